@@ -1,0 +1,1 @@
+"""Support code for kerf's tests and benchmarks."""
