@@ -1,0 +1,102 @@
+//! The part of `layout.json` that a Vulkan host needs.
+
+use std::fs;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+struct Layout {
+    version: u32,
+    kernels: Vec<Kernel>,
+}
+
+#[derive(Deserialize)]
+pub struct Kernel {
+    pub name: String,
+    pub required_group_size: Option<[NonZeroU32; 3]>,
+    pub local_bytes: u64,
+    pub args: Vec<Usage>,
+    pub vulkan: Shader,
+}
+
+impl Kernel {
+    pub fn read(path: &Path, name: &str) -> Result<Self> {
+        let unreadable = || format!("cannot read {}", path.display());
+        let text = fs::read(path).with_context(unreadable)?;
+        let layout: Layout = serde_json::from_slice(&text).with_context(unreadable)?;
+        ensure!(layout.version == 1, "{} has version {}, not 1", path.display(), layout.version);
+        let found = layout.kernels.into_iter().find(|kernel| kernel.name == name);
+        let mut kernel = found.with_context(|| format!("{} has no kernel '{name}'", path.display()))?;
+        kernel.vulkan.module = path.with_file_name(&kernel.vulkan.module);
+        Ok(kernel)
+    }
+}
+
+/// What the kernel does with an argument.
+#[derive(Deserialize)]
+pub struct Usage {
+    #[serde(default)]
+    pub written: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Shader {
+    pub module: PathBuf,
+    pub entry_point: String,
+    /// Members of Vulkan's feature and property structures that must be true.
+    pub features: Vec<String>,
+    pub push_constant_bytes: u32,
+    /// Holds the by-value arguments when they do not fit in the push constants.
+    pub argument_buffer: Option<ArgumentBuffer>,
+    /// Whether the group size need not divide the global size.
+    pub non_uniform: bool,
+    pub args: Vec<Parameter>,
+    pub launch_values: Vec<LaunchValue>,
+}
+
+#[derive(Deserialize)]
+pub struct ArgumentBuffer {
+    pub binding: u32,
+    pub bytes: usize,
+}
+
+/// Where an OpenCL argument goes.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Parameter {
+    Buffer { binding: u32 },
+    Value { offset: usize, size: usize },
+    Local { spec_id: u32, element_bytes: NonZeroU32 },
+}
+
+/// A fact about the launch that Vulkan has no built-in variable for.
+#[derive(Deserialize)]
+pub struct LaunchValue {
+    pub name: Quantity,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Quantity {
+    GroupSize,
+    WorkDim,
+    GlobalOffset,
+    EnqueuedLocalSize,
+    GlobalSize,
+    RegionOffset,
+    NumWorkgroups,
+    RegionGroupOffset,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// In the push constants.
+    Offset(usize),
+    SpecIds(Vec<u32>),
+}

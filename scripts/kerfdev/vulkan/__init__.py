@@ -1,0 +1,13 @@
+"""Compiles OpenCL C with `kerf-vulkan`, validates the result, and launches it through examples/vulkan-host.
+
+layout = vulkan.build(Path("scale.cl"), out)
+with vulkan.Host() as host:
+    result = host.launch(layout, "scale", [vulkan.Buffer(data), struct.pack("f", 2)], global_size=[64])
+scaled = result.buffers[0]
+"""
+
+from kerfdev.vulkan.compiler import build, lower, validate
+from kerfdev.vulkan.host import Argument, Buffer, Host, LaunchError, Local, Result
+from kerfdev.vulkan.tools import missing
+
+__all__ = ["Argument", "Buffer", "Host", "LaunchError", "Local", "Result", "build", "lower", "missing", "validate"]
