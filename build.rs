@@ -1,0 +1,40 @@
+//! Compiles the C++ bridge against the selected LLVM.
+
+use std::process::Command;
+use std::{env, fs};
+
+const BRIDGE: &str = "src/llvm/bridge";
+
+fn output_of(program: &str, arguments: &[&str]) -> String {
+    let output = Command::new(program).args(arguments).output().unwrap_or_else(|e| panic!("cannot run {program}: {e}"));
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+fn main() {
+    println!("cargo::rerun-if-changed={BRIDGE}");
+    println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
+
+    let llvm_config = output_of("scripts/llvm-plugin-adapter/find-llvm-config", &[]);
+    let ask = |query| output_of(&llvm_config, &[query]);
+    let version = ask("--version");
+    let major = version.split('.').next().unwrap_or_default();
+    assert!(
+        env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some(),
+        "{llvm_config} is LLVM {version}: build with `--no-default-features --features llvm{major}`, or set LLVM_CONFIG"
+    );
+    println!("cargo::rustc-env=KERF_LLVM_VERSION={version}");
+
+    let entries = fs::read_dir(BRIDGE).expect("the bridge folder is part of the package");
+    let mut sources: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
+    sources.sort();
+
+    let mut build = cc::Build::new();
+    build.cpp(true).debug(false).files(sources);
+    for flag in ask("--cxxflags").split_whitespace() {
+        // As system headers, LLVM's stay out of the bridge's warnings.
+        build.flag(flag.strip_prefix("-I").map_or(flag.to_owned(), |folder| format!("-isystem{folder}")));
+    }
+    build.compile("kerf-bridge");
+}

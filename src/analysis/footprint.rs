@@ -1,0 +1,1 @@
+//! Which bytes each work-item touches.

@@ -1,0 +1,6 @@
+//! Read-only facts about a module.
+
+pub mod footprint;
+pub mod layout;
+pub mod origin;
+pub mod reachability;

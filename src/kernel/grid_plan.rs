@@ -1,0 +1,5 @@
+//! Fusion plans for grid kernels.
+
+pub fn is_marked(_: crate::llvm::Module) -> bool {
+    false
+}

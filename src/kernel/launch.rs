@@ -1,0 +1,1 @@
+//! How a host launches a kernel that kerf generated.

@@ -1,0 +1,24 @@
+// Shared by the bridge, which exposes what LLVM's C API lacks. Each file here is declared by the Rust file of its name.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Config/llvm-config.h>
+
+#include <cstddef>
+
+/// Borrowed text, in either direction: `Text` in text.rs.
+struct KerfText {
+  const char *Data;
+  size_t Size;
+
+  static KerfText of(llvm::StringRef S) { return {S.data(), S.size()}; }
+  llvm::StringRef ref() const { return {Data, Size}; }
+};
+
+/// Where the bridge sends text that it does not keep: `TextSink` in text.rs.
+struct KerfTextSink {
+  void *Target;
+  void (*Append)(void *, KerfText);
+
+  void append(llvm::StringRef S) const { Append(Target, KerfText::of(S)); }
+};

@@ -1,0 +1,60 @@
+#include "bridge.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+struct KerfLocation {
+  KerfText File;
+  unsigned Line, Column;
+};
+
+namespace {
+
+/// Clang shows an "unsupported" diagnostic with a source caret. Other hosts print it, so make that readable.
+class KerfError final : public DiagnosticInfoUnsupported {
+public:
+  using DiagnosticInfoUnsupported::DiagnosticInfoUnsupported;
+
+  void print(DiagnosticPrinter &Printer) const override {
+    if (isLocationAvailable())
+      Printer << getLocationStr() << ": ";
+    Printer << getMessage();
+  }
+};
+
+DiagnosticLocation toDiagnosticLocation(LLVMContext &Context, KerfLocation Where) {
+  if (Where.Line == 0)
+    return {};
+  DIFile *File = DIFile::get(Context, Where.File.ref(), "");
+  auto *Scope = DISubprogram::get(Context, File, "", "", File, Where.Line, nullptr, 0, nullptr, 0, 0, DINode::FlagZero,
+                                  DISubprogram::SPFlagZero, nullptr);
+  return DebugLoc(DILocation::get(Context, Where.Line, Where.Column, Scope));
+}
+
+} // namespace
+
+extern "C" {
+
+void kerf_emit_error(LLVMContextRef C, LLVMValueRef Culprit, KerfLocation Where, KerfText Message) {
+  LLVMContext &Context = *unwrap(C);
+  std::unique_ptr<Function> Nobody(
+      Function::Create(FunctionType::get(Type::getVoidTy(Context), false), Function::ExternalLinkage, 0));
+  Context.diagnose(
+      KerfError(Culprit ? *unwrap<Function>(Culprit) : *Nobody, Message.ref(), toDiagnosticLocation(Context, Where)));
+}
+
+bool kerf_has_errors(LLVMContextRef C) { return unwrap(C)->getDiagHandlerPtr()->HasErrors; }
+
+void kerf_emit_remark(LLVMValueRef Fn, bool Missed, KerfText Name, KerfLocation Where, KerfText Message) {
+  Function &F = *unwrap<Function>(Fn);
+  DiagnosticLocation Location = toDiagnosticLocation(F.getContext(), Where);
+  if (Missed)
+    F.getContext().diagnose(OptimizationRemarkMissed("kerf", Name.ref(), Location, &F.front()) << Message.ref());
+  else
+    F.getContext().diagnose(OptimizationRemark("kerf", Name.ref(), Location, &F.front()) << Message.ref());
+}
+}

@@ -1,0 +1,62 @@
+#include "bridge.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace {
+
+std::unique_ptr<TargetMachine> createTargetMachine(const Module &M) {
+  std::string Ignored;
+  const Target *Found = TargetRegistry::lookupTarget(M.getTargetTriple(), Ignored);
+  return std::unique_ptr<TargetMachine>(
+      Found ? Found->createTargetMachine(M.getTargetTriple(), "", "", TargetOptions(), std::nullopt) : nullptr);
+}
+
+} // namespace
+
+/// A pass builder of kerf's own, so that the host's instrumentation and extension points see nothing of its runs.
+struct KerfOptimizer {
+  std::unique_ptr<TargetMachine> Machine;
+  PassBuilder Builder;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+
+  explicit KerfOptimizer(const Module &M) : Machine(createTargetMachine(M)), Builder(Machine.get()) {
+    Builder.registerModuleAnalyses(Modules);
+    Builder.registerCGSCCAnalyses(Components);
+    Builder.registerFunctionAnalyses(Functions);
+    Builder.registerLoopAnalyses(Loops);
+    Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  }
+
+  template <typename Unit> bool run(Unit &IR, AnalysisManager<Unit> &Analyses, StringRef Text, KerfTextSink Failure) {
+    PassManager<Unit> Passes;
+    if (Error Problem = Builder.parsePassPipeline(Passes, Text)) {
+      Failure.append(toString(std::move(Problem)));
+      return false;
+    }
+    Passes.run(IR, Analyses);
+    Analyses.clear(); // The caller edits the IR between runs.
+    return true;
+  }
+};
+
+extern "C" {
+
+KerfOptimizer *kerf_optimizer_new(LLVMModuleRef M) { return new KerfOptimizer(*unwrap(M)); }
+void kerf_optimizer_delete(KerfOptimizer *Optimizer) { delete Optimizer; }
+
+bool kerf_optimize_function(KerfOptimizer *Optimizer, LLVMValueRef F, KerfText Text, KerfTextSink Failure) {
+  return Optimizer->run(*unwrap<Function>(F), Optimizer->Functions, Text.ref(), Failure);
+}
+
+bool kerf_optimize_module(KerfOptimizer *Optimizer, LLVMModuleRef M, KerfText Text, KerfTextSink Failure) {
+  return Optimizer->run(*unwrap(M), Optimizer->Modules, Text.ref(), Failure);
+}
+}

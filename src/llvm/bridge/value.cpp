@@ -1,0 +1,123 @@
+#include "bridge.h"
+
+#include <llvm-c/Target.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+
+using namespace llvm;
+
+extern "C" {
+
+LLVMValueRef kerf_strip_casts(LLVMValueRef V) { return wrap(unwrap(V)->stripPointerCasts()); }
+
+LLVMValueRef kerf_strip_constant_offset(LLVMValueRef V, LLVMTargetDataRef Layout, int64_t *Offset) {
+  const DataLayout &DL = *unwrap(Layout);
+  APInt Sum(DL.getIndexTypeSizeInBits(unwrap(V)->getType()), 0);
+  Value *Base = unwrap(V)->stripAndAccumulateConstantOffsets(DL, Sum, /*AllowNonInbounds=*/true);
+  *Offset = Sum.sextOrTrunc(64).getSExtValue();
+  return wrap(Base);
+}
+
+void kerf_underlying_objects(LLVMValueRef V, void *Target, void (*Found)(void *, LLVMValueRef)) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(unwrap(V), Objects, /*LI=*/nullptr, /*MaxLookup=*/256);
+  for (const Value *Object : Objects)
+    Found(Target, wrap(Object));
+}
+
+unsigned kerf_operand_number(LLVMUseRef U) { return unwrap(U)->getOperandNo(); }
+unsigned kerf_argument_number(LLVMValueRef V) { return unwrap<Argument>(V)->getArgNo(); }
+
+bool kerf_constant_bits(LLVMValueRef V, unsigned Word, uint64_t *Bits) {
+  APInt Pattern;
+  if (unwrap(V)->getType()->isVectorTy())
+    return false;
+  if (auto *Integer = dyn_cast<ConstantInt>(unwrap(V)))
+    Pattern = Integer->getValue();
+  else if (auto *Float = dyn_cast<ConstantFP>(unwrap(V)))
+    Pattern = Float->getValueAPF().bitcastToAPInt();
+  else
+    return false;
+  *Bits = Word < Pattern.getNumWords() ? Pattern.getRawData()[Word] : 0;
+  return true;
+}
+
+bool kerf_constant_string(LLVMValueRef V, KerfText *Out) {
+  StringRef Text;
+  bool Found = getConstantStringInfo(unwrap(V), Text);
+  *Out = KerfText::of(Text);
+  return Found;
+}
+
+bool kerf_is_interposable(LLVMValueRef V) { return unwrap<GlobalValue>(V)->isInterposable(); }
+void kerf_remove_dead_constant_users(LLVMValueRef V) { unwrap<Constant>(V)->removeDeadConstantUsers(); }
+void kerf_set_dso_local(LLVMValueRef V) { unwrap<GlobalValue>(V)->setDSOLocal(true); }
+void kerf_delete_body(LLVMValueRef F) { unwrap<Function>(F)->deleteBody(); }
+
+bool kerf_may_read_memory(LLVMValueRef I) { return unwrap<Instruction>(I)->mayReadFromMemory(); }
+bool kerf_may_write_memory(LLVMValueRef I) { return unwrap<Instruction>(I)->mayWriteToMemory(); }
+bool kerf_may_throw(LLVMValueRef I) { return unwrap<Instruction>(I)->mayThrow(); }
+bool kerf_is_volatile(LLVMValueRef I) { return unwrap<Instruction>(I)->isVolatile(); }
+bool kerf_is_atomic(LLVMValueRef I) { return unwrap<Instruction>(I)->isAtomic(); }
+void kerf_copy_metadata(LLVMValueRef To, LLVMValueRef From) {
+  unwrap<Instruction>(To)->copyMetadata(*unwrap<Instruction>(From));
+}
+
+LLVMBasicBlockRef kerf_split_block(LLVMValueRef Before, KerfText Name) {
+  Instruction *I = unwrap<Instruction>(Before);
+  return wrap(I->getParent()->splitBasicBlock(I, Name.ref()));
+}
+
+/// Bit 0 is "may read" and bit 1 "may write": through the arguments, elsewhere, and for state out of the IR's sight.
+void kerf_call_effects(LLVMValueRef Call, uint8_t Out[3]) {
+  MemoryEffects Effects = unwrap<CallBase>(Call)->getMemoryEffects();
+  Out[0] = uint8_t(Effects.getModRef(IRMemLocation::ArgMem));
+  Out[1] = uint8_t(Effects.getModRef(IRMemLocation::Other));
+  Out[2] = uint8_t(Effects.getWithoutLoc(IRMemLocation::ArgMem).getWithoutLoc(IRMemLocation::Other).getModRef());
+}
+
+LLVMMetadataRef kerf_distinct_node(LLVMContextRef C, bool SelfReference, LLVMMetadataRef *Operands, size_t Count) {
+  SmallVector<Metadata *> All(SelfReference ? 1 : 0, nullptr);
+  All.append(unwrap(Operands), unwrap(Operands) + Count);
+  MDNode *Node = MDNode::getDistinct(*unwrap(C), All);
+  if (SelfReference)
+    Node->replaceOperandWith(0, Node);
+  return wrap(Node);
+}
+
+bool kerf_is_tuple(LLVMMetadataRef MD) { return isa<MDTuple>(unwrap(MD)); }
+unsigned kerf_node_size(LLVMMetadataRef MD) { return unwrap<MDNode>(MD)->getNumOperands(); }
+LLVMMetadataRef kerf_node_operand(LLVMMetadataRef MD, unsigned I) {
+  return wrap(unwrap<MDNode>(MD)->getOperand(I).get());
+}
+
+bool kerf_metadata_string(LLVMMetadataRef MD, KerfText *Out) {
+  auto *String = dyn_cast<MDString>(unwrap(MD));
+  if (String)
+    *Out = KerfText::of(String->getString());
+  return String;
+}
+
+LLVMValueRef kerf_metadata_value(LLVMMetadataRef MD) {
+  auto *Wrapped = dyn_cast<ValueAsMetadata>(unwrap(MD));
+  return wrap(Wrapped ? Wrapped->getValue() : nullptr);
+}
+
+LLVMMetadataRef kerf_attachment(LLVMValueRef V, KerfText Kind) {
+  if (auto *I = dyn_cast<Instruction>(unwrap(V)))
+    return wrap(I->getMetadata(Kind.ref()));
+  auto *Object = dyn_cast<GlobalObject>(unwrap(V));
+  return wrap(Object ? Object->getMetadata(Kind.ref()) : nullptr);
+}
+
+void kerf_set_attachment(LLVMValueRef V, KerfText Kind, LLVMMetadataRef MD) {
+  auto *Node = cast_or_null<MDNode>(unwrap(MD));
+  if (auto *I = dyn_cast<Instruction>(unwrap(V)))
+    I->setMetadata(Kind.ref(), Node);
+  else
+    unwrap<GlobalObject>(V)->setMetadata(Kind.ref(), Node);
+}
+}

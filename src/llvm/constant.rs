@@ -1,0 +1,126 @@
+//! Making and reading constants.
+
+use super::sys::core::*;
+use super::sys::prelude::LLVMValueRef;
+use super::text::{Text, non_null};
+use super::value::raw;
+use super::{Context, Type, TypeKind, Value};
+
+unsafe extern "C" {
+    fn kerf_constant_bits(value: LLVMValueRef, word: u32, bits: &mut u64) -> bool;
+    fn kerf_constant_string(value: LLVMValueRef, text: &mut Text) -> bool;
+}
+
+impl Type {
+    /// Truncated to the type's width; a vector gets it in every lane.
+    pub fn const_int(self, value: u64) -> Value {
+        let bits = self.scalar().int_bits().expect("an integer type");
+        let value = if bits < 64 { value & ((1 << bits) - 1) } else { value };
+        self.splat(Value(unsafe { LLVMConstInt(self.scalar().0, value, 0) }))
+    }
+
+    pub fn const_float(self, value: f64) -> Value {
+        assert!(self.scalar().is_float());
+        self.splat(Value(unsafe { LLVMConstReal(self.scalar().0, value) }))
+    }
+
+    fn splat(self, scalar: Value) -> Value {
+        self.lanes().map_or(scalar, |lanes| self.const_aggregate(&vec![scalar; lanes as usize]))
+    }
+
+    pub fn zero(self) -> Value {
+        Value(unsafe { LLVMConstNull(self.0) })
+    }
+
+    pub fn all_ones(self) -> Value {
+        Value(unsafe { LLVMConstAllOnes(self.0) })
+    }
+
+    pub fn undef(self) -> Value {
+        Value(unsafe { LLVMGetUndef(self.0) })
+    }
+
+    pub fn poison(self) -> Value {
+        Value(unsafe { LLVMGetPoison(self.0) })
+    }
+
+    /// A constant of this vector, array or struct type.
+    pub fn const_aggregate(self, members: &[Value]) -> Value {
+        let (count, members) = (members.len(), raw(members));
+        Value(match self.kind() {
+            TypeKind::Vector { .. } => unsafe { LLVMConstVector(members, count as u32) },
+            TypeKind::Array { element, .. } => unsafe { LLVMConstArray2(element.0, members, count as u64) },
+            TypeKind::Struct => unsafe { LLVMConstNamedStruct(self.0, members, count as u32) },
+            _ => panic!("{self} has no members"),
+        })
+    }
+}
+
+impl Context {
+    pub fn const_bytes(self, bytes: &[u8]) -> Value {
+        Value(unsafe { LLVMConstStringInContext2(self.0, bytes.as_ptr().cast(), bytes.len(), 1) })
+    }
+
+    pub fn const_c_string(self, text: &str) -> Value {
+        self.const_bytes(&[text.as_bytes(), &[0]].concat())
+    }
+}
+
+impl Value {
+    pub fn is_constant(self) -> bool {
+        unsafe { LLVMIsConstant(self.0) != 0 }
+    }
+
+    /// A constant of all zero bits.
+    pub fn is_zero(self) -> bool {
+        unsafe { LLVMIsNull(self.0) != 0 }
+    }
+
+    /// `undef` or `poison`.
+    pub fn is_undefined(self) -> bool {
+        unsafe { LLVMIsUndef(self.0) != 0 }
+    }
+
+    /// A constant integer of at most 64 bits, zero-extended.
+    pub fn as_u64(self) -> Option<u64> {
+        self.ty().int_bits().filter(|&bits| bits <= 64).and_then(|_| self.constant_bits(0))
+    }
+
+    /// A constant integer of at most 64 bits, sign-extended.
+    pub fn as_i64(self) -> Option<i64> {
+        self.as_u64().map(|_| unsafe { LLVMConstIntGetSExtValue(self.0) })
+    }
+
+    pub fn as_f64(self) -> Option<f64> {
+        let constant = non_null(unsafe { LLVMIsAConstantFP(self.0) }).filter(|_| self.ty().is_float())?;
+        Some(unsafe { LLVMConstRealGetDouble(constant, &mut 0) })
+    }
+
+    /// One 64-bit word, counting from the least significant, of a scalar integer's or float's bit pattern.
+    pub fn constant_bits(self, word: u32) -> Option<u64> {
+        let mut bits = 0;
+        unsafe { kerf_constant_bits(self.0, word, &mut bits) }.then_some(bits)
+    }
+
+    /// A member of a constant vector, array or struct, however it is stored.
+    pub fn member(self, index: usize) -> Option<Value> {
+        let has_members = self.is_constant() && (self.ty().is_aggregate() || self.ty().is_vector());
+        has_members.then(|| unsafe { LLVMGetAggregateElement(self.0, index as u32) }).and_then(non_null).map(Value)
+    }
+
+    pub fn members(self) -> impl Iterator<Item = Value> {
+        (0..).map_while(move |index| self.member(index))
+    }
+
+    /// The C string that this pointer to a constant global addresses.
+    pub fn pointee_string(self) -> Option<String> {
+        let mut text = Text::from("");
+        (self.ty().is_pointer() && unsafe { kerf_constant_string(self.0, &mut text) }).then(|| text.to_owned())
+    }
+
+    /// This constant pointer, in another address space if need be.
+    pub fn const_pointer_cast(self, ty: Type) -> Value {
+        assert!(self.is_constant());
+        Value(unsafe { LLVMConstPointerCast(self.0, ty.0) })
+    }
+}

@@ -1,0 +1,80 @@
+//! Structured control flow for a [`Builder`] that is appending to an unfinished block.
+
+use super::{Block, Builder, Inst, IntPredicate, Metadata, Value};
+
+/// A loop just built, to hang hints on.
+pub struct Loop {
+    latch: Inst,
+    hints: Vec<Metadata>,
+}
+
+impl Loop {
+    /// Adds `!{!"llvm.loop.NAME", operands...}` to the loop's metadata.
+    pub fn hint(mut self, name: &str, operands: &[Metadata]) -> Loop {
+        let context = self.latch.context();
+        self.hints.push(context.md_tuple(&[&[context.md_string(&format!("llvm.loop.{name}"))], operands].concat()));
+        self.latch.set_metadata("llvm.loop", context.md_identity(&self.hints));
+        self
+    }
+
+    pub fn hint_count(self, name: &str, count: u32) -> Loop {
+        let count = self.latch.context().md_i32(count);
+        self.hint(name, &[count])
+    }
+
+    /// Keeps a seldom-used loop small: neither vectorised nor unrolled.
+    pub fn keep_scalar(self) -> Loop {
+        self.hint_count("isvectorized", 1).hint("unroll.disable", &[])
+    }
+}
+
+impl Builder {
+    /// A new block just after the current one, so that the text reads in program order.
+    pub fn new_block(&self, name: &str) -> Block {
+        let block = self.function().append_block(name);
+        block.move_after(self.block());
+        block
+    }
+
+    pub fn if_then(&self, name: &str, condition: Value, then: impl FnOnce()) {
+        let [done, taken] = [format!("{name}.done"), name.to_owned()].map(|name| self.new_block(&name));
+        self.cond_br(condition, taken, done);
+        self.move_to_end(taken);
+        then();
+        self.br(done);
+        self.move_to_end(done);
+    }
+
+    pub fn if_else(&self, name: &str, condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) {
+        let [done, other, taken] = [".done", ".else", ""].map(|suffix| self.new_block(&format!("{name}{suffix}")));
+        self.cond_br(condition, taken, other);
+        self.move_to_end(taken);
+        then();
+        self.br(done);
+        self.move_to_end(other);
+        otherwise();
+        self.br(done);
+        self.move_to_end(done);
+    }
+
+    /// `for (i = start; i < end; i += step) body(i)`, unsigned. The last `i + step` must not wrap.
+    pub fn for_step(&self, name: &str, start: Value, end: Value, step: Value, body: impl FnOnce(Value)) -> Loop {
+        let before = self.block();
+        let [done, header] = [format!("{name}.done"), name.to_owned()].map(|name| self.new_block(&name));
+        self.cond_br(self.icmp(IntPredicate::ULT, start, end), header, done);
+        self.move_to_end(header);
+        let index = self.phi(start.ty());
+        index.add_incoming(start, before);
+        body(index.named("i"));
+        let next = self.add_nuw(index.value(), step);
+        index.add_incoming(next, self.block());
+        let latch = self.cond_br(self.icmp(IntPredicate::ULT, next, end), header, done);
+        self.move_to_end(done);
+        Loop { latch, hints: Vec::new() }
+    }
+
+    /// `for (i = start; i < end; ++i) body(i)`, unsigned.
+    pub fn for_range(&self, name: &str, start: Value, end: Value, body: impl FnOnce(Value)) -> Loop {
+        self.for_step(name, start, end, start.ty().const_int(1), body)
+    }
+}

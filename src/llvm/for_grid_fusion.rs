@@ -1,0 +1,1 @@
+//! Wrappers that only the grid-fusion code needs.

@@ -1,0 +1,1 @@
+//! Wrappers that only the stateful code needs.

@@ -1,0 +1,127 @@
+//! Functions and their parameters.
+
+use super::sys::core::*;
+use super::sys::prelude::LLVMValueRef;
+use super::text::{c_string, walk};
+use super::value::subclass;
+use super::{Attribute, Attributed, Block, Call, Inst, Place, Symbol, Type, Value};
+
+unsafe extern "C" {
+    fn kerf_argument_number(param: LLVMValueRef) -> u32;
+    fn kerf_delete_body(function: LLVMValueRef);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallingConvention(pub(super) u32);
+
+impl CallingConvention {
+    pub const C: Self = Self(0);
+    pub const PTX_KERNEL: Self = Self(71);
+    pub const SPIR_FUNC: Self = Self(75);
+    pub const SPIR_KERNEL: Self = Self(76);
+    pub const AMDGPU_KERNEL: Self = Self(91);
+}
+
+subclass!(Function: Symbol, as_function if LLVMIsAFunction);
+
+impl Function {
+    pub fn return_type(self) -> Type {
+        Type(unsafe { LLVMGetReturnType(self.value_type().0) })
+    }
+
+    pub fn param_count(self) -> usize {
+        unsafe { LLVMCountParams(self.raw()) as usize }
+    }
+
+    pub fn param(self, index: usize) -> Param {
+        assert!(index < self.param_count(), "{} has no parameter {index}", self.value());
+        Param::from_raw(unsafe { LLVMGetParam(self.raw(), index as u32) })
+    }
+
+    pub fn params(self) -> impl DoubleEndedIterator<Item = Param> + ExactSizeIterator {
+        (0..self.param_count()).map(move |index| self.param(index))
+    }
+
+    /// The parameters, as arguments for another call.
+    pub fn param_values(self) -> Vec<Value> {
+        self.params().map(|param| param.value()).collect()
+    }
+
+    pub fn param_types(self) -> Vec<Type> {
+        self.params().map(|param| param.ty()).collect()
+    }
+
+    pub fn calling_convention(self) -> CallingConvention {
+        CallingConvention(unsafe { LLVMGetFunctionCallConv(self.raw()) })
+    }
+
+    pub fn set_calling_convention(self, convention: CallingConvention) {
+        unsafe { LLVMSetFunctionCallConv(self.raw(), convention.0) }
+    }
+
+    pub fn is_intrinsic(self) -> bool {
+        unsafe { LLVMGetIntrinsicID(self.raw()) != 0 }
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        walk(unsafe { LLVMGetFirstBasicBlock(self.raw()) }, LLVMGetNextBasicBlock).map(Block)
+    }
+
+    pub fn entry(self) -> Block {
+        self.blocks().next().expect("a function with a body")
+    }
+
+    pub fn append_block(self, name: &str) -> Block {
+        Block(unsafe { LLVMAppendBasicBlockInContext(self.context().0, self.raw(), c_string(name).as_ptr()) })
+    }
+
+    /// In layout order. The current instruction may be erased.
+    pub fn instructions(self) -> impl Iterator<Item = Inst> {
+        self.blocks().flat_map(Block::instructions)
+    }
+
+    /// The calls in its body.
+    pub fn calls(self) -> impl Iterator<Item = Call> {
+        self.instructions().filter_map(|inst| inst.as_call())
+    }
+
+    /// The direct calls to it.
+    pub fn call_sites(self) -> impl Iterator<Item = Call> {
+        let is_callee = |edge: &super::Use| edge.operand + 1 == edge.user.operand_count();
+        self.uses().filter(is_callee).filter_map(|edge| edge.user.as_call())
+    }
+
+    /// Turns it into an external declaration.
+    pub fn delete_body(self) {
+        unsafe { kerf_delete_body(self.raw()) }
+    }
+
+    pub fn erase(self) {
+        self.delete_body();
+        assert!(!self.is_referenced(), "erasing {}, which is in use", self.value());
+        unsafe { LLVMDeleteFunction(self.raw()) }
+    }
+}
+
+subclass!(
+    /// A formal parameter: `llvm::Argument`.
+    Param: Value, as_param if LLVMIsAArgument
+);
+
+impl Param {
+    pub fn function(self) -> Function {
+        Function::from_raw(unsafe { LLVMGetParamParent(self.raw()) })
+    }
+
+    pub fn index(self) -> usize {
+        unsafe { kerf_argument_number(self.raw()) as usize }
+    }
+
+    pub fn attribute(self, name: &str) -> Option<Attribute> {
+        self.function().attribute(Place::Param(self.index()), name)
+    }
+
+    pub fn add_attribute(self, attribute: Attribute) {
+        self.function().add_attribute(Place::Param(self.index()), attribute);
+    }
+}

@@ -1,0 +1,62 @@
+//! Safe access to LLVM: what inkwell lacks, the C++ bridge and every version guard.
+//!
+//! inkwell supplies the bindings, the enums and the types that own something. Its typed value enums panic on
+//! `target(...)`, token, label and metadata types, all of which real kernels contain, so IR objects are reached through
+//! the untyped handles of this module. A handle is `Copy`, compares by identity and, like an `llvm::Value *`, is valid
+//! until the object is erased or the pass returns.
+//!
+//! Every `unsafe` block here passes such handles, and slices with their own lengths, to LLVM.
+#![allow(unsafe_code)]
+
+mod attribute;
+mod block;
+mod builder;
+mod clone;
+mod constant;
+mod control;
+mod data_layout;
+mod diagnostic;
+mod flags;
+mod function;
+mod global;
+pub mod host;
+mod instruction;
+mod metadata;
+mod module;
+mod optimizer;
+mod text;
+mod types;
+mod value;
+
+pub mod for_builtins;
+pub mod for_gpu;
+pub mod for_grid_fusion;
+pub mod for_layout;
+pub mod for_stateful;
+pub mod for_vulkan;
+pub mod for_work_items;
+
+pub use attribute::{Attribute, Attributed, Place};
+pub use block::Block;
+pub use builder::Builder;
+pub use clone::Scratch;
+pub use control::Loop;
+pub use data_layout::DataLayout;
+pub use diagnostic::{Error, Location, Remark, Result};
+pub use flags::Flag;
+pub use function::{CallingConvention, Function, Param};
+pub use global::{Global, Symbol};
+pub use inkwell::module::Linkage;
+pub use inkwell::values::InstructionOpcode as Opcode;
+pub use inkwell::{AtomicOrdering, AtomicRMWBinOp, FloatPredicate, GlobalVisibility, IntPredicate};
+pub use instruction::{Call, CallEffects, Inst, ModRef, Phi};
+pub use metadata::Metadata;
+pub use module::{Module, OwnedModule};
+pub use optimizer::Optimizer;
+pub use types::{Context, Type, TypeKind};
+pub use value::{Use, Value};
+
+use inkwell::llvm_sys as sys;
+
+/// The version of LLVM that kerf was built for.
+pub const VERSION: &str = env!("KERF_LLVM_VERSION");

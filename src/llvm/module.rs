@@ -1,0 +1,198 @@
+//! Modules: the host's, which kerf borrows, and those that it reads or clones.
+
+use std::ops::Deref;
+
+use super::sys::core::*;
+use super::sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use super::sys::target::LLVMGetModuleDataLayout;
+use super::text::{Text, TextSink, c_string, copy_c_string, fallible, non_null, walk};
+use super::{Context, DataLayout, Function, Global, Linkage, Metadata, Symbol, Type, Value, types};
+
+unsafe extern "C" {
+    fn kerf_read_module(context: LLVMContextRef, path: Text, failure: TextSink) -> LLVMModuleRef;
+    fn kerf_link_module(into: LLVMModuleRef, from: LLVMModuleRef, only_needed: bool, failure: TextSink) -> bool;
+    fn kerf_erase_named_metadata(module: LLVMModuleRef, name: Text);
+    fn kerf_named_global(module: LLVMModuleRef, name: Text) -> LLVMValueRef;
+    fn kerf_keep_alive(module: LLVMModuleRef, symbol: LLVMValueRef);
+    fn kerf_stop_keeping_alive(module: LLVMModuleRef, symbols: *const Symbol, count: usize);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Module(pub(super) LLVMModuleRef);
+
+impl Module {
+    pub fn context(self) -> Context {
+        Context(unsafe { LLVMGetModuleContext(self.0) })
+    }
+
+    pub fn triple(self) -> String {
+        unsafe { copy_c_string(LLVMGetTarget(self.0)) }
+    }
+
+    pub fn set_triple(self, triple: &str) {
+        unsafe { LLVMSetTarget(self.0, c_string(triple).as_ptr()) }
+    }
+
+    pub fn data_layout(self) -> DataLayout {
+        DataLayout(unsafe { LLVMGetModuleDataLayout(self.0) })
+    }
+
+    pub fn data_layout_text(self) -> String {
+        unsafe { copy_c_string(LLVMGetDataLayoutStr(self.0)) }
+    }
+
+    pub fn set_data_layout_text(self, text: &str) {
+        unsafe { LLVMSetDataLayout(self.0, c_string(text).as_ptr()) }
+    }
+
+    /// In module order. The current one may be erased.
+    pub fn functions(self) -> impl Iterator<Item = Function> {
+        walk(unsafe { LLVMGetFirstFunction(self.0) }, LLVMGetNextFunction).map(Function::from_raw)
+    }
+
+    /// In module order. The current one may be erased.
+    pub fn globals(self) -> impl Iterator<Item = Global> {
+        walk(unsafe { LLVMGetFirstGlobal(self.0) }, LLVMGetNextGlobal).map(Global::from_raw)
+    }
+
+    /// Functions, then variables, then aliases.
+    pub fn symbols(self) -> impl Iterator<Item = Symbol> {
+        let aliases = walk(unsafe { LLVMGetFirstGlobalAlias(self.0) }, LLVMGetNextGlobalAlias).map(Symbol::from_raw);
+        self.functions().map(|function| *function).chain(self.globals().map(|global| *global)).chain(aliases)
+    }
+
+    pub fn symbol(self, name: &str) -> Option<Symbol> {
+        non_null(unsafe { kerf_named_global(self.0, name.into()) }).map(Symbol::from_raw)
+    }
+
+    pub fn function(self, name: &str) -> Option<Function> {
+        self.symbol(name)?.as_function()
+    }
+
+    pub fn global(self, name: &str) -> Option<Global> {
+        self.symbol(name)?.as_global()
+    }
+
+    /// LLVM adds a suffix to a name that is taken.
+    pub fn add_function(self, name: &str, signature: Type, linkage: Linkage) -> Function {
+        let function = Function::from_raw(unsafe { LLVMAddFunction(self.0, c_string(name).as_ptr(), signature.0) });
+        function.set_name(name);
+        function.set_linkage(linkage);
+        function
+    }
+
+    /// LLVM adds a suffix to a name that is taken.
+    pub fn add_global(self, name: &str, ty: Type, address_space: u32, linkage: Linkage) -> Global {
+        let global =
+            Global::from_raw(unsafe { LLVMAddGlobalInAddressSpace(self.0, ty.0, c"".as_ptr(), address_space) });
+        global.set_name(name);
+        global.set_linkage(linkage);
+        global
+    }
+
+    pub fn add_constant(self, name: &str, value: Value, linkage: Linkage) -> Global {
+        let global = self.add_global(name, value.ty(), 0, linkage);
+        global.set_initializer(value);
+        global.set_read_only(true);
+        global
+    }
+
+    /// Declares an intrinsic, given its name without suffixes and the types that it is overloaded on.
+    pub fn intrinsic(self, name: &str, overloads: &[Type]) -> Function {
+        let id = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) };
+        assert_ne!(id, 0, "LLVM {} has no intrinsic {name}", super::VERSION);
+        Function::from_raw(unsafe { LLVMGetIntrinsicDeclaration(self.0, id, types::raw(overloads), overloads.len()) })
+    }
+
+    pub fn has_named_metadata(self, name: &str) -> bool {
+        !unsafe { LLVMGetNamedMetadata(self.0, name.as_ptr().cast(), name.len()) }.is_null()
+    }
+
+    /// Empty if there is no such list.
+    pub fn named_metadata(self, name: &str) -> Vec<Metadata> {
+        let name = c_string(name);
+        let count = unsafe { LLVMGetNamedMetadataNumOperands(self.0, name.as_ptr()) };
+        let mut nodes = vec![std::ptr::null_mut(); count as usize];
+        unsafe { LLVMGetNamedMetadataOperands(self.0, name.as_ptr(), nodes.as_mut_ptr()) };
+        nodes.into_iter().map(|node| Value(node).to_metadata()).collect()
+    }
+
+    pub fn append_named_metadata(self, name: &str, node: Metadata) {
+        let node = unsafe { LLVMMetadataAsValue(self.context().0, node.0) };
+        unsafe { LLVMAddNamedMetadataOperand(self.0, c_string(name).as_ptr(), node) }
+    }
+
+    pub fn erase_named_metadata(self, name: &str) {
+        unsafe { kerf_erase_named_metadata(self.0, name.into()) }
+    }
+
+    pub fn flag(self, key: &str) -> Option<Metadata> {
+        non_null(unsafe { LLVMGetModuleFlag(self.0, key.as_ptr().cast(), key.len()) }).map(Metadata)
+    }
+
+    /// Adds to `llvm.compiler.used`.
+    pub fn keep_alive(self, symbol: Symbol) {
+        unsafe { kerf_keep_alive(self.0, symbol.raw()) }
+    }
+
+    /// Removes from `llvm.used` and `llvm.compiler.used`.
+    pub fn stop_keeping_alive(self, symbols: &[Symbol]) {
+        unsafe { kerf_stop_keeping_alive(self.0, symbols.as_ptr(), symbols.len()) }
+    }
+
+    /// The verifier's complaints, if it has any.
+    pub fn verify(self) -> Result<(), String> {
+        let borrowed = std::mem::ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.0) });
+        borrowed.verify().map_err(|complaints| complaints.to_string_lossy().into_owned())
+    }
+
+    /// A copy in the same context.
+    pub fn duplicate(self) -> OwnedModule {
+        OwnedModule(Module(unsafe { LLVMCloneModule(self.0) }))
+    }
+
+    /// Links all of `other` in. A failure may leave this module half linked, so try it on a duplicate first.
+    pub fn link(self, other: OwnedModule) -> Result<(), String> {
+        fallible(|failure| unsafe { kerf_link_module(self.0, other.release(), false, failure) })
+    }
+
+    /// Like [`Module::link`], but takes only what this module declares.
+    pub fn link_needed(self, other: OwnedModule) -> Result<(), String> {
+        fallible(|failure| unsafe { kerf_link_module(self.0, other.release(), true, failure) })
+    }
+}
+
+/// A module that goes away with this value.
+pub struct OwnedModule(pub(super) Module);
+
+impl OwnedModule {
+    /// Reads and verifies a file of bitcode or textual IR.
+    pub fn read(context: Context, path: &str) -> Result<OwnedModule, String> {
+        let mut raw = std::ptr::null_mut();
+        fallible(|failure| {
+            raw = unsafe { kerf_read_module(context.0, path.into(), failure) };
+            !raw.is_null()
+        })?;
+        let module = OwnedModule(Module(raw));
+        module.verify()?;
+        Ok(module)
+    }
+
+    fn release(self) -> LLVMModuleRef {
+        std::mem::ManuallyDrop::new(self).0.0
+    }
+}
+
+impl Deref for OwnedModule {
+    type Target = Module;
+
+    fn deref(&self) -> &Module {
+        &self.0
+    }
+}
+
+impl Drop for OwnedModule {
+    fn drop(&mut self) {
+        unsafe { LLVMDisposeModule(self.0.0) }
+    }
+}

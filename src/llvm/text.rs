@@ -1,0 +1,81 @@
+//! Strings and lists on their way to and from LLVM.
+
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::marker::PhantomData;
+
+use super::sys::core::LLVMDisposeMessage;
+use super::sys::prelude::LLVMValueRef;
+
+/// Borrowed text: `KerfText` in the bridge.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(super) struct Text<'a>(*const c_char, usize, PhantomData<&'a str>);
+
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Text(text.as_ptr().cast(), text.len(), PhantomData)
+    }
+}
+
+impl Text<'_> {
+    pub(super) fn to_owned(self) -> String {
+        unsafe { copy_text(self.0, self.1) }
+    }
+}
+
+/// Where the bridge sends text that it does not keep: `KerfTextSink`.
+#[repr(C)]
+pub(super) struct TextSink(*mut c_void, extern "C" fn(*mut c_void, Text));
+
+/// Calls a bridge function that returns false, and explains why, when it fails.
+pub(super) fn fallible(call: impl FnOnce(TextSink) -> bool) -> Result<(), String> {
+    extern "C" fn append(target: *mut c_void, text: Text) {
+        unsafe { &mut *target.cast::<String>() }.push_str(&text.to_owned());
+    }
+    let mut reason = String::new();
+    if call(TextSink((&raw mut reason).cast(), append)) { Ok(()) } else { Err(reason) }
+}
+
+/// A callback through which the bridge hands over values one by one.
+pub(super) type Found = extern "C" fn(*mut c_void, LLVMValueRef);
+
+pub(super) fn collect_values(call: impl FnOnce(*mut c_void, Found)) -> Vec<LLVMValueRef> {
+    extern "C" fn push(target: *mut c_void, value: LLVMValueRef) {
+        unsafe { &mut *target.cast::<Vec<LLVMValueRef>>() }.push(value);
+    }
+    let mut values = Vec::new();
+    call((&raw mut values).cast(), push);
+    values
+}
+
+/// Walks one of LLVM's intrusive lists. It looks one step ahead, so the current item may be erased.
+pub(super) fn walk<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
+    std::iter::successors(non_null(first), move |&item| non_null(unsafe { next(item) }))
+}
+
+pub(super) fn non_null<T>(pointer: *mut T) -> Option<*mut T> {
+    (!pointer.is_null()).then_some(pointer)
+}
+
+/// For names that the C API takes NUL-terminated. Only local names go this way, so a NUL may end one early.
+pub(super) fn c_string(text: &str) -> CString {
+    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
+}
+
+pub(super) unsafe fn copy_text(data: *const c_char, size: usize) -> String {
+    if size == 0 {
+        return String::new();
+    }
+    String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(data.cast(), size) }).into_owned()
+}
+
+pub(super) unsafe fn copy_c_string(text: *const c_char) -> String {
+    if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
+}
+
+/// Copies and frees a string that LLVM allocated.
+pub(super) unsafe fn take_message(message: *mut c_char) -> String {
+    let text = unsafe { copy_c_string(message) };
+    unsafe { LLVMDisposeMessage(message) };
+    text
+}

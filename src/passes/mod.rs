@@ -1,0 +1,16 @@
+//! The passes. Each exports a [`Definition`] for the table in `plugin`.
+
+pub mod combiner;
+mod definition;
+pub mod embed_info;
+pub mod entries;
+pub mod expand;
+pub mod fuse;
+pub mod internalize;
+pub mod layout;
+pub mod rename_invoke;
+pub mod stateful;
+pub mod vulkan;
+pub mod work_items;
+
+pub use definition::{Action, Definition, OptionSpec, Options, Phase, Takes};

@@ -1,0 +1,2 @@
+/// The passes that `kerf-vulkan` is made of.
+pub const STEPS: &[&crate::passes::Definition] = &[];

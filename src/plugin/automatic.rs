@@ -1,0 +1,108 @@
+//! What kerf does inside the host's default pipelines, where nobody names its passes.
+//!
+//! It runs `-kerf-passes`, or else the target's pipeline on a module that asks for it. The steps before the first
+//! [`Phase::Late`] pass run ahead of the optimiser, and the rest after it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{options, pipelines, table};
+use crate::llvm::host::{Changed, ExtensionPoint, Registry, Session};
+use crate::llvm::{Flag, Module, Result};
+use crate::passes::{Action, Phase};
+use crate::{kernel, target};
+
+/// The steps that wait for the optimiser to finish; `None` until the early ones have run.
+type Pending = RefCell<Option<Vec<String>>>;
+
+pub fn register(registry: &Registry) {
+    use ExtensionPoint::*;
+    let pending = Rc::new(Pending::default());
+    let extend = |point, name: &'static str, run: fn(&Session, &Pending) -> Result<Changed>| {
+        let pending = pending.clone();
+        registry.extend(point, move |passes| {
+            let pending = pending.clone();
+            passes.add(name, name, move |session| run(session, &pending));
+        });
+    };
+    // Each kind of pipeline (plain, ThinLTO's back end, full LTO) has at least one early and one late point.
+    for point in [PipelineStart, EarlySimplification, FullLtoEarly] {
+        extend(point, EARLY, run_early);
+    }
+    for point in [OptimizerLast, FullLtoLast] {
+        extend(point, LATE, run_late);
+    }
+    // So that a printed default pipeline parses again.
+    registry.on_parse(move |text, passes| {
+        let pending = pending.clone();
+        match text {
+            EARLY => passes.add(EARLY, EARLY, move |session| run_early(session, &pending)),
+            LATE => passes.add(LATE, LATE, move |session| run_late(session, &pending)),
+            _ => return false,
+        }
+        true
+    });
+}
+
+const EARLY: &str = "kerf-early";
+const LATE: &str = "kerf-late";
+
+fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
+    if pending.borrow().is_some() {
+        return Ok(Changed::No);
+    }
+    let mut steps = steps_for(session.module);
+    let is_late = |step: &String| matches!(action_of(step), Some(Action::Pass(Phase::Late, _)));
+    let late = steps.split_off(steps.iter().position(is_late).unwrap_or(steps.len()));
+    pending.replace(Some(late));
+    run(session, &steps)
+}
+
+fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {
+    let mut steps = pending.take().unwrap_or_else(|| steps_for(session.module));
+    steps.extend(Flag::Reflect.value().map(|_| table::REFLECT.name.to_owned()));
+    run(session, &steps)
+}
+
+fn run(session: &Session, steps: &[String]) -> Result<Changed> {
+    if !steps.is_empty() {
+        session.run_pipeline(&steps.join(","))?;
+    }
+    Ok(Changed::from(!steps.is_empty()))
+}
+
+fn action_of(step: &str) -> Option<&'static Action> {
+    table::find(step).map(|(definition, _)| &definition.action)
+}
+
+/// The passes to run on this module, with kerf's pipelines spelled out.
+fn steps_for(module: Module) -> Vec<String> {
+    let Some(text) = Flag::Passes.value().or_else(|| default_pipeline(module)) else { return Vec::new() };
+    split_top_level(&text).flat_map(spell_out).collect()
+}
+
+fn default_pipeline(module: Module) -> Option<String> {
+    let has_plans = [Flag::Merge, Flag::Invoke, Flag::Plan, Flag::PlanFile].iter().any(|flag| flag.value().is_some());
+    let pipeline = || target::of(module).map_or(pipelines::CPU.name, |target| target.pipeline).to_owned();
+    (has_plans || kernel::asks_for_kerf(module)).then(pipeline)
+}
+
+/// A pipeline with bad options stays as it is, and is reported when it is parsed.
+fn spell_out(step: &str) -> Vec<String> {
+    if let Some((definition, text)) = table::find(step)
+        && let Action::Pipeline(steps) = definition.action
+        && let Ok(options) = options::parse(definition.options, text)
+    {
+        return steps(&options);
+    }
+    vec![step.to_owned()]
+}
+
+fn split_top_level(pipeline: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let is_separator = move |character| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        character == ',' && depth == 0
+    };
+    pipeline.split(is_separator).map(str::trim).filter(|step| !step.is_empty())
+}

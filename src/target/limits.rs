@@ -1,0 +1,1 @@
+//! Each target's resource limits.

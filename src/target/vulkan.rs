@@ -1,0 +1,1 @@
+//! Vulkan, through LLVM's SPIR-V back end.

@@ -1,0 +1,1 @@
+//! Exchanging values between the lanes of a warp or wavefront.
