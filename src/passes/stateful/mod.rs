@@ -1,3 +1,5 @@
+pub mod offsets;
+
 pub const PASS: crate::passes::Definition = crate::passes::Definition {
     name: "kerf-stateful",
     summary: "",

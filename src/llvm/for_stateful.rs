@@ -1,1 +1,0 @@
-//! Wrappers that only the stateful code needs.

@@ -1,0 +1,3 @@
+//! What pointer origin and buffer promotion need of LLVM.
+
+mod pointers;

@@ -1,0 +1,121 @@
+//! Gives pointers `i32` twins: the byte offset from the root, and a tag that says which root it is.
+//!
+//! Each twin is computed where its pointer is, so it is available wherever the pointer is. Offsets wrap and carry no
+//! flags: they equal the true offset modulo 2^32 whatever happens on the way. The pointers are left as they were.
+
+use std::collections::HashMap;
+
+use crate::analysis::origin::{ByteOffset, Origins, Root, Step};
+use crate::llvm::{Builder, Function, Opcode, Phi, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    Offset,
+    Tag,
+}
+
+/// Builds twins on demand, each once. Erase no pointer of the function while this is in use.
+pub struct Twins<'a> {
+    function: Function,
+    origins: &'a Origins,
+    meaning: Meaning,
+    of_root: Box<dyn Fn(Root) -> Value + 'a>,
+    /// `None` while the twins of its sources are being built.
+    built: HashMap<Value, Option<Value>>,
+}
+
+impl<'a> Twins<'a> {
+    /// `start` gives the offset of a root itself: an `i32` constant or parameter.
+    pub fn offsets(function: Function, origins: &'a Origins, start: impl Fn(Root) -> Value + 'a) -> Self {
+        Twins { function, origins, meaning: Meaning::Offset, of_root: Box::new(start), built: HashMap::new() }
+    }
+
+    /// `tag` gives the `i32` constant that stands for a root. A pointer with one root gets that constant.
+    pub fn tags(function: Function, origins: &'a Origins, tag: impl Fn(Root) -> Value + 'a) -> Self {
+        Twins { meaning: Meaning::Tag, ..Twins::offsets(function, origins, tag) }
+    }
+
+    pub fn of(&mut self, pointer: Value) -> Value {
+        let mut open_phis = Vec::new();
+        self.build(pointer, &mut open_phis);
+        while let Some((phi, twin)) = open_phis.pop() {
+            for (source, from) in phi.incoming() {
+                self.build(source, &mut open_phis);
+                twin.add_incoming(self.known(source), from);
+            }
+        }
+        self.known(pointer)
+    }
+
+    /// Undefined pointers get 0, and so do cycles without a phi, which only unreachable code has.
+    fn known(&self, pointer: Value) -> Value {
+        self.built.get(&pointer).copied().flatten().unwrap_or(pointer.context().i32().zero())
+    }
+
+    /// A depth-first walk that stops at phis, whose twins are left empty and added to `open_phis`.
+    fn build(&mut self, pointer: Value, open_phis: &mut Vec<(Phi, Phi)>) {
+        let mut pending = vec![(pointer, false)];
+        while let Some((pointer, sources_done)) = pending.pop() {
+            if !sources_done && self.built.contains_key(&pointer) {
+                continue;
+            }
+            let step = self.origins.step(pointer);
+            let root = self.origins.root(pointer).filter(|_| step.is_none() || self.meaning == Meaning::Tag);
+            let twin = match (root, step) {
+                (Some(root), _) => Some((self.of_root)(root)),
+                (None, None) => None,
+                (None, Some(&Step::Phi(phi))) => {
+                    let twin = self.builder_at(pointer).phi(pointer.context().i32());
+                    open_phis.push((phi, twin));
+                    Some(self.name(twin.value(), pointer))
+                }
+                (None, Some(step)) if sources_done => Some(self.name(self.mirror(pointer, step), pointer)),
+                (None, Some(step)) => {
+                    pending.push((pointer, true));
+                    pending.extend(step.sources().into_iter().map(|source| (source, false)));
+                    None
+                }
+            };
+            self.built.insert(pointer, twin);
+        }
+    }
+
+    fn mirror(&self, pointer: Value, step: &Step) -> Value {
+        let builder = self.builder_at(pointer);
+        match *step {
+            Step::Offset { base, ref offset } if self.meaning == Meaning::Offset => {
+                add_offset(&builder, self.known(base), offset)
+            }
+            Step::Select { condition, if_true, if_false } => {
+                builder.select(condition, self.known(if_true), self.known(if_false))
+            }
+            _ if pointer.is(Opcode::Freeze) => builder.freeze(self.known(pointer.operand(0))),
+            _ => self.known(pointer.operand(0)),
+        }
+    }
+
+    fn builder_at(&self, pointer: Value) -> Builder {
+        let first = self.function.entry().instructions().next();
+        let after_base = || self.known(pointer.operand(0)).as_inst().and_then(|base| base.next());
+        Builder::before(pointer.as_inst().or_else(after_base).or(first).expect("a body"))
+    }
+
+    fn name(&self, twin: Value, pointer: Value) -> Value {
+        if twin.as_inst().is_some() && twin.name().is_empty() && !pointer.name().is_empty() {
+            let suffix = if self.meaning == Meaning::Offset { "offset" } else { "tag" };
+            twin.set_name(&format!("{}.{suffix}", pointer.name()));
+        }
+        twin
+    }
+}
+
+/// `start + offset` in the type of `start`, with the constant last, where a back end can fold it into the access.
+pub fn add_offset(builder: &Builder, start: Value, offset: &ByteOffset) -> Value {
+    let ty = start.ty();
+    let scaled = offset.terms.iter().map(|term| {
+        let index = builder.sext_or_trunc(term.index, ty);
+        if term.scale == 1 { index } else { builder.mul(index, ty.const_int(term.scale)) }
+    });
+    let parts = scaled.chain([ty.const_int(offset.constant as u64)]).filter(|part| !part.is_zero());
+    parts.fold(start, |sum, part| if sum.is_zero() { part } else { builder.add(sum, part) })
+}
