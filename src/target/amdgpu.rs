@@ -1,7 +1,11 @@
-//! AMD GPUs.
+//! AMD GPUs under HSA. Sizes and offsets are in the dispatch packet and the hidden arguments of code object 5 and later.
 
+use super::builtins::{self, AXES, Query, Read};
+use super::primitives::{Features, Primitives};
 use super::{AddressSpaces, Target};
-use crate::llvm::CallingConvention;
+use crate::llvm::{
+    AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Module, Opcode, Place, Result, Value,
+};
 
 pub const TARGET: Target = Target {
     name: "amdgpu",
@@ -9,4 +13,161 @@ pub const TARGET: Target = Target {
     pipeline: "kerf-amdgpu",
     kernel_convention: CallingConvention::AMDGPU_KERNEL,
     spaces: AddressSpaces { private: 5, global: 1, constant: 4, local: 3, generic: 0 },
+    read: read_in_uniform_range,
+    barrier,
 };
+
+const INTRINSIC: &str = "llvm.amdgcn.";
+const IDS: &[(Query, &str)] = &[(Query::LocalId, "workitem.id"), (Query::GroupId, "workgroup.id")];
+const WAVEFRONT_SIZE: &str = "llvm.amdgcn.wavefrontsize";
+const BARRIER: &str = "llvm.amdgcn.s.barrier";
+const HIDDEN_ARGUMENTS: &str = "llvm.amdgcn.implicitarg.ptr";
+const DISPATCH_PACKET: &str = "llvm.amdgcn.dispatch.ptr";
+
+/// Integers in memory, one after another for x, y and z.
+struct Field {
+    query: Query,
+    /// The intrinsic that gives the structure's address.
+    base: &'static str,
+    offset: u64,
+    bytes: u64,
+}
+
+/// From "Code Object V5 Metadata" in LLVM's AMDGPU guide, and `hsa_kernel_dispatch_packet_t`. The first match is read.
+const FIELDS: &[Field] = &[
+    Field { query: Query::FullGroups, base: HIDDEN_ARGUMENTS, offset: 0, bytes: 4 },
+    Field { query: Query::EnqueuedLocalSize, base: HIDDEN_ARGUMENTS, offset: 12, bytes: 2 },
+    Field { query: Query::PartialGroupSize, base: HIDDEN_ARGUMENTS, offset: 18, bytes: 2 },
+    Field { query: Query::GlobalOffset, base: HIDDEN_ARGUMENTS, offset: 40, bytes: 8 },
+    Field { query: Query::WorkDim, base: HIDDEN_ARGUMENTS, offset: 64, bytes: 2 },
+    Field { query: Query::EnqueuedLocalSize, base: DISPATCH_PACKET, offset: 4, bytes: 2 },
+    Field { query: Query::GlobalSize, base: DISPATCH_PACKET, offset: 12, bytes: 4 },
+];
+
+impl Field {
+    fn of(query: Query) -> Option<&'static Field> {
+        FIELDS.iter().find(|field| field.query == query)
+    }
+
+    fn offset_along(&self, dimension: usize) -> u64 {
+        self.offset + self.bytes * dimension as u64
+    }
+
+    fn read_at(&self, offset: u64) -> Option<Read> {
+        let dimension = (0..3).find(|&dimension| self.offset_along(dimension) == offset)?;
+        match self.query {
+            Query::WorkDim => (dimension == 0).then(|| Read::scalar(self.query)),
+            query => Some(Read::along(query, dimension)),
+        }
+    }
+}
+
+/// Why the hidden arguments are not laid out as in [`FIELDS`], if they are not.
+fn foreign_layout(module: Module) -> Option<String> {
+    let triple = module.triple();
+    if triple.starts_with("amdgcn") && !triple.contains("amdhsa") {
+        return Some(format!("'{triple}' has other hidden arguments than HSA; compile for amdgcn-amd-amdhsa"));
+    }
+    let version = module.flag("amdhsa_code_object_version")?.as_u64()? / 100;
+    (version < 5).then(|| format!("code object {version} has other hidden arguments; use -mcode-object-version=5 or 6"))
+}
+
+fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
+    if let Some(field) = Field::of(query) {
+        let address = builder.offset(builder.intrinsic(field.base, &[], &[]), field.offset_along(dimension));
+        return builder.load_invariant(builder.context().int(8 * field.bytes as u32), address, field.bytes);
+    }
+    let lanes_below = |half, start| builder.intrinsic(half, &[], &[builder.i32(u32::MAX), start]);
+    match IDS.iter().find(|(known, _)| *known == query) {
+        Some((_, name)) => builder.intrinsic(&format!("{INTRINSIC}{name}.{}", AXES[dimension]), &[], &[]),
+        None if query == Query::SubGroupWidth => builder.intrinsic(WAVEFRONT_SIZE, &[], &[]),
+        None => lanes_below("llvm.amdgcn.mbcnt.hi", lanes_below("llvm.amdgcn.mbcnt.lo", builder.i32(0))),
+    }
+}
+
+fn read_in_uniform_range(builder: &Builder, query: Query, dimension: usize) -> Value {
+    admit_reads(builder.function());
+    let query = match query {
+        Query::LocalSize => Query::EnqueuedLocalSize,
+        Query::NumGroups => Query::FullGroups,
+        other => other,
+    };
+    read(builder, query, dimension)
+}
+
+/// The optimiser notes which inputs a function leaves unread, and the back end then does not set those up.
+fn admit_reads(function: Function) {
+    let ids = ["workitem-id", "workgroup-id", "cluster-id"].map(|id| AXES.map(|axis| format!("{id}-{axis}")));
+    for input in ids.as_flattened().iter().map(String::as_str).chain(["implicitarg-ptr", "dispatch-ptr"]) {
+        function.remove_attribute(Place::Function, &format!("amdgpu-no-{input}"));
+    }
+}
+
+pub(super) fn recognize(value: Value) -> Option<Read> {
+    if value.as_call().is_some_and(|call| call.is_intrinsic(WAVEFRONT_SIZE)) {
+        return Some(Read::scalar(Query::SubGroupWidth));
+    }
+    builtins::axis_intrinsic(value, INTRINSIC, IDS).or_else(|| recognize_load(value))
+}
+
+fn recognize_load(value: Value) -> Option<Read> {
+    let load = value.as_inst().filter(|inst| inst.is(Opcode::Load))?;
+    let module = load.function().module();
+    let (base, offset) = load.operand(0).strip_constant_offset(module.data_layout());
+    let (base, offset, bits) = (base.as_call()?, u64::try_from(offset).ok()?, u64::from(value.ty().int_bits()?));
+    let mut fields = FIELDS.iter().filter(|field| base.is_intrinsic(field.base) && 8 * field.bytes == bits);
+    let is_known = base.is_intrinsic(DISPATCH_PACKET) || foreign_layout(module).is_none();
+    fields.find_map(|field| field.read_at(offset)).filter(|_| is_known)
+}
+
+/// `s_barrier` only waits; the fences order memory.
+fn barrier(builder: &Builder) {
+    builder.fence_in_scope(AtomicOrdering::Release, "workgroup");
+    builder.intrinsic(BARRIER, &[], &[]);
+    builder.fence_in_scope(AtomicOrdering::Acquire, "workgroup");
+}
+
+pub(super) fn is_barrier(call: Call) -> bool {
+    call.callee().is_some_and(|callee| callee.name() == BARRIER)
+}
+
+/// The hardware runs a non-uniform range in one dispatch.
+pub struct Amdgpu(pub Features);
+
+impl Primitives for Amdgpu {
+    fn supplies(&self, query: Query) -> bool {
+        match query {
+            Query::GlobalOffset => self.0.global_offset,
+            Query::WorkDim => self.0.work_dim,
+            Query::PartialGroupSize => self.0.non_uniform,
+            Query::LocalId | Query::GroupId | Query::SubGroupWidth | Query::SubGroupLocalId => true,
+            _ => Field::of(query).is_some(),
+        }
+    }
+
+    fn check(&self, module: Module, _: &[Query]) -> Result<()> {
+        foreign_layout(module).map_or(Ok(()), |why| Err(Error::new(why)))
+    }
+
+    fn declare(&self, _: Module, _: &[Query]) -> bool {
+        false
+    }
+
+    fn read(&self, builder: &Builder, query: Query, dimension: usize) -> Value {
+        read(builder, query, dimension)
+    }
+
+    fn max_group_size(&self, _: usize) -> Option<u32> {
+        Some(1024)
+    }
+
+    /// The dispatch packet counts work-items in 32 bits.
+    fn grid_bits(&self) -> u32 {
+        32
+    }
+
+    /// Memory attributes stay, since they do not count reads of constant memory.
+    fn admit_reads(&self, function: Function) {
+        admit_reads(function);
+    }
+}

@@ -2,13 +2,16 @@
 
 pub mod amdgpu;
 pub mod amdgpu_buffers;
+pub mod builtins;
 pub mod limits;
 pub mod nvptx;
+pub mod primitives;
 pub mod spir;
 pub mod vulkan;
 pub mod waves;
 
-use crate::llvm::{CallingConvention, Module};
+use crate::llvm::{Attributed, Builder, Call, CallingConvention, Module, Place, Value};
+use builtins::Query;
 
 pub struct Target {
     pub name: &'static str,
@@ -18,6 +21,43 @@ pub struct Target {
     pub pipeline: &'static str,
     pub kernel_convention: CallingConvention,
     pub spaces: AddressSpaces,
+    read: fn(&Builder, Query, usize) -> Value,
+    barrier: fn(&Builder),
+}
+
+/// Ids and sizes in a uniform range, each an `i32`, for a dimension below 3.
+impl Target {
+    pub fn local_id(&self, builder: &Builder, dimension: usize) -> Value {
+        self.read_i32(builder, Query::LocalId, dimension)
+    }
+
+    pub fn group_id(&self, builder: &Builder, dimension: usize) -> Value {
+        self.read_i32(builder, Query::GroupId, dimension)
+    }
+
+    pub fn local_size(&self, builder: &Builder, dimension: usize) -> Value {
+        self.read_i32(builder, Query::LocalSize, dimension)
+    }
+
+    pub fn group_count(&self, builder: &Builder, dimension: usize) -> Value {
+        self.read_i32(builder, Query::NumGroups, dimension)
+    }
+
+    fn read_i32(&self, builder: &Builder, query: Query, dimension: usize) -> Value {
+        builder.zext_or_trunc((self.read)(builder, query, dimension), builder.context().i32())
+    }
+
+    /// Waits for the whole work-group, and orders its accesses to local and global memory.
+    pub fn barrier(&self, builder: &Builder) {
+        builder.function().add_flag("convergent");
+        builder.function().remove_attribute(Place::Function, "nosync");
+        (self.barrier)(builder);
+    }
+}
+
+/// Whether a call waits for the whole work-group, in any target's spelling. It need not order any memory.
+pub fn is_barrier(call: Call) -> bool {
+    spir::is_barrier(call) || nvptx::is_barrier(call) || amdgpu::is_barrier(call)
 }
 
 /// The numbers that a target gives to OpenCL's address spaces.

@@ -1,7 +1,10 @@
-//! NVIDIA GPUs.
+//! NVIDIA GPUs. What no special register holds, the host writes to variables in constant memory.
 
+use super::builtins::{self, AXES, Query, Read};
+use super::primitives::{Features, LaunchVariable, Primitives};
 use super::{AddressSpaces, Target};
-use crate::llvm::CallingConvention;
+use crate::llvm::for_work_items::BlockSize;
+use crate::llvm::{Builder, Call, CallingConvention, Context, Function, Module, Opcode, Result, Value};
 
 pub const TARGET: Target = Target {
     name: "nvptx",
@@ -9,4 +12,117 @@ pub const TARGET: Target = Target {
     pipeline: "kerf-nvptx",
     kernel_convention: CallingConvention::PTX_KERNEL,
     spaces: AddressSpaces { private: 0, global: 1, constant: 4, local: 3, generic: 0 },
+    read: read_register,
+    barrier: Builder::nvptx_barrier,
 };
+
+const REGISTER: &str = "llvm.nvvm.read.ptx.sreg.";
+const AXIS_REGISTERS: &[(Query, &str)] =
+    &[(Query::LocalId, "tid"), (Query::GroupId, "ctaid"), (Query::LocalSize, "ntid"), (Query::NumGroups, "nctaid")];
+const SCALAR_REGISTERS: &[(Query, &str)] = &[(Query::SubGroupWidth, "warpsize"), (Query::SubGroupLocalId, "laneid")];
+
+/// The work dimension is an `i32`; each of the others is three `i64`.
+const VARIABLES: &[(Query, &str)] = &[
+    (Query::WorkDim, "__kerf_work_dim"),
+    (Query::GlobalOffset, "__kerf_global_offset"),
+    (Query::EnqueuedLocalSize, "__kerf_enqueued_local_size"),
+    (Query::GlobalSize, "__kerf_global_size"),
+    (Query::RegionOffset, "__kerf_region_offset"),
+    (Query::NumGroups, "__kerf_num_groups"),
+    (Query::RegionGroupOffset, "__kerf_region_group_offset"),
+];
+
+fn name_in(table: &[(Query, &'static str)], query: Query) -> Option<&'static str> {
+    table.iter().find(|(known, _)| *known == query).map(|&(_, name)| name)
+}
+
+fn query_in(table: &[(Query, &str)], name: &str) -> Option<Query> {
+    table.iter().find(|(_, known)| *known == name).map(|&(query, _)| query)
+}
+
+fn register(query: Query, dimension: usize) -> Option<String> {
+    let along_axis = name_in(AXIS_REGISTERS, query).map(|name| format!("{REGISTER}{name}.{}", AXES[dimension]));
+    along_axis.or_else(|| name_in(SCALAR_REGISTERS, query).map(|name| format!("{REGISTER}{name}")))
+}
+
+fn read_register(builder: &Builder, query: Query, dimension: usize) -> Value {
+    builder.intrinsic(&register(query, dimension).expect("a query that has a register"), &[], &[])
+}
+
+pub(super) fn recognize(value: Value) -> Option<Read> {
+    let scalar = || query_in(SCALAR_REGISTERS, value.as_call()?.callee()?.name().strip_prefix(REGISTER)?);
+    builtins::axis_intrinsic(value, REGISTER, AXIS_REGISTERS)
+        .or_else(|| scalar().map(Read::scalar))
+        .or_else(|| recognize_load(value))
+}
+
+fn recognize_load(value: Value) -> Option<Read> {
+    let load = value.as_inst().filter(|inst| inst.is(Opcode::Load))?;
+    let (base, offset) = load.operand(0).strip_constant_offset(load.function().module().data_layout());
+    match (query_in(VARIABLES, &base.as_global()?.name())?, value.ty().int_bits()?, offset) {
+        (Query::WorkDim, 32, 0) => Some(Read::scalar(Query::WorkDim)),
+        (query, 64, 0 | 8 | 16) if query != Query::WorkDim => Some(Read::along(query, offset as usize / 8)),
+        _ => None,
+    }
+}
+
+pub(super) fn is_barrier(call: Call) -> bool {
+    let takes_all = call.is_intrinsic("llvm.nvvm.barrier.cta.sync.aligned.all");
+    (takes_all && call.args()[0].is_constant()) || call.callee().is_some_and(|f| f.name() == "llvm.nvvm.barrier0")
+}
+
+/// The hardware launches only uniform grids, so the host cuts a non-uniform range into regions.
+pub struct Nvptx(pub Features);
+
+impl Nvptx {
+    fn variable_name(&self, query: Query) -> Option<&'static str> {
+        name_in(VARIABLES, query).filter(|_| match query {
+            Query::WorkDim => self.0.work_dim,
+            Query::GlobalOffset => self.0.global_offset,
+            _ => self.0.non_uniform,
+        })
+    }
+
+    /// With its initializer: a host that sets nothing gets three dimensions and no offset.
+    fn variable(&self, context: Context, query: Query) -> Option<(LaunchVariable, Value)> {
+        let default = match query {
+            Query::WorkDim => context.i32().const_int(3),
+            _ => context.i64().array(3).const_aggregate(&[context.i64().const_int(query.is_positive().into()); 3]),
+        };
+        let name = self.variable_name(query)?.to_owned();
+        Some((LaunchVariable { name, ty: default.ty(), address_space: TARGET.spaces.constant }, default))
+    }
+}
+
+impl Primitives for Nvptx {
+    fn supplies(&self, query: Query) -> bool {
+        self.variable_name(query).is_some() || register(query, 0).is_some()
+    }
+
+    fn check(&self, module: Module, needed: &[Query]) -> Result<()> {
+        let mut variables = needed.iter().filter_map(|&query| self.variable(module.context(), query));
+        variables.try_for_each(|(variable, _)| variable.check(module))
+    }
+
+    fn declare(&self, module: Module, needed: &[Query]) -> bool {
+        let variables = needed.iter().filter_map(|&query| self.variable(module.context(), query));
+        variables.fold(false, |changed, (variable, default)| variable.declare(module, default) | changed)
+    }
+
+    fn read(&self, builder: &Builder, query: Query, dimension: usize) -> Value {
+        let Some(name) = self.variable_name(query) else { return read_register(builder, query, dimension) };
+        let variable = builder.module().global(name).expect("a declared variable");
+        let bytes = if query == Query::WorkDim { 4 } else { 8 };
+        let address = builder.offset(variable.value(), bytes * dimension as u64);
+        builder.load_invariant(builder.context().int(8 * bytes as u32), address, bytes)
+    }
+
+    fn max_group_size(&self, dimension: usize) -> Option<u32> {
+        Some([1024, 1024, 64][dimension])
+    }
+
+    fn require_group_size(&self, kernel: Function, size: [u32; 3]) -> bool {
+        // The regions at the edge of a non-uniform range are launched with smaller blocks.
+        kernel.set_block_size(if self.0.non_uniform { BlockSize::AtMost } else { BlockSize::Exactly }, size)
+    }
+}

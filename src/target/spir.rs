@@ -1,7 +1,8 @@
-//! SPIR and SPIR-V, as clang emits them for OpenCL.
+//! SPIR and SPIR-V, as clang emits them for OpenCL: ids and barriers are calls of OpenCL's own functions.
 
+use super::builtins::{self, Query};
 use super::{AddressSpaces, Target};
-use crate::llvm::CallingConvention;
+use crate::llvm::{Builder, Call, CallingConvention, Function, Linkage, Module, Type, Value};
 
 pub const TARGET: Target = Target {
     name: "spir",
@@ -9,4 +10,38 @@ pub const TARGET: Target = Target {
     pipeline: "kerf-fuse",
     kernel_convention: CallingConvention::SPIR_KERNEL,
     spaces: AddressSpaces { private: 0, global: 1, constant: 2, local: 3, generic: 4 },
+    read,
+    barrier,
 };
+
+const BARRIERS: [&str; 3] = ["_Z7barrierj", "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope"];
+
+/// `CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE`
+const LOCAL_AND_GLOBAL: u32 = 3;
+
+fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
+    let (module, builtin) = (builder.module(), query.builtin().expect("a query that OpenCL has a function for"));
+    let signature = builtin.signature(module.data_layout().int_ptr(module.context(), 0));
+    let function = declare(module, &builtin.symbol(), signature, &["nounwind", "willreturn", "memory"]);
+    builder.call(function, &[builder.i32(dimension as u32)]).value()
+}
+
+fn barrier(builder: &Builder) {
+    let signature = builder.context().void().function(&[builder.context().i32()]);
+    let function = declare(builder.module(), BARRIERS[0], signature, &["convergent", "nounwind"]);
+    builder.call(function, &[builder.i32(LOCAL_AND_GLOBAL)]);
+}
+
+pub(super) fn is_barrier(call: Call) -> bool {
+    call.callee().is_some_and(|callee| builtins::is_standard(callee) && BARRIERS.contains(&callee.name().as_str()))
+}
+
+/// As a flag, `memory` is `memory(none)`.
+fn declare(module: Module, symbol: &str, signature: Type, flags: &[&str]) -> Function {
+    module.function(symbol).filter(|function| function.value_type() == signature).unwrap_or_else(|| {
+        let function = module.add_function(symbol, signature, Linkage::External);
+        function.set_calling_convention(CallingConvention::SPIR_FUNC);
+        flags.iter().for_each(|flag| function.add_flag(flag));
+        function
+    })
+}
