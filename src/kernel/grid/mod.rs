@@ -1,28 +1,67 @@
-//! Grid kernels: the entry points of OpenCL, CUDA and HIP programs.
+//! Grid kernels: the entry points of OpenCL, CUDA and HIP programs, as clang or AMDIL's front end describes them.
 
-use crate::llvm::{CallingConvention, Function, Module};
+pub mod amdil;
+mod argument;
+mod clang;
+pub mod section;
+
+pub use argument::{Argument, ArgumentKind, ImageAccess, Space};
+pub use section::{Section, Subject};
+
+use crate::llvm::{Function, Module, Result};
 
 #[derive(Clone)]
 pub struct GridKernel {
     pub function: Function,
     pub required_group_size: Option<[u32; 3]>,
+    /// The most work-items in a group that the kernel was compiled for, such as CUDA's launch bounds.
+    pub max_group_size: Option<u64>,
+    /// Empty unless the kernel came from [`GridKernel::read_all`].
+    pub amdil: amdil::Record,
 }
 
 impl GridKernel {
+    /// The kernel that `function` is, if clang would call it one.
     pub fn of(function: Function) -> Option<GridKernel> {
-        use CallingConvention as Convention;
-        let conventions = [Convention::SPIR_KERNEL, Convention::PTX_KERNEL, Convention::AMDGPU_KERNEL];
-        (function.is_defined() && conventions.contains(&function.calling_convention()))
-            .then(|| GridKernel { function, required_group_size: required_group_size(function) })
+        clang::Reader::new(function.module()).kernel(function)
     }
 
-    /// In module order.
+    /// The kernels that clang would call so, in module order.
     pub fn all(module: Module) -> impl Iterator<Item = GridKernel> {
-        module.functions().filter_map(GridKernel::of)
+        let reader = clang::Reader::new(module);
+        module.functions().filter_map(move |function| reader.kernel(function))
+    }
+
+    /// Like [`GridKernel::all`], but with AMDIL's kernels, and with an error for a malformed description.
+    pub fn read_all(module: Module) -> Result<Vec<GridKernel>> {
+        let reader = clang::Reader::new(module);
+        let mut records = amdil::read(module)?;
+        let mut kernels = Vec::new();
+        for function in module.functions().filter(|function| function.is_defined()) {
+            let record = records.remove(&function);
+            if record.is_some() || reader.is_kernel(function) {
+                let mut kernel = reader.describe(function)?;
+                kernel.amdil = record.unwrap_or_default();
+                kernel.required_group_size = kernel.amdil.group_size.or(kernel.required_group_size);
+                kernels.push(kernel);
+            }
+        }
+        Ok(kernels)
+    }
+
+    /// One for each parameter.
+    pub fn arguments(&self) -> Vec<Argument> {
+        let mut arguments = clang::arguments(self.function);
+        for image in &self.amdil.images {
+            if let Some(index) = image.argument {
+                arguments[index].kind = ArgumentKind::Image(image.access);
+            }
+        }
+        arguments
     }
 }
 
-fn required_group_size(function: Function) -> Option<[u32; 3]> {
-    let sizes = function.metadata("reqd_work_group_size")?.as_tuple()?;
-    sizes.into_iter().map(|size| u32::try_from(size.as_u64()?).ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+/// The number of work-items in a group of this size.
+pub fn volume(size: [u32; 3]) -> u64 {
+    size.into_iter().map(u64::from).fold(1, u64::saturating_mul)
 }

@@ -1,3 +1,7 @@
+mod file;
+
+pub use file::write_atomically;
+
 pub const PASS: crate::passes::Definition = crate::passes::Definition {
     name: "kerf-layout",
     summary: "",

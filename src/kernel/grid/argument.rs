@@ -1,0 +1,79 @@
+//! What a grid kernel takes from its host.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::llvm::{Module, Param, Type};
+use crate::target;
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub param: Param,
+    pub kind: ArgumentKind,
+    /// clang keeps names with `-cl-kernel-arg-info` or `-fno-discard-value-names`.
+    pub name: Option<String>,
+    /// As the OpenCL C source spells it.
+    pub type_name: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArgumentKind {
+    /// A pointer to memory that the host allocates.
+    Buffer(Space),
+    /// A pointer to local memory, whose size the host chooses.
+    Local,
+    /// Bytes that the host copies. For a `byval` or `byref` parameter the type is what it points to.
+    Value(Type),
+    Image(ImageAccess),
+    Sampler,
+    Pipe,
+    Queue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ImageAccess {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+/// An address space, whichever number the target gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Space {
+    Private,
+    Global,
+    Constant,
+    Local,
+    /// AMD's global data share, which all groups of a launch see.
+    Region,
+    Generic,
+}
+
+impl Space {
+    /// A module for no known device numbers its spaces as AMDIL does. A number with no meaning is `Generic`.
+    pub fn of(module: Module, number: u32) -> Space {
+        use Space::*;
+        let Some(target) = target::of(module) else {
+            return [Private, Global, Constant, Local, Region].get(number as usize).copied().unwrap_or(Generic);
+        };
+        match target.spaces {
+            // Before `private`, which has the same number on NVPTX.
+            spaces if number == spaces.generic => Generic,
+            spaces if number == spaces.private => Private,
+            spaces if number == spaces.global => Global,
+            spaces if number == spaces.constant => Constant,
+            spaces if number == spaces.local => Local,
+            _ if number == 2 && target.name == target::amdgpu::TARGET.name => Region,
+            _ => Generic,
+        }
+    }
+}
+
+impl fmt::Display for Space {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
