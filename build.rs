@@ -1,4 +1,7 @@
-//! Compiles the C++ bridge against the selected LLVM.
+//! Compiles the C++ bridge and the OpenCL builtin library with the selected LLVM.
+
+#[path = "src/passes/vulkan/builtins/bitcode.rs"]
+mod builtins;
 
 use std::process::Command;
 use std::{env, fs};
@@ -37,4 +40,6 @@ fn main() {
         build.flag(flag.strip_prefix("-I").map_or(flag.to_owned(), |folder| format!("-isystem{folder}")));
     }
     build.compile("kerf-bridge");
+
+    builtins::build(ask("--bindir").as_ref());
 }

@@ -57,10 +57,12 @@ impl Plan {
             ensure!(needed <= limit.into(), "it needs {needed} {what}, and the device allows {limit}");
             Ok(())
         };
-        for d in 0..3 {
-            within("work-items along a group's side", group[d].into(), limits.max_compute_work_group_size[d])?;
-            for dispatch in &self.dispatches {
-                within("groups in one dimension", dispatch.groups[d].into(), limits.max_compute_work_group_count[d])?;
+        for (side, limit) in group.into_iter().zip(limits.max_compute_work_group_size) {
+            within("work-items along a group's side", side.into(), limit)?;
+        }
+        for dispatch in &self.dispatches {
+            for (count, limit) in dispatch.groups.into_iter().zip(limits.max_compute_work_group_count) {
+                within("groups in one dimension", count.into(), limit)?;
             }
         }
         within(

@@ -1,0 +1,163 @@
+"""Runs piglit's OpenCL program tests through kerf-vulkan, and prints each file that does not pass in full."""
+
+import argparse
+import enum
+import os
+import pickle
+import re
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from kerfdev import corpus, piglit, vulkan
+from kerfdev.toolchain import ToolError
+
+
+class Verdict(enum.IntEnum):
+    """From best to worst. A file gets the worst of its tests'."""
+
+    PASS = 0
+    INEXACT = 1  # Right by piglit's own comparison, but off by more ulp than the file states.
+    WRONG = 2
+    NOT_LAUNCHED = 3
+    NOT_COMPILED = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A compiled test file. Running it takes neither LLVM nor the corpus."""
+
+    suite: str
+    name: str
+    tests: tuple[piglit.Test, ...]
+    error: str | None
+
+    def layout(self, root: Path) -> Path:
+        return root / self.suite / self.name / "layout.json"
+
+
+def prepare(program: corpus.Program, root: Path, triple: str, options: Sequence[str]) -> Prepared:
+    error = None
+    try:
+        vulkan.lower(
+            corpus.compile_ir(program, triple), root / program.suite / program.name, ["global-offset", *options]
+        )
+    except ToolError as failure:
+        found = re.search(r"error: (.*)", str(failure))
+        error = ("clang: " if isinstance(failure, corpus.Rejected) else "") + (found[1] if found else str(failure))
+    return Prepared(program.suite, program.name, piglit.parse(program.path).tests, error)
+
+
+def host_argument(argument: piglit.Argument) -> vulkan.Argument:
+    if argument.kind is piglit.Kind.BUFFER:
+        return vulkan.Buffer(argument.data)
+    return vulkan.Local(len(argument.data)) if argument.kind is piglit.Kind.LOCAL else argument.data
+
+
+def run_test(host: vulkan.Host, layout: Path, test: piglit.Test) -> Outcome:
+    arguments = [host_argument(argument) for argument in test.arguments]
+    try:
+        result = host.launch(layout, test.kernel, arguments, test.global_size, test.local_size, test.global_offset)
+    except vulkan.LaunchError as error:
+        return Outcome(Verdict.NOT_LAUNCHED, f"{test.name}: {error}")
+    for verdict, true_ulps in ((Verdict.WRONG, False), (Verdict.INEXACT, True)):
+        if problems := test.check(result.buffers, true_ulps):
+            return Outcome(verdict, f"{test.name}: {problems[0]}")
+    return Outcome(Verdict.PASS)
+
+
+def run_file(host: vulkan.Host, file: Prepared, root: Path) -> list[Outcome]:
+    if file.error:
+        return [Outcome(Verdict.NOT_COMPILED, file.error)] * len(file.tests)
+    return [run_test(host, file.layout(root), test) for test in file.tests]
+
+
+def run_files(files: Sequence[Prepared], root: Path, jobs: int, device: str | None) -> list[list[Outcome]]:
+    """Each job has its own host, and takes the next file when it is free."""
+    outcomes: list[list[Outcome]] = [[] for _ in files]
+    waiting = iter(range(len(files)))
+
+    def job(_: int) -> str:
+        with vulkan.Host(device) as host:
+            for index in waiting:
+                outcomes[index] = run_file(host, files[index], root)
+            return host.device
+
+    with ThreadPoolExecutor(jobs) as pool:
+        print("device:", *set(pool.map(job, range(jobs))))
+    return outcomes
+
+
+def report(suite: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> None:
+    files: Counter[Verdict] = Counter()
+    for file, outcomes in results:
+        worst = max(outcomes, key=lambda outcome: outcome.verdict)
+        files[worst.verdict] += 1
+        if worst.verdict is not Verdict.PASS:
+            affected = f"{sum(outcome.verdict is not Verdict.PASS for outcome in outcomes)} of {len(outcomes)}"
+            print(f"{worst.verdict.name} {suite}/{file.name} ({affected}): {worst.detail}")
+    tests = [outcome.verdict <= Verdict.INEXACT for _, outcomes in results for outcome in outcomes]
+    print(
+        f"{suite}: {files[Verdict.PASS] + files[Verdict.INEXACT]} of {len(results)} files pass"
+        f" ({files[Verdict.PASS]} counting true ulp), {sum(tests)} of {len(tests)} tests"
+    )
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/piglit", description=__doc__)
+    add: Callable[..., object] = parser.add_argument
+    add("pattern", nargs="?", default="", help="take the files whose SUITE/PATH matches this regular expression")
+    add("--every", type=int, default=1, metavar="N", help="take only every Nth of them")
+    add("--triple", default="spir64")
+    add("--option", action="append", default=[], help="pass this to kerf-vulkan; repeats")
+    add("--device", metavar="NAME", help="run on the device with this in its name, instead of lavapipe")
+    add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N")
+    add("--prepare", type=Path, metavar="DIR", help="only compile, into this folder")
+    add("--prepared", type=Path, metavar="DIR", help="run what --prepare compiled, which needs no LLVM")
+    return parser.parse_args()
+
+
+def main(arguments: argparse.Namespace, root: Path) -> None:
+    def wanted(suite: str, name: str) -> bool:
+        return re.search(arguments.pattern, f"{suite}/{name}") is not None
+
+    index = root / "index.pickle"
+    if arguments.prepared:
+        files = [file for file in pickle.loads(index.read_bytes()) if wanted(file.suite, file.name)][:: arguments.every]
+    else:
+        programs = [
+            each for suite in corpus.PIGLIT_SUITES for each in corpus.programs(suite) if wanted(suite, each.name)
+        ]
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            files = list(
+                pool.map(
+                    lambda each: prepare(each, root, arguments.triple, arguments.option), programs[:: arguments.every]
+                )
+            )
+    if not files:
+        raise ToolError(f"no file matches '{arguments.pattern}'")
+    if arguments.prepare:
+        index.write_bytes(pickle.dumps(files))
+        return
+    results = list(zip(files, run_files(files, root, arguments.jobs, arguments.device), strict=True))
+    for suite in dict.fromkeys(file.suite for file in files):
+        report(suite, [(file, outcomes) for file, outcomes in results if file.suite == suite])
+
+
+if __name__ == "__main__":
+    given = parse_arguments()
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            main(given, (given.prepare or given.prepared or Path(scratch)).resolve())
+        except ToolError as error:
+            sys.exit(f"kerf: {error}")

@@ -1,0 +1,80 @@
+//! Part of the build script: makes the bitcode that `library.rs` embeds, from `library/` and libclc.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const SOURCES: &str = "src/passes/vulkan/builtins/library";
+
+/// Vulkan's instructions for these are missing, or less accurate than OpenCL demands.
+const FROM_LIBCLC: &str = "acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt cos cosh cospi \
+    erf erfc exp exp10 exp2 expm1 fmod frexp hypot ilogb lgamma lgamma_r log log10 log1p log2 logb pow pown powr \
+    remainder remquo rootn sin sincos sinh sinpi tan tanh tanpi tgamma \
+    half_cos half_log half_log10 half_log2 half_powr half_sin half_tan";
+
+/// The mangled parameter lists of their scalar overloads.
+const OVERLOADS: [&str; 12] = ["f", "d", "ff", "dd", "fi", "di", "fPf", "dPd", "fPi", "dPi", "ffPi", "ddPi"];
+
+/// `tools` is LLVM's folder of programs.
+pub fn build(tools: &Path) {
+    println!("cargo::rerun-if-changed={SOURCES}");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let mut link = Command::new(tools.join("llvm-link"));
+    let mut add = |name: &str, text: String| {
+        fs::write(out.join(name), make_portable(&text)).expect("OUT_DIR is writable");
+        link.arg(out.join(name));
+    };
+    add("own.ll", compile_own(tools).unwrap_or_else(|error| panic!("cannot compile {SOURCES}: {error}")));
+    match extract_libclc(tools) {
+        Ok(text) => add("libclc.ll", text),
+        Err(error) => println!("cargo::warning=kerf-vulkan will lack sin, exp and their kin: {error}"),
+    }
+    output(link.arg("-o").arg(out.join("builtins.bc"))).unwrap_or_else(|error| panic!("{error}"));
+}
+
+fn compile_own(tools: &Path) -> Result<String, String> {
+    let language = "-cl-std=CL1.2 -cl-no-stdinc -include opencl-c-base.h -fwrapv -ffp-contract=off";
+    let code = "-target spir64 -O2 -S -emit-llvm -o -";
+    let flags = language.split(' ').chain(code.split(' '));
+    output(Command::new(tools.join("clang")).args(flags).arg(Path::new(SOURCES).join("library.cl")))
+}
+
+/// libclc's library for plain `nvptx64` is its generic code: the math in it uses nothing of that target.
+fn extract_libclc(tools: &Path) -> Result<String, String> {
+    println!("cargo::rerun-if-env-changed=KERF_LIBCLC");
+    let chosen = env::var_os("KERF_LIBCLC").map(PathBuf::from);
+    let usual = [tools.join("../share/clc"), "/usr/lib/clc".into(), "/usr/lib64/clc".into(), "/usr/share/clc".into()];
+    let library = (chosen.into_iter().chain(usual).map(|folder| folder.join("nvptx64--.bc")))
+        .find(|library| library.exists())
+        .ok_or("install libclc and run `cargo clean -p kerf`, or set KERF_LIBCLC to the folder of nvptx64--.bc")?;
+    println!("cargo::rerun-if-changed={}", library.display());
+
+    let overloads = |name: &str| OVERLOADS.map(|params| format!("_Z{}{name}{params}", name.len()));
+    let wanted: Vec<_> = FROM_LIBCLC.split(' ').flat_map(overloads).collect();
+    let keep = format!("-internalize-public-api-list={}", wanted.join(","));
+    let text =
+        output(Command::new(tools.join("opt")).args(["-S", "-passes=internalize,globaldce", &keep]).arg(library))?;
+    // NVPTX numbers the constant address space 4, and SPIR 2. Vulkan has one minimum, whatever the kind of NaN.
+    Ok(text
+        .replace("addrspace(4)", "addrspace(2)")
+        .replace(".minimumnum.", ".minnum.")
+        .replace(".maximumnum.", ".maxnum."))
+}
+
+/// Drops the target and the module's own metadata, and moves the functions out of the way of the user's.
+fn make_portable(text: &str) -> String {
+    let is_named_metadata = |line: &str| line.starts_with('!') && !line[1..].starts_with(|c: char| c.is_ascii_digit());
+    // The parser declares intrinsics itself, and renaming one may have declared it twice.
+    let is_intrinsic = |line: &str| line.starts_with("declare ") && line.contains("@llvm.");
+    let kept =
+        text.lines().filter(|line| !(line.starts_with("target ") || is_named_metadata(line) || is_intrinsic(line)));
+    let text = kept.collect::<Vec<_>>().join("\n").replace("@_Z", "@kerf.cl._Z");
+    // Inlining compares this attribute, and a quoted key that LLVM does not know is ignored.
+    text.replace("\"target-features\"", "\"libclc-features\"")
+}
+
+fn output(command: &mut Command) -> Result<String, String> {
+    let done = command.output().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    if done.status.success() { Ok(text(&done.stdout)) } else { Err(text(&done.stderr)) }
+}

@@ -1,0 +1,94 @@
+//! Asynchronous copies, made synchronous: the work-items share out the elements, and waiting is a barrier.
+
+use super::signature::Signature;
+use crate::llvm::{Builder, CallingConvention, Function, Linkage, Module, Type, Value};
+
+const LOCAL_SPACE: u32 = 3;
+const LOCAL_AND_GLOBAL_FENCE: u32 = 3;
+
+const LOCAL_ID: &str = "_Z12get_local_idj";
+const LOCAL_SIZE: &str = "_Z14get_local_sizej";
+const BARRIER: &str = "_Z7barrierj";
+
+pub enum GroupCopy {
+    Start { element: Type },
+    Wait,
+    Prefetch,
+}
+
+impl GroupCopy {
+    pub fn plan(function: Function, signature: &Signature) -> Option<GroupCopy> {
+        let (module, returns) = (function.module(), function.return_type());
+        let start = |to: Type, from: Type, size: Type, event: Type| {
+            let usable = [LOCAL_ID, LOCAL_SIZE].iter().all(|name| is_usable(module, name, size));
+            (usable && to.is_pointer() && from.is_pointer() && size.is_int() && event == returns).then_some(())?;
+            // OpenCL has three-lane vectors copied as four.
+            let element = signature.params[0].data_type(module.context())?;
+            Some(Self::Start { element: if element.lanes() == Some(3) { element.scalar().vector(4) } else { element } })
+        };
+        match (signature.name.as_str(), &function.param_types()[..]) {
+            ("async_work_group_copy", &[to, from, count, event]) => start(to, from, count, event),
+            ("async_work_group_strided_copy", &[to, from, count, stride, event]) if stride == count => {
+                start(to, from, count, event)
+            }
+            ("wait_group_events", [_, _]) if returns.is_void() && is_usable(module, BARRIER, returns) => {
+                Some(Self::Wait)
+            }
+            ("prefetch", [_, _]) if returns.is_void() => Some(Self::Prefetch),
+            _ => None,
+        }
+    }
+
+    /// Returns the event, if there is one to return.
+    pub fn build(&self, builder: &Builder) -> Option<Value> {
+        match *self {
+            Self::Start { element } => return Some(copy(builder, element)),
+            Self::Wait => _ = call(builder, BARRIER, builder.context().void(), LOCAL_AND_GLOBAL_FENCE),
+            Self::Prefetch => {}
+        }
+        None
+    }
+}
+
+fn copy(builder: &Builder, element: Type) -> Value {
+    let [to, from, count, ref stride @ .., event] = builder.function().param_values()[..] else {
+        unreachable!("the plan counted the parameters")
+    };
+    let (mut position, mut work_items) = (count.ty().zero(), count.ty().const_int(1));
+    for dimension in 0..3 {
+        let [id, size] = [LOCAL_ID, LOCAL_SIZE].map(|name| call(builder, name, count.ty(), dimension));
+        position = builder.add(position, builder.mul(id, work_items));
+        work_items = builder.mul(work_items, size);
+    }
+    let align = builder.module().data_layout().alloc_size(element);
+    builder.for_step("copy", position, count, work_items, |index| {
+        let [source, target] = [from, to].map(|base| {
+            let stride = stride.first().filter(|_| base.ty().address_space() != Some(LOCAL_SPACE));
+            builder.gep_inbounds(element, base, &[stride.map_or(index, |&stride| builder.mul(index, stride))])
+        });
+        builder.store(builder.load(element, source, align), target, align);
+    });
+    event
+}
+
+/// Each of the three builtins takes one `uint`.
+fn type_of_builtin(returns: Type) -> Type {
+    returns.function(&[returns.context().i32()])
+}
+
+fn is_usable(module: Module, name: &str, returns: Type) -> bool {
+    module
+        .symbol(name)
+        .is_none_or(|symbol| symbol.as_function().is_some() && symbol.value_type() == type_of_builtin(returns))
+}
+
+fn call(builder: &Builder, name: &str, returns: Type, operand: u32) -> Value {
+    let callee = builder.module().function(name).unwrap_or_else(|| {
+        let declared = builder.module().add_function(name, type_of_builtin(returns), Linkage::External);
+        declared.set_calling_convention(CallingConvention::SPIR_FUNC);
+        declared.add_flag("convergent");
+        declared.add_flag("nounwind");
+        declared
+    });
+    builder.call(callee, &[builder.i32(operand)]).value()
+}

@@ -1,0 +1,97 @@
+//! Gives bodies, in plain IR, to the OpenCL library builtins that a module declares.
+//!
+//! ```text
+//! before:  declare <2 x float> @_Z4fmaxDv2_ff(<2 x float>, float)
+//! after:   define internal <2 x float> @_Z4fmaxDv2_ff(<2 x float> %v, float %s) alwaysinline {
+//!            ; for each lane: call float @kerf.cl._Z4fmaxff(float %lane, float %s)
+//! ```
+//!
+//! The arithmetic is in a library of scalar functions, embedded as bitcode: `library/*.cl` and libclc's math. What is
+//! generic in the type, the lane count or the address space is generated here.
+//!
+//! Assumes: `fma` is fused, as libclc's argument reductions need, and later steps keep IEEE semantics.
+//! Leaves:  declared, for the allow-list to report: unknown functions, and those whose type contradicts their name.
+//!          Work-item functions, barriers and atomics are lowered later; asynchronous copies call the first two.
+
+mod access;
+mod copy;
+mod library;
+mod overload;
+mod signature;
+mod vectors;
+
+use access::VectorAccess;
+use copy::GroupCopy;
+use library::{Entry, Library};
+use overload::Overload;
+use signature::Signature;
+use vectors::AcrossLanes;
+
+use crate::llvm::{Attributed, Builder, Function, Module, Place, Result, Type, Value, for_builtins};
+
+pub fn define(module: Module) -> Result<()> {
+    let declared = module.functions().filter(|function| !function.is_defined());
+    let candidates: Vec<_> = declared.filter_map(|function| Some((function, Signature::of(function)?))).collect();
+    if candidates.is_empty() {
+        return Ok(());
+    }
+    let library = Library::open(module)?;
+    let plan = |(function, signature)| Some((function, Body::plan(function, signature, &library)?));
+    let bodies: Vec<_> = candidates.into_iter().filter_map(plan).collect();
+
+    library.link(module, bodies.iter().filter_map(|(_, body)| body.entry()))?;
+    for (function, body) in bodies {
+        body.build(function);
+    }
+    Ok(())
+}
+
+enum Body {
+    Overload(Overload),
+    AcrossLanes(AcrossLanes),
+    VectorAccess(VectorAccess),
+    GroupCopy(GroupCopy),
+}
+
+impl Body {
+    fn plan(function: Function, signature: Signature, library: &Library) -> Option<Body> {
+        (AcrossLanes::plan(function, &signature).map(Body::AcrossLanes))
+            .or_else(|| VectorAccess::plan(function, &signature, library).map(Body::VectorAccess))
+            .or_else(|| GroupCopy::plan(function, &signature).map(Body::GroupCopy))
+            .or_else(|| Overload::plan(function, signature, library).map(Body::Overload))
+    }
+
+    fn entry(&self) -> Option<&Entry> {
+        match self {
+            Body::Overload(overload) => Some(&overload.entry),
+            Body::VectorAccess(access) => access.conversion.as_ref(),
+            Body::AcrossLanes(_) | Body::GroupCopy(_) => None,
+        }
+    }
+
+    fn build(&self, function: Function) {
+        // The debug info of a declaration is invalid on a definition.
+        for_builtins::clear_metadata(function);
+        let builder = Builder::define(function);
+        let result = match self {
+            Body::Overload(overload) => Some(overload.build(&builder)),
+            Body::AcrossLanes(across) => Some(across.build(&builder)),
+            Body::VectorAccess(access) => access.build(&builder),
+            Body::GroupCopy(copy) => copy.build(&builder),
+        };
+        result.map_or_else(|| builder.ret_void(), |result| builder.ret(result));
+        make_inlinable(function);
+    }
+}
+
+fn make_inlinable(function: Function) {
+    function.internalize();
+    function.remove_attribute(Place::Function, "noinline");
+    function.add_flag("alwaysinline");
+}
+
+/// Builds a vector from a function of the lane's index.
+fn vector_of(builder: &Builder, ty: Type, lane: impl Fn(Value) -> Value) -> Value {
+    let indices = (0..ty.lanes().expect("a vector type")).map(|index| builder.i32(index));
+    indices.fold(ty.poison(), |vector, index| builder.insert_element(vector, lane(index), index))
+}

@@ -1,0 +1,124 @@
+//! Builtins that the library computes: an overload calls the library's function, lane by lane if it is scalar.
+
+use super::library::{Entry, Library};
+use super::signature::{Parameter, Scalar, Signature};
+use crate::llvm::{Builder, Function, Opcode, Type, Value};
+
+/// The library has their vector overloads, since their lanes are not independent.
+const GEOMETRIC: [&str; 8] =
+    ["cross", "dot", "length", "distance", "normalize", "fast_length", "fast_distance", "fast_normalize"];
+
+/// Above this many instructions in all, the lanes share one copy of the scalar function, in a loop.
+const UNROLL_LIMIT: usize = 1024;
+
+pub struct Overload {
+    pub entry: Entry,
+    params: Vec<Parameter>,
+    /// Nothing if one call does it all.
+    lanes: Option<u32>,
+    /// A vector comparison gives -1 in the width of its operands, where the scalar one gives an `int` 1.
+    returns_mask: bool,
+}
+
+impl Overload {
+    pub fn plan(function: Function, signature: Signature, library: &Library) -> Option<Overload> {
+        let Signature { name, params, mangled_params } = signature;
+        let returns = function.return_type();
+        let (entry, lanes) = if GEOMETRIC.contains(&name.as_str()) {
+            (library.find(&name, &mangled_params)?, None)
+        } else {
+            let lanes = returns.lanes();
+            // A scalar among vectors, as in `fmax(float4, float)`, goes to every lane.
+            params
+                .iter()
+                .all(|param| param.lanes == lanes || param.lanes.is_none() && !param.is_pointer)
+                .then_some(())?;
+            let mangling: String = params.iter().map(|param| param.lane_mangling()).collect();
+            (library.find(&scalar_name(&name, lanes), &mangling)?, lanes)
+        };
+        let returns_mask = lanes.is_some() && (name.starts_with("is") || name == "signbit");
+        let wanted = if lanes.is_some() { returns.scalar() } else { returns };
+        let fits = if returns_mask { wanted.is_int() } else { [wanted, promoted(wanted)].contains(&entry.returns) };
+        fits.then_some(Overload { entry, params, lanes, returns_mask })
+    }
+
+    pub fn build(&self, builder: &Builder) -> Value {
+        let function = builder.function();
+        let (callee, returns) = (self.entry.linked(builder.module()), function.return_type());
+        let Some(lanes) = self.lanes else {
+            return resize_real(builder, self.call(builder, callee, None), returns);
+        };
+        let lane = |index| {
+            let result = self.call(builder, callee, Some(index));
+            if self.returns_mask {
+                builder.sext_or_trunc(builder.sub(builder.i32(0), result), returns.scalar())
+            } else {
+                resize_real(builder, result, returns.scalar())
+            }
+        };
+        if callee.instructions().count() * lanes as usize <= UNROLL_LIMIT {
+            super::vector_of(builder, returns, lane)
+        } else {
+            vector_in_loop(builder, returns, lanes, lane)
+        }
+    }
+
+    /// A result that goes through a pointer, as in `frexp`, passes through a private slot.
+    fn call(&self, builder: &Builder, callee: Function, lane: Option<Value>) -> Value {
+        let (context, layout) = (builder.context(), builder.module().data_layout());
+        let mut args = Vec::new();
+        let mut outputs = Vec::new();
+        for ((param, value), wanted) in
+            self.params.iter().zip(builder.function().param_values()).zip(callee.param_types())
+        {
+            if param.is_pointer {
+                let ty = param.scalar.ty(context).expect("no function of the library takes an event");
+                let held = if param.scalar == Scalar::HALF { callee.return_type() } else { ty };
+                let slot = builder.alloca(held, layout.align(held));
+                args.push(slot);
+                outputs.push((slot, held, lane.map_or(value, |lane| builder.gep_inbounds(ty, value, &[lane])), ty));
+            } else {
+                let value =
+                    lane.filter(|_| param.lanes.is_some()).map_or(value, |lane| builder.extract_element(value, lane));
+                args.push(resize_real(builder, value, wanted));
+            }
+        }
+        let result = builder.call(callee, &args).value();
+        for (slot, held, address, ty) in outputs {
+            let output = builder.load(held, slot, layout.align(held));
+            builder.store(resize_real(builder, output, ty), address, layout.align(ty));
+        }
+        result
+    }
+}
+
+fn scalar_name(name: &str, lanes: Option<u32>) -> String {
+    match lanes {
+        Some(_) if name == "select" => "__select_lane".to_owned(),
+        Some(lanes) if name.starts_with("convert_") => name.replacen(&lanes.to_string(), "", 1),
+        _ => name.to_owned(),
+    }
+}
+
+/// Floats in place of halves.
+fn promoted(ty: Type) -> Type {
+    let (half, float) = (ty.context().f16(), ty.context().f32());
+    if ty.scalar() == half { ty.lanes().map_or(float, |lanes| float.vector(lanes)) } else { ty }
+}
+
+/// From halves to floats or back, or nothing.
+fn resize_real(builder: &Builder, value: Value, ty: Type) -> Value {
+    builder.cast(if promoted(ty) == ty { Opcode::FPExt } else { Opcode::FPTrunc }, value, ty)
+}
+
+fn vector_in_loop(builder: &Builder, ty: Type, lanes: u32, lane: impl Fn(Value) -> Value) -> Value {
+    let align = builder.module().data_layout().align(ty);
+    let slot = builder.alloca(ty, align);
+    builder.store(ty.zero(), slot, align);
+    let fill = |index| {
+        let element = lane(index);
+        builder.store(builder.insert_element(builder.load(ty, slot, align), element, index), slot, align);
+    };
+    builder.for_range("lane", builder.i32(0), builder.i32(lanes), fill).hint("unroll.disable", &[]);
+    builder.load(ty, slot, align)
+}
