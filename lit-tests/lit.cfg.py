@@ -7,7 +7,7 @@ import lit.formats
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 sys.path.insert(0, os.path.join(ROOT, "scripts"))
 
-from kerfdev import toolchain  # noqa: E402
+from kerfdev import toolchain, vulkan  # noqa: E402
 
 config.name = "kerf"
 config.test_format = lit.formats.ShTest()
@@ -30,6 +30,13 @@ config.environment.update(
 
 # `REQUIRES: llvm22` means LLVM 22 or later.
 config.available_features.update(f"llvm{major}" for major in range(19, toolchain.llvm_major() + 1))
+
+if (reason := vulkan.missing()) is None:
+    config.available_features.add("vulkan")
+elif os.environ.get("CI"):
+    lit_config.fatal(f"CI runs every test, but {reason}")
+else:
+    lit_config.note(f"skipping the tests that run on Vulkan: {reason}")
 
 for name, words in [
     ("%opt", toolchain.opt()),

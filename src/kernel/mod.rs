@@ -5,6 +5,7 @@
 
 pub mod grid;
 pub mod grid_plan;
+pub mod journal;
 pub mod launch;
 pub mod promotion;
 

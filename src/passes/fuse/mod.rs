@@ -1,6 +1,17 @@
-pub const PASS: crate::passes::Definition = crate::passes::Definition {
+//! `kerf-fuse`.
+
+mod grid;
+
+use crate::passes::{Action, Definition, Phase};
+
+pub const PASS: Definition = Definition {
     name: "kerf-fuse",
     summary: "",
     options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Early, |_, _| Ok(crate::llvm::host::Changed::No)),
+    action: Action::Pass(Phase::Early, |session, options| {
+        let plans = grid::Plans::build(session.module, options)?;
+        let changed = !plans.is_empty();
+        plans.apply();
+        Ok(changed.into())
+    }),
 };
