@@ -91,7 +91,9 @@ def compile_ir(program: Program, triple: str, flags: Sequence[str] = ("-O2",)) -
     if not bitcode.exists():
         bitcode.parent.mkdir(exist_ok=True)
         partial = bitcode.with_suffix(f".{os.getpid()}")
-        done = subprocess.run([llvm_tool("clang"), *arguments, "-o", partial], capture_output=True, text=True)
+        # The corpus predates clang 22, which made this warning an error.
+        command = [llvm_tool("clang"), "-Wno-incompatible-pointer-types", *arguments, "-o", partial]
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
         if done.returncode != 0:
             raise Rejected(done.stderr)
         partial.rename(bitcode)
