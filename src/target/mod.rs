@@ -3,6 +3,7 @@
 pub mod amdgpu;
 pub mod amdgpu_buffers;
 pub mod builtins;
+pub mod cpu;
 pub mod limits;
 pub mod nvptx;
 pub mod primitives;

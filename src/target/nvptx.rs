@@ -117,6 +117,10 @@ impl Primitives for Nvptx {
         builder.load_invariant(builder.context().int(8 * bytes as u32), address, bytes)
     }
 
+    fn host_variables(&self, module: Module) -> Vec<&'static str> {
+        VARIABLES.iter().map(|&(_, name)| name).filter(|name| module.global(name).is_some()).collect()
+    }
+
     fn max_group_size(&self, dimension: usize) -> Option<u32> {
         Some([1024, 1024, 64][dimension])
     }

@@ -42,6 +42,11 @@ pub trait Primitives {
         false
     }
 
+    /// The variables of this module that the host must write by name before a launch.
+    fn host_variables(&self, _module: Module) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// The most work-items that a work-group can have along a dimension, if the target fixes that.
     fn max_group_size(&self, _dimension: usize) -> Option<u32> {
         None

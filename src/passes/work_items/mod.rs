@@ -1,8 +1,147 @@
-pub const PASS: crate::passes::Definition = crate::passes::Definition {
+//! Replaces each call of an OpenCL work-item function with its value on the target.
+//!
+//! ```text
+//! before:  %id = call i64 @_Z13get_global_idj(i32 0)      ; reqd_work_group_size(64, 1, 1)
+//! after:   %group = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+//!          %local = call i32 @llvm.nvvm.read.ptx.sreg.tid.x(), !range !{i32 0, i32 64}
+//!          %id = zext(%group) * 64 + zext(%local)
+//! ```
+//!
+//! Values are expanded in place, so that no back end needs an inliner and each call can have its own kernel's required
+//! size. The hard case is a helper that kernels with different sizes share: see [`versions`].
+//!
+//! Proves:  a required size is folded only into code that no other size can reach.
+//! Assumes: the host uses no launch feature that the options leave out, and honours `reqd_work_group_size`.
+//! Refuses: a builtin with the wrong signature, and a symbol that has the name of one of the target's variables.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-work-items<global-offset>' -S kernel.ll
+
+mod clspv;
+mod expression;
+mod formulas;
+mod plan;
+mod sites;
+mod versions;
+
+use serde::Serialize;
+
+use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::kernel::grid::{GridKernel, Section, Subject};
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Error, Module, Remark, Result};
+use crate::target::primitives::{Features, Primitives};
+use crate::target::{self, Target, amdgpu, nvptx, spir};
+use plan::Plan;
+
+pub const PASS: Definition = Definition {
     name: "kerf-work-items",
-    summary: "",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Early, |_, _| {
-        Err(crate::llvm::Error::new("this pass is not built yet"))
-    }),
+    summary: "Define get_global_id and the other OpenCL work-item functions",
+    options: OPTIONS,
+    action: Action::Pass(Phase::Early, run),
 };
+
+const OPTIONS: &[OptionSpec] = &[
+    OptionSpec {
+        name: "target",
+        takes: Takes::OneOf(&["clspv", "nvptx", "amdgpu"]),
+        help: "Where the values come from; by default the triple decides",
+    },
+    OptionSpec {
+        name: "replace-linked",
+        takes: Takes::Nothing,
+        help: "Replace the definitions that clang linked in from a library such as libclc",
+    },
+    OptionSpec { name: "global-offset", takes: Takes::Nothing, help: "The host may pass a global offset" },
+    OptionSpec {
+        name: "global-offset-push-constant",
+        takes: Takes::Nothing,
+        help: "The same, and in clspv's form it is a push constant",
+    },
+    OptionSpec { name: "non-uniform", takes: Takes::Nothing, help: "Work-groups need not divide the global size" },
+    OptionSpec { name: "no-work-dim", takes: Takes::Nothing, help: "get_work_dim() is always 3" },
+];
+
+/// The options that describe the host, which a pipeline leaves to its user.
+pub const LAUNCH_OPTIONS: &[OptionSpec] = OPTIONS.split_at(2).1;
+
+/// One value of the `target` option.
+struct Form {
+    name: &'static str,
+    device: &'static Target,
+    primitives: fn(Features) -> Box<dyn Primitives>,
+}
+
+/// The first form of each device is its default.
+const FORMS: &[Form] = &[
+    Form { name: "clspv", device: &spir::TARGET, primitives: |features| Box::new(clspv::Clspv(features)) },
+    Form { name: "nvptx", device: &nvptx::TARGET, primitives: |features| Box::new(nvptx::Nvptx(features)) },
+    Form { name: "amdgpu", device: &amdgpu::TARGET, primitives: |features| Box::new(amdgpu::Amdgpu(features)) },
+];
+
+fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let (module, features) = (session.module, features(options));
+    let form = choose_form(module, options.text("target"))?;
+    let primitives = (form.primitives)(features);
+    let plan = Plan::build(module, &*primitives, features, options.has("replace-linked"))?;
+    if !features.non_uniform {
+        GridKernel::all(module).for_each(remark_if_non_uniform);
+    }
+    let has_builtins = plan.has_builtins();
+    let changed = plan.apply();
+    if has_builtins {
+        let Features { global_offset, non_uniform, .. } = features;
+        let launch_variables = primitives.host_variables(module);
+        let contract = HostContract { target: form.name, global_offset, non_uniform, launch_variables };
+        GridKernel::all(module).for_each(|kernel| contract.record(Subject::Kernel(kernel.function)));
+    }
+    Ok(Changed::from(changed))
+}
+
+/// What the layout report tells a host about launching a kernel: docs/schema/work_items.json.
+#[derive(Serialize)]
+struct HostContract {
+    target: &'static str,
+    global_offset: bool,
+    non_uniform: bool,
+    launch_variables: Vec<&'static str>,
+}
+
+impl Section for HostContract {
+    const KEY: &str = "work_items";
+    const VERSION: u32 = 1;
+}
+
+fn features(options: &Options) -> Features {
+    let offset_in_push_constants = options.has("global-offset-push-constant");
+    Features {
+        global_offset: offset_in_push_constants || options.has("global-offset"),
+        offset_in_push_constants,
+        non_uniform: options.has("non-uniform"),
+        work_dim: !options.has("no-work-dim"),
+    }
+}
+
+/// SPIR is portable and a CPU has no ids of its own, so modules for those may take any form.
+fn choose_form(module: Module, requested: Option<&str>) -> Result<&'static Form> {
+    let (triple, device) = (module.triple(), target::of(module).map(|device| device.name));
+    let is_wanted = |form: &&Form| requested.map_or(device == Some(form.device.name), |name| name == form.name);
+    let Some(form) = FORMS.iter().find(is_wanted) else {
+        let choices = FORMS.iter().map(|form| form.name).collect::<Vec<_>>().join("|");
+        return Err(Error::new(format!("unknown target '{triple}'; choose one with target={choices}")));
+    };
+    if device.is_some_and(|device| device != form.device.name && device != spir::TARGET.name) {
+        let name = form.name;
+        return Err(Error::new(format!("target={name} does not fit the triple '{triple}'; compile for {name}")));
+    }
+    Ok(form)
+}
+
+fn remark_if_non_uniform(kernel: GridKernel) {
+    if kernel.function.setting("uniform-work-group-size").as_deref() == Some("false") {
+        let message = format!(
+            "'{}' may be launched with non-uniform work-groups, but its work-item functions assume uniform ones; \
+             add the option non-uniform, or compile with -cl-uniform-work-group-size",
+            kernel.function.name()
+        );
+        Remark::Missed("NonUniform").emit(kernel.function.value(), &message);
+    }
+}

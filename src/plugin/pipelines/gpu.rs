@@ -1,17 +1,71 @@
-pub const NVPTX: crate::passes::Definition = crate::passes::Definition {
+//! `kerf-nvptx` and `kerf-amdgpu`.
+
+use crate::passes::{Action, Definition, OptionSpec, Options, Takes, combiner, entries, fuse, stateful, work_items};
+
+pub const NVPTX: Definition = Definition {
     name: "kerf-nvptx",
-    summary: "",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Early, |_, _| {
-        Err(crate::llvm::Error::new("this pass is not built yet"))
+    summary: "Turn element and grid kernels into kernels that an NVIDIA GPU can launch",
+    options: &join::<{ count(SHARED_OPTIONS) }>(SHARED_OPTIONS),
+    action: Action::Pipeline(|options| shared_steps(options, "target=nvptx")),
+};
+
+pub const AMDGPU: Definition = Definition {
+    name: "kerf-amdgpu",
+    summary: "Turn element and grid kernels into kernels that an AMD GPU can launch",
+    options: &join::<{ count(AMDGPU_OPTIONS) }>(AMDGPU_OPTIONS),
+    action: Action::Pipeline(|options| {
+        let mut steps = shared_steps(options, "target=amdgpu");
+        if options.has(SMALL_BUFFERS.name) {
+            steps.push(Options::default().step(&stateful::PASS, &["mode=offset32", "positive-offsets"]));
+        }
+        steps
     }),
 };
 
-pub const AMDGPU: crate::passes::Definition = crate::passes::Definition {
-    name: "kerf-amdgpu",
-    summary: "",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Early, |_, _| {
-        Err(crate::llvm::Error::new("this pass is not built yet"))
-    }),
+const SMALL_BUFFERS: OptionSpec = OptionSpec {
+    name: "small-buffers",
+    takes: Takes::Nothing,
+    help: "Promise that each buffer is under 4 GiB, and that no access lies below its pointer argument",
 };
+
+/// Fusion comes first, since its proof reads the work-item calls.
+fn shared_steps(options: &Options, target: &str) -> Vec<String> {
+    let mut steps = Vec::from([&fuse::PASS, &combiner::PASS, &entries::PASS].map(|pass| options.step(pass, &[])));
+    steps.push(options.step(&work_items::PASS, &[target, "replace-linked"]));
+    steps
+}
+
+type Lists = &'static [&'static [OptionSpec]];
+
+const SHARED_OPTIONS: Lists =
+    &[fuse::PASS.options, combiner::PASS.options, entries::PASS.options, work_items::LAUNCH_OPTIONS];
+const AMDGPU_OPTIONS: Lists = &[NVPTX.options, &[SMALL_BUFFERS]];
+
+const fn count(mut lists: Lists) -> usize {
+    let mut total = 0;
+    while let [list, rest @ ..] = lists {
+        (total, lists) = (total + list.len(), rest);
+    }
+    total
+}
+
+/// `concat`, for constants.
+const fn join<const COUNT: usize>(mut lists: Lists) -> [OptionSpec; COUNT] {
+    let (mut joined, mut filled) = ([SMALL_BUFFERS; COUNT], 0);
+    while let [list, later @ ..] = lists {
+        let mut list = *list;
+        while let [OptionSpec { name, takes, help }, rest @ ..] = list {
+            let takes = match *takes {
+                Takes::Nothing => Takes::Nothing,
+                Takes::Text(placeholder) => Takes::Text(placeholder),
+                Takes::Number => Takes::Number,
+                Takes::OneOf(choices) => Takes::OneOf(choices),
+                Takes::NothingOrOneOf(choices) => Takes::NothingOrOneOf(choices),
+            };
+            joined[filled] = OptionSpec { name, takes, help };
+            (filled, list) = (filled + 1, rest);
+        }
+        lists = later;
+    }
+    joined
+}

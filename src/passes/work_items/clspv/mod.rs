@@ -1,0 +1,143 @@
+//! clspv's form: values are loads from variables that its SPIR-V writer recognises by name.
+//!
+//! It lives beside the pass, not in `target`, because which variables exist depends on the module's kernels.
+
+mod push_constants;
+mod spec_constants;
+
+use crate::analysis::reachability::Reachable;
+use crate::kernel::grid::GridKernel;
+use crate::llvm::{Builder, Context, Module, Result, Type, Value};
+use crate::target::builtins::Query;
+use crate::target::primitives::{Features, LaunchVariable, Primitives};
+
+/// clspv's own address spaces.
+const INPUT: u32 = 5;
+const MODULE_PRIVATE: u32 = 8;
+const PUSH_CONSTANT: u32 = 9;
+
+struct Variable {
+    query: Query,
+    name: &'static str,
+    lanes: u32,
+    address_space: u32,
+}
+
+const VARIABLES: &[Variable] = {
+    const fn row(query: Query, name: &'static str, lanes: u32, address_space: u32) -> Variable {
+        Variable { query, name, lanes, address_space }
+    }
+    &[
+        row(Query::InvocationId, "__spirv_GlobalInvocationId", 3, INPUT),
+        row(Query::LocalId, "__spirv_LocalInvocationId", 3, INPUT),
+        row(Query::GroupId, "__spirv_WorkgroupId", 3, INPUT),
+        row(Query::NumGroups, "__spirv_NumWorkgroups", 3, INPUT),
+        row(Query::LocalSize, "__spirv_WorkgroupSize", 3, MODULE_PRIVATE),
+        row(Query::GlobalOffset, "__spirv_GlobalOffset", 3, MODULE_PRIVATE),
+        row(Query::WorkDim, "__spirv_WorkDim", 1, MODULE_PRIVATE),
+        row(Query::MaxSubGroupSize, "__spirv_SubgroupMaxSize", 1, MODULE_PRIVATE),
+        row(Query::SubGroupWidth, "__spirv_SubgroupSize", 1, INPUT),
+        row(Query::NumSubGroups, "__spirv_NumSubgroups", 1, INPUT),
+        row(Query::SubGroupId, "__spirv_SubgroupId", 1, INPUT),
+        row(Query::SubGroupLocalId, "__spirv_SubgroupLocalInvocationId", 1, INPUT),
+    ]
+};
+
+impl Variable {
+    fn of(query: Query) -> Option<&'static Variable> {
+        VARIABLES.iter().find(|variable| variable.query == query)
+    }
+
+    fn ty(&self, context: Context) -> Type {
+        if self.lanes == 1 { context.i32() } else { context.i32().vector(self.lanes) }
+    }
+
+    fn describe(&self, context: Context) -> LaunchVariable {
+        LaunchVariable { name: self.name.to_owned(), ty: self.ty(context), address_space: self.address_space }
+    }
+}
+
+pub struct Clspv(pub Features);
+
+impl Clspv {
+    fn is_pushed(&self, query: Query) -> bool {
+        let Features { global_offset, offset_in_push_constants, non_uniform, .. } = self.0;
+        match query {
+            Query::GlobalOffset => offset_in_push_constants || (global_offset && non_uniform),
+            _ => non_uniform && push_constants::MEMBERS.contains(&query),
+        }
+    }
+
+    fn pushed(&self, needed: &[Query]) -> Vec<Query> {
+        push_constants::MEMBERS.into_iter().filter(|query| needed.contains(query) && self.is_pushed(*query)).collect()
+    }
+
+    /// The work-group size is how the host sets a size that is not fixed, so it exists even if nothing reads it.
+    fn variables(&self, module: Module, needed: &[Query]) -> Vec<LaunchVariable> {
+        let is_wanted = |query| match query {
+            Query::LocalSize if self.host_chooses_size(module) => true,
+            _ => needed.contains(&query) && !self.is_pushed(query),
+        };
+        let wanted = VARIABLES.iter().filter(|variable| is_wanted(variable.query));
+        wanted.map(|variable| variable.describe(module.context())).collect()
+    }
+
+    fn host_chooses_size(&self, module: Module) -> bool {
+        GridKernel::all(module).any(|kernel| self.0.non_uniform || kernel.required_group_size.is_none())
+    }
+
+    /// Spec constants cost every kernel its own fixed size, so they are used only if some kernel needs them.
+    fn size_is_specialized(&self, module: Module) -> bool {
+        let kernels: Vec<_> = GridKernel::all(module).collect();
+        if kernels.is_empty() || self.host_chooses_size(module) {
+            return true;
+        }
+        let Some(size) = Variable::of(Query::LocalSize).and_then(|size| module.global(size.name)) else { return false };
+        let reached = Reachable::from(kernels.iter().map(|kernel| kernel.function));
+        let mut instructions = reached.functions().flat_map(|function| function.instructions());
+        kernels.iter().any(|kernel| kernel.required_group_size != kernels[0].required_group_size)
+            && instructions.any(|inst| inst.access().is_some_and(|(address, _)| address == size.value()))
+    }
+}
+
+impl Primitives for Clspv {
+    fn supplies(&self, query: Query) -> bool {
+        match query {
+            Query::GlobalOffset => self.0.global_offset,
+            Query::WorkDim => self.0.work_dim,
+            _ => self.is_pushed(query) || Variable::of(query).is_some(),
+        }
+    }
+
+    fn check(&self, module: Module, needed: &[Query]) -> Result<()> {
+        self.variables(module, needed).iter().try_for_each(|variable| variable.check(module))?;
+        push_constants::check(module, &self.pushed(needed))?;
+        spec_constants::check(module)
+    }
+
+    fn declare(&self, module: Module, needed: &[Query]) -> bool {
+        let changed = push_constants::declare(module, &self.pushed(needed));
+        let variables = self.variables(module, needed);
+        variables.iter().fold(changed, |changed, variable| variable.declare(module, variable.ty.zero()) | changed)
+    }
+
+    /// Loads the whole vector: a `getelementptr` into it does not survive LLVM's folding in a form that clspv can read.
+    fn read(&self, builder: &Builder, query: Query, dimension: usize) -> Value {
+        let (address, ty) = match Variable::of(query).filter(|_| !self.is_pushed(query)) {
+            Some(variable) => {
+                let global = builder.module().global(variable.name).expect("a declared variable");
+                (global.value(), global.value_type())
+            }
+            None => push_constants::member(builder, query),
+        };
+        let value = builder.load(ty, address, 4);
+        if ty.is_vector() { builder.extract_element(value, builder.i32(dimension as u32)) } else { value }
+    }
+
+    fn finish(&self, module: Module) -> bool {
+        let exists = |query| Variable::of(query).is_some_and(|variable| module.global(variable.name).is_some());
+        spec_constants::list(module, |query| {
+            exists(query) && (query != Query::LocalSize || self.size_is_specialized(module))
+        })
+    }
+}

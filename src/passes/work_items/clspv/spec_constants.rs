@@ -1,0 +1,64 @@
+//! The module's list of specialisation constants, as `{kind, id}` pairs.
+
+use crate::kernel::grid::GridKernel;
+use crate::llvm::{Error, Metadata, Module, Result};
+use crate::target::builtins::Query;
+use crate::target::spir;
+
+const LIST: &str = "clspv.spec_constant_list";
+const NEXT_ID: &str = "clspv.next_spec_constant_id";
+
+/// These have their kinds as their ids, and those ids are reserved even when unused.
+const GROUP_SIZE_KINDS: [u32; 3] = [0, 1, 2];
+const FIRST_FREE_ID: u32 = 3;
+/// The length of the array behind a `local` pointer argument.
+const LOCAL_ARRAY_KIND: u32 = 3;
+/// In the order in which they get their ids, after the local arrays.
+const OTHER_KINDS: [(Query, &[u32]); 3] =
+    [(Query::GlobalOffset, &[5, 6, 7]), (Query::WorkDim, &[4]), (Query::MaxSubGroupSize, &[8])];
+
+/// Ids stay below 2^31, so that counting on from one cannot overflow.
+fn numbers<const COUNT: usize>(node: Metadata) -> Option<[u32; COUNT]> {
+    let number = |item: Metadata| u32::try_from(item.as_u64()?).ok().filter(|number| *number < 1 << 31);
+    node.as_tuple()?.into_iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn entries<const COUNT: usize>(module: Module, name: &str) -> Result<Vec<[u32; COUNT]>> {
+    let entries: Option<_> = module.named_metadata(name).into_iter().map(numbers).collect();
+    entries.ok_or_else(|| Error::new(format!("!{name} is malformed: each entry must be {COUNT} small integers")))
+}
+
+pub fn check(module: Module) -> Result<()> {
+    entries::<2>(module, LIST).and(entries::<1>(module, NEXT_ID)).map(drop)
+}
+
+fn local_arguments(module: Module) -> usize {
+    let types = GridKernel::all(module).flat_map(|kernel| kernel.function.param_types());
+    types.filter(|ty| ty.address_space() == Some(spir::TARGET.spaces.local)).count()
+}
+
+/// Adds the kinds that are not listed yet, and returns whether there were any.
+pub fn list(module: Module, is_specialized: impl Fn(Query) -> bool) -> bool {
+    let listed = entries::<2>(module, LIST).expect("a checked list");
+    let is_new = |kind: &u32| !listed.iter().any(|[known, _]| known == kind);
+    let promised = entries::<1>(module, NEXT_ID).expect("a checked id").into_iter().map(|[id]| id);
+    let first_id = promised.chain(listed.iter().map(|[_, id]| id + 1)).fold(FIRST_FREE_ID, u32::max);
+
+    let sizes = is_specialized(Query::LocalSize).then_some(GROUP_SIZE_KINDS).into_iter().flatten().filter(is_new);
+    let arrays = vec![LOCAL_ARRAY_KIND; if is_new(&LOCAL_ARRAY_KIND) { local_arguments(module) } else { 0 }];
+    let others = OTHER_KINDS.iter().filter(|(query, _)| is_specialized(*query)).flat_map(|(_, kinds)| *kinds);
+    let counted: Vec<_> = arrays.into_iter().chain(others.copied().filter(is_new)).collect();
+    let next_id = first_id + counted.len() as u32;
+    let added: Vec<_> = sizes.map(|kind| (kind, kind)).chain(counted.into_iter().zip(first_id..)).collect();
+    if added.is_empty() {
+        return false;
+    }
+
+    let context = module.context();
+    for (kind, id) in added {
+        module.append_named_metadata(LIST, context.md_tuple(&[context.md_i32(kind), context.md_i32(id)]));
+    }
+    module.erase_named_metadata(NEXT_ID);
+    module.append_named_metadata(NEXT_ID, context.md_tuple(&[context.md_i32(next_id)]));
+    true
+}

@@ -1,0 +1,87 @@
+//! Decides everything that can fail, and then rewrites.
+
+use std::collections::BTreeSet;
+
+use super::formulas::Formulas;
+use super::sites::{self, Replaced};
+use super::versions::{self, Versions};
+use crate::kernel::grid::GridKernel;
+use crate::llvm::{Builder, Function, Module, Result};
+use crate::target::builtins::{Builtin, Dimension, Query, Read};
+use crate::target::primitives::{Features, Primitives};
+
+pub struct Plan<'a> {
+    module: Module,
+    /// For code whose work-group size is unknown.
+    formulas: Formulas<'a>,
+    replaced: Replaced,
+    versions: Versions,
+    /// Exactly the primitives that will be read, so that the host is asked for nothing else.
+    needed: Vec<Query>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn build(module: Module, target: &'a dyn Primitives, features: Features, replace_linked: bool) -> Result<Self> {
+        let formulas = Formulas { target, features, required: None };
+        let replaced = Replaced::find(module, replace_linked)?;
+        let callers = module.functions().filter(|&function| !replaced.contains(function));
+        let calls: Vec<_> = callers.flat_map(|function| replaced.calls_in(function)).collect();
+        let readers = calls.iter().filter(|(_, read)| formulas.depends_on_group_size(*read));
+        let versions = Versions::plan(module, readers.map(|(call, _)| call.function()));
+
+        let mut needed = BTreeSet::new();
+        for (call, read) in calls {
+            for required in versions.sizes_of(call.function()) {
+                needed.extend(Formulas { required, ..formulas }.needs(read));
+            }
+        }
+        for (function, builtin) in replaced.functions().filter(|&(function, _)| sites::outlives_its_calls(function)) {
+            needed.extend(formulas.needs(read_by_body(function, builtin)));
+        }
+        let needed = Vec::from_iter(needed);
+        target.check(module, &needed)?;
+        Ok(Plan { module, formulas, replaced, versions, needed })
+    }
+
+    pub fn has_builtins(&self) -> bool {
+        self.replaced.functions().next().is_some()
+    }
+
+    /// Returns whether the module changed.
+    pub fn apply(self) -> bool {
+        let mut changed = self.has_builtins();
+        let Plan { module, formulas, replaced, versions, needed } = self;
+        let target = formulas.target;
+        changed |= target.declare(module, &needed);
+        replaced.functions().for_each(|(function, _)| function.delete_body());
+        let sizes = versions.apply();
+        let builtins = replaced.functions().map(|(function, _)| function);
+        versions::with_callers(builtins).into_iter().for_each(|function| target.admit_reads(function));
+
+        for function in module.functions() {
+            let formulas = Formulas { required: sizes.get(&function).copied(), ..formulas };
+            for (call, read) in replaced.calls_in(function) {
+                call.replace_with(formulas.emit(&Builder::before(call.inst()), read, call.ty()));
+            }
+        }
+        for (function, builtin) in replaced.functions() {
+            if function.is_referenced() { define(function, builtin, formulas) } else { function.erase() }
+        }
+        for kernel in GridKernel::all(module) {
+            let size = kernel.required_group_size;
+            changed |= size.is_some_and(|size| target.require_group_size(kernel.function, size));
+        }
+        target.finish(module) || changed
+    }
+}
+
+fn read_by_body(function: Function, builtin: &Builtin) -> Read {
+    let dimension = function.params().next().map_or(Dimension::None, |param| Dimension::Variable(param.value()));
+    Read { query: builtin.query, dimension }
+}
+
+fn define(function: Function, builtin: &Builtin, formulas: Formulas) {
+    let builder = Builder::define(function);
+    builder.ret(formulas.emit(&builder, read_by_body(function, builtin), function.return_type()));
+    function.internalize();
+}

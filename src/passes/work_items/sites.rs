@@ -1,0 +1,87 @@
+//! Finds the builtins that the pass must replace, and their calls.
+
+use indexmap::IndexMap;
+
+use crate::llvm::{Call, Error, Function, Module, Opcode, Remark, Result, Type};
+use crate::target;
+use crate::target::builtins::{self, BUILTINS, Builtin, Read};
+
+/// The functions that stand for builtins, each with the right signature.
+pub struct Replaced(IndexMap<Function, &'static Builtin>);
+
+impl Replaced {
+    pub fn find(module: Module, replace_linked: bool) -> Result<Replaced> {
+        let mut found = IndexMap::new();
+        for builtin in BUILTINS {
+            let Some(symbol) = module.symbol(&builtin.symbol()) else { continue };
+            match symbol.as_function() {
+                Some(function) if !function.is_defined() || (replace_linked && builtins::is_standard(function)) => {
+                    check_signature(function, builtin)?;
+                    found.insert(function, builtin);
+                }
+                Some(function) if replace_linked => remark_on_kept(function, builtin),
+                None if symbol.as_global().is_some() => {
+                    let message = format!("the variable '{}' clashes with {}; rename it", symbol.name(), builtin.name);
+                    return Err(Error::new(message).at(symbol.value()));
+                }
+                _ => {}
+            }
+        }
+        Ok(Replaced(found))
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = (Function, &'static Builtin)> {
+        self.0.iter().map(|(&function, &builtin)| (function, builtin))
+    }
+
+    /// The calls in a function that can be expanded in place.
+    pub fn calls_in(&self, function: Function) -> impl Iterator<Item = (Call, Read)> {
+        let is_replaced = |call: &Call| call.callee().is_some_and(|callee| self.0.contains_key(&callee));
+        let calls = function.calls().filter(|call| call.is(Opcode::Call)).filter(is_replaced);
+        calls.filter_map(|call| Some((call, Read::of(call.value())?)))
+    }
+
+    pub fn contains(&self, function: Function) -> bool {
+        self.0.contains_key(&function)
+    }
+}
+
+/// Whether a builtin needs a body, because its address is taken or it is the target of an `invoke`.
+pub fn outlives_its_calls(builtin: Function) -> bool {
+    builtin.is_referenced()
+        && builtin.call_sites().filter(|call| call.is(Opcode::Call)).count() < builtin.uses().count()
+}
+
+/// A triple that names no device does not say how wide the kernel's `size_t` is.
+fn size_types(module: Module) -> Vec<Type> {
+    let context = module.context();
+    match target::of(module) {
+        Some(_) => vec![module.data_layout().int_ptr(context, 0)],
+        None => vec![context.i32(), context.i64()],
+    }
+}
+
+fn check_signature(function: Function, builtin: &Builtin) -> Result<()> {
+    let mut expected: Vec<_> = size_types(function.module()).into_iter().map(|ty| builtin.signature(ty)).collect();
+    expected.dedup();
+    let name = format!("{} ('{}')", builtin.name, function.name());
+    if !expected.contains(&function.value_type()) {
+        let expected = expected.iter().map(|ty| format!("'{ty}'")).collect::<Vec<_>>().join(" or ");
+        let message = format!("{name} is declared as '{}'; declare it as {expected}", function.value_type());
+        return Err(Error::new(message).at(function.call_sites().last().map_or(function.value(), |call| call.value())));
+    }
+    function.call_sites().find(|call| call.callee().is_none()).map_or(Ok(()), |call| {
+        let (caller, ty) = (call.function().name(), function.value_type());
+        let message = format!("'{caller}' calls {name} with the wrong signature; call it as '{ty}'");
+        Err(Error::new(message).at(call.value()))
+    })
+}
+
+fn remark_on_kept(function: Function, builtin: &Builtin) {
+    let message = format!(
+        "{} keeps the module's own definition; to have a library's replaced, link it with -mlink-builtin-bitcode \
+         or llvm-link --internalize",
+        builtin.name
+    );
+    Remark::Missed("OwnDefinition").emit(function.value(), &message);
+}
