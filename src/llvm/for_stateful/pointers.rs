@@ -2,7 +2,7 @@
 
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::prelude::{LLVMTypeRef, LLVMValueRef};
-use crate::llvm::{Call, Type, TypeKind};
+use crate::llvm::{Call, Type, TypeKind, Value};
 
 unsafe extern "C" {
     fn kerf_is_scalable(ty: LLVMTypeRef) -> bool;
@@ -32,5 +32,12 @@ impl Call {
     pub fn may_capture(self, argument: usize) -> bool {
         assert!(argument < self.args().len());
         unsafe { kerf_may_capture(self.raw(), argument as u32) }
+    }
+}
+
+impl Value {
+    /// Whether it is a `getelementptr inbounds`.
+    pub fn stays_in_bounds(self) -> bool {
+        self.gep_source_type().is_some() && unsafe { LLVMIsInBounds(self.raw()) != 0 }
     }
 }

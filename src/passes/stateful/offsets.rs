@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use crate::analysis::origin::{ByteOffset, Origins, Root, Step};
-use crate::llvm::{Builder, Function, Opcode, Phi, Value};
+use crate::llvm::{Builder, Function, Opcode, Phi, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Meaning {
@@ -19,20 +19,27 @@ pub struct Twins<'a> {
     function: Function,
     origins: &'a Origins,
     meaning: Meaning,
+    ty: Type,
     of_root: Box<dyn Fn(Root) -> Value + 'a>,
     /// `None` while the twins of its sources are being built.
     built: HashMap<Value, Option<Value>>,
 }
 
 impl<'a> Twins<'a> {
-    /// `start` gives the offset of a root itself: an `i32` constant or parameter.
+    /// `start` gives the offset of a root itself: an `i32` that is available in the whole function.
     pub fn offsets(function: Function, origins: &'a Origins, start: impl Fn(Root) -> Value + 'a) -> Self {
-        Twins { function, origins, meaning: Meaning::Offset, of_root: Box::new(start), built: HashMap::new() }
+        let ty = function.context().i32();
+        Twins { function, origins, meaning: Meaning::Offset, ty, of_root: Box::new(start), built: HashMap::new() }
     }
 
     /// `tag` gives the `i32` constant that stands for a root. A pointer with one root gets that constant.
     pub fn tags(function: Function, origins: &'a Origins, tag: impl Fn(Root) -> Value + 'a) -> Self {
         Twins { meaning: Meaning::Tag, ..Twins::offsets(function, origins, tag) }
+    }
+
+    /// For tags that are not `i32` constants: any values of this type that are available in the whole function.
+    pub fn typed(self, ty: Type) -> Self {
+        Twins { ty, ..self }
     }
 
     pub fn of(&mut self, pointer: Value) -> Value {
@@ -49,7 +56,7 @@ impl<'a> Twins<'a> {
 
     /// Undefined pointers get 0, and so do cycles without a phi, which only unreachable code has.
     fn known(&self, pointer: Value) -> Value {
-        self.built.get(&pointer).copied().flatten().unwrap_or(pointer.context().i32().zero())
+        self.built.get(&pointer).copied().flatten().unwrap_or(self.ty.zero())
     }
 
     /// A depth-first walk that stops at phis, whose twins are left empty and added to `open_phis`.
@@ -65,7 +72,7 @@ impl<'a> Twins<'a> {
                 (Some(root), _) => Some((self.of_root)(root)),
                 (None, None) => None,
                 (None, Some(&Step::Phi(phi))) => {
-                    let twin = self.builder_at(pointer).phi(pointer.context().i32());
+                    let twin = self.builder_at(pointer).phi(self.ty);
                     open_phis.push((phi, twin));
                     Some(self.name(twin.value(), pointer))
                 }

@@ -1,0 +1,180 @@
+#include "bridge.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/LazyValueInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/KnownBits.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+/// One function's analyses, each computed when it is first asked for.
+struct KerfFacts {
+  Function &F;
+  std::unique_ptr<TargetMachine> Machine;
+  FunctionAnalysisManager Analyses;
+
+  explicit KerfFacts(Function &F) : F(F) {
+    const auto &Name = F.getParent()->getTargetTriple();
+    std::string Ignored;
+    // Uniformity is the one analysis here that needs a target, and only AMDGPU has a scalar unit to gain from it.
+    if (const Target *Found = Triple(Name).isAMDGCN() ? TargetRegistry::lookupTarget(Name, Ignored) : nullptr)
+      Machine.reset(Found->createTargetMachine(Name, "", "", TargetOptions(), std::nullopt));
+    Analyses.registerPass([&] { return Machine ? Machine->getTargetIRAnalysis() : TargetIRAnalysis(); });
+    add<PassInstrumentationAnalysis, TargetLibraryAnalysis, AssumptionAnalysis, DominatorTreeAnalysis, LoopAnalysis,
+        CycleAnalysis, ScalarEvolutionAnalysis, LazyValueAnalysis, UniformityInfoAnalysis>();
+  }
+
+  template <typename... Each> void add() {
+    (Analyses.registerPass([] { return Each(); }), ...);
+  }
+
+  template <typename Analysis> auto &get() { return Analyses.getResult<Analysis>(F); }
+};
+
+/// Signed and inclusive: `RawRange` in facts.rs.
+struct KerfRange {
+  int64_t Min, Max;
+};
+
+namespace {
+
+KnownBits knownBitsAt(KerfFacts *Facts, const Value *V, const Instruction *At) {
+  SimplifyQuery Query(Facts->F.getDataLayout(), &Facts->get<DominatorTreeAnalysis>(), &Facts->get<AssumptionAnalysis>(),
+                      At);
+#if LLVM_VERSION_MAJOR >= 21
+  return computeKnownBits(V, Query);
+#else
+  return computeKnownBits(V, /*Depth=*/0, Query);
+#endif
+}
+
+/// An empty range means that the point is unreachable or the value poison. Nothing is concluded from that.
+KerfRange toSigned(ConstantRange Range) {
+  if (Range.isEmptySet())
+    Range = ConstantRange::getFull(Range.getBitWidth());
+  return {Range.getSignedMin().getSExtValue(), Range.getSignedMax().getSExtValue()};
+}
+
+/// Searching the dominating conditions walks up the whole tree, so it is left out where that would be quadratic.
+constexpr unsigned MaxConditionDepth = 256;
+
+ConstantRange signedRangeAt(KerfFacts *Facts, const SCEV *S, const Instruction *At) {
+  auto &SE = Facts->get<ScalarEvolutionAnalysis>();
+  ConstantRange Range = SE.getSignedRange(S);
+  auto *Node = Facts->get<DominatorTreeAnalysis>().getNode(At->getParent());
+  if (Range.isAllNonNegative() || !Node || Node->getLevel() > MaxConditionDepth ||
+      !SE.isKnownPredicateAt(ICmpInst::ICMP_SGE, S, SE.getZero(S->getType()), At))
+    return Range;
+  unsigned Bits = Range.getBitWidth();
+  return Range.intersectWith({APInt::getZero(Bits), APInt::getSignedMinValue(Bits)}, ConstantRange::Signed);
+}
+
+/// `Pointer - Base`, or null if ScalarEvolution does not see one behind the other.
+const SCEV *distance(ScalarEvolution &SE, Value *Pointer, Value *Base) {
+  const SCEV *S = SE.getSCEV(Pointer);
+  return SE.getPointerBase(S) == SE.getSCEV(Base) ? SE.removePointerBase(S) : nullptr;
+}
+
+/// The constant term of a sum, or of the start of a recurrence.
+APInt constantTerm(const SCEV *S, unsigned Bits) {
+  while (isa<SCEVAddExpr, SCEVAddRecExpr>(S)) {
+    // Constants sort first in a sum, and a recurrence's first operand is its start.
+    S = cast<SCEVNAryExpr>(S)->getOperand(0);
+  }
+  auto *Constant = dyn_cast<SCEVConstant>(S);
+  return Constant ? Constant->getAPInt() : APInt::getZero(Bits);
+}
+
+} // namespace
+
+extern "C" {
+
+KerfFacts *kerf_facts_new(LLVMValueRef F) { return new KerfFacts(*unwrap<Function>(F)); }
+void kerf_facts_delete(KerfFacts *Facts) { delete Facts; }
+
+bool kerf_dominates(KerfFacts *Facts, LLVMValueRef First, LLVMValueRef Second) {
+  auto *At = unwrap<Instruction>(Second);
+  return Facts->get<DominatorTreeAnalysis>().dominates(unwrap(First), At);
+}
+
+unsigned kerf_loop_depth(KerfFacts *Facts, LLVMBasicBlockRef Block) {
+  return Facts->get<LoopAnalysis>().getLoopDepth(unwrap(Block));
+}
+
+bool kerf_is_divergent(KerfFacts *Facts, LLVMValueRef User, unsigned Operand) {
+  auto *I = unwrap<Instruction>(User);
+  return Facts->get<UniformityInfoAnalysis>().isDivergentUse(I->getOperandUse(Operand));
+}
+
+unsigned kerf_trailing_zeros(KerfFacts *Facts, LLVMValueRef V, LLVMValueRef At) {
+  return knownBitsAt(Facts, unwrap(V), unwrap<Instruction>(At)).countMinTrailingZeros();
+}
+
+KerfRange kerf_integer_range(KerfFacts *Facts, LLVMValueRef Integer, LLVMValueRef Point) {
+  Value *V = unwrap(Integer);
+  auto *At = unwrap<Instruction>(Point);
+  ConstantRange Range = signedRangeAt(Facts, Facts->get<ScalarEvolutionAnalysis>().getSCEV(V), At);
+  KnownBits Known = knownBitsAt(Facts, V, At);
+  if (!Known.hasConflict())
+    Range = Range.intersectWith(ConstantRange::fromKnownBits(Known, /*IsSigned=*/true), ConstantRange::Signed);
+  ConstantRange Lazy = Facts->get<LazyValueAnalysis>().getConstantRange(V, At, /*UndefAllowed=*/false);
+  return toSigned(Range.intersectWith(Lazy, ConstantRange::Signed));
+}
+
+bool kerf_distance_range(KerfFacts *Facts, LLVMValueRef Pointer, LLVMValueRef Base, LLVMValueRef Point,
+                         KerfRange *Out) {
+  auto *At = unwrap<Instruction>(Point);
+  auto &SE = Facts->get<ScalarEvolutionAnalysis>();
+  const SCEV *S = distance(SE, unwrap(Pointer), unwrap(Base));
+  if (!S || SE.getTypeSizeInBits(S->getType()) > 64)
+    return false;
+  *Out = toSigned(signedRangeAt(Facts, S, At));
+  return true;
+}
+
+const void *kerf_split_constant(KerfFacts *Facts, LLVMValueRef Pointer, int64_t *Constant) {
+  auto &SE = Facts->get<ScalarEvolutionAnalysis>();
+  const SCEV *S = SE.getSCEV(unwrap(Pointer));
+  APInt Term = constantTerm(SE.removePointerBase(S), SE.getTypeSizeInBits(S->getType()));
+  *Constant = Term.sextOrTrunc(64).getSExtValue();
+  return SE.getAddExpr(S, SE.getConstant(-Term));
+}
+
+const SCEV *kerf_evolution(KerfFacts *Facts, LLVMValueRef V) {
+  return Facts->get<ScalarEvolutionAnalysis>().getSCEV(unwrap(V));
+}
+
+const SCEV *kerf_evolution_operand(const SCEV *S, size_t Index) {
+  return Index < S->operands().size() ? S->operands()[Index] : nullptr;
+}
+
+/// Returns the number that `Facts::shape` gives to the kind. `Leaf` gets a constant, an unknown or a loop's header.
+unsigned kerf_evolution_kind(const SCEV *S, LLVMValueRef *Leaf) {
+  if (auto *Constant = dyn_cast<SCEVConstant>(S))
+    *Leaf = wrap(Constant->getValue());
+  else if (auto *Unknown = dyn_cast<SCEVUnknown>(S))
+    *Leaf = wrap(Unknown->getValue());
+  else if (auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S))
+    *Leaf = wrap(static_cast<Value *>(Recurrence->getLoop()->getHeader()));
+  const SCEVTypes Kinds[] = {scConstant,   scUnknown,    scAddExpr,  scMulExpr,
+                             scZeroExtend, scSignExtend, scTruncate, scAddRecExpr};
+  return find(Kinds, S->getSCEVType()) - std::begin(Kinds);
+}
+
+const SCEV *kerf_most_backedges(KerfFacts *Facts, LLVMBasicBlockRef Header) {
+  const Loop *L = Facts->get<LoopAnalysis>().getLoopFor(unwrap(Header));
+  const SCEV *Count = L ? Facts->get<ScalarEvolutionAnalysis>().getSymbolicMaxBackedgeTakenCount(L) : nullptr;
+  return Count && !isa<SCEVCouldNotCompute>(Count) ? Count : nullptr;
+}
+}
