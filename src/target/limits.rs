@@ -1,1 +1,198 @@
-//! Each target's resource limits.
+//! Layout profiles: how much of each resource a kind of device has, and by which scheme it hands them out.
+
+use super::{amdgpu, nvptx, spir};
+use crate::llvm::{Function, Module};
+
+/// Something that a kernel can use too much of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    LocalBytes,
+    RegionBytes,
+    ConstantBytes,
+    ArgumentBytes,
+    ReadImages,
+    WriteImages,
+    Samplers,
+    GroupSize,
+}
+
+impl Resource {
+    pub const ALL: [Resource; 8] = {
+        use Resource::*;
+        [LocalBytes, RegionBytes, ConstantBytes, ArgumentBytes, ReadImages, WriteImages, Samplers, GroupSize]
+    };
+
+    /// The option that sets its limit.
+    pub const fn option(self) -> &'static str {
+        self.words().0
+    }
+
+    /// What follows a number.
+    pub const fn unit(self) -> &'static str {
+        self.words().1
+    }
+
+    const fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Resource::LocalBytes => ("local-bytes", "bytes of local memory"),
+            Resource::RegionBytes => ("region-bytes", "bytes of region memory"),
+            Resource::ConstantBytes => ("constant-bytes", "bytes of constants"),
+            Resource::ArgumentBytes => ("argument-bytes", "bytes of arguments"),
+            Resource::ReadImages => ("read-images", "readable images"),
+            Resource::WriteImages => ("write-images", "writable images"),
+            Resource::Samplers => ("samplers", "samplers"),
+            Resource::GroupSize => ("group-size", "work-items per group"),
+        }
+    }
+}
+
+/// A resource that is not listed has no limit. Of two entries for one resource, the later holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Limits(pub Vec<(Resource, u64)>);
+
+impl Limits {
+    pub fn get(&self, resource: Resource) -> Option<u64> {
+        self.0.iter().rev().find(|(limited, _)| *limited == resource).map(|&(_, limit)| limit)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    /// Objects are packed by alignment, and nothing stands in for memory that the device lacks.
+    Packed,
+    /// AMDIL's: objects go in the order given, in whole granules, and software emulates what does not fit.
+    Banked(Banks),
+}
+
+/// Hardware constant buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Banks {
+    pub first: u32,
+    pub count: u32,
+    pub bytes: u64,
+    /// What sizes and offsets are rounded up to, in local memory too.
+    pub granule: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    pub name: &'static str,
+    pub scheme: Scheme,
+    /// Whether the limit on constants is for all of a module's together.
+    pub shares_constant_bank: bool,
+    limits: &'static [(Resource, u64)],
+    /// Processors, by prefix, whose local memory differs from that in `limits`.
+    local_bytes_by_processor: &'static [(&'static str, u64)],
+}
+
+const KIB: u64 = 1024;
+
+const UNLIMITED: Profile = Profile {
+    name: "unlimited",
+    scheme: Scheme::Packed,
+    shares_constant_bank: false,
+    limits: &[],
+    local_bytes_by_processor: &[],
+};
+
+const PROFILES: [Profile; 5] = {
+    use Resource::*;
+    [
+        // The least that OpenCL 1.2's full profile lets a device offer.
+        Profile {
+            name: spir::TARGET.name,
+            limits: &[
+                (LocalBytes, 32 * KIB),
+                (ConstantBytes, 64 * KIB),
+                (ArgumentBytes, KIB),
+                (ReadImages, 128),
+                (WriteImages, 8),
+                (Samplers, 16),
+            ],
+            ..UNLIMITED
+        },
+        // A kernel can have more than 48 KiB of shared memory only by sizing it at launch.
+        Profile {
+            name: nvptx::TARGET.name,
+            shares_constant_bank: true,
+            limits: &[
+                (LocalBytes, 48 * KIB),
+                (ConstantBytes, 64 * KIB),
+                (ArgumentBytes, 4 * KIB),
+                (ReadImages, 256),
+                (WriteImages, 16),
+                (Samplers, 32),
+                (GroupSize, 1024),
+            ],
+            ..UNLIMITED
+        },
+        // Constants are ordinary device memory here.
+        Profile {
+            name: amdgpu::TARGET.name,
+            limits: &[
+                (LocalBytes, 64 * KIB),
+                (RegionBytes, 64 * KIB),
+                (ArgumentBytes, 4 * KIB),
+                (ReadImages, 128),
+                (WriteImages, 8),
+                (Samplers, 16),
+                (GroupSize, 1024),
+            ],
+            local_bytes_by_processor: &[("gfx6", 32 * KIB), ("gfx950", 160 * KIB), ("gfx1250", 320 * KIB)],
+            ..UNLIMITED
+        },
+        // cb1 carries the arguments.
+        Profile {
+            name: "amdil",
+            scheme: Scheme::Banked(Banks { first: 2, count: 8, bytes: 64 * KIB, granule: 16 }),
+            limits: &[
+                (LocalBytes, 32 * KIB),
+                (RegionBytes, 32 * KIB),
+                (ArgumentBytes, 64 * KIB),
+                (ReadImages, 128),
+                (WriteImages, 8),
+                (Samplers, 16),
+            ],
+            ..UNLIMITED
+        },
+        UNLIMITED,
+    ]
+};
+
+impl Profile {
+    pub const NAMES: [&str; 5] =
+        [PROFILES[0].name, PROFILES[1].name, PROFILES[2].name, PROFILES[3].name, PROFILES[4].name];
+
+    pub fn named(name: &str) -> Option<Profile> {
+        PROFILES.into_iter().find(|profile| profile.name == name)
+    }
+
+    /// That of the module's triple. Without a known device, AMDIL's annotations decide.
+    pub fn default_for(module: Module, has_amdil_kernels: bool) -> Profile {
+        let is_amdil = has_amdil_kernels || module.triple().starts_with("amdil");
+        let name = super::of(module).map(|target| target.name).or(is_amdil.then_some("amdil"));
+        name.and_then(Profile::named).unwrap_or(UNLIMITED)
+    }
+
+    pub fn banks(&self) -> Option<Banks> {
+        if let Scheme::Banked(banks) = self.scheme { Some(banks) } else { None }
+    }
+
+    /// Those of the whole kind of device.
+    pub fn limits(&self) -> Limits {
+        Limits(self.limits.to_vec())
+    }
+
+    /// Those of the processor that `kernel` is compiled for.
+    pub fn limits_for(&self, kernel: Function) -> Limits {
+        let processor = kernel.setting("target-cpu").unwrap_or_default();
+        let special = self.local_bytes_by_processor.iter().filter(|(prefix, _)| processor.starts_with(prefix));
+        Limits(self.limits.iter().copied().chain(special.map(|&(_, bytes)| (Resource::LocalBytes, bytes))).collect())
+    }
+}
+
+/// Whether the back end can give a name to a part of a variable. NVPTX's rejects such an alias, and SPIR-V's drops it.
+pub fn has_variable_aliases(module: Module) -> bool {
+    let triple = module.triple();
+    !triple.starts_with("nvptx") && !triple.starts_with("spirv")
+}

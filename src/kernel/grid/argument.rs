@@ -17,6 +17,23 @@ pub struct Argument {
     pub type_name: Option<String>,
 }
 
+impl Argument {
+    /// How reports spell its kind. A parameter that a pass added says in `"kerf.hidden"` what the host is to pass.
+    pub fn kind_name(&self) -> String {
+        let hidden = self.param.attribute("kerf.hidden").and_then(|attribute| attribute.string_value());
+        let name = hidden.as_deref().unwrap_or(match self.kind {
+            ArgumentKind::Buffer(_) => "buffer",
+            ArgumentKind::Local => "local",
+            ArgumentKind::Value(_) => "value",
+            ArgumentKind::Image(_) => "image",
+            ArgumentKind::Sampler => "sampler",
+            ArgumentKind::Pipe => "pipe",
+            ArgumentKind::Queue => "queue",
+        });
+        name.replace('-', "_")
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArgumentKind {
     /// A pointer to memory that the host allocates.

@@ -1,0 +1,65 @@
+//! Where a kernel's arguments lie in the block that the host fills, and which ids its images have.
+
+use std::collections::HashSet;
+
+use super::packing::Shape;
+use crate::analysis::origin::{Usage, Usages};
+use crate::kernel::grid::amdil::Image;
+use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Space};
+use crate::llvm::Attribute;
+
+pub struct ArgumentLayout {
+    pub argument: Argument,
+    pub offset: u64,
+    pub shape: Shape,
+    /// Of a buffer or a local pointer. It is an upper bound.
+    pub usage: Option<Usage>,
+}
+
+/// Each argument at its alignment, in order, and the end of the last.
+pub fn place(arguments: Vec<Argument>) -> (Vec<ArgumentLayout>, u64) {
+    let mut end = 0;
+    let place = |argument: Argument| {
+        let shape = shape_of(&argument);
+        ArgumentLayout { argument, offset: shape.append(&mut end), shape, usage: None }
+    };
+    (arguments.into_iter().map(place).collect(), end)
+}
+
+fn shape_of(argument: &Argument) -> Shape {
+    let (param, layout) = (argument.param, argument.param.function().module().data_layout());
+    match argument.kind {
+        // On any other pointer, `align` is about what it points to.
+        ArgumentKind::Value(pointee) if param.ty().is_pointer() => {
+            let natural = Shape::of_type(layout, pointee);
+            Shape { align: param.attribute("align").and_then(Attribute::int_value).unwrap_or(natural.align), ..natural }
+        }
+        _ => Shape::of_type(layout, param.ty()),
+    }
+}
+
+impl ArgumentLayout {
+    /// `promoted` is what the kernel does through a slot or handle in place of the pointer.
+    pub fn find_usage(&mut self, usages: &Usages, promoted: Usage) {
+        let usage = usages.through(self.argument.param.value()) | promoted;
+        self.usage = match self.argument.kind {
+            ArgumentKind::Buffer(Space::Constant) => Some(Usage { written: false, ..usage }),
+            ArgumentKind::Buffer(_) | ArgumentKind::Local => {
+                Some(Usage { atomic: usage.atomic || usage.escapes, ..usage })
+            }
+            _ => None,
+        };
+    }
+}
+
+/// An image's id is its index here: the annotated ones in the order of their records, then the rest.
+pub fn images(kernel: &GridKernel, arguments: &[Argument]) -> Vec<Image> {
+    let annotated: HashSet<_> = kernel.amdil.images.iter().filter_map(|image| image.argument).collect();
+    let rest = arguments.iter().enumerate().filter_map(|(index, argument)| match argument.kind {
+        ArgumentKind::Image(access) if !annotated.contains(&index) => {
+            Some(Image { name: argument.name.clone(), argument: Some(index), access })
+        }
+        _ => None,
+    });
+    kernel.amdil.images.iter().cloned().chain(rest).collect()
+}

@@ -1,0 +1,193 @@
+//! What a kernel reaches: through calls, constant expressions, aliases and the initialisers of variables.
+
+use std::collections::{HashMap, HashSet};
+
+use super::closure::{Closure, Expansion, Graph};
+use super::library::Library;
+use crate::analysis::origin::{Access, AccessKind, Extent, Role};
+use crate::kernel::grid::{GridKernel, Space};
+use crate::llvm::{Attribute, Attributed, Call, DataLayout, Function, Global, Inst, Module, Place, TypeKind, Value};
+
+#[derive(Default)]
+pub struct Reach {
+    /// In module order.
+    pub variables: Vec<Global>,
+    /// Where it stores single bytes.
+    pub byte_stores: Vec<Space>,
+    /// It calls through a pointer, so all else is an upper bound: every function whose address is taken counts.
+    pub calls_indirectly: bool,
+    /// The functions that it calls and another module defines, or may. What they use is not counted.
+    pub external: Vec<Function>,
+}
+
+pub struct Reaches {
+    closure: Closure<Program>,
+    positions: HashMap<Global, usize>,
+}
+
+impl Reaches {
+    pub fn new(module: Module) -> Reaches {
+        let positions = module.globals().zip(0..).collect();
+        Reaches { closure: Closure::new(Program { module, library: Library::of(module) }), positions }
+    }
+
+    /// What these functions reach together.
+    pub fn of(&mut self, roots: impl IntoIterator<Item = Function>) -> Reach {
+        let mut reach = Reach::default();
+        for fact in self.closure.facts(roots.into_iter().map(Node::Body)) {
+            match fact {
+                Fact::Variable(variable) => reach.variables.push(variable),
+                Fact::ByteStore(space) => reach.byte_stores.push(space),
+                Fact::IndirectCall => reach.calls_indirectly = true,
+                Fact::External(function) => reach.external.push(function),
+            }
+        }
+        reach.variables.sort_by_key(|variable| self.positions[variable]);
+        reach.byte_stores.sort();
+        reach.external.sort_by_cached_key(|function| function.name());
+        reach
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    Body(Function),
+    Constant(Value),
+    /// Whatever a call through a pointer may run.
+    AnyCallee,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Fact {
+    Variable(Global),
+    ByteStore(Space),
+    IndirectCall,
+    External(Function),
+}
+
+struct Program {
+    module: Module,
+    library: Library,
+}
+
+impl Graph for Program {
+    type Node = Node;
+    type Fact = Fact;
+
+    fn expand(&mut self, node: Node) -> Expansion<Node, Fact> {
+        let mut found = Expansion { facts: Vec::new(), successors: Vec::new() };
+        match node {
+            Node::Body(function) => function.instructions().for_each(|inst| self.visit(inst, &mut found)),
+            Node::Constant(constant) => {
+                found.facts.extend(constant.as_global().map(Fact::Variable));
+                found.successors.extend(mentions(constant));
+            }
+            Node::AnyCallee => {
+                found.facts.push(Fact::IndirectCall);
+                for callee in self.module.functions().filter(|&function| may_be_called_indirectly(function)) {
+                    found.successors.push(Node::Body(callee));
+                    found.facts.extend(self.library.is_foreign(callee).then_some(Fact::External(callee)));
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Program {
+    fn visit(&self, inst: Inst, found: &mut Expansion<Node, Fact>) {
+        found.successors.extend(mentions(inst.value()));
+        let call = inst.as_call().filter(|call| !call.is_inline_assembly());
+        let by_library = call.and_then(|call| self.library.byte_store_address(call));
+        if let Some(address) = byte_store_address(inst, self.module.data_layout()).or(by_library) {
+            found.facts.extend(spaces_of(self.module, address).into_iter().map(Fact::ByteStore));
+        }
+        let Some(call) = call else { return };
+        let Some(callee) = callee_of(call) else { return found.successors.push(Node::AnyCallee) };
+        found.successors.push(Node::Body(callee));
+        let effects = call.effects().elsewhere;
+        if (effects.reads || effects.writes) && self.library.is_foreign(callee) {
+            found.facts.push(Fact::External(callee));
+        }
+    }
+}
+
+/// The operands that may hold a variable's address. To mention a function is not to run it.
+fn mentions(user: Value) -> impl Iterator<Item = Node> {
+    let may_hold_one = |operand: &Value| {
+        operand.is_constant()
+            && operand.as_function().is_none()
+            && (operand.operand_count() > 0 || operand.as_global().is_some())
+    };
+    user.operands().filter(may_hold_one).map(Node::Constant)
+}
+
+/// The function that a call runs, through casts and through aliases that the linker cannot redirect.
+pub fn callee_of(call: Call) -> Option<Function> {
+    let resolve = |target: &Value| target.aliasee().filter(|_| target.as_symbol().is_some_and(|it| it.is_final()));
+    let start = call.called_value().strip_casts();
+    std::iter::successors(Some(start), |target| resolve(target).map(Value::strip_casts)).last()?.as_function()
+}
+
+pub fn may_be_called_indirectly(function: Function) -> bool {
+    !function.is_intrinsic() && Mentions::of(function.value()).by_program && GridKernel::of(function).is_none()
+}
+
+/// Who takes a symbol's address. Annotations and direct calls do not.
+#[derive(Default)]
+pub struct Mentions {
+    /// An instruction, an alias or an ordinary variable.
+    pub by_program: bool,
+    /// `llvm.used` or `llvm.compiler.used`: something out of the compiler's sight knows its name.
+    pub by_used_list: bool,
+}
+
+impl Mentions {
+    pub fn of(symbol: Value) -> Mentions {
+        let (mut mentions, mut pending, mut seen) = (Mentions::default(), vec![symbol], HashSet::new());
+        while let Some(value) = pending.pop() {
+            for edge in value.uses() {
+                let is_callee = edge.user.as_call().is_some() && edge.operand + 1 == edge.user.operand_count();
+                match edge.user.as_symbol().map(|holder| holder.name()).as_deref() {
+                    Some("llvm.used" | "llvm.compiler.used") => mentions.by_used_list = true,
+                    Some(name) => mentions.by_program |= !name.starts_with("llvm."),
+                    None if edge.user.is_constant() => pending.extend(seen.insert(edge.user).then_some(edge.user)),
+                    None => mentions.by_program |= !is_callee,
+                }
+            }
+        }
+        mentions
+    }
+}
+
+/// Where `inst` writes, if that takes stores of single bytes: the size or the address may be odd.
+fn byte_store_address(inst: Inst, layout: DataLayout) -> Option<Value> {
+    let is_bytewise = |access: Access| {
+        let size = match access.extent {
+            Extent::Typed(ty) => (ty.kind() != TypeKind::Other).then(|| layout.store_size(ty)),
+            Extent::Bytes(length) => length.as_u64(),
+        };
+        let align = match inst.as_call() {
+            Some(call) => call.attribute(Place::Param(access.operand), "align").and_then(Attribute::int_value),
+            None => Some(inst.align()),
+        };
+        size != Some(0) && (size.is_none_or(|size| size % 2 == 1) || align.unwrap_or(1) == 1)
+    };
+    Role::of_operands(inst).find_map(|(_, role)| match role {
+        Role::Access(access) if access.kind != AccessKind::Read && is_bytewise(access) => Some(access.address),
+        _ => None,
+    })
+}
+
+/// A generic pointer is traced to the objects behind it, where it has any.
+fn spaces_of(module: Module, address: Value) -> Vec<Space> {
+    let space = |pointer: Value| Space::of(module, pointer.ty().scalar().address_space().unwrap_or_default());
+    let of_object = |object: Value| match object.as_inst().and_then(Inst::allocated_type) {
+        Some(_) => Space::Private,
+        None => space(object),
+    };
+    match space(address) {
+        Space::Generic => address.underlying_objects().into_iter().map(of_object).collect(),
+        known => vec![known],
+    }
+}
