@@ -1,1 +1,229 @@
-//! Vulkan, through LLVM's SPIR-V back end.
+//! Vulkan: what a kernel needs of SPIR-V that LLVM's back end cannot spell, or spells wrongly.
+//!
+//! Each such [`Operation`] is a call of an undefined function, `kerf.vulkan.NAME.TYPES`. No LLVM pass sees through it,
+//! the back end turns it into an `OpFunctionCall`, and the finishing edits put the instruction in its place.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op};
+use serde::Serialize;
+
+use super::builtins::Query;
+use super::primitives::{Features, Primitives};
+use crate::llvm::for_vulkan::Effects;
+use crate::llvm::{Builder, Call, Function, Linkage, Module, Result, Type, TypeKind, Value};
+
+/// What the back end is asked for.
+pub const TRIPLE: &str = "spirv-unknown-vulkan1.3-compute";
+
+const PREFIX: &str = "kerf.vulkan.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// `(object, index)`. An object is a pointer parameter, a variable or an alloca, seen as an array of the result.
+    Load {
+        volatile: bool,
+    },
+    /// `(object, index, element)`
+    Store {
+        volatile: bool,
+    },
+    /// `(object, index, operands...)`, relaxed. The operands are in SPIR-V's order.
+    Atomic(Op),
+    Barrier(Reach),
+    Fence(Reach),
+    /// One dimension of a built-in variable.
+    Input(BuiltIn, u32),
+    /// One dimension of a value that the host supplies.
+    Launch(LaunchValue, u32),
+    /// One 32-bit word of the by-value arguments.
+    Argument(u32),
+    /// An instruction that takes only values. The driver may contract and reorder arithmetic that is spelled this way.
+    Core(Op),
+    Glsl(Glsl),
+}
+
+/// The memory that a barrier or fence orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    Local,
+    /// Local memory and buffers.
+    All,
+}
+
+/// A fact about the launch that Vulkan has no built-in variable for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LaunchValue {
+    GroupSize,
+    GlobalOffset,
+    EnqueuedLocalSize,
+    GlobalSize,
+    RegionOffset,
+    NumWorkgroups,
+    RegionGroupOffset,
+    WorkDim,
+}
+
+const LAUNCH_VALUES: &[(Query, LaunchValue)] = &[
+    (Query::LocalSize, LaunchValue::GroupSize),
+    (Query::GlobalOffset, LaunchValue::GlobalOffset),
+    (Query::EnqueuedLocalSize, LaunchValue::EnqueuedLocalSize),
+    (Query::GlobalSize, LaunchValue::GlobalSize),
+    (Query::RegionOffset, LaunchValue::RegionOffset),
+    (Query::NumGroups, LaunchValue::NumWorkgroups),
+    (Query::RegionGroupOffset, LaunchValue::RegionGroupOffset),
+    (Query::WorkDim, LaunchValue::WorkDim),
+];
+
+const INPUTS: &[(Query, BuiltIn)] = &[
+    (Query::LocalId, BuiltIn::LocalInvocationId),
+    (Query::GroupId, BuiltIn::WorkgroupId),
+    (Query::InvocationId, BuiltIn::GlobalInvocationId),
+    (Query::NumGroups, BuiltIn::NumWorkgroups),
+    (Query::SubGroupWidth, BuiltIn::SubgroupSize),
+    (Query::SubGroupLocalId, BuiltIn::SubgroupLocalInvocationId),
+    (Query::SubGroupId, BuiltIn::SubgroupId),
+    (Query::NumSubGroups, BuiltIn::NumSubgroups),
+];
+
+#[rustfmt::skip]
+const ATOMICS: &[Op] = &[
+    Op::AtomicLoad, Op::AtomicStore, Op::AtomicExchange, Op::AtomicCompareExchange, Op::AtomicIAdd, Op::AtomicISub,
+    Op::AtomicSMin, Op::AtomicUMin, Op::AtomicSMax, Op::AtomicUMax, Op::AtomicAnd, Op::AtomicOr, Op::AtomicXor,
+];
+const CORE: &[Op] = &[Op::UConvert, Op::IsNan, Op::FAdd, Op::FSub, Op::FMul, Op::FDiv];
+const GLSL: &[Glsl] = &[Glsl::Fma, Glsl::FindUMsb, Glsl::FindILsb, Glsl::Ldexp];
+
+impl Operation {
+    pub fn of(call: Call) -> Option<Operation> {
+        static NAMED: LazyLock<HashMap<String, Operation>> =
+            LazyLock::new(|| Operation::all().map(|operation| (operation.name(), operation)).collect());
+        let symbol = call.callee().filter(|callee| !callee.is_defined())?.name();
+        let name = symbol.strip_prefix(PREFIX)?.split('.').next()?;
+        NAMED.get(name).copied().or_else(|| name.strip_prefix("argument_")?.parse().ok().map(Operation::Argument))
+    }
+
+    /// But for the arguments, which have no end.
+    fn all() -> impl Iterator<Item = Operation> {
+        use Operation::*;
+        let inputs = INPUTS.iter().flat_map(|&(_, input)| (0..3).map(move |axis| Input(input, axis)));
+        let launch = LAUNCH_VALUES.iter().flat_map(|&(_, value)| (0..3).map(move |axis| Launch(value, axis)));
+        ([false, true].into_iter().flat_map(|volatile| [Load { volatile }, Store { volatile }]))
+            .chain([Reach::Local, Reach::All].into_iter().flat_map(|reach| [Barrier(reach), Fence(reach)]))
+            .chain(ATOMICS.iter().copied().map(Atomic))
+            .chain(CORE.iter().copied().map(Core))
+            .chain(GLSL.iter().copied().map(Glsl))
+            .chain(inputs)
+            .chain(launch)
+    }
+
+    /// Numbers go in the name: were they operands, the optimiser could merge two calls and make them variable.
+    fn name(self) -> String {
+        use Operation::*;
+        match self {
+            Load { volatile } => if volatile { "volatile_load" } else { "load" }.to_owned(),
+            Store { volatile } => if volatile { "volatile_store" } else { "store" }.to_owned(),
+            Barrier(reach) => format!("barrier_{reach:?}").to_lowercase(),
+            Fence(reach) => format!("fence_{reach:?}").to_lowercase(),
+            Input(input, axis) => format!("{input:?}_{axis}"),
+            Launch(value, axis) => format!("launch_{value:?}_{axis}"),
+            Argument(word) => format!("argument_{word}"),
+            Atomic(op) | Core(op) => format!("{op:?}"),
+            Glsl(op) => format!("{op:?}"),
+        }
+    }
+
+    /// Whether its first operand is an object.
+    pub fn is_access(self) -> bool {
+        matches!(self, Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_))
+    }
+
+    fn effects(self) -> Effects {
+        match self {
+            Operation::Load { volatile: false } => Effects::ReadsArguments,
+            Operation::Store { volatile: false } => Effects::WritesArguments,
+            Operation::Barrier(_) | Operation::Fence(_) => Effects::Any,
+            _ if self.is_access() => Effects::Any,
+            _ => Effects::None,
+        }
+    }
+
+    pub fn emit(self, builder: &Builder, result: Type, operands: &[Value]) -> Value {
+        let types: Vec<_> = operands.iter().map(|operand| operand.ty()).collect();
+        builder.call(self.declare(builder.module(), result, &types), operands).value()
+    }
+
+    fn declare(self, module: Module, result: Type, operands: &[Type]) -> Function {
+        let suffixes: String = [&[result], operands].concat().into_iter().map(suffix).collect();
+        let name = format!("{PREFIX}{}{suffixes}", self.name());
+        module.function(&name).unwrap_or_else(|| {
+            let function = module.add_function(&name, result.function(operands), Linkage::External);
+            function.set_effects(self.effects());
+            if matches!(self, Operation::Barrier(_)) {
+                function.add_flag("convergent");
+            }
+            function
+        })
+    }
+}
+
+fn suffix(ty: Type) -> String {
+    match ty.kind() {
+        TypeKind::Int { bits } => format!(".i{bits}"),
+        TypeKind::Float { bits } => format!(".f{bits}"),
+        TypeKind::Pointer { address_space } => format!(".p{address_space}"),
+        TypeKind::Vector { element, lanes } => format!(".v{lanes}{element}"),
+        _ => String::new(),
+    }
+}
+
+/// Whether a built-in variable is one number, where the others have three.
+pub fn is_sub_group_input(input: BuiltIn) -> bool {
+    use BuiltIn::*;
+    matches!(input, SubgroupSize | SubgroupLocalInvocationId | SubgroupId | NumSubgroups)
+}
+
+/// The primitive values of `kerf-work-items<target=vulkan>`.
+pub struct Vulkan(pub Features);
+
+impl Vulkan {
+    fn operation(&self, query: Query, axis: u32) -> Option<Operation> {
+        let is_from_host = match query {
+            Query::LocalSize => true,
+            Query::GlobalOffset => self.0.global_offset,
+            Query::WorkDim => self.0.work_dim,
+            _ => self.0.non_uniform,
+        };
+        let launch = LAUNCH_VALUES.iter().find(|row| is_from_host && row.0 == query);
+        let input = || INPUTS.iter().find(|row| row.0 == query).map(|row| Operation::Input(row.1, axis));
+        launch.map(|row| Operation::Launch(row.1, axis)).or_else(input)
+    }
+}
+
+impl Primitives for Vulkan {
+    fn supplies(&self, query: Query) -> bool {
+        self.operation(query, 0).is_some()
+    }
+
+    fn check(&self, _: Module, _: &[Query]) -> Result<()> {
+        Ok(())
+    }
+
+    fn declare(&self, _: Module, _: &[Query]) -> bool {
+        false
+    }
+
+    fn read(&self, builder: &Builder, query: Query, dimension: usize) -> Value {
+        let operation = self.operation(query, dimension as u32).expect("a value that Vulkan supplies");
+        operation.emit(builder, builder.context().i32(), &[])
+    }
+
+    fn grid_bits(&self) -> u32 {
+        32
+    }
+
+    /// The reads touch no memory.
+    fn admit_reads(&self, _: Function) {}
+}

@@ -1,2 +1,81 @@
+//! The steps that take OpenCL C kernels to Vulkan compute shaders. `kerf-vulkan` puts them in order.
+//!
+//! LLVM's SPIR-V back end is sound only on a narrow subset of IR, and answers anything else with a crash or with wrong
+//! code. So each kernel becomes one function of scalar arithmetic and structured branches. All else, memory included,
+//! is an opaque call (see [`crate::target::vulkan`]) which the last step replaces in the binary.
+//!
+//! Assumes: buffers are under 4080 MiB, and no pointer argument is null.
+//! Refuses: images, samplers, `printf`, recursion, and pointers that pass through memory, in kernels that reach them.
+//! Try it:  opt -load-pass-plugin=./libkerf.so '-passes=kerf-vulkan<out=shaders>' -disable-output kernels.ll
+
+pub mod addresses;
+mod allow_list;
+pub mod arguments;
+mod bits;
+mod builtins;
+mod copies;
+pub mod emit;
+pub mod inline;
+pub mod legalize;
+pub mod memory;
+pub mod prepare;
+pub mod report;
+pub mod structure;
+mod supported;
+mod sync;
+
+pub use addresses::promote;
+
+use super::Definition;
+use crate::kernel::grid::GridKernel;
+use crate::llvm::host::Changed;
+use crate::llvm::{Attributed, Error, Function, Module, Optimizer, Result, Value};
+
 /// The passes that `kerf-vulkan` is made of.
-pub const STEPS: &[&crate::passes::Definition] = &[];
+pub const STEPS: &[&Definition] = &[
+    &prepare::PASS,
+    &inline::PASS,
+    &report::PASS,
+    &arguments::PASS,
+    &addresses::PASS,
+    &memory::PASS,
+    &legalize::PASS,
+    &structure::PASS,
+    &emit::PASS,
+];
+
+/// The attribute of a kernel that is ready for the back end. The steps before that leave it alone.
+const LOWERED: &str = "kerf.vulkan.lowered";
+
+/// The kernels that are still to be lowered.
+fn pending(module: Module) -> Vec<GridKernel> {
+    GridKernel::all(module).filter(|kernel| !kernel.function.has(LOWERED)).collect()
+}
+
+/// Runs one step on each kernel that is still to be lowered.
+fn each_kernel(module: Module, step: impl Fn(&GridKernel, &Optimizer) -> Result<()>) -> Result<Changed> {
+    let (kernels, optimizer) = (pending(module), Optimizer::new(module));
+    for kernel in &kernels {
+        step(kernel, &optimizer).map_err(|error| in_kernel(error, kernel.function))?;
+    }
+    Ok(Changed::from(!kernels.is_empty()))
+}
+
+fn in_kernel(error: Error, kernel: Function) -> Error {
+    error.at(kernel.value()).context(format_args!("kernel '{}'", kernel.name()))
+}
+
+fn refuse<T>(culprit: Value, reason: impl Into<String>) -> Result<T> {
+    Err(Error::new(reason).at(culprit))
+}
+
+/// Splits an Itanium-mangled function into its name and the text of its parameters.
+fn demangle(symbol: &str) -> Option<(&str, &str)> {
+    source_name(symbol.strip_prefix("_Z")?)
+}
+
+/// Splits off a name that is preceded by its length.
+fn source_name(text: &str) -> Option<(&str, &str)> {
+    let (length, rest) = text.split_at(text.find(|character: char| !character.is_ascii_digit())?);
+    rest.split_at_checked(length.parse().ok()?)
+}

@@ -1,8 +1,35 @@
-pub const VULKAN: crate::passes::Definition = crate::passes::Definition {
+//! From OpenCL C kernels to Vulkan shaders.
+
+use crate::passes::vulkan::{addresses, arguments, emit, inline, legalize, memory, prepare, report, structure};
+use crate::passes::{Action, Definition, OptionSpec, Options, Takes, work_items};
+
+pub const VULKAN: Definition = Definition {
     name: "kerf-vulkan",
-    summary: "",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Late, |_, _| {
-        Err(crate::llvm::Error::new("this pass is not built yet"))
-    }),
+    summary: "Compile OpenCL C kernels to Vulkan compute shaders",
+    options: &[
+        emit::OUT,
+        prepare::KERNELS,
+        prepare::GLOBAL_OFFSET,
+        prepare::NON_UNIFORM,
+        OptionSpec { name: "no-work-dim", takes: Takes::Nothing, help: "get_work_dim() is always 3" },
+        memory::BYTE_STORAGE,
+        memory::SHORT_STORAGE,
+    ],
+    action: Action::Pipeline(steps),
 };
+
+fn steps(options: &Options) -> Vec<String> {
+    let step = |pass| options.step(pass, &[]);
+    vec![
+        step(&prepare::PASS),
+        options.step(&work_items::PASS, &["target=vulkan"]),
+        step(&inline::PASS),
+        step(&report::PASS),
+        step(&arguments::PASS),
+        step(&addresses::PASS),
+        step(&memory::PASS),
+        step(&legalize::PASS),
+        step(&structure::PASS),
+        step(&emit::PASS),
+    ]
+}

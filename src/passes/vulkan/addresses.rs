@@ -1,0 +1,273 @@
+//! `kerf-stateful<mode=vulkan>`: leaves each access with one object and an offset into it, in every address space.
+//!
+//! ```text
+//! before:  %p = select i1 %c, ptr addrspace(1) %a, ptr addrspace(1) %b
+//!          %v = load i32, ptr addrspace(1) %p
+//! after:   %p.tag = select i1 %c, i32 1, i32 2
+//!          ; branch on %p.tag, load from %a or from %b, and join the results in a phi
+//! ```
+//!
+//! Comparisons of pointers, and their conversions to integers, are computed from tags and offsets too.
+//!
+//! Proves:  each address derives only from arguments, variables and stack slots.
+//! Assumes: buffers are under 4080 MiB, no argument is null, and a pointer that may come from several buffers equals
+//!          another only if both come from the same argument.
+//! Refuses: pointers that come from, or go to, memory or a call; pointers made from integers.
+
+use indexmap::IndexSet;
+
+use super::{bits, copies, each_kernel, refuse};
+use crate::analysis::origin::{Escape, Origins, Root, Step};
+use crate::kernel::grid::{GridKernel, Space};
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
+use crate::passes::stateful::offsets::Twins;
+use crate::target::vulkan::Operation;
+
+/// Intrinsics that only inform the optimiser. A trap is always followed by `unreachable`, which becomes a return.
+#[rustfmt::skip]
+const HINTS: &[&str] = &[
+    "llvm.lifetime", "llvm.assume", "llvm.experimental.noalias.scope.decl", "llvm.invariant.start",
+    "llvm.invariant.end", "llvm.prefetch", "llvm.donothing", "llvm.sideeffect", "llvm.fake.use", "llvm.var.annotation",
+    "llvm.trap", "llvm.debugtrap",
+];
+
+/// How far below its object a pointer may stray and still compare rightly. Loops that count down end on `a - 1`.
+const MARGIN: u32 = 1 << 24;
+
+pub const PASS: crate::passes::Definition = crate::passes::Definition {
+    name: "kerf-vulkan-addresses",
+    summary: "Leave each access with one object and an offset into it",
+    options: &[],
+    action: crate::passes::Action::Pass(crate::passes::Phase::Late, |session, _| promote(session)),
+};
+
+pub fn promote(session: &Session) -> Result<Changed> {
+    each_kernel(session.module, resolve)
+}
+
+fn resolve(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
+    let function = kernel.function;
+    check(&Origins::of(function), function)?;
+    for hint in function.calls().filter(|call| HINTS.iter().any(|name| call.is_intrinsic(name))).collect::<Vec<_>>() {
+        if hint.is_used() {
+            hint.replace_uses_with(hint.ty().poison());
+        }
+        hint.erase();
+    }
+    copies::expand(function);
+    unfold_constants(function);
+
+    let origins = Origins::of(function);
+    let mut resolver = Resolver::new(function, &origins);
+    let detours: Vec<_> = origins.accesses().iter().filter_map(|access| resolver.detour(access.inst)).collect();
+    let integers: Vec<_> = function.instructions().filter_map(|inst| Some((inst, resolver.integer(inst)?))).collect();
+    let replaced = detours.into_iter().rev().map(|detour| detour.apply());
+    // Nothing is erased until all is built, as one result may be an operand of the next.
+    let replaced: Vec<_> = replaced.chain(integers.into_iter().map(|(inst, value)| (inst, Some(value)))).collect();
+    replaced.iter().for_each(|&(inst, value)| value.into_iter().for_each(|value| inst.replace_uses_with(value)));
+    replaced.into_iter().for_each(|(inst, _)| inst.erase());
+    optimizer.run_on(function, "adce");
+    Ok(())
+}
+
+fn check(origins: &Origins, function: Function) -> Result<()> {
+    const USE_INDEX: &str = "keep an index instead";
+    for inst in function.instructions() {
+        match inst.op() {
+            Opcode::Load if !bits::is_plain(inst.ty()) => {
+                return refuse(inst.value(), format!("a pointer loaded from memory is not supported; {USE_INDEX}"));
+            }
+            Opcode::IntToPtr => return refuse(inst.value(), FROM_INTEGER),
+            Opcode::Alloca if inst.operand(0).as_u64().is_none() => {
+                return refuse(inst.value(), "a private array must have a constant size");
+            }
+            Opcode::ICmp if inst.operand(0).ty().is_pointer() => check_comparison(origins, inst)?,
+            _ => {}
+        }
+        let is_exempt = inst.as_call().is_some_and(|call| !call.is_memory_intrinsic());
+        let pointers = inst.operands().filter(|operand| operand.ty().is_pointer() && operand.as_function().is_none());
+        let opaque = |root: &Root| matches!(root, Root::Opaque(value) if value.as_inst().is_none());
+        if !is_exempt && pointers.filter_map(|pointer| origins.root(pointer)).any(|root| opaque(&root)) {
+            return refuse(inst.value(), FROM_INTEGER);
+        }
+    }
+    for &(edge, escape) in origins.escapes() {
+        let reason = match escape {
+            Escape::Other if edge.user.is(Opcode::PtrToInt) => continue,
+            Escape::Passed(call) if Operation::of(call).is_some() => continue,
+            Escape::Passed(call) if HINTS.iter().any(|name| call.is_intrinsic(name)) => continue,
+            Escape::Passed(call) => format!("a pointer is passed to {}, which is not inlined", call.called_value()),
+            Escape::Stored => format!("a pointer stored in memory is not supported; {USE_INDEX}"),
+            _ => format!("a pointer inside a vector or a struct is not supported; {USE_INDEX}"),
+        };
+        return refuse(edge.user, reason);
+    }
+    Ok(())
+}
+
+const FROM_INTEGER: &str = "a pointer made from an integer is not supported; add an offset to the original pointer";
+
+/// `a == b` asks whether the host bound one buffer twice, which a shader cannot find out.
+fn check_comparison(origins: &Origins, comparison: Inst) -> Result<()> {
+    let shareable = |index| {
+        let param = origins.root(comparison.operand(index))?.as_argument()?;
+        let space = Space::of(param.function().module(), param.ty().address_space()?);
+        (space != Space::Local && space != Space::Private && param.attribute("noalias").is_none())
+            .then(|| param.index())
+    };
+    match (shareable(0), shareable(1)) {
+        (Some(left), Some(right)) if left != right => refuse(
+            comparison.value(),
+            format!(
+                "cannot tell whether arguments {left} and {right} are one buffer; make one `restrict`, or pass a flag"
+            ),
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// Makes instructions of the integer constants that depend on an address.
+fn unfold_constants(function: Function) {
+    let mut pending: Vec<_> = function.instructions().collect();
+    while let Some(inst) = pending.pop() {
+        for (index, operand) in inst.operands().enumerate() {
+            if operand.is_constant() && operand.opcode().is_some() && !operand.ty().is_pointer() {
+                // The entry block dominates every edge of a phi.
+                let top = function.entry().instructions().next().expect("a terminator");
+                let unfolded = Builder::before(top).unfold(operand).expect("a constant expression");
+                inst.set_operand(index, unfolded.value());
+                pending.push(unfolded);
+            }
+        }
+    }
+}
+
+struct Resolver<'a> {
+    origins: &'a Origins,
+    offsets: Twins<'a>,
+    tags: Twins<'a>,
+}
+
+impl<'a> Resolver<'a> {
+    /// Null has the tag 0, so that as an integer it is 0.
+    fn new(function: Function, origins: &'a Origins) -> Self {
+        let i32 = function.context().i32();
+        let numbers = std::cell::RefCell::new(IndexSet::new());
+        let tag = move |root| match root {
+            Root::Null(_) => i32.zero(),
+            _ => i32.const_int(numbers.borrow_mut().insert_full(root).0 as u64 + 1),
+        };
+        let offsets = Twins::offsets(function, origins, move |_| i32.zero());
+        Resolver { origins, offsets, tags: Twins::tags(function, origins, tag) }
+    }
+
+    /// `None` for an address that is only GEPs on an object. Its scaled indices say more than a byte offset would.
+    fn detour(&mut self, access: Inst) -> Option<Detour> {
+        let (address, _) = access.access()?;
+        let is_object = |root: &Root| !matches!(root, Root::Null(_));
+        let roots = self.origins.roots([address]).into_iter().filter(is_object);
+        // Writing a constant is undefined, so only the other objects can be meant.
+        let is_constant = |root: &Root| matches!(root, Root::Global(global) if global.is_read_only());
+        let objects: Vec<_> = roots.filter(|root| access.is(Opcode::Load) || !is_constant(root)).collect();
+        let is_direct =
+            !matches!(self.origins.step(self.origins.split(address).0), Some(Step::Phi(_) | Step::Select { .. }));
+        if is_direct && !objects.is_empty() {
+            return None;
+        }
+        let objects: Vec<_> = objects.into_iter().map(|root| (root.value(), self.tags.of(root.value()))).collect();
+        let tag = (objects.len() > 1).then(|| self.tags.of(address));
+        Some(Detour { access, offset: self.offsets.of(address), tag, objects })
+    }
+
+    /// What a comparison of pointers, or a `ptrtoint`, gives.
+    fn integer(&mut self, inst: Inst) -> Option<Value> {
+        if !matches!(inst.op(), Opcode::ICmp | Opcode::PtrToInt) || !inst.operand(0).ty().is_pointer() {
+            return None;
+        }
+        let builder = Builder::before(inst);
+        let mut twins = |index| {
+            let pointer = inst.operand(index);
+            (self.tags.of(pointer), builder.add(self.offsets.of(pointer), builder.i32(MARGIN)))
+        };
+        let (tag, offset) = twins(0);
+        let Some(predicate) = inst.int_predicate() else {
+            // Each object seems to start at its own, well-aligned address.
+            let base = builder.shl(builder.zext_or_trunc(tag, builder.context().i64()), builder.i64(32));
+            let base = builder.sub(builder.or(base, builder.lshr(base, builder.i64(8))), builder.i64(MARGIN.into()));
+            let address = builder.add(base, builder.zext_or_trunc(offset, base.ty()));
+            return Some(builder.zext_or_trunc(address, inst.ty()));
+        };
+        let (other_tag, other_offset) = twins(1);
+        let differ = builder.icmp(IntPredicate::NE, tag, other_tag);
+        Some(match predicate {
+            IntPredicate::EQ => builder.and(builder.not(differ), builder.icmp(predicate, offset, other_offset)),
+            IntPredicate::NE => builder.or(differ, builder.icmp(predicate, offset, other_offset)),
+            // Order is defined only within one object.
+            _ => builder.icmp(predicate, offset, other_offset),
+        })
+    }
+}
+
+/// An access whose address passes through a phi or a select.
+struct Detour {
+    access: Inst,
+    offset: Value,
+    /// Absent if there is no choice.
+    tag: Option<Value>,
+    /// With their tags. There are none if the address is null or undefined.
+    objects: Vec<(Value, Value)>,
+}
+
+impl Detour {
+    /// Returns the access, and the value that is to replace it.
+    fn apply(self) -> (Inst, Option<Value>) {
+        let Detour { access, .. } = self;
+        let has_result = !access.ty().is_void();
+        let result = match (&self.objects[..], self.tag) {
+            ([], _) => access.ty().poison(),
+            (&[(object, _), ..], None) => self.copy_for(&Builder::before(access), object),
+            (_, Some(tag)) => self.branch_on(tag),
+        };
+        (access, has_result.then_some(result))
+    }
+
+    fn copy_for(&self, builder: &Builder, object: Value) -> Value {
+        let address = builder.gep(builder.context().i8(), object, &[self.offset]);
+        let copy = builder.copy_of(self.access);
+        copy.set_operand(copy.address_operand().expect("an access"), address);
+        copy.value()
+    }
+
+    /// A chain of if-else, each with its own join, so that structured code stays structured.
+    fn branch_on(&self, tag: Value) -> Value {
+        let (before, after) = (self.access.block(), self.access.split_block("object.done"));
+        before.terminator().expect("the branch of a split").erase();
+        let builder = Builder::at_end(before);
+        builder.locate(Some(self.access));
+        let (&(last, _), others) = self.objects.split_last().expect("several objects");
+        let mut arms = Vec::new();
+        for &(object, its_tag) in others {
+            let [otherwise, taken] = ["object.else", "object"].map(|name| builder.new_block(name));
+            builder.cond_br(builder.icmp(IntPredicate::EQ, tag, its_tag), taken, otherwise);
+            builder.move_to_end(taken);
+            arms.push((self.copy_for(&builder, object), taken));
+            builder.move_to_end(otherwise);
+        }
+        let mut result = self.copy_for(&builder, last);
+        for (value, arm) in arms.into_iter().rev() {
+            let (rest, join) = (builder.block(), builder.new_block("object.join"));
+            builder.br(join);
+            Builder::at_end(arm).br(join);
+            builder.move_to_end(join);
+            if !result.ty().is_void() {
+                let phi = builder.phi(result.ty());
+                phi.add_incoming(value, arm);
+                phi.add_incoming(result, rest);
+                result = phi.value();
+            }
+        }
+        builder.br(after);
+        result
+    }
+}

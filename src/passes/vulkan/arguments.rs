@@ -1,0 +1,80 @@
+//! Makes a kernel read its by-value arguments, word by word, from one block that the host fills.
+//!
+//! ```text
+//! before:  define spir_kernel void @k(i32 %n, i16 %s)     ; uses %s
+//! after:   %word = call i32 @kerf.vulkan.argument_1.i32()
+//!          %s = trunc i32 %word to i16
+//! ```
+//!
+//! A struct is the kernel's own to write, so it is copied to private memory; SROA then keeps only the words in use.
+//! The last step decides whether the block is in the push constants or in a buffer.
+
+use super::bits::{self, Bits};
+use super::{each_kernel, refuse};
+use crate::kernel::grid::{ArgumentKind, GridKernel};
+use crate::llvm::{Builder, Opcode, Optimizer, Param, Result, Type};
+use crate::passes::{Action, Definition, Phase};
+use crate::target::vulkan::Operation;
+
+pub const PASS: Definition = Definition {
+    name: "kerf-vulkan-arguments",
+    summary: "Read by-value arguments from the block that the host fills",
+    options: &[],
+    action: Action::Pass(Phase::Late, |session, _| each_kernel(session.module, lower)),
+};
+
+/// No Vulkan device promises a larger uniform buffer, and every work-item may have to copy this much.
+const MAX_BYTES: u64 = 65536;
+
+/// Where a by-value argument lies in the block. Each starts on a word.
+pub struct Slot {
+    pub param: Param,
+    pub offset: u32,
+    pub size: u32,
+    ty: Type,
+}
+
+pub fn slots(kernel: &GridKernel) -> Result<Vec<Slot>> {
+    let layout = kernel.function.module().data_layout();
+    let (mut slots, mut offset) = (Vec::new(), 0);
+    for argument in kernel.arguments() {
+        let ArgumentKind::Value(ty) = argument.kind else { continue };
+        let (param, size) = (argument.param, layout.alloc_size(ty));
+        if size > MAX_BYTES - offset {
+            return refuse(param.value(), format!("the arguments exceed {MAX_BYTES} bytes; pass them in a buffer"));
+        }
+        slots.push(Slot { param, offset: offset as u32, size: size as u32, ty });
+        offset += size.next_multiple_of(4);
+    }
+    Ok(slots)
+}
+
+fn lower(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
+    let used: Vec<_> = slots(kernel)?.into_iter().filter(|slot| slot.param.is_used()).collect();
+    if let Some(slot) = used.iter().find(|slot| slot.param.ty() == slot.ty && !bits::is_plain(slot.ty)) {
+        return refuse(slot.param.value(), format!("an argument of type {} is not supported", slot.ty));
+    }
+    let builder = Builder::before(kernel.function.entry().instructions().next().expect("a terminator"));
+    let i32 = builder.context().i32();
+    for slot in &used {
+        let count = slot.size.div_ceil(4);
+        let words =
+            (0..count).map(|i| (u64::from(i), Operation::Argument(slot.offset / 4 + i).emit(&builder, i32, &[])));
+        let value = if slot.param.ty() == slot.ty {
+            let mut bits = Bits::default();
+            words.for_each(|(index, word)| bits.push(&builder, 32 * index, word));
+            bits.read(&builder, 0, slot.ty)
+        } else {
+            let copy = builder.alloca(i32.array(count.into()), 16);
+            for (index, word) in words {
+                builder.store(word, builder.offset(copy, 4 * index), 4);
+            }
+            builder.cast(Opcode::AddrSpaceCast, copy, slot.param.ty())
+        };
+        slot.param.replace_uses_with(value);
+    }
+    if used.iter().any(|slot| slot.param.ty() != slot.ty) {
+        optimizer.run_on(kernel.function, "sroa<modify-cfg>");
+    }
+    Ok(())
+}

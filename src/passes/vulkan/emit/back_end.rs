@@ -1,0 +1,82 @@
+//! Hands one kernel to LLVM's SPIR-V back end, as a function that mentions no pointer.
+
+use indexmap::IndexSet;
+use rspirv::dr;
+
+use super::objects::{Objects, element_of};
+use crate::llvm::{Builder, Error, Function, Linkage, Opcode, OwnedModule, Result, Scratch, Type, Value};
+use crate::target::vulkan::{self, Operation};
+
+const MARKER_PREFIX: &str = "kerf.marker.";
+
+/// What the calls of one undefined function stand for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Marker {
+    pub operation: Operation,
+    /// Of an access: the object's number, and the element.
+    pub view: Option<(usize, Type)>,
+    signature: Type,
+}
+
+pub struct Markers(IndexSet<Marker>);
+
+impl Markers {
+    pub fn named(&self, name: &str) -> Option<Marker> {
+        self.0.get_index(name.strip_prefix(MARKER_PREFIX)?.parse().ok()?).copied()
+    }
+}
+
+pub fn compile(kernel: Function, objects: &Objects) -> Result<(dr::Module, Markers)> {
+    let (module, markers) = isolate(kernel, objects);
+    let failed = |cause| Error::new(format!("the SPIR-V back end of LLVM {} failed: {cause}", crate::llvm::VERSION));
+    module.verify().map_err(failed)?;
+    let bytes = module.emit_object(vulkan::TRIPLE).map_err(failed)?;
+    Ok((dr::load_bytes(bytes).map_err(|cause| failed(cause.to_string()))?, markers))
+}
+
+fn isolate(kernel: Function, objects: &Objects) -> (OwnedModule, Markers) {
+    let _scratch = Scratch::new(kernel.module());
+    let copy = kernel.clone_as("");
+    let (mut markers, mut functions) = (IndexSet::new(), Vec::new());
+    for (original, call) in kernel.calls().zip(copy.calls().collect::<Vec<_>>()) {
+        let Some(operation) = Operation::of(original) else { continue };
+        let view = operation.is_access().then(|| (objects.number_of(original.operand(0)), element_of(original)));
+        let args = &call.args()[view.iter().len()..];
+        let signature = call.ty().function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
+        let (number, is_new) = markers.insert_full(Marker { operation, view, signature });
+        if is_new {
+            functions.push(copy.module().add_function(
+                &format!("{MARKER_PREFIX}{number}"),
+                signature,
+                Linkage::External,
+            ));
+        }
+        call.replace_with(Builder::before(call.inst()).call(functions[number], args).value());
+    }
+    settle_undefined(copy);
+    copy.instructions().filter(|inst| inst.is(Opcode::Alloca)).for_each(|slot| slot.erase());
+    let module = copy.isolate_body("main");
+    let entry = module.function("main").expect("the body that was moved");
+    entry.set_setting("hlsl.shader", "compute");
+    entry.set_setting("hlsl.numthreads", "1,1,1");
+    (module, Markers(markers))
+}
+
+/// Makes `undef` and `poison` zero, after which `freeze` has nothing to do. Drivers treat `OpUndef` as LLVM treats
+/// poison, and SPIR-V has no way to stop it from spreading.
+fn settle_undefined(function: Function) {
+    for inst in function.instructions() {
+        let is_partly_undefined = |value: Value| value.is_undefined() || value.members().any(Value::is_undefined);
+        for (index, operand) in inst.operands().enumerate().filter(|&(_, operand)| is_partly_undefined(operand)) {
+            let lanes: Vec<_> =
+                operand.members().map(|lane| if lane.is_undefined() { lane.ty().zero() } else { lane }).collect();
+            inst.set_operand(
+                index,
+                if lanes.is_empty() { operand.ty().zero() } else { operand.ty().const_aggregate(&lanes) },
+            );
+        }
+        if inst.is(Opcode::Freeze) {
+            inst.replace_with(inst.operand(0));
+        }
+    }
+}

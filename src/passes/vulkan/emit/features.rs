@@ -1,0 +1,118 @@
+//! Works out from a finished module what it asks of the device, and declares that.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::spirv::{Capability, ExecutionMode, Op, StorageClass, Word};
+
+use crate::target::vulkan::is_sub_group_input;
+
+/// Returns the members of Vulkan's feature and property structures that must be true.
+pub fn declare(module: &mut Module) -> BTreeSet<String> {
+    drop_unused(module);
+    let mut needs = Needs::default();
+    needs.capabilities.insert(Capability::Shader);
+    needs.add_types(module);
+    needs.add_atomics(module);
+    let mut annotations = module.annotations.iter().flat_map(|annotation| &annotation.operands);
+    if annotations.any(|operand| matches!(operand, Operand::BuiltIn(input) if is_sub_group_input(*input))) {
+        needs.capabilities.insert(Capability::GroupNonUniform);
+    }
+
+    let instruction = |op, operands| Instruction::new(op, None, None, operands);
+    module.capabilities =
+        needs.capabilities.into_iter().map(|it| instruction(Op::Capability, vec![it.into()])).collect();
+    module.extensions.clear();
+    for bits in needs.float_widths {
+        let entry = module.entry_points[0].operands[1].clone();
+        let mode = vec![entry, ExecutionMode::SignedZeroInfNanPreserve.into(), bits.into()];
+        module.execution_modes.push(instruction(Op::ExecutionMode, mode));
+    }
+    needs.features
+}
+
+/// The back end declares types for the markers, and constants that it then folds. Unused, they would cost features.
+fn drop_unused(module: &mut Module) {
+    let mentions = |inst: &Instruction| {
+        inst.operands.iter().filter_map(Operand::id_ref_any).chain(inst.result_type).collect::<Vec<_>>()
+    };
+    let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
+    let mut used: HashSet<Word> = code.chain(&module.annotations).flat_map(mentions).collect();
+    let is_used = |inst: &Instruction| {
+        inst.result_id.is_none_or(|id| used.contains(&id)) && {
+            used.extend(mentions(inst));
+            true
+        }
+    };
+    module.types_global_values = module.types_global_values.drain(..).rev().filter(is_used).collect();
+    module.types_global_values.reverse();
+}
+
+#[derive(Default)]
+struct Needs {
+    capabilities: BTreeSet<Capability>,
+    features: BTreeSet<String>,
+    float_widths: BTreeSet<u32>,
+}
+
+impl Needs {
+    fn add(&mut self, capability: Capability, feature: impl Into<String>) {
+        self.capabilities.insert(capability);
+        self.features.insert(feature.into());
+    }
+
+    fn add_types(&mut self, module: &Module) {
+        use {Capability::*, Operand::LiteralBit32 as Literal};
+        let widths = integer_widths(module);
+        for ty in &module.types_global_values {
+            match (ty.class.opcode, &ty.operands[..]) {
+                (Op::TypeInt, [Literal(8), ..]) => self.add(Int8, "shaderInt8"),
+                (Op::TypeInt, [Literal(16), ..]) => self.add(Int16, "shaderInt16"),
+                (Op::TypeInt, [Literal(64), ..]) => self.add(Int64, "shaderInt64"),
+                (Op::TypeFloat, &[Literal(bits), ..]) => self.add_float(bits),
+                (Op::TypeRuntimeArray, [Operand::IdRef(element)]) => match widths.get(element) {
+                    Some(8) => self.add(StorageBuffer8BitAccess, "storageBuffer8BitAccess"),
+                    Some(16) => self.add(StorageBuffer16BitAccess, "storageBuffer16BitAccess"),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+    }
+
+    /// Unless it is told to preserve them, a driver may assume that there are no NaNs, infinities or negative zeros.
+    fn add_float(&mut self, bits: u32) {
+        match bits {
+            16 => self.add(Capability::Float16, "shaderFloat16"),
+            64 => self.add(Capability::Float64, "shaderFloat64"),
+            _ => {}
+        }
+        self.add(Capability::SignedZeroInfNanPreserve, format!("shaderSignedZeroInfNanPreserveFloat{bits}"));
+        self.float_widths.insert(bits);
+    }
+
+    fn add_atomics(&mut self, module: &Module) {
+        let widths = integer_widths(module);
+        let definitions: HashMap<_, _> =
+            module.all_inst_iter().filter_map(|inst| Some((inst.result_id?, inst))).collect();
+        let pointer_type =
+            |atomic: &Instruction| definitions.get(&definitions.get(&atomic.operands[0].id_ref_any()?)?.result_type?);
+        for ty in module.all_inst_iter().filter(|inst| inst.class.opname.starts_with("Atomic")).filter_map(pointer_type)
+        {
+            if let [Operand::StorageClass(class), Operand::IdRef(pointee)] = &ty.operands[..]
+                && widths.get(pointee) == Some(&64)
+            {
+                let is_local = *class == StorageClass::Workgroup;
+                self.add(
+                    Capability::Int64Atomics,
+                    if is_local { "shaderSharedInt64Atomics" } else { "shaderBufferInt64Atomics" },
+                );
+            }
+        }
+    }
+}
+
+fn integer_widths(module: &Module) -> HashMap<Word, u32> {
+    let integers = module.types_global_values.iter().filter(|ty| ty.class.opcode == Op::TypeInt);
+    integers.filter_map(|ty| Some((ty.result_id?, ty.operands[0].unwrap_literal_bit32()))).collect()
+}

@@ -1,0 +1,168 @@
+//! The edits that make the back end's output a complete shader: each marker call becomes what it stands for.
+
+use std::collections::HashMap;
+
+use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op, MemoryAccess, MemorySemantics};
+use rspirv::spirv::{Op, Scope, StorageClass, Word};
+
+use super::back_end::{Marker, Markers};
+use super::editor::{Editor, ids};
+use super::interface::{GROUP_SIZE_IDS, Interface};
+use super::objects::Objects;
+use super::variables::{Name, Variable, Variables};
+use crate::target::vulkan::{LaunchValue, Operation, Reach, is_sub_group_input};
+
+pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interface: &Interface) -> Module {
+    let markers = take_markers(&mut module, markers);
+    let mut blocks = std::mem::take(&mut module.functions[0].blocks);
+    module.entry_points[0].operands[2] = interface.entry_point.as_str().into();
+
+    let mut editor = Editor::new(module);
+    let group_size = declare_group_size(&mut editor, interface);
+    let mut finisher =
+        Finisher { editor, variables: Variables::new(objects, interface), interface, group_size, code: Vec::new() };
+    for block in &mut blocks {
+        for inst in block.instructions.drain(..) {
+            let callee =
+                inst.operands.first().and_then(Operand::id_ref_any).filter(|_| inst.class.opcode == Op::FunctionCall);
+            match callee.and_then(|callee| markers.get(&callee)) {
+                Some(&marker) => finisher.replace(marker, &inst),
+                None => finisher.keep(inst),
+            }
+        }
+        block.instructions = std::mem::take(&mut finisher.code);
+    }
+    blocks[0].instructions.splice(..0, finisher.variables.private);
+    let mut module = finisher.editor.module;
+    module.functions[0].blocks = blocks;
+    module
+}
+
+/// Finds the markers by their linkage names, and drops their declarations along with all names and decorations.
+fn take_markers(module: &mut Module, markers: &Markers) -> HashMap<Word, Marker> {
+    module.functions.retain(|function| !function.blocks.is_empty());
+    module.debug_names.clear();
+    let marker = |annotation: Instruction| match &annotation.operands[..] {
+        [Operand::IdRef(id), _, Operand::LiteralString(name), ..] => Some((*id, markers.named(name)?)),
+        _ => None,
+    };
+    module.annotations.drain(..).filter_map(marker).collect()
+}
+
+fn declare_group_size(editor: &mut Editor, interface: &Interface) -> [Word; 3] {
+    let size = interface.fixed_group_size.unwrap_or([1; 3]);
+    let mode = [editor.module.entry_points[0].operands[1].clone(), ExecutionMode::LocalSize.into()];
+    let operands = mode.into_iter().chain(size.map(Operand::from)).collect();
+    editor.module.execution_modes = vec![Instruction::new(Op::ExecutionMode, None, None, operands)];
+    if interface.fixed_group_size.is_some() {
+        return size.map(|size| editor.word(size));
+    }
+    // This overrides the execution mode and, unlike `LocalSizeId`, needs no device feature.
+    let (lanes, word) = (GROUP_SIZE_IDS.map(|spec_id| editor.spec_constant(spec_id)), editor.int(32));
+    let ty = editor.vector(word, 3);
+    let vector = editor.distinct(Op::SpecConstantComposite, Some(ty), ids(&lanes));
+    editor.decorate(vector, Decoration::BuiltIn, [BuiltIn::WorkgroupSize.into()]);
+    lanes
+}
+
+struct Finisher<'a> {
+    editor: Editor,
+    variables: Variables<'a>,
+    interface: &'a Interface,
+    group_size: [Word; 3],
+    /// The block that is being rebuilt.
+    code: Vec<Instruction>,
+}
+
+impl Finisher<'_> {
+    /// Without `NoContraction`, drivers fold `(a + b) - a` and so undo compensated arithmetic.
+    fn keep(&mut self, inst: Instruction) {
+        let is_fma = inst.operands.get(1) == Some(&Operand::LiteralExtInstInteger(GlslStd450Op::Fma as u32));
+        if is_fma || matches!(inst.class.opcode, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) {
+            self.editor.decorate(inst.result_id.expect("a result"), Decoration::NoContraction, []);
+        }
+        self.code.push(inst);
+    }
+
+    fn replace(&mut self, marker: Marker, call: &Instruction) {
+        let args: Vec<_> = call.operands[1..].iter().filter_map(Operand::id_ref_any).collect();
+        let (op, operands) = match marker.operation {
+            Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_) => self.access(marker, &args),
+            Operation::Barrier(reach) => {
+                let group = self.editor.word(Scope::Workgroup as u32);
+                (Op::ControlBarrier, ids(&[group, group, self.semantics(reach)]))
+            }
+            Operation::Fence(reach) => {
+                // OpenCL 1 promises only the work-group, but its programs publish results to other groups this way.
+                let scope = if reach == Reach::Local { Scope::Workgroup } else { Scope::Device };
+                (Op::MemoryBarrier, ids(&[self.editor.word(scope as u32), self.semantics(reach)]))
+            }
+            Operation::Input(input, axis) => {
+                self.load_word(Name::Input(input), (!is_sub_group_input(input)).then_some(axis))
+            }
+            Operation::Launch(LaunchValue::GroupSize, axis) => (Op::CopyObject, ids(&[self.group_size[axis as usize]])),
+            Operation::Launch(value, axis) => {
+                let offset = self.interface.push_constant_offset(value).expect("a place for each value that is read");
+                self.load_word(Name::PushConstants, Some(offset / 4 + axis))
+            }
+            Operation::Argument(word) => {
+                let buffer = self.interface.argument_buffer.as_ref();
+                self.load_word(
+                    buffer.map_or(Name::PushConstants, |it| Name::ArgumentBuffer { binding: it.binding }),
+                    Some(word),
+                )
+            }
+            Operation::Core(op) => (op, ids(&args)),
+            Operation::Glsl(op) => {
+                let name = vec![Operand::IdRef(self.editor.glsl_import()), Operand::LiteralExtInstInteger(op as u32)];
+                (Op::ExtInst, [name, ids(&args)].concat())
+            }
+        };
+        let has_result = !matches!(op, Op::Store | Op::AtomicStore | Op::ControlBarrier | Op::MemoryBarrier);
+        let [ty, id] = [call.result_type, call.result_id].map(|word| word.filter(|_| has_result));
+        self.code.push(Instruction::new(op, ty, id, operands));
+    }
+
+    fn access(&mut self, marker: Marker, args: &[Word]) -> (Op, Vec<Operand>) {
+        let (number, element) = marker.view.expect("an access has an object");
+        let (variable, ty) =
+            (self.variables.get(&mut self.editor, Name::View(number, element)), self.editor.element(element));
+        let (pointer, values) = (self.element_pointer(variable, ty, args[0]), &args[1..]);
+        let plain = |volatile: bool| {
+            let flags = volatile.then(|| MemoryAccess::VOLATILE.into());
+            ids(&[pointer]).into_iter().chain(ids(values)).chain(flags).collect()
+        };
+        match marker.operation {
+            Operation::Load { volatile } => (Op::Load, plain(volatile)),
+            Operation::Store { volatile } => (Op::Store, plain(volatile)),
+            Operation::Atomic(op) => {
+                let scope = if variable.class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
+                let relaxed = vec![self.editor.word(0); if op == Op::AtomicCompareExchange { 2 } else { 1 }];
+                (op, ids(&[&[pointer, self.editor.word(scope as u32)], &relaxed[..], values].concat()))
+            }
+            other => unreachable!("{other:?} is no access"),
+        }
+    }
+
+    fn load_word(&mut self, name: Name, index: Option<u32>) -> (Op, Vec<Operand>) {
+        let (variable, word) = (self.variables.get(&mut self.editor, name), self.editor.int(32));
+        let index = index.map(|index| self.editor.word(index));
+        (Op::Load, ids(&[index.map_or(variable.id, |index| self.element_pointer(variable, word, index))]))
+    }
+
+    fn element_pointer(&mut self, variable: Variable, element: Word, index: Word) -> Word {
+        // A buffer's array is the one member of a block.
+        let member = (variable.class == StorageClass::StorageBuffer).then(|| self.editor.word(0));
+        let (ty, id) = (self.editor.pointer(variable.class, element), self.editor.fresh_id());
+        let path = [&[variable.id], member.as_slice(), &[index]].concat();
+        self.code.push(Instruction::new(Op::AccessChain, Some(ty), Some(id), ids(&path)));
+        id
+    }
+
+    fn semantics(&mut self, reach: Reach) -> Word {
+        let mut semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        semantics.set(MemorySemantics::UNIFORM_MEMORY, reach == Reach::All);
+        self.editor.word(semantics.bits())
+    }
+}

@@ -1,0 +1,81 @@
+//! Checks each lowered kernel against the allow-list, runs LLVM's back end on it, finishes the binary, and writes
+//! `DIR/KERNEL.spv` and `DIR/layout.json`.
+//!
+//! The back end contributes the arithmetic and the structured control flow. Variables, accesses, barriers and
+//! decorations are added to its output, since it gets many of those wrong and can spell others not at all.
+//!
+//! The module is left as it was, and nothing is written unless every kernel compiles.
+
+mod back_end;
+mod editor;
+mod features;
+mod finish;
+mod interface;
+mod objects;
+mod variables;
+
+use std::fs;
+use std::path::Path;
+
+use rspirv::binary::Assemble;
+
+use super::report::Kept;
+use super::{LOWERED, allow_list, in_kernel};
+use crate::kernel::grid::GridKernel;
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Attributed, Error, Result};
+use crate::passes::layout::write_atomically;
+use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use interface::Interface;
+use objects::Objects;
+
+pub const OUT: OptionSpec =
+    OptionSpec { name: "out", takes: Takes::Text("DIR"), help: "Write DIR/KERNEL.spv and DIR/layout.json" };
+
+pub const PASS: Definition = Definition {
+    name: "kerf-vulkan-emit",
+    summary: "Check lowered kernels against the allow-list and, with out=, write them as SPIR-V",
+    options: &[OUT],
+    action: Action::Pass(Phase::Late, run),
+};
+
+struct Shader {
+    interface: Interface,
+    bytes: Vec<u8>,
+}
+
+fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let kernels: Vec<_> = GridKernel::all(session.module).collect();
+    kernels.iter().try_for_each(|kernel| check(kernel).map_err(|error| in_kernel(error, kernel.function)))?;
+    if let Some(folder) = options.text(OUT.name) {
+        let report = Kept::read(session.module)?;
+        let shaders = kernels.iter().map(|kernel| compile(kernel).map_err(|error| in_kernel(error, kernel.function)));
+        write(Path::new(folder), &shaders.collect::<Result<Vec<_>>>()?, report)?;
+    }
+    Ok(Changed::No)
+}
+
+fn check(kernel: &GridKernel) -> Result<()> {
+    if !kernel.function.has(LOWERED) {
+        return Err(Error::new("it has not been lowered; run kerf-vulkan"));
+    }
+    allow_list::check(kernel.function)
+}
+
+fn compile(kernel: &GridKernel) -> Result<Shader> {
+    let objects = Objects::of(kernel.function)?;
+    let mut interface = Interface::plan(kernel, &objects)?;
+    let (module, markers) = back_end::compile(kernel.function, &objects)?;
+    let mut module = finish::finish(module, &markers, &objects, &interface);
+    interface.features = features::declare(&mut module);
+    Ok(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() })
+}
+
+/// `layout.json` goes last, so that it never names a file which is not there yet.
+fn write(folder: &Path, shaders: &[Shader], report: Kept) -> Result<()> {
+    let layout =
+        report.to_text(shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)))?;
+    fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create '{}': {cause}", folder.display())))?;
+    shaders.iter().try_for_each(|shader| write_atomically(folder.join(&shader.interface.module), &shader.bytes))?;
+    write_atomically(folder.join("layout.json"), layout.as_bytes())
+}

@@ -1,0 +1,140 @@
+//! Declares the SPIR-V variables of a kernel, each when it is first used.
+
+use std::collections::HashMap;
+
+use rspirv::dr::Instruction;
+use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
+
+use super::editor::{Editor, ids};
+use super::interface::{Interface, Parameter};
+use super::objects::{Object, Objects, Storage};
+use crate::llvm::Type;
+use crate::passes::vulkan::bits;
+use crate::target::vulkan::is_sub_group_input;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Name {
+    /// An object, by its number, as an array of this element.
+    View(usize, Type),
+    Input(BuiltIn),
+    PushConstants,
+    ArgumentBuffer {
+        binding: u32,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Variable {
+    pub id: Word,
+    pub class: StorageClass,
+}
+
+pub struct Variables<'a> {
+    objects: &'a Objects,
+    interface: &'a Interface,
+    declared: HashMap<Name, Variable>,
+    /// The variables that must open the function's first block.
+    pub private: Vec<Instruction>,
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(objects: &'a Objects, interface: &'a Interface) -> Self {
+        Variables { objects, interface, declared: HashMap::new(), private: Vec::new() }
+    }
+
+    pub fn get(&mut self, editor: &mut Editor, name: Name) -> Variable {
+        if let Some(&variable) = self.declared.get(&name) {
+            return variable;
+        }
+        let word = editor.int(32);
+        let variable = match name {
+            Name::View(number, element) => self.view(editor, self.objects.at(number), element),
+            Name::Input(input) => {
+                let ty = if is_sub_group_input(input) { word } else { editor.vector(word, 3) };
+                let variable = global(editor, StorageClass::Input, ty, None);
+                editor.decorate(variable.id, Decoration::BuiltIn, [input.into()]);
+                variable
+            }
+            Name::PushConstants => {
+                let block = editor.block(&vec![word; self.interface.push_constant_bytes as usize / 4], 4);
+                global(editor, StorageClass::PushConstant, block, None)
+            }
+            Name::ArgumentBuffer { binding } => buffer(editor, binding, word, 4, [Decoration::NonWritable]),
+        };
+        *self.declared.entry(name).or_insert(variable)
+    }
+
+    fn view(&mut self, editor: &mut Editor, object: &Object, element: Type) -> Variable {
+        let (ty, stride) = (editor.element(element), bits::width(element) as u32 / 8);
+        let array = |editor: &mut Editor, length: u32| {
+            let length = editor.word(length);
+            editor.shared(Op::TypeArray, None, ids(&[ty, length]))
+        };
+        match object.storage {
+            Storage::Buffer(index) | Storage::LocalArgument(index) => match self.interface.args[index] {
+                Parameter::Buffer { binding } => buffer(editor, binding, ty, stride, decorations(object)),
+                Parameter::Local { spec_id, .. } => {
+                    let length = editor.spec_constant(spec_id);
+                    let array = editor.shared(Op::TypeArray, None, ids(&[ty, length]));
+                    global(editor, StorageClass::Workgroup, array, None)
+                }
+                Parameter::Value { .. } => unreachable!("a by-value argument is copied before it is accessed"),
+            },
+            Storage::Local { length } => {
+                let array = array(editor, length);
+                global(editor, StorageClass::Workgroup, array, None)
+            }
+            Storage::Private { length } => {
+                let (array, class) = (array(editor, length), StorageClass::Function);
+                let (pointer, id) = (editor.pointer(class, array), editor.fresh_id());
+                self.private.push(Instruction::new(Op::Variable, Some(pointer), Some(id), vec![class.into()]));
+                Variable { id, class }
+            }
+            Storage::Table(ref lanes) => {
+                let elements = table_elements(editor, element, lanes);
+                let array = array(editor, elements.len() as u32);
+                let contents = editor.shared(Op::ConstantComposite, Some(array), ids(&elements));
+                global(editor, StorageClass::Private, array, Some(contents))
+            }
+        }
+    }
+}
+
+fn global(editor: &mut Editor, class: StorageClass, ty: Word, initializer: Option<Word>) -> Variable {
+    Variable { id: editor.variable(class, ty, initializer), class }
+}
+
+fn buffer(
+    editor: &mut Editor,
+    binding: u32,
+    element: Word,
+    stride: u32,
+    traits: impl IntoIterator<Item = Decoration>,
+) -> Variable {
+    let array = editor.distinct(Op::TypeRuntimeArray, None, ids(&[element]));
+    editor.decorate(array, Decoration::ArrayStride, [stride.into()]);
+    let block = editor.block(&[array], 0);
+    let variable = global(editor, StorageClass::StorageBuffer, block, None);
+    editor.decorate(variable.id, Decoration::DescriptorSet, [0u32.into()]);
+    editor.decorate(variable.id, Decoration::Binding, [binding.into()]);
+    traits.into_iter().for_each(|decoration| editor.decorate(variable.id, decoration, []));
+    variable
+}
+
+/// OpenCL lets a host pass one buffer as two arguments, where Vulkan assumes that variables do not overlap.
+fn decorations(buffer: &Object) -> impl Iterator<Item = Decoration> {
+    let is_alone = buffer.is_exclusive && !(buffer.has_several_views && buffer.is_written);
+    let all = [
+        (true, if is_alone { Decoration::Restrict } else { Decoration::Aliased }),
+        (buffer.is_exclusive && !buffer.is_written, Decoration::NonWritable),
+        (buffer.is_shared, Decoration::Coherent),
+    ];
+    all.into_iter().filter_map(|(applies, decoration)| applies.then_some(decoration))
+}
+
+fn table_elements(editor: &mut Editor, element: Type, lanes: &[u64]) -> Vec<Word> {
+    let lanes: Vec<_> = lanes.iter().map(|&lane| editor.constant(bits::width(element.scalar()) as u32, lane)).collect();
+    let Some(count) = element.lanes() else { return lanes };
+    let ty = editor.element(element);
+    lanes.chunks(count as usize).map(|vector| editor.shared(Op::ConstantComposite, Some(ty), ids(vector))).collect()
+}

@@ -1,0 +1,47 @@
+//! Makes each kernel one function, with its barriers and atomics spelled out, and drops every other function.
+//!
+//! A shader cannot pass pointers around, so this is what lets each access be traced to its object. It optimises even
+//! `-O0` code: there, every pointer passes through a stack slot.
+//!
+//! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
+
+use super::{each_kernel, supported, sync};
+use crate::kernel::grid::GridKernel;
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Attributed, Optimizer, Place, Result};
+use crate::passes::{Action, Definition, Options, Phase};
+
+pub const PASS: Definition = Definition {
+    name: "kerf-vulkan-inline",
+    summary: "Inline everything into each kernel, and lower barriers, fences and atomic functions",
+    options: &[],
+    action: Action::Pass(Phase::Late, run),
+};
+
+/// How many instructions may be copied into one kernel. Only a call tree that grows exponentially comes near it.
+const BUDGET: usize = 2_000_000;
+
+/// Unrolling and the second SROA take small private arrays, and the pointers in them, out of memory.
+const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
+    loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa<modify-cfg>,sccp,early-cse<memssa>,\
+    instcombine<no-verify-fixpoint>,lower-constant-intrinsics,simplifycfg,adce";
+
+fn run(session: &Session, _: &Options) -> Result<Changed> {
+    let changed = each_kernel(session.module, flatten)?;
+    if changed == Changed::Yes {
+        Optimizer::new(session.module).run_on_module("globaldce");
+    }
+    Ok(changed)
+}
+
+fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
+    let function = kernel.function;
+    function.remove_attribute(Place::Function, "optnone");
+    function.inline_calls(BUDGET, |_, _| true);
+    optimizer.run_on(function, SIMPLIFY);
+    if sync::lower(function) {
+        // The expected value of a compare-exchange was passed by address.
+        optimizer.run_on(function, "sroa<modify-cfg>,instsimplify");
+    }
+    supported::check(kernel)
+}

@@ -1,0 +1,97 @@
+//! The floating-point intrinsics that the back end lacks, or maps to an instruction with another meaning.
+
+use rspirv::spirv::GlslStd450Op as Glsl;
+
+use super::Intrinsic;
+use crate::llvm::{Builder, FloatPredicate, IntPredicate, Opcode, Value};
+use crate::passes::vulkan::bits::width;
+use crate::target::vulkan::Operation;
+
+pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
+    let args = &intrinsic.args[..];
+    let x = Some(args[0]).filter(|x| x.ty().is_float() && width(x.ty()) <= 64)?;
+    let (ty, call) = (x.ty(), |name: &str, args: &[Value]| call(builder, name, args));
+    Some(match intrinsic.name.as_str() {
+        "fmuladd" => Operation::Glsl(Glsl::Fma).emit(builder, ty, args),
+        "copysign" => copy_sign(builder, x, args[1]),
+        "canonicalize" | "arithmetic.fence" => x,
+        "nearbyint" | "roundeven" => call("rint", args),
+        "round" => round_away(builder, x),
+        "minimumnum" => call("minnum", args),
+        "maximumnum" => call("maxnum", args),
+        "minimum" => extremum(builder, FloatPredicate::OLT, Opcode::Or, x, args[1]),
+        "maximum" => extremum(builder, FloatPredicate::OGT, Opcode::And, x, args[1]),
+        "is.fpclass" => is_in_classes(builder, x, args[1].as_u64()?),
+        // The optimiser makes these three out of `pow` and `exp2`, which have Vulkan's accuracy to begin with.
+        "exp10" => call("exp2", &[builder.fmul(x, ty.const_float(std::f64::consts::LOG2_10))]),
+        "ldexp" if args[1].ty().int_bits() == Some(32) => Operation::Glsl(Glsl::Ldexp).emit(builder, ty, args),
+        "powi" => integer_power(builder, x, args[1]),
+        _ => return None,
+    })
+}
+
+fn call(builder: &Builder, name: &str, args: &[Value]) -> Value {
+    builder.intrinsic(&format!("llvm.{name}"), &[args[0].ty()], args)
+}
+
+fn pattern(builder: &Builder, x: Value) -> Value {
+    builder.bitcast(x, x.context().int(width(x.ty()) as u32))
+}
+
+fn copy_sign(builder: &Builder, magnitude: Value, sign: Value) -> Value {
+    let mask = pattern(builder, sign.ty().const_float(-0.0));
+    let kept = builder.and(pattern(builder, magnitude), builder.not(mask));
+    builder.bitcast(builder.or(kept, builder.and(pattern(builder, sign), mask)), magnitude.ty())
+}
+
+/// Vulkan's `Round` may take ties either way.
+fn round_away(builder: &Builder, x: Value) -> Value {
+    let (ty, whole) = (x.ty(), call(builder, "trunc", &[x]));
+    let is_up =
+        builder.fcmp(FloatPredicate::OGE, call(builder, "fabs", &[builder.fsub(x, whole)]), ty.const_float(0.5));
+    builder.fadd(whole, copy_sign(builder, builder.select(is_up, ty.const_float(1.0), ty.zero()), x))
+}
+
+/// `minimum` and `maximum` pass a NaN on, and tell the two zeros apart by `tie`.
+fn extremum(builder: &Builder, predicate: FloatPredicate, tie: Opcode, x: Value, y: Value) -> Value {
+    let tied = builder.bitcast(builder.binary(tie, pattern(builder, x), pattern(builder, y)), x.ty());
+    let better = builder.select(builder.fcmp(predicate, x, y), x, y);
+    let ordered = builder.select(builder.fcmp(FloatPredicate::OEQ, x, y), tied, better);
+    builder.select(builder.fcmp(FloatPredicate::UNO, x, y), x.ty().const_float(f64::NAN), ordered)
+}
+
+fn integer_power(builder: &Builder, x: Value, exponent: Value) -> Value {
+    let real = builder.cast(Opcode::SIToFP, exponent, x.ty());
+    let magnitude = call(builder, "pow", &[call(builder, "fabs", &[x]), real]);
+    let is_odd = builder.zext_or_trunc(exponent, x.context().i1());
+    let power = builder.select(is_odd, copy_sign(builder, magnitude, x), magnitude);
+    builder.select(builder.icmp(IntPredicate::EQ, exponent, exponent.ty().zero()), x.ty().const_float(1.0), power)
+}
+
+/// Each class is a range of bit patterns, so this is right even on a device that flushes denormals.
+fn is_in_classes(builder: &Builder, x: Value, classes: u64) -> Value {
+    let bits = pattern(builder, x);
+    let constant = |value| pattern(builder, x.ty().const_float(value)).as_u64().expect("a folded constant");
+    let (sign, infinity) = (constant(-0.0), constant(f64::INFINITY));
+    let normal = 1 << infinity.trailing_zeros();
+    let (quiet, magnitude) = (infinity + normal / 2, builder.and(bits, bits.ty().const_int(sign - 1)));
+    let within = |value, (first, after): (u64, u64)| {
+        builder.icmp(
+            IntPredicate::ULT,
+            builder.sub(value, bits.ty().const_int(first)),
+            bits.ty().const_int(after - first),
+        )
+    };
+    let has = |class: usize| classes >> class & 1 != 0;
+    // LLVM numbers the classes: signalling NaN, quiet NaN, then from -infinity up to +infinity.
+    let nans = [(infinity + 1, quiet), (quiet, sign)].into_iter().enumerate().filter(|&(class, _)| has(class));
+    let numbers = [(0, 1), (1, normal), (normal, infinity), (infinity, infinity + 1)].into_iter().enumerate();
+    let numbers = numbers.filter_map(|(rank, (first, after))| match (has(6 + rank), has(5 - rank)) {
+        (true, true) => Some(within(magnitude, (first, after))),
+        (true, false) => Some(within(bits, (first, after))),
+        (false, true) => Some(within(bits, (sign + first, sign + after))),
+        (false, false) => None,
+    });
+    let tests = nans.map(|(_, range)| within(magnitude, range)).chain(numbers);
+    tests.fold(x.context().i1().zero(), |any, test| builder.or(any, test))
+}

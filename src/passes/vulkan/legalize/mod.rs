@@ -1,0 +1,71 @@
+//! Reduces arithmetic to what the back end compiles rightly: scalars of SPIR-V's own widths, and few intrinsics.
+//!
+//! Vectors go too. Those of 8 and 16 lanes do not exist in Vulkan, and every GPU of the last decade would split the
+//! others itself. Only the wide elements of memory stay whole.
+//!
+//! What has no rewrite here is left for the allow-list to refuse.
+
+mod composites;
+mod floats;
+mod integers;
+mod operators;
+mod widths;
+
+use super::each_kernel;
+use crate::kernel::grid::GridKernel;
+use crate::llvm::{Builder, Call, Function, Inst, Optimizer, Result, Value};
+use crate::passes::{Action, Definition, Phase};
+
+pub const PASS: Definition = Definition {
+    name: "kerf-vulkan-legalize",
+    summary: "Expand the types, operators and intrinsics that the SPIR-V back end lacks or gets wrong",
+    options: &[],
+    action: Action::Pass(Phase::Late, |session, _| each_kernel(session.module, legalize)),
+};
+
+/// Passes that only remove: InstCombine would bring back what was expanded.
+const TIDY: &str = "instsimplify,early-cse,adce";
+
+fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
+    let function = kernel.function;
+    // Now that offsets have 32 bits, most 64-bit index arithmetic can be narrowed.
+    optimizer.run_on(function, "early-cse,instcombine<no-verify-fixpoint>,adce");
+    rewrite(function, composites::expand);
+    optimizer.run_on(function, "scalarizer,lower-switch,unreachableblockelim");
+    composites::split_joins(function);
+    optimizer.run_on(function, TIDY);
+    rewrite(function, |builder, inst| {
+        let intrinsic = Intrinsic::of(inst.as_call()?)?;
+        integers::expand(builder, &intrinsic).or_else(|| floats::expand(builder, &intrinsic))
+    });
+    optimizer.run_on(function, "instsimplify");
+    widths::widen(function)?;
+    optimizer.run_on(function, TIDY);
+    rewrite(function, operators::expand_boolean);
+    rewrite(function, operators::expand);
+    Ok(())
+}
+
+/// Replaces each instruction for which `expand` builds something. What it builds is not looked at again.
+fn rewrite(function: Function, expand: impl Fn(&Builder, Inst) -> Option<Value>) {
+    for inst in function.instructions().collect::<Vec<_>>() {
+        if let Some(value) = expand(&Builder::before(inst), inst) {
+            inst.replace_with(value);
+        }
+    }
+}
+
+/// A call of an intrinsic that has operands.
+struct Intrinsic {
+    call: Call,
+    /// Without `llvm.` and the types: `sadd.sat`.
+    name: String,
+    args: Vec<Value>,
+}
+
+impl Intrinsic {
+    fn of(call: Call) -> Option<Intrinsic> {
+        let name = call.callee()?.intrinsic_name()?.strip_prefix("llvm.")?.to_owned();
+        Some(Intrinsic { call, name, args: call.args() }).filter(|intrinsic| !intrinsic.args.is_empty())
+    }
+}

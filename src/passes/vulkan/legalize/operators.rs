@@ -1,0 +1,66 @@
+//! The plain operators that the back end, or Vulkan, does not give LLVM's meaning.
+
+use rspirv::spirv::Op;
+
+use crate::llvm::{Builder, FloatPredicate, Inst, IntPredicate, Opcode, Value};
+use crate::target::vulkan::Operation;
+
+/// SPIR-V's booleans are not numbers: they have only logic, and selection.
+pub fn expand_boolean(builder: &Builder, inst: Inst) -> Option<Value> {
+    use {IntPredicate::*, Opcode::*};
+    let (ty, i1) = (inst.ty(), inst.context().i1());
+    let x = inst.operands().next()?;
+    if inst.is(Trunc) && ty == i1 {
+        return Some(builder.icmp(NE, builder.and(x, x.ty().const_int(1)), x.ty().zero()));
+    }
+    let y = || inst.operand(1);
+    let choose = |if_true| builder.select(x, if_true, ty.zero());
+    Some(match inst.op() {
+        _ if x.ty() != i1 => return None,
+        ZExt => choose(ty.const_int(1)),
+        SExt => choose(ty.all_ones()),
+        UIToFP => choose(ty.const_float(1.0)),
+        SIToFP => choose(ty.const_float(-1.0)),
+        Add | Sub => builder.xor(x, y()),
+        Mul => builder.and(x, y()),
+        // Signed, true is -1.
+        ICmp => match inst.int_predicate()? {
+            NE => builder.xor(x, y()),
+            EQ => builder.not(builder.xor(x, y())),
+            UGT | SLT => builder.and(x, builder.not(y())),
+            ULT | SGT => builder.and(builder.not(x), y()),
+            UGE | SLE => builder.or(x, builder.not(y())),
+            ULE | SGE => builder.or(builder.not(x), y()),
+        },
+        _ => return None,
+    })
+}
+
+pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
+    use Opcode::*;
+    let operands: Vec<_> = inst.operands().collect();
+    let core = |op| Operation::Core(op).emit(builder, inst.ty(), &operands);
+    Some(match (inst.op(), &operands[..]) {
+        // The back end merges this with a later extension, into an `and` of mixed widths.
+        (Trunc, _) => core(Op::UConvert),
+        // `OpSRem` of a negative number is undefined in Vulkan.
+        (SRem, &[x, y]) => builder.sub(x, builder.mul(builder.binary(SDiv, x, y), y)),
+        (FCmp, &[x, y]) => match inst.float_predicate()? {
+            FloatPredicate::UNO => either_is_nan(builder, x, y),
+            FloatPredicate::ORD => builder.not(either_is_nan(builder, x, y)),
+            _ => return None,
+        },
+        // What the back end emits is marked `NoContraction`, as it keeps no fast-math flags.
+        (FAdd, _) if inst.may_be_rearranged() => core(Op::FAdd),
+        (FSub, _) if inst.may_be_rearranged() => core(Op::FSub),
+        (FMul, _) if inst.may_be_rearranged() => core(Op::FMul),
+        (FDiv, _) if inst.may_be_rearranged() => core(Op::FDiv),
+        _ => return None,
+    })
+}
+
+fn either_is_nan(builder: &Builder, x: Value, y: Value) -> Value {
+    let is_nan = |value| Operation::Core(Op::IsNan).emit(builder, builder.context().i1(), &[value]);
+    let is_number = y.as_f64().is_some_and(|constant| !constant.is_nan());
+    if x == y || is_number { is_nan(x) } else { builder.or(is_nan(x), is_nan(y)) }
+}

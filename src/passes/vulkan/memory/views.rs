@@ -1,0 +1,82 @@
+//! Chooses the element types through which each object is seen.
+//!
+//! A buffer can be bound as several arrays at once, so each access gets the widest that its alignment allows. Any other
+//! object is one SPIR-V array, whose element must serve all of its accesses.
+
+use crate::analysis::origin::Root;
+use crate::kernel::grid::Space;
+use crate::llvm::{Context, Module, Type};
+
+/// The widest access that Vulkan has: a vector of four words.
+const WIDEST: u64 = 16;
+
+/// Bytes of an access that are aligned to their own size.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub start: u64,
+    pub size: u64,
+}
+
+/// Cuts an access into as few pieces as its alignment allows.
+pub fn pieces(size: u64, align: u64) -> impl Iterator<Item = Piece> {
+    let at = move |start: u64| {
+        (start < size).then(|| Piece { start, size: align.min(WIDEST).min(1 << (size - start).ilog2()) })
+    };
+    std::iter::successors(at(0), move |piece| at(piece.start + piece.size))
+}
+
+/// The narrow elements that the device can address in a buffer.
+#[derive(Clone, Copy)]
+pub struct Storage {
+    pub bytes: bool,
+    pub shorts: bool,
+}
+
+/// What the accesses to one object ask of it. Each is a size in bytes.
+#[derive(Default)]
+pub struct Demands {
+    pub narrowest_load: Option<u64>,
+    pub narrowest_store: Option<u64>,
+    pub atomic: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Views {
+    Buffer(Storage),
+    Array { element: Type, size: u64 },
+}
+
+pub fn space(root: Root, module: Module) -> Space {
+    Space::of(module, root.value().ty().address_space().expect("a pointer"))
+}
+
+pub fn is_buffer(root: Root, module: Module) -> bool {
+    root.as_argument().is_some() && space(root, module) != Space::Local
+}
+
+impl Views {
+    /// Narrow loads can shift a word. Narrow stores would need atomics, so they get a narrow array instead.
+    pub fn array(context: Context, demands: &Demands) -> Views {
+        if let Some(size) = demands.atomic {
+            return Views::Array { element: context.int(8 * size as u32), size };
+        }
+        let wanted = demands.narrowest_load.map(|size| size.max(4)).into_iter().chain(demands.narrowest_store);
+        let size = wanted.min().unwrap_or(4);
+        Views::Array { element: element_of_size(context, size), size }
+    }
+
+    /// The element through which a piece is reached, and its size. It may be narrower or wider than the piece.
+    pub fn element(self, context: Context, piece: Piece) -> (Type, u64) {
+        let size = match (self, piece.size) {
+            (Views::Array { element, size }, _) => return (element, size),
+            (Views::Buffer(Storage { shorts: true, .. }), 2) => 2,
+            (Views::Buffer(Storage { bytes: true, .. }), 1 | 2) => 1,
+            (Views::Buffer(_), size) => size.max(4),
+        };
+        (element_of_size(context, size), size)
+    }
+}
+
+fn element_of_size(context: Context, size: u64) -> Type {
+    if size > 4 { context.i32().vector(size as u32 / 4) } else { context.int(8 * size as u32) }
+}

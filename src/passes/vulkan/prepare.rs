@@ -1,0 +1,75 @@
+//! Chooses the kernels, and gives the library builtins their bodies.
+//!
+//! All else becomes internal. In clang this runs ahead of the optimiser, which would otherwise throw away the body of
+//! an `inline` function that it chose not to inline.
+
+use std::collections::HashSet;
+
+use super::{builtins, pending};
+use crate::kernel::grid::GridKernel;
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Attributed, CallingConvention, Error, Function, Module, Result};
+use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
+
+pub const KERNELS: OptionSpec =
+    OptionSpec { name: "kernels", takes: Takes::Text("a+b"), help: "Compile only these kernels" };
+pub const GLOBAL_OFFSET: OptionSpec =
+    OptionSpec { name: "global-offset", takes: Takes::Nothing, help: "The host may pass a global offset" };
+pub const NON_UNIFORM: OptionSpec =
+    OptionSpec { name: "non-uniform", takes: Takes::Nothing, help: "Work-groups need not divide the global size" };
+
+pub const PASS: Definition = Definition {
+    name: "kerf-vulkan-prepare",
+    summary: "Choose the kernels, and define the OpenCL library builtins",
+    options: &[KERNELS, GLOBAL_OFFSET, NON_UNIFORM],
+    action: Action::Pass(Phase::Early, run),
+};
+
+fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let module = session.module;
+    check_triple(module)?;
+    let unwanted = options.list(KERNELS.name).map_or(Ok(Vec::new()), |names| kernels_other_than(module, &names))?;
+    if unwanted.is_empty() && pending(module).is_empty() {
+        return Ok(Changed::No);
+    }
+    builtins::define(module)?;
+    for GridKernel { function, .. } in unwanted {
+        function.set_calling_convention(CallingConvention::SPIR_FUNC);
+        function.call_sites().for_each(|call| call.set_calling_convention(CallingConvention::SPIR_FUNC));
+    }
+    for function in module.functions().filter(|&function| function.is_defined() && GridKernel::of(function).is_none()) {
+        function.internalize();
+    }
+    for kernel in pending(module) {
+        let given = [GLOBAL_OFFSET, NON_UNIFORM].into_iter().filter(|option| options.has(option.name));
+        given.for_each(|option| kernel.function.set_setting(&attribute(&option), ""));
+    }
+    Ok(Changed::Yes)
+}
+
+/// Whether a kernel was prepared with this option. It is kept in the IR, which may be emitted by a later command.
+pub fn was_given(kernel: Function, option: &OptionSpec) -> bool {
+    kernel.has(&attribute(option))
+}
+
+fn attribute(option: &OptionSpec) -> String {
+    format!("kerf.vulkan.{}", option.name)
+}
+
+fn check_triple(module: Module) -> Result<()> {
+    let triple = module.triple();
+    if matches!(triple.split('-').next(), Some("spir" | "spir64" | "spirv32" | "spirv64")) {
+        return Ok(());
+    }
+    Err(Error::new(format!("the module is for '{triple}'; compile it with -target spir, spir64, spirv32 or spirv64")))
+}
+
+fn kernels_other_than(module: Module, names: &[&str]) -> Result<Vec<GridKernel>> {
+    if let Some(unknown) = names.iter().find(|name| module.function(name).and_then(GridKernel::of).is_none()) {
+        let known: Vec<_> = GridKernel::all(module).map(|kernel| kernel.function.name()).collect();
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        return Err(Error::new(format!("there is no kernel '{unknown}'; the module has {known}")));
+    }
+    let names: HashSet<_> = names.iter().copied().collect();
+    Ok(GridKernel::all(module).filter(|kernel| !names.contains(kernel.function.name().as_str())).collect())
+}

@@ -1,0 +1,77 @@
+//! Refuses, in the user's terms, the parts of OpenCL that a flattened kernel still uses and that have no lowering.
+
+use super::{demangle, refuse};
+use crate::kernel::grid::{ArgumentKind, GridKernel};
+use crate::llvm::{Call, Function, Result};
+use crate::target::vulkan::Operation;
+
+const WAY_OUT: &str = "remove it, or name the other kernels with kernels=a+b";
+
+pub fn check(kernel: &GridKernel) -> Result<()> {
+    for call in kernel.function.calls() {
+        if let Some(reason) = objection_to(call) {
+            return refuse(call.value(), reason);
+        }
+    }
+    for argument in kernel.arguments() {
+        let what = match argument.kind {
+            ArgumentKind::Buffer(_) | ArgumentKind::Local => continue,
+            ArgumentKind::Value(ty) if ty.is_sized() => continue,
+            ArgumentKind::Value(_) => "of an opaque type",
+            ArgumentKind::Image(_) => "an image",
+            ArgumentKind::Sampler => "a sampler",
+            ArgumentKind::Pipe => "a pipe",
+            ArgumentKind::Queue => "a queue",
+        };
+        let index = argument.param.index();
+        return refuse(
+            argument.param.value(),
+            format!("argument {index} is {what}, which is not supported; {WAY_OUT}"),
+        );
+    }
+    Ok(())
+}
+
+fn objection_to(call: Call) -> Option<String> {
+    let Some(callee) = call.callee() else {
+        let what = if call.is_inline_assembly() { "inline assembly" } else { "an indirect call" };
+        return Some(format!("{what} is not supported; {WAY_OUT}"));
+    };
+    if callee.is_intrinsic() || Operation::of(call).is_some() {
+        return None;
+    }
+    let symbol = callee.name();
+    let name = demangle(&symbol).map_or(symbol.as_str(), |(name, _)| name);
+    let is_image_function = ["read_image", "write_image", "get_image_"].iter().any(|prefix| name.starts_with(prefix));
+    Some(match name {
+        _ if callee.is_defined() && reaches_cycle(callee) => {
+            format!("the call of '{name}' leads to recursion, which a shader cannot have; use a loop")
+        }
+        _ if callee.is_defined() => format!("'{name}' is variadic or too large to inline; call it from fewer places"),
+        _ if is_image_function => format!("images are not supported ('{name}'); {WAY_OUT}"),
+        "__translate_sampler_initializer" => format!("samplers are not supported; {WAY_OUT}"),
+        "printf" => format!("printf is not supported; {WAY_OUT}"),
+        _ => format!("'{name}' has no body, and is not a supported builtin; define it in this module"),
+    })
+}
+
+fn reaches_cycle(start: Function) -> bool {
+    let mut is_open = std::collections::HashMap::from([(start, true)]);
+    let mut path = vec![(start, start.calls())];
+    while let Some((function, calls)) = path.last_mut() {
+        let Some(callee) = calls.find_map(Call::callee) else {
+            is_open.insert(*function, false);
+            path.pop();
+            continue;
+        };
+        match is_open.get(&callee) {
+            Some(true) => return true,
+            Some(false) => {}
+            None => {
+                is_open.insert(callee, true);
+                path.push((callee, callee.calls()));
+            }
+        }
+    }
+    false
+}
