@@ -53,6 +53,8 @@ pub struct Shader {
     pub argument_buffer: Option<ArgumentBuffer>,
     /// Whether the group size need not divide the global size.
     pub non_uniform: bool,
+    /// Whether the range need not start at zero.
+    pub global_offset: bool,
     pub args: Vec<Parameter>,
     pub launch_values: Vec<LaunchValue>,
 }

@@ -27,23 +27,41 @@ use overload::Overload;
 use signature::Signature;
 use vectors::AcrossLanes;
 
-use crate::llvm::{Attributed, Builder, Function, Module, Place, Result, Type, Value, for_builtins};
+use crate::llvm::{Attributed, Builder, Function, Linkage, Module, Place, Result, Type, Value, for_builtins};
 
 pub fn define(module: Module) -> Result<()> {
-    let declared = module.functions().filter(|function| !function.is_defined());
-    let candidates: Vec<_> = declared.filter_map(|function| Some((function, Signature::of(function)?))).collect();
+    let declarations: Vec<_> = module.functions().filter(|function| !function.is_defined()).collect();
+    for (function, body) in link_bodies(module, &declarations)? {
+        // The debug info of a declaration is invalid on a definition.
+        for_builtins::clear_metadata(function);
+        body.build(function);
+    }
+    Ok(())
+}
+
+/// Like [`define`], but each of these declarations stays as it is, and is paired with a new function that has its body.
+pub fn instantiate(module: Module, declarations: &[Function]) -> Result<Vec<(Function, Function)>> {
+    let instance = |(declaration, body): (Function, Body)| {
+        let function = module.add_function("", declaration.value_type(), Linkage::Internal);
+        function.set_calling_convention(declaration.calling_convention());
+        body.build(function);
+        (declaration, function)
+    };
+    Ok(link_bodies(module, declarations)?.into_iter().map(instance).collect())
+}
+
+/// Plans a body for those declarations that are builtins, and links in what the bodies will call.
+fn link_bodies(module: Module, declarations: &[Function]) -> Result<Vec<(Function, Body)>> {
+    let candidates: Vec<_> =
+        declarations.iter().filter_map(|&function| Some((function, Signature::of(function)?))).collect();
     if candidates.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let library = Library::open(module)?;
     let plan = |(function, signature)| Some((function, Body::plan(function, signature, &library)?));
     let bodies: Vec<_> = candidates.into_iter().filter_map(plan).collect();
-
     library.link(module, bodies.iter().filter_map(|(_, body)| body.entry()))?;
-    for (function, body) in bodies {
-        body.build(function);
-    }
-    Ok(())
+    Ok(bodies)
 }
 
 enum Body {
@@ -70,8 +88,6 @@ impl Body {
     }
 
     fn build(&self, function: Function) {
-        // The debug info of a declaration is invalid on a definition.
-        for_builtins::clear_metadata(function);
         let builder = Builder::define(function);
         let result = match self {
             Body::Overload(overload) => Some(overload.build(&builder)),
