@@ -1,7 +1,7 @@
 //! The one table of work-item builtins, and recognition of the calls and loads that stand for them.
 
-use super::{amdgpu, nvptx};
-use crate::llvm::{Function, Type, Value};
+use super::{amdgpu, clspv, nvptx};
+use crate::llvm::{Function, Module, Type, Value};
 
 /// Something that a work-item can ask about its place in the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -119,6 +119,15 @@ impl Builtin {
     }
 }
 
+/// OpenCL's `size_t`, if the triple decides it. The data layout would not do: opt infers none for SPIR.
+pub fn size_type(module: Module) -> Option<Type> {
+    match module.triple().split('-').next()?.split("v1.").next()? {
+        "spir" | "spirv32" | "nvptx" => Some(module.context().i32()),
+        "spir64" | "spirv64" | "nvptx64" | "amdgcn" => Some(module.context().i64()),
+        _ => None,
+    }
+}
+
 /// Whether a function with an OpenCL builtin's symbol is that builtin, and not the user's replacement for it.
 ///
 /// A `static` function is mangled differently, so an internal one can only have come from a library that clang linked.
@@ -145,9 +154,9 @@ pub struct Read {
 impl Read {
     /// Recognises a call of an OpenCL builtin, an NVPTX or AMDGPU intrinsic, or a load of a launch value.
     ///
-    /// Registers and intrinsics describe one dispatch, which is the whole range unless the host cuts it into regions.
+    /// Registers and built-in variables describe one dispatch, which is the whole range unless the host cuts it into regions.
     pub fn of(value: Value) -> Option<Read> {
-        opencl(value).or_else(|| nvptx::recognize(value)).or_else(|| amdgpu::recognize(value))
+        [opencl, nvptx::recognize, amdgpu::recognize, clspv::recognize].iter().find_map(|recognize| recognize(value))
     }
 
     pub(super) fn along(query: Query, dimension: usize) -> Read {

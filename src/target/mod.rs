@@ -3,6 +3,7 @@
 pub mod amdgpu;
 pub mod amdgpu_buffers;
 pub mod builtins;
+pub mod clspv;
 pub mod cpu;
 pub mod limits;
 pub mod nvptx;

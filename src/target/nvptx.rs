@@ -4,7 +4,9 @@ use super::builtins::{self, AXES, Query, Read};
 use super::primitives::{Features, LaunchVariable, Primitives};
 use super::{AddressSpaces, Target};
 use crate::llvm::for_work_items::BlockSize;
-use crate::llvm::{Builder, Call, CallingConvention, Context, Function, Module, Opcode, Result, Value};
+use crate::llvm::{
+    Attributed, Builder, Call, CallingConvention, Context, Function, Module, Opcode, Place, Result, Value,
+};
 
 pub const TARGET: Target = Target {
     name: "nvptx",
@@ -16,6 +18,7 @@ pub const TARGET: Target = Target {
     barrier: Builder::nvptx_barrier,
 };
 
+const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 const REGISTER: &str = "llvm.nvvm.read.ptx.sreg.";
 const AXIS_REGISTERS: &[(Query, &str)] =
     &[(Query::LocalId, "tid"), (Query::GroupId, "ctaid"), (Query::LocalSize, "ntid"), (Query::NumGroups, "nctaid")];
@@ -115,6 +118,19 @@ impl Primitives for Nvptx {
         let bytes = if query == Query::WorkDim { 4 } else { 8 };
         let address = builder.offset(variable.value(), bytes * dimension as u64);
         builder.load_invariant(builder.context().int(8 * bytes as u32), address, bytes)
+    }
+
+    /// clang makes an OpenCL kernel a stub that calls its body. On every other target the body is `alwaysinline`; here
+    /// it inherits `noinline` from the kernel, which hides it from the kernel's `.reqntid` and costs a call.
+    fn finish(&self, module: Module) -> bool {
+        let is_body = |function: &Function| function.is_defined() && function.name().starts_with(KERNEL_BODY);
+        let bodies: Vec<_> =
+            module.functions().filter(|f| is_body(f) && f.has("noinline") && !f.has("optnone")).collect();
+        for body in &bodies {
+            body.remove_attribute(Place::Function, "noinline");
+            body.add_flag("alwaysinline");
+        }
+        !bodies.is_empty()
     }
 
     fn host_variables(&self, module: Module) -> Vec<&'static str> {

@@ -21,7 +21,7 @@ const LOCAL_AND_GLOBAL: u32 = 3;
 
 fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
     let (module, builtin) = (builder.module(), query.builtin().expect("a query that OpenCL has a function for"));
-    let signature = builtin.signature(module.data_layout().int_ptr(module.context(), 0));
+    let signature = builtin.signature(builtins::size_type(module).unwrap_or(module.context().i64()));
     let function = declare(module, &builtin.symbol(), signature, &["nounwind", "willreturn", "memory"]);
     builder.call(function, &[builder.i32(dimension as u32)]).value()
 }

@@ -29,7 +29,7 @@ use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Remark, Result};
 use crate::target::primitives::{Features, Primitives};
-use crate::target::{self, Target, amdgpu, nvptx, spir};
+use crate::target::{self, Target, amdgpu, nvptx, spir, vulkan};
 use plan::Plan;
 
 pub const PASS: Definition = Definition {
@@ -42,7 +42,7 @@ pub const PASS: Definition = Definition {
 const OPTIONS: &[OptionSpec] = &[
     OptionSpec {
         name: "target",
-        takes: Takes::OneOf(&["clspv", "nvptx", "amdgpu"]),
+        takes: Takes::OneOf(&["clspv", "vulkan", "nvptx", "amdgpu"]),
         help: "Where the values come from; by default the triple decides",
     },
     OptionSpec {
@@ -73,6 +73,7 @@ struct Form {
 /// The first form of each device is its default.
 const FORMS: &[Form] = &[
     Form { name: "clspv", device: &spir::TARGET, primitives: |features| Box::new(clspv::Clspv(features)) },
+    Form { name: "vulkan", device: &spir::TARGET, primitives: |features| Box::new(vulkan::Vulkan(features)) },
     Form { name: "nvptx", device: &nvptx::TARGET, primitives: |features| Box::new(nvptx::Nvptx(features)) },
     Form { name: "amdgpu", device: &amdgpu::TARGET, primitives: |features| Box::new(amdgpu::Amdgpu(features)) },
 ];

@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 
 use crate::llvm::{Call, Error, Function, Module, Opcode, Remark, Result, Type};
-use crate::target;
 use crate::target::builtins::{self, BUILTINS, Builtin, Read};
 
 /// The functions that stand for builtins, each with the right signature.
@@ -52,13 +51,8 @@ pub fn outlives_its_calls(builtin: Function) -> bool {
         && builtin.call_sites().filter(|call| call.is(Opcode::Call)).count() < builtin.uses().count()
 }
 
-/// A triple that names no device does not say how wide the kernel's `size_t` is.
 fn size_types(module: Module) -> Vec<Type> {
-    let context = module.context();
-    match target::of(module) {
-        Some(_) => vec![module.data_layout().int_ptr(context, 0)],
-        None => vec![context.i32(), context.i64()],
-    }
+    builtins::size_type(module).map_or_else(|| vec![module.context().i32(), module.context().i64()], |ty| vec![ty])
 }
 
 fn check_signature(function: Function, builtin: &Builtin) -> Result<()> {

@@ -50,6 +50,7 @@ const fn count(mut lists: Lists) -> usize {
 }
 
 /// `concat`, for constants.
+#[expect(clippy::needless_match, reason = "it copies a type that is not Copy")]
 const fn join<const COUNT: usize>(mut lists: Lists) -> [OptionSpec; COUNT] {
     let (mut joined, mut filled) = ([SMALL_BUFFERS; COUNT], 0);
     while let [list, later @ ..] = lists {

@@ -1,61 +1,13 @@
-//! clspv's form: values are loads from variables that its SPIR-V writer recognises by name.
-//!
-//! It lives beside the pass, not in `target`, because which variables exist depends on the module's kernels.
+//! Decides which of clspv's variables, push constants and spec constants a module gets. That depends on its kernels.
 
-mod push_constants;
 mod spec_constants;
 
 use crate::analysis::reachability::Reachable;
 use crate::kernel::grid::GridKernel;
-use crate::llvm::{Builder, Context, Module, Result, Type, Value};
+use crate::llvm::{Builder, Module, Result, Value};
 use crate::target::builtins::Query;
+use crate::target::clspv::{VARIABLES, Variable, push_constants};
 use crate::target::primitives::{Features, LaunchVariable, Primitives};
-
-/// clspv's own address spaces.
-const INPUT: u32 = 5;
-const MODULE_PRIVATE: u32 = 8;
-const PUSH_CONSTANT: u32 = 9;
-
-struct Variable {
-    query: Query,
-    name: &'static str,
-    lanes: u32,
-    address_space: u32,
-}
-
-const VARIABLES: &[Variable] = {
-    const fn row(query: Query, name: &'static str, lanes: u32, address_space: u32) -> Variable {
-        Variable { query, name, lanes, address_space }
-    }
-    &[
-        row(Query::InvocationId, "__spirv_GlobalInvocationId", 3, INPUT),
-        row(Query::LocalId, "__spirv_LocalInvocationId", 3, INPUT),
-        row(Query::GroupId, "__spirv_WorkgroupId", 3, INPUT),
-        row(Query::NumGroups, "__spirv_NumWorkgroups", 3, INPUT),
-        row(Query::LocalSize, "__spirv_WorkgroupSize", 3, MODULE_PRIVATE),
-        row(Query::GlobalOffset, "__spirv_GlobalOffset", 3, MODULE_PRIVATE),
-        row(Query::WorkDim, "__spirv_WorkDim", 1, MODULE_PRIVATE),
-        row(Query::MaxSubGroupSize, "__spirv_SubgroupMaxSize", 1, MODULE_PRIVATE),
-        row(Query::SubGroupWidth, "__spirv_SubgroupSize", 1, INPUT),
-        row(Query::NumSubGroups, "__spirv_NumSubgroups", 1, INPUT),
-        row(Query::SubGroupId, "__spirv_SubgroupId", 1, INPUT),
-        row(Query::SubGroupLocalId, "__spirv_SubgroupLocalInvocationId", 1, INPUT),
-    ]
-};
-
-impl Variable {
-    fn of(query: Query) -> Option<&'static Variable> {
-        VARIABLES.iter().find(|variable| variable.query == query)
-    }
-
-    fn ty(&self, context: Context) -> Type {
-        if self.lanes == 1 { context.i32() } else { context.i32().vector(self.lanes) }
-    }
-
-    fn describe(&self, context: Context) -> LaunchVariable {
-        LaunchVariable { name: self.name.to_owned(), ty: self.ty(context), address_space: self.address_space }
-    }
-}
 
 pub struct Clspv(pub Features);
 

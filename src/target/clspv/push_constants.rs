@@ -77,3 +77,13 @@ pub fn member(builder: &Builder, query: Query) -> (Value, Type) {
     let indices = [0, index_in(block, query).expect("a declared member")].map(|index| builder.i32(index as u32));
     (builder.gep_inbounds(block.value_type(), block.value(), &indices), member_type(builder.context()))
 }
+
+/// The member that holds a byte of `global`, if that is the block, and the byte's offset within the member.
+pub(super) fn member_at(global: Global, offset: u64) -> Option<(Query, u64)> {
+    let (layout, ty) = (global.module().data_layout(), global.value_type());
+    let holds_it = |query| {
+        let start = index_in(global, query).map(|index| layout.field_offset(ty, index))?;
+        offset.checked_sub(start).filter(|&within| within < 12).map(|within| (query, within))
+    };
+    (global.name() == NAME && ty.is_sized()).then(|| MEMBERS.into_iter().find_map(holds_it))?
+}
