@@ -1,5 +1,7 @@
 //! Read-only facts about a module.
 
+pub mod cell;
+pub mod effects;
 pub mod footprint;
 pub mod layout;
 pub mod origin;

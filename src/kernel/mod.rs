@@ -3,6 +3,7 @@
 //! An *element kernel* maps one element to one, and a *reduction* folds elements into an accumulator. A *grid kernel* is
 //! an OpenCL, CUDA or HIP kernel.
 
+pub mod element;
 pub mod grid;
 pub mod grid_plan;
 pub mod journal;
@@ -13,5 +14,5 @@ use crate::llvm::Module;
 
 /// Whether the module has kerf's markers or RenderScript's metadata.
 pub fn asks_for_kerf(module: Module) -> bool {
-    grid_plan::is_marked(module)
+    element::Script::is_in(module) || element::has_marks(module) || grid_plan::is_marked(module)
 }

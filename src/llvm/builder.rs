@@ -8,8 +8,8 @@ use super::sys::prelude::LLVMBuilderRef;
 use super::text::non_null;
 use super::value::raw;
 use super::{
-    AtomicOrdering, AtomicRMWBinOp, Attributed, Block, Call, Context, FloatPredicate, Function, Inst, IntPredicate,
-    Module, Opcode, Phi, Place, Type, Value,
+    AtomicOrdering, AtomicRMWBinOp, Attributed, Block, Call, Context, FloatPredicate, Function, Global, Inst,
+    IntPredicate, Module, Opcode, Phi, Place, Type, Value,
 };
 
 pub(super) const UNNAMED: *const c_char = c"".as_ptr();
@@ -109,6 +109,23 @@ impl Builder {
         Value(unsafe { LLVMBuildNot(self.raw(), value.0, UNNAMED) })
     }
 
+    /// Whether all these conditions hold.
+    pub fn all(&self, conditions: impl IntoIterator<Item = Value>) -> Value {
+        let always = self.context().i1().all_ones();
+        let open = conditions.into_iter().filter(|&condition| condition != always);
+        open.reduce(|all, next| self.and(all, next)).unwrap_or(always)
+    }
+
+    /// A variable's address; the current thread's copy, if it has one per thread.
+    pub fn address_of(&self, global: Global) -> Value {
+        let address = global.value();
+        if global.is_thread_local() {
+            self.intrinsic("llvm.threadlocal.address", &[address.ty()], &[address])
+        } else {
+            address
+        }
+    }
+
     pub fn icmp(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         assert_eq!(left.ty(), right.ty());
         Value(unsafe { LLVMBuildICmp(self.raw(), predicate.into(), left.0, right.0, UNNAMED) })
@@ -174,6 +191,22 @@ impl Builder {
         let slot = Inst::from_raw(unsafe { LLVMBuildAlloca(top.raw(), ty.0, UNNAMED) });
         slot.set_align(align);
         slot.value()
+    }
+
+    /// An [`Builder::alloca`] of plain bytes, as a generic pointer.
+    pub fn stack_slot(&self, size: u64, align: u64) -> Value {
+        self.to_generic(self.alloca(self.context().bytes(size), align))
+    }
+
+    /// Allocates here, each time that control passes.
+    pub fn dynamic_stack_slot(&self, size: Value, align: u64) -> Value {
+        let slot = Inst::from_raw(unsafe { LLVMBuildArrayAlloca(self.raw(), self.context().i8().0, size.0, UNNAMED) });
+        slot.set_align(align);
+        self.to_generic(slot.value())
+    }
+
+    pub fn to_generic(&self, pointer: Value) -> Value {
+        self.cast(Opcode::AddrSpaceCast, pointer, self.context().ptr())
     }
 
     pub fn load(&self, ty: Type, address: Value, align: u64) -> Value {

@@ -2,12 +2,13 @@
 
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
-use super::text::{c_string, walk};
+use super::text::{c_string, non_null, walk};
 use super::value::subclass;
 use super::{Attribute, Attributed, Block, Call, Inst, Place, Symbol, Type, Value};
 
 unsafe extern "C" {
     fn kerf_argument_number(param: LLVMValueRef) -> u32;
+    fn kerf_loop_branch(function: LLVMValueRef) -> LLVMValueRef;
     fn kerf_delete_body(function: LLVMValueRef);
 }
 
@@ -78,6 +79,11 @@ impl Function {
     /// In layout order. The current instruction may be erased.
     pub fn instructions(self) -> impl Iterator<Item = Inst> {
         self.blocks().flat_map(Block::instructions)
+    }
+
+    /// The branch that closes some cycle in its control flow, if it has one.
+    pub fn loop_branch(self) -> Option<Inst> {
+        non_null(unsafe { kerf_loop_branch(self.raw()) }).map(Inst::from_raw)
     }
 
     /// The calls in its body.

@@ -11,6 +11,7 @@ use super::{Context, DataLayout, Function, Global, Linkage, Metadata, Symbol, Ty
 unsafe extern "C" {
     fn kerf_read_module(context: LLVMContextRef, path: Text, failure: TextSink) -> LLVMModuleRef;
     fn kerf_link_module(into: LLVMModuleRef, from: LLVMModuleRef, only_needed: bool, failure: TextSink) -> bool;
+    fn kerf_clear_named_metadata(module: LLVMModuleRef, name: Text);
     fn kerf_erase_named_metadata(module: LLVMModuleRef, name: Text);
     fn kerf_named_global(module: LLVMModuleRef, name: Text) -> LLVMValueRef;
     fn kerf_keep_alive(module: LLVMModuleRef, symbol: LLVMValueRef);
@@ -120,6 +121,14 @@ impl Module {
     pub fn append_named_metadata(self, name: &str, node: Metadata) {
         let node = unsafe { LLVMMetadataAsValue(self.context().0, node.0) };
         unsafe { LLVMAddNamedMetadataOperand(self.0, c_string(name).as_ptr(), node) }
+    }
+
+    /// Replaces a list's operands. No list is created just to be empty.
+    pub fn set_named_metadata(self, name: &str, nodes: &[Metadata]) {
+        if self.named_metadata(name) != nodes {
+            unsafe { kerf_clear_named_metadata(self.0, name.into()) };
+            nodes.iter().for_each(|&node| self.append_named_metadata(name, node));
+        }
     }
 
     pub fn erase_named_metadata(self, name: &str) {

@@ -1,8 +1,84 @@
-pub const PASS: crate::passes::Definition = crate::passes::Definition {
+//! Exports a RenderScript invokable under a second name, which is how a script group addresses it.
+//!
+//! ```text
+//! define void @NAME(ptr %args) {
+//!   call void @.helper_configure(ptr %args)
+//! ```
+//!
+//! Refuses: a function that is not an invokable or is variadic, and a name that is taken.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-rename-invoke<name=N;function=f>' -S script.ll
+
+use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::kernel::element::{Model, Symbolic};
+use crate::kernel::journal;
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Attributed, Builder, Error, Function, Place, Result};
+
+pub const PASS: Definition = Definition {
     name: "kerf-rename-invoke",
-    summary: "",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Early, |_, _| {
-        Err(crate::llvm::Error::new("this pass is not built yet"))
-    }),
+    summary: "Export a RenderScript invokable under a second name",
+    options: &[
+        OptionSpec { name: "name", takes: Takes::Text("NAME"), help: "The new name" },
+        OptionSpec { name: "function", takes: Takes::Text("FUNCTION"), help: "The invokable" },
+    ],
+    action: Action::Pass(Phase::Early, run),
 };
+
+fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let (Some(name), Some(target)) = (options.text("name"), options.text("function")) else {
+        return Err(Error::new("both options are needed: kerf-rename-invoke<name=NAME;function=FUNCTION>"));
+    };
+    let mut model = Model::read(session.module)?;
+    let Some(rename) = Rename::plan(&model, name, target)? else { return Ok(Changed::No) };
+    rename.apply(&mut model);
+    model.write_script();
+    Ok(Changed::Yes)
+}
+
+pub struct Rename {
+    pub name: String,
+    target: Function,
+}
+
+impl Rename {
+    /// `None` if an earlier run did it.
+    pub fn plan(model: &Model, name: &str, target: &str) -> Result<Option<Rename>> {
+        let explain = |error: Error| error.context(format!("cannot export '{target}' as '{name}'"));
+        let rename = Rename { name: name.to_owned(), target: find_invokable(model, target).map_err(explain)? };
+        if journal::contains(model.module, &rename.request()) {
+            return Ok(None);
+        }
+        model.check_name_is_free(name).map_err(explain)?;
+        Ok(Some(rename))
+    }
+
+    fn request(&self) -> String {
+        format!("invoke {} = {}", self.name, self.target.name())
+    }
+
+    pub fn apply(self, model: &mut Model) {
+        let target = self.target;
+        let function = Symbolic::Named(self.name.clone()).define(target.value_type(), target);
+        function.set_calling_convention(target.calling_convention());
+        for place in (0..target.param_count()).map(Place::Param).chain([Place::Return]) {
+            function.copy_attributes(place, target, place);
+        }
+        let builder = Builder::define(function);
+        builder.ret(builder.call(target, &function.param_values()).value());
+        journal::record(model.module, &self.request());
+        model.script.get_or_insert_default().invokables.push(self.name);
+    }
+}
+
+/// An invokable with parameters is listed as `.helper_NAME`, and answers to either name.
+fn find_invokable(model: &Model, name: &str) -> Result<Function> {
+    let listed = model.script.as_ref().map_or(&[][..], |script| &script.invokables);
+    let symbol = [name.to_owned(), format!(".helper_{name}")].into_iter().find(|symbol| listed.contains(symbol));
+    let symbol =
+        symbol.ok_or_else(|| Error::new(format!("it is not an invokable; the script has [{}]", listed.join(", "))))?;
+    let function = model.module.function(&symbol).ok_or_else(|| Error::new("the module has no such function"))?;
+    if function.value_type().is_variadic() {
+        return Err(Error::new("it is variadic").at(function.value()));
+    }
+    Ok(function)
+}

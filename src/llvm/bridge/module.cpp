@@ -58,6 +58,10 @@ bool kerf_link_module(LLVMModuleRef Into, LLVMModuleRef From, bool OnlyNeeded, K
   return !Failed;
 }
 
+void kerf_clear_named_metadata(LLVMModuleRef M, KerfText Name) {
+  unwrap(M)->getOrInsertNamedMetadata(Name.ref())->clearOperands();
+}
+
 void kerf_erase_named_metadata(LLVMModuleRef M, KerfText Name) {
   if (NamedMDNode *Node = unwrap(M)->getNamedMetadata(Name.ref()))
     Node->eraseFromParent();

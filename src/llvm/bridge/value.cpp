@@ -1,6 +1,7 @@
 #include "bridge.h"
 
 #include <llvm-c/Target.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
@@ -57,6 +58,12 @@ void kerf_remove_dead_constant_users(LLVMValueRef V) { unwrap<Constant>(V)->remo
 void kerf_set_dso_local(LLVMValueRef V) { unwrap<GlobalValue>(V)->setDSOLocal(true); }
 void kerf_delete_body(LLVMValueRef F) { unwrap<Function>(F)->deleteBody(); }
 
+LLVMValueRef kerf_loop_branch(LLVMValueRef F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
+  FindFunctionBackedges(*unwrap<Function>(F), Edges);
+  return Edges.empty() ? nullptr : wrap(Edges.front().first->getTerminator());
+}
+
 bool kerf_may_read_memory(LLVMValueRef I) { return unwrap<Instruction>(I)->mayReadFromMemory(); }
 bool kerf_may_write_memory(LLVMValueRef I) { return unwrap<Instruction>(I)->mayWriteToMemory(); }
 bool kerf_may_throw(LLVMValueRef I) { return unwrap<Instruction>(I)->mayThrow(); }
@@ -69,14 +76,6 @@ void kerf_copy_metadata(LLVMValueRef To, LLVMValueRef From) {
 LLVMBasicBlockRef kerf_split_block(LLVMValueRef Before, KerfText Name) {
   Instruction *I = unwrap<Instruction>(Before);
   return wrap(I->getParent()->splitBasicBlock(I, Name.ref()));
-}
-
-/// Bit 0 is "may read" and bit 1 "may write": through the arguments, elsewhere, and for state out of the IR's sight.
-void kerf_call_effects(LLVMValueRef Call, uint8_t Out[3]) {
-  MemoryEffects Effects = unwrap<CallBase>(Call)->getMemoryEffects();
-  Out[0] = uint8_t(Effects.getModRef(IRMemLocation::ArgMem));
-  Out[1] = uint8_t(Effects.getModRef(IRMemLocation::Other));
-  Out[2] = uint8_t(Effects.getWithoutLoc(IRMemLocation::ArgMem).getWithoutLoc(IRMemLocation::Other).getModRef());
 }
 
 LLVMMetadataRef kerf_distinct_node(LLVMContextRef C, bool SelfReference, LLVMMetadataRef *Operands, size_t Count) {

@@ -1,17 +1,109 @@
-//! `kerf-fuse`.
+//! Joins a chain of kernels into one, so that the data crosses memory once.
+//!
+//! ```text
+//! before:  define float @scale(float %v)        define float @ramp(float %v, i32 %y)
+//! after:   define float @both(float %DataIn, i32 %y) {
+//!            %a = call float @scale(float %DataIn)
+//!            %b = call float @ramp(float %a, i32 %y)
+//!            ret float %b
+//! ```
+//!
+//! The last stage may be a reduction. Grid kernels, which need a proof of another kind, are in [`grid`].
+//!
+//! Proves:  each stage yields what the next one takes, and no stage writes memory that another touches.
+//! Assumes: no stage reaches the launch's own buffers by another route, such as a global array.
+//! Refuses: everything else, before any plan is carried out.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-fuse<name=both;kernels=scale+ramp>' -S script.ll
 
+mod build;
+mod chain;
 mod grid;
+mod independence;
+mod requests;
+mod sources;
 
-use crate::passes::{Action, Definition, Phase};
+use std::collections::HashSet;
+
+use super::rename_invoke::Rename;
+use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::kernel::element::Model;
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Error, Module, Result};
+use chain::Chain;
+use sources::Sources;
+
+pub const ASSUME_INDEPENDENT: OptionSpec = OptionSpec {
+    name: "assume-independent",
+    takes: Takes::Nothing,
+    help: "Promise that stages share nothing through unknown pointers or calls",
+};
 
 pub const PASS: Definition = Definition {
     name: "kerf-fuse",
-    summary: "",
-    options: &[],
-    action: Action::Pass(Phase::Early, |session, options| {
-        let plans = grid::Plans::build(session.module, options)?;
-        let changed = !plans.is_empty();
-        plans.apply();
-        Ok(changed.into())
-    }),
+    summary: "Fuse kernels: the chain that the options name, or else every plan in the source and the flags",
+    options: &[
+        OptionSpec { name: "name", takes: Takes::Text("NAME"), help: "The fused kernel's name" },
+        OptionSpec { name: "kernels", takes: Takes::Text("A+B+C"), help: "Its stages; the last may be a reduction" },
+        ASSUME_INDEPENDENT,
+    ],
+    action: Action::Pass(Phase::Early, run),
 };
+
+fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let module = session.module;
+    let sources = Sources::read(module)?;
+    if sources.need_linking() {
+        // Plans can only be judged once the files are linked, and a refusal must leave the module as it was.
+        let rehearsal = module.duplicate();
+        sources.link_into(*rehearsal)?;
+        Work::plan(*rehearsal, &sources, options)?;
+        sources.link_into(module)?;
+    }
+    let changed = Work::plan(module, &sources, options)?.apply();
+    Ok(Changed::from(changed || sources.need_linking()))
+}
+
+/// Everything that one run will do, all of it checked.
+struct Work {
+    model: Model,
+    chains: Vec<Chain>,
+    renames: Vec<Rename>,
+    grid: Option<grid::Plans>,
+}
+
+impl Work {
+    fn plan(module: Module, sources: &Sources, options: &Options) -> Result<Work> {
+        let model = Model::read(module)?;
+        let (requests, renames, grid) = match (options.text("name"), options.list("kernels")) {
+            (Some(name), Some(stages)) => (Vec::from_iter(requests::by_name(&model, name, &stages)?), Vec::new(), None),
+            (None, None) => {
+                let requests = requests::in_source(&model)?.into_iter().chain(requests::merges(&model, sources)?);
+                (requests.collect(), requests::invokes(&model, sources)?, Some(grid::Plans::build(module, options)?))
+            }
+            _ => return Err(Error::new("'name' and 'kernels' go together: kerf-fuse<name=NAME;kernels=A+B+C>")),
+        };
+        let mut proof = independence::Proof::new(&model, options.has(ASSUME_INDEPENDENT.name));
+        let chains =
+            requests.into_iter().map(|request| Chain::plan(&model, request, &mut proof)).collect::<Result<Vec<_>>>()?;
+
+        let exported = chains.iter().filter(|chain| chain.request.marked.is_none()).map(|chain| &chain.request.name);
+        let mut names = HashSet::new();
+        if let Some(name) = exported.chain(renames.iter().map(|rename| &rename.name)).find(|&name| !names.insert(name))
+        {
+            return Err(Error::new(format!("the name '{name}' is taken by another plan; choose a different one")));
+        }
+        Ok(Work { model, chains, renames, grid })
+    }
+
+    /// Returns whether there was anything to do.
+    fn apply(mut self) -> bool {
+        let has_element_work = !self.chains.is_empty() || !self.renames.is_empty();
+        self.chains.into_iter().for_each(|chain| build::apply(&chain, &mut self.model));
+        self.renames.into_iter().for_each(|rename| rename.apply(&mut self.model));
+        if has_element_work {
+            self.model.write_script();
+        }
+        let grid = self.grid.filter(|plans| !plans.is_empty());
+        grid.map(grid::Plans::apply).is_some() || has_element_work
+    }
+}

@@ -1,0 +1,67 @@
+/* kerf: write per-element functions, and get fused, vectorised, threaded loops. docs/kerf-h.md is the manual.
+ *
+ *   static float scale(float v) { return 2 * v; }
+ *   static void add(float *sum, float v) { *sum += v; }
+ *
+ *   KERF_KERNEL(float, scale, float);
+ *   KERF_REDUCTION(float, total, KERF_ACCUMULATOR(add, float));
+ *   KERF_FUSE(scaled_total, scale, total);
+ *
+ *   kerf_map(scale, kerf_1d(n), out, in);
+ *   kerf_reduce(scaled_total, kerf_1d(n), &sum, in);
+ *
+ * Build with `clang -O2 -fpass-plugin=libkerf.so`, and add `-fopenmp` for threads.
+ * Names that end in an underscore, or contain `_kerf_`, are not part of the interface.
+ */
+#ifndef KERF_H
+#define KERF_H
+
+#ifndef __clang__
+#error "kerf.h needs clang, with -fpass-plugin=libkerf.so"
+#endif
+
+#if __has_include("kerf/plan.h")
+#include "kerf/plan.h"
+#endif
+
+#if !defined(__OPENCL_C_VERSION__) && !defined(__OPENCL_CPP_VERSION__)
+#include "kerf/marks.h"
+
+/* Marks `result function(parameters...)` as a kernel. List up to 8 input types, then any of the following. */
+#define KERF_KERNEL(result, function, ...) KERF_KERNEL_(result, function, __VA_ARGS__)
+
+#define KERF_PARAMS(type) (KERF_PARAMS_, type) /* `const type *`: the launch's parameters */
+#define KERF_X (KERF_AXIS_, 0)                 /* `uint32_t`: the element's coordinates */
+#define KERF_Y (KERF_AXIS_, 1)
+#define KERF_Z (KERF_AXIS_, 2)
+
+/* Defines the reduction `name` over accumulator data of type `data`. The accumulator comes first, the others in any
+ * order. The operation must be associative and commutative, and the initial value must be its identity. */
+#define KERF_REDUCTION(data, name, accumulator, ...) KERF_REDUCTION_(data, name, accumulator, __VA_ARGS__)
+
+/* `void function(data *, parameters...)`, with parameters listed as for a kernel. */
+#define KERF_ACCUMULATOR(function, ...) (function, __VA_ARGS__)
+/* `void function(data *)`. Without one, the data starts as zero bytes. */
+#define KERF_INITIALIZER(function) (KERF_INITIALIZER_, function, ~)
+/* `void function(data *, const data *other)`. Without one, the accumulator must be its own combiner. */
+#define KERF_COMBINER(function) (KERF_COMBINER_, function, ~)
+/* `void function(result *, const data *)`. Without one, the result is the data. */
+#define KERF_OUTCONVERTER(result, function) (KERF_OUTCONVERTER_, function, result)
+
+/* Defines `name` as these kernels, applied in turn to each element. The last may be a reduction, and any may be a plan. */
+#define KERF_FUSE(name, first, ...) KERF_FUSE_(name, first, __VA_ARGS__)
+
+#if !KERF_ON_GPU_
+#include "kerf/launch.h"
+
+/* Runs a kernel over a `kerf_range`. The arrays are the output, then the inputs. The output may be an input itself. */
+#define kerf_map(name, range, ...) KERF_LAUNCH_(0, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_map_with(name, params, range, ...) KERF_LAUNCH_(0, name, KERF_WITH_, params, range, __VA_ARGS__)
+
+/* Runs a reduction. After the range come a pointer to the result, then the inputs. */
+#define kerf_reduce(name, range, ...) KERF_LAUNCH_(1, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_with(name, params, range, ...) KERF_LAUNCH_(1, name, KERF_WITH_, params, range, __VA_ARGS__)
+
+#endif
+#endif
+#endif

@@ -1,0 +1,241 @@
+/* Part of kerf.h: what KERF_KERNEL, KERF_REDUCTION and KERF_FUSE expand to.
+ *
+ * For the plugin, each leaves a `struct kerf_mark_`, thunks with one fixed signature, and placeholders for the functions
+ * that the plugin defines. For plans and launches, each leaves these, prefixed with its name:
+ *
+ *   _kerf_result    the output element, or the reduction's result
+ *   _kerf_inputs    `void(void *, const input *...)`
+ *   _kerf_params    `const parameters *`, or `kerf_null_`
+ *   _kerf_axes      a bit for each coordinate that it takes
+ *   _kerf_reduces   whether it is a reduction; if so, `_kerf_reducer()` describes that
+ *   _kerf_expand    its loop over one row
+ */
+#ifndef KERF_MARKS_H
+#define KERF_MARKS_H
+#pragma clang system_header
+
+#include "preprocessor.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if (defined(__NVPTX__) || defined(__AMDGPU__)) && !defined(__CUDA__) && !defined(__HIP__)
+#define KERF_ON_GPU_ 1
+#else
+#define KERF_ON_GPU_ 0
+#endif
+
+#define KERF_MAX_INPUTS 8
+
+typedef void kerf_function_(void);
+typedef void kerf_expand_(void *info, uint32_t x1, uint32_t x2, void *accumulator);
+
+struct kerf_shape_ {
+  size_t size, align;
+};
+
+/* Stored IR holds this, so a change needs a new format string, and a reader for the old one in marks.rs. */
+struct kerf_mark_ {
+  const char *format, *name, *file;
+  size_t line;
+  kerf_expand_ *expand;
+  kerf_expand_ *const *stages;
+  kerf_function_ *body;
+  const struct kerf_shape_ *inputs;
+  struct kerf_shape_ params, result, data;
+  void (*initialize)(void *);
+  void (*combine)(void *, const void *);
+  void (*finish)(void *, const void *);
+};
+
+struct kerf_reducer_ {
+  size_t size, align;
+  void (*initialize)(void *);
+  void (*combine)(void *, const void *);
+  void (*finish)(void *, const void *);
+};
+
+KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *)
+    __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so")));
+
+/* clang-format off */
+
+/* What one parameter of a kernel or accumulator becomes, in each of the places that list them. */
+#define KERF_TYPE_(id, previous, item) KERF_SWITCH_(KERF_TYPE_, id, item)
+#define KERF_TYPE_KERF_INPUT_(id, type) , type
+#define KERF_TYPE_KERF_PARAMS_(id, type) , const __typeof__(type) *
+#define KERF_TYPE_KERF_AXIS_(id, axis) , uint32_t
+
+#define KERF_POINTER_(id, previous, item) KERF_SWITCH_(KERF_POINTER_, id, item)
+#define KERF_POINTER_KERF_INPUT_(id, type) , const __typeof__(type) *id
+#define KERF_POINTER_KERF_PARAMS_(id, type)
+#define KERF_POINTER_KERF_AXIS_(id, axis)
+
+#define KERF_VALUE_(id, previous, item) KERF_SWITCH_(KERF_VALUE_, id, item)
+#define KERF_VALUE_KERF_INPUT_(id, type) , *id
+#define KERF_VALUE_KERF_PARAMS_(id, type) , (const __typeof__(type) *)kerf_params
+#define KERF_VALUE_KERF_AXIS_(id, axis) , kerf_axis##axis
+
+#define KERF_INPUT_SHAPE_(id, previous, item) KERF_SWITCH_(KERF_INPUT_SHAPE_, id, item)
+#define KERF_INPUT_SHAPE_KERF_INPUT_(id, type) KERF_SHAPE_(type),
+#define KERF_INPUT_SHAPE_KERF_PARAMS_(id, type)
+#define KERF_INPUT_SHAPE_KERF_AXIS_(id, axis)
+
+#define KERF_PARAMS_INFO_(id, previous, item) KERF_SWITCH_(KERF_PARAMS_INFO_, id, item)
+#define KERF_PARAMS_INFO_KERF_INPUT_(id, type)
+#define KERF_PARAMS_INFO_KERF_PARAMS_(id, type) (const __typeof__(type) *, KERF_SHAPE_(type)),
+#define KERF_PARAMS_INFO_KERF_AXIS_(id, axis)
+#define KERF_PARAMS_OF_(part, ...) \
+  KERF_APPLY_(part, KERF_OPEN_(KERF_FIRST_(KERF_EACH_(KERF_PARAMS_INFO_, __VA_ARGS__) (kerf_null_, {0, 0}))))
+#define KERF_OPEN_(tuple) KERF_UNWRAP_ tuple
+
+#define KERF_AXIS_BIT_(id, previous, item) KERF_SWITCH_(KERF_AXIS_BIT_, id, item)
+#define KERF_AXIS_BIT_KERF_INPUT_(id, type)
+#define KERF_AXIS_BIT_KERF_PARAMS_(id, type)
+#define KERF_AXIS_BIT_KERF_AXIS_(id, axis) | 1 << axis
+
+#define KERF_SHAPE_(type) {sizeof(type), __alignof__(type)}
+#define KERF_FORMAT_(name) "kerf.element.1", #name, __FILE__, __LINE__, name##_kerf_expand
+#define KERF_MARK_(name) __attribute__((used)) static const struct kerf_mark_ name##_kerf_mark
+#define KERF_UNUSED_ __attribute__((unused))
+#define KERF_INLINE_ KERF_UNUSED_ static inline
+
+#define KERF_PLACEHOLDER_(name) \
+  __attribute__((noinline)) static void name##_kerf_expand(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
+    kerf_needs_the_plugin(kerf_a, kerf_b, kerf_c, kerf_d); \
+  }
+
+/* What kernels and reductions have in common. It ends with the head of the thunk. */
+#define KERF_BODY_(name, result, reduces, ...) \
+  typedef __typeof__(result) name##_kerf_result; \
+  typedef void name##_kerf_inputs(void * KERF_EACH_(KERF_POINTER_, __VA_ARGS__)); \
+  typedef KERF_PARAMS_OF_(KERF_FIRST_, __VA_ARGS__) name##_kerf_params; \
+  enum { name##_kerf_axes = 0 KERF_EACH_(KERF_AXIS_BIT_, __VA_ARGS__), name##_kerf_reduces = reduces }; \
+  static const struct kerf_shape_ name##_kerf_shapes[] = {KERF_EACH_(KERF_INPUT_SHAPE_, __VA_ARGS__) {0, 0}}; \
+  KERF_REQUIRE_(sizeof name##_kerf_shapes <= (KERF_MAX_INPUTS + 1) * sizeof(struct kerf_shape_), \
+                "'" #name "' has more than 8 inputs"); \
+  KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_result), "the result of '" #name "' must be trivially copyable"); \
+  KERF_PLACEHOLDER_(name) \
+  static void name##_kerf_body(void *kerf_target KERF_EACH_(KERF_POINTER_, __VA_ARGS__), \
+                               KERF_UNUSED_ const void *kerf_params, KERF_UNUSED_ uint32_t kerf_axis0, \
+                               KERF_UNUSED_ uint32_t kerf_axis1, KERF_UNUSED_ uint32_t kerf_axis2)
+
+#define KERF_BODY_FIELDS_(name, ...) \
+  KERF_FORMAT_(name), 0, (kerf_function_ *)name##_kerf_body, name##_kerf_shapes, \
+  KERF_PARAMS_OF_(KERF_REST_, __VA_ARGS__), KERF_SHAPE_(name##_kerf_result)
+
+#define KERF_KERNEL_(result, name, ...) \
+  KERF_REQUIRE_(KERF_HAS_TYPE_(name, result(KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__)))), \
+                "'" #name "' does not have the type that KERF_KERNEL lists (coordinates are uint32_t)"); \
+  KERF_BODY_(name, result, 0, __VA_ARGS__) { \
+    name##_kerf_result kerf_value = name(KERF_REST_(~ KERF_EACH_(KERF_VALUE_, __VA_ARGS__))); \
+    __builtin_memcpy(kerf_target, &kerf_value, sizeof kerf_value); \
+  } \
+  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
+    struct kerf_reducer_ kerf_none = {0, 0, 0, 0, 0}; \
+    return kerf_none; \
+  } \
+  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0}
+
+/* What each optional part of a reduction contributes. KERF_PART_ picks one, or else the default that follows. */
+#define KERF_PART_(which, fallback, ...) KERF_FIRST_(KERF_EACH_(which, __VA_ARGS__) fallback)
+
+#define KERF_START_(id, previous, item) KERF_SWITCH_(KERF_START_, id, item)
+#define KERF_START_KERF_INITIALIZER_(id, function, unused) KERF_CHECKED_(function, (kerf_data *), (kerf_own)),
+#define KERF_START_KERF_COMBINER_(id, function, unused)
+#define KERF_START_KERF_OUTCONVERTER_(id, function, result)
+
+#define KERF_JOIN_(id, previous, item) KERF_SWITCH_(KERF_JOIN_, id, item)
+#define KERF_JOIN_KERF_INITIALIZER_(id, function, unused)
+#define KERF_JOIN_KERF_COMBINER_(id, function, unused) \
+  KERF_CHECKED_(function, (kerf_data *, const kerf_data *), ((kerf_data *)kerf_to, (const kerf_data *)kerf_from)),
+#define KERF_JOIN_KERF_OUTCONVERTER_(id, function, result)
+
+#define KERF_FINISH_(id, previous, item) KERF_SWITCH_(KERF_FINISH_, id, item)
+#define KERF_FINISH_KERF_INITIALIZER_(id, function, unused)
+#define KERF_FINISH_KERF_COMBINER_(id, function, unused)
+#define KERF_FINISH_KERF_OUTCONVERTER_(id, function, result) \
+  KERF_CHECKED_(function, (__typeof__(result) *, const kerf_data *), ((__typeof__(result) *)kerf_to, (const kerf_data *)kerf_from)),
+
+#define KERF_RESULT_(id, previous, item) KERF_SWITCH_(KERF_RESULT_, id, item)
+#define KERF_RESULT_KERF_INITIALIZER_(id, function, unused)
+#define KERF_RESULT_KERF_COMBINER_(id, function, unused)
+#define KERF_RESULT_KERF_OUTCONVERTER_(id, function, result) result,
+
+#define KERF_CHECKED_(function, types, arguments) \
+  KERF_REQUIRE_(KERF_HAS_TYPE_(function, void types), "'" #function "' does not have the type that its role needs"); \
+  function arguments
+
+#define KERF_REDUCTION_(data, name, accumulator, ...) \
+  KERF_REDUCTION_OF_(data, name, (__VA_ARGS__), KERF_UNWRAP_ accumulator)
+#define KERF_REDUCTION_OF_(...) KERF_REDUCTION_WITH_(__VA_ARGS__)
+#define KERF_REDUCTION_WITH_(data, name, parts, function, ...) \
+  typedef __typeof__(data) name##_kerf_data; \
+  KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_data), "the data of '" #name "' must be trivially copyable"); \
+  KERF_REQUIRE_(KERF_HAS_TYPE_(function, void(name##_kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__))), \
+                "'" #function "' does not have the type that KERF_ACCUMULATOR lists (coordinates are uint32_t)"); \
+  KERF_BODY_(name, KERF_PART_(KERF_RESULT_, data, KERF_UNWRAP_ parts), 1, __VA_ARGS__) { \
+    function((name##_kerf_data *)kerf_target KERF_EACH_(KERF_VALUE_, __VA_ARGS__)); \
+  } \
+  static void name##_kerf_initialize(void *kerf_to) { \
+    typedef name##_kerf_data kerf_data; \
+    kerf_data *kerf_own = (kerf_data *)kerf_to; \
+    __builtin_memset(kerf_to, 0, sizeof *kerf_own); \
+    KERF_PART_(KERF_START_, (void)0, KERF_UNWRAP_ parts); \
+  } \
+  __attribute__((noinline)) static void name##_kerf_combine(void *kerf_to, const void *kerf_from) { \
+    typedef name##_kerf_data kerf_data; \
+    KERF_PART_(KERF_JOIN_, \
+               KERF_REQUIRE_(KERF_SAME_(void(kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__)), void(kerf_data *, kerf_data)), \
+                             "'" #name "' needs a KERF_COMBINER, since '" #function "' does not take just its own data"); \
+               kerf_needs_the_plugin(kerf_to, 0, 0, kerf_from), \
+               KERF_UNWRAP_ parts); \
+  } \
+  static void name##_kerf_finish(void *kerf_to, const void *kerf_from) { \
+    typedef name##_kerf_data kerf_data; \
+    KERF_PART_(KERF_FINISH_, __builtin_memcpy(kerf_to, kerf_from, sizeof(kerf_data)), KERF_UNWRAP_ parts); \
+  } \
+  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
+    struct kerf_reducer_ kerf_own = {sizeof(data), __alignof__(data), KERF_HELPERS_(name)}; \
+    return kerf_own; \
+  } \
+  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), KERF_SHAPE_(data), KERF_HELPERS_(name)}
+#define KERF_HELPERS_(name) name##_kerf_initialize, name##_kerf_combine, name##_kerf_finish
+
+/* What each stage of a plan contributes. */
+#define KERF_LINK_(id, previous, stage) \
+  KERF_REQUIRE_(!previous##_kerf_reduces, "'" #previous "' is a reduction, so it must be the last stage"); \
+  KERF_REQUIRE_(KERF_SAME_(stage##_kerf_inputs, void(void *, const previous##_kerf_result *)), \
+                "type mismatch: '" #stage "' must take one input, of the type that '" #previous "' returns");
+#define KERF_OR_PARAMS_(id, previous, stage) 0 ? (stage##_kerf_params)0 :
+#define KERF_SHARES_PARAMS_(id, previous, stage) \
+  KERF_REQUIRE_(KERF_SAME_(stage##_kerf_params, kerf_params) || KERF_SAME_(stage##_kerf_params, kerf_null_), \
+                "the stages of a plan share one KERF_PARAMS type, but '" #stage "' has another");
+#define KERF_THEN_RESULT_(id, previous, stage) , (stage##_kerf_result *)0
+#define KERF_OR_AXES_(id, previous, stage) | (int)stage##_kerf_axes
+#define KERF_OR_REDUCES_(id, previous, stage) | (int)stage##_kerf_reduces
+#define KERF_THEN_REDUCER_(id, previous, stage) , stage##_kerf_reducer()
+#define KERF_STAGE_(id, previous, stage) stage##_kerf_expand,
+
+#define KERF_FUSE_(name, first, ...) \
+  KERF_PAIRS_(KERF_LINK_, first, __VA_ARGS__) \
+  KERF_PLAN_OF_(name, first, first __VA_OPT__(,) __VA_ARGS__)
+#define KERF_PLAN_OF_(name, first, ...) \
+  typedef __typeof__(*((void)0 KERF_EACH_(KERF_THEN_RESULT_, __VA_ARGS__))) name##_kerf_result; \
+  typedef first##_kerf_inputs name##_kerf_inputs; \
+  typedef __typeof__(KERF_EACH_(KERF_OR_PARAMS_, __VA_ARGS__) (kerf_null_)0) name##_kerf_params; \
+  enum { \
+    name##_kerf_axes = 0 KERF_EACH_(KERF_OR_AXES_, __VA_ARGS__), \
+    name##_kerf_reduces = 0 KERF_EACH_(KERF_OR_REDUCES_, __VA_ARGS__) \
+  }; \
+  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
+    typedef name##_kerf_params kerf_params; \
+    KERF_EACH_(KERF_SHARES_PARAMS_, __VA_ARGS__) \
+    return (void)0 KERF_EACH_(KERF_THEN_REDUCER_, __VA_ARGS__); \
+  } \
+  KERF_PLACEHOLDER_(name) \
+  static kerf_expand_ *const name##_kerf_stages[] = {KERF_EACH_(KERF_STAGE_, __VA_ARGS__) 0}; \
+  KERF_MARK_(name) = {KERF_FORMAT_(name), name##_kerf_stages, 0, 0, {0, 0}, {0, 0}, {0, 0}, 0, 0, 0}
+
+/* clang-format on */
+#endif

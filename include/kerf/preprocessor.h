@@ -1,0 +1,54 @@
+/* Part of kerf.h: loops over macro arguments, and one spelling for what C and C++ spell differently. */
+#ifndef KERF_PREPROCESSOR_H
+#define KERF_PREPROCESSOR_H
+#pragma clang system_header
+
+/* clang-format off */
+#define KERF_UNWRAP_(...) __VA_ARGS__
+#define KERF_APPLY_(macro, ...) macro(__VA_ARGS__)
+#define KERF_FIRST_(...) KERF_FIRST_OF_(__VA_ARGS__, ~)
+#define KERF_FIRST_OF_(first, ...) first
+#define KERF_REST_(...) KERF_REST_OF_(__VA_ARGS__)
+#define KERF_REST_OF_(first, ...) __VA_ARGS__
+
+/* Expands to `macro(id, previous, item)` for each of up to 80 items. Each `id` is a different identifier. */
+#define KERF_EACH_(macro, ...) KERF_PAIRS_(macro, ~, __VA_ARGS__)
+#define KERF_PAIRS_(macro, first, ...) __VA_OPT__(KERF_SCAN_(KERF_STEP_(macro, kerf_i, first, __VA_ARGS__, )))
+#define KERF_STEP_(macro, id, previous, item, ...) \
+  macro(id, previous, item) __VA_OPT__(KERF_AGAIN_ KERF_CALL_ (macro, id##i, item, __VA_ARGS__))
+#define KERF_AGAIN_() KERF_STEP_
+#define KERF_CALL_ ()
+#define KERF_SCAN_(...) KERF_SCAN_16_(KERF_SCAN_16_(KERF_SCAN_16_(KERF_SCAN_16_(__VA_ARGS__))))
+#define KERF_SCAN_16_(...) KERF_SCAN_4_(KERF_SCAN_4_(KERF_SCAN_4_(KERF_SCAN_4_(__VA_ARGS__))))
+#define KERF_SCAN_4_(...) KERF_SCAN_1_(KERF_SCAN_1_(KERF_SCAN_1_(KERF_SCAN_1_(__VA_ARGS__))))
+#define KERF_SCAN_1_(...) __VA_ARGS__
+
+/* Expands an item `(TAG, values...)` to `prefix##TAG(id, values...)`. A bare type has the tag KERF_INPUT_. */
+#define KERF_SWITCH_(prefix, id, item) KERF_CASE_(prefix, id, KERF_SECOND_(KERF_PROBE_ item, KERF_BARE_, ~)(item))
+#define KERF_PROBE_(...) ~, KERF_TAGGED_
+#define KERF_SECOND_(...) KERF_SECOND_OF_(__VA_ARGS__)
+#define KERF_SECOND_OF_(first, second, ...) second
+#define KERF_TAGGED_(item) KERF_UNWRAP_ item
+#define KERF_BARE_(item) KERF_INPUT_, item
+#define KERF_CASE_(...) KERF_CASE_OF_(__VA_ARGS__)
+#define KERF_CASE_OF_(prefix, id, tag, ...) prefix##tag(id, __VA_ARGS__)
+
+#ifdef __cplusplus
+#define KERF_REQUIRE_(condition, message) static_assert(condition, "kerf: " message)
+#define KERF_SAME_(...) __is_same(__VA_ARGS__)
+#define KERF_IS_PLAIN_(type) __is_trivially_copyable(type)
+#define KERF_EXTERN_ extern "C"
+/* A cast, since the name may be overloaded or noexcept. */
+#define KERF_HAS_TYPE_(function, ...) (sizeof(static_cast<__typeof__(__VA_ARGS__) *>(&function)) != 0)
+typedef decltype(nullptr) kerf_null_;
+#else
+#define KERF_REQUIRE_(condition, message) _Static_assert(condition, "kerf: " message)
+#define KERF_SAME_(...) __builtin_types_compatible_p(__VA_ARGS__)
+#define KERF_IS_PLAIN_(type) 1
+#define KERF_EXTERN_ extern
+#define KERF_HAS_TYPE_(function, ...) KERF_SAME_(__typeof__(function), __VA_ARGS__)
+typedef int kerf_null_;
+#endif
+/* clang-format on */
+
+#endif

@@ -1,0 +1,60 @@
+// The benchmark's kernels, for the CPU and the GPU alike.
+#include <kerf.h>
+
+static float scale(float v) { return v * 1.5f; }
+static float shift(float v) { return v + 0.25f; }
+static float square(float v) { return v * v; }
+static float limit(float v) { return v < 2.0f ? v : 2.0f; }
+
+static void add(float *sum, float v) { *sum += v; }
+
+typedef struct {
+  float min, max;
+  uint32_t min_at, max_at;
+} extremes;
+
+static void no_extremes(extremes *e) { *e = (extremes){__builtin_inff(), -__builtin_inff(), UINT32_MAX, UINT32_MAX}; }
+
+static void track(extremes *e, float v, uint32_t x) {
+  if (v < e->min) {
+    e->min = v;
+    e->min_at = x;
+  }
+  if (v > e->max) {
+    e->max = v;
+    e->max_at = x;
+  }
+}
+
+static void join_extremes(extremes *e, const extremes *other) {
+  if (other->min < e->min || (other->min == e->min && other->min_at < e->min_at)) {
+    e->min = other->min;
+    e->min_at = other->min_at;
+  }
+  if (other->max > e->max || (other->max == e->max && other->max_at < e->max_at)) {
+    e->max = other->max;
+    e->max_at = other->max_at;
+  }
+}
+
+typedef struct {
+  uint32_t bins[256];
+} histogram;
+
+static void count(histogram *h, uint8_t v) { ++h->bins[v]; }
+
+static void join_counts(histogram *h, const histogram *other) {
+  for (int i = 0; i < 256; ++i)
+    h->bins[i] += other->bins[i];
+}
+
+KERF_KERNEL(float, scale, float);
+KERF_KERNEL(float, shift, float);
+KERF_KERNEL(float, square, float);
+KERF_KERNEL(float, limit, float);
+KERF_REDUCTION(float, sum, KERF_ACCUMULATOR(add, float));
+KERF_REDUCTION(extremes, min_max, KERF_ACCUMULATOR(track, float, KERF_X), KERF_INITIALIZER(no_extremes),
+               KERF_COMBINER(join_extremes));
+KERF_REDUCTION(histogram, byte_histogram, KERF_ACCUMULATOR(count, uint8_t), KERF_COMBINER(join_counts));
+KERF_FUSE(chain, scale, shift, square, limit);
+KERF_FUSE(chain_sum, chain, sum);

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# The picture decoder of the photo example.
+
+apt_install libstb-dev

@@ -1,0 +1,153 @@
+//! Which memory a function reads and writes, apart from its own stack.
+
+use indexmap::IndexMap;
+
+use super::origin::{AccessKind, Escape, Origins, Root};
+use super::reachability::Reachable;
+use crate::llvm::{Call, Function, Global, Inst, Location, ModRef, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// What this parameter points to.
+    Param(usize),
+    /// A variable that is not `constant`.
+    Global(Global),
+    /// `errno`, and other state that only a library sees.
+    Hidden,
+    /// Anything: the pointer was loaded from memory, or the callee is not in the module.
+    Unknown,
+}
+
+/// The first instruction that has some effect. It holds no handle, so it outlives a scratch function.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    pub location: Option<Location>,
+    /// The callee, if the instruction is a call.
+    pub callee: Option<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct Effects {
+    pub reads: IndexMap<Place, Witness>,
+    pub writes: IndexMap<Place, Witness>,
+    /// Something whose place in the order of execution shows: a volatile or atomic access, or a call that may throw.
+    pub ordered: Option<Witness>,
+}
+
+const READ: ModRef = ModRef { reads: true, writes: false };
+const WRITE: ModRef = ModRef { reads: false, writes: true };
+const BOTH: ModRef = ModRef { reads: true, writes: true };
+
+/// Intrinsics whose attributes claim effects only to keep them in place.
+const HINTS: &[&str] =
+    &["llvm.assume", "llvm.lifetime", "llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe", "llvm.prefetch"];
+
+/// Functions that return the address of `errno`, in the usual C libraries.
+const ERRNO: &[&str] = &["__errno_location", "__errno", "__error", "_errno"];
+
+pub fn is_hint(call: Call) -> bool {
+    HINTS.iter().any(|hint| call.is_intrinsic(hint))
+}
+
+impl Effects {
+    /// Precise only after inlining and SROA: inside a callee, or through the stack, a pointer's origin is unknown.
+    pub fn of(root: Function) -> Effects {
+        let mut effects = Effects::default();
+        for function in Reachable::from([root]).functions().filter(|function| function.is_final()) {
+            effects.add_function(function, root);
+        }
+        effects
+    }
+
+    fn add_function(&mut self, function: Function, root: Function) {
+        let origins = Origins::of(function);
+        let touch = |effects: &mut Effects, pointer: Value, how: ModRef, inst: Inst| {
+            let places = origins.roots([pointer]).into_iter().filter_map(|origin| Place::of(origin, root));
+            places.for_each(|place| effects.add(place, how, inst));
+        };
+        for access in origins.accesses() {
+            let how = match access.kind {
+                _ if access.inst.is_volatile() => BOTH,
+                AccessKind::Read => READ,
+                AccessKind::Write => WRITE,
+                AccessKind::Update => BOTH,
+            };
+            touch(self, access.address, how, access.inst);
+        }
+        let is_opaque = |call: Call| !is_hint(call) && !call.callee().is_some_and(|callee| callee.is_final());
+        for &(edge, escape) in origins.escapes() {
+            if let Escape::Passed(call) = escape
+                && is_opaque(call)
+            {
+                touch(self, call.operand(edge.operand), call.effects().arguments, call.inst());
+            }
+        }
+        for inst in function.instructions() {
+            let opaque_call = inst.as_call().filter(|&call| is_opaque(call));
+            if inst.is_volatile() || inst.is_atomic() || opaque_call.is_some_and(|call| call.may_throw()) {
+                self.ordered.get_or_insert_with(|| Witness::of(inst));
+            }
+            if let Some(call) = opaque_call {
+                let effects = call.effects();
+                self.add(Place::Unknown, effects.elsewhere, inst);
+                self.add(Place::Hidden, effects.hidden, inst);
+                if call.args().iter().any(|arg| arg.ty().is_vector() && arg.ty().scalar().is_pointer()) {
+                    self.add(Place::Unknown, effects.arguments, inst);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, place: Place, how: ModRef, inst: Inst) {
+        for (applies, places) in [(how.reads, &mut self.reads), (how.writes, &mut self.writes)] {
+            if applies {
+                places.entry(place).or_insert_with(|| Witness::of(inst));
+            }
+        }
+    }
+
+    /// The first write to anything but the first `count` parameters.
+    pub fn write_beyond_params(&self, count: usize) -> Option<(Place, &Witness)> {
+        let mut writes = self.writes.iter().map(|(&place, witness)| (place, witness));
+        writes.find(|(place, _)| !matches!(place, Place::Param(index) if *index < count))
+    }
+}
+
+impl Place {
+    /// `None` for memory that nothing else can change or see.
+    fn of(origin: Root, root: Function) -> Option<Place> {
+        match origin {
+            Root::Alloca(_) => None,
+            Root::Global(global) => (!global.is_read_only()).then_some(Place::Global(global)),
+            Root::Argument(param) if param.function() == root => Some(Place::Param(param.index())),
+            Root::Opaque(value) if let Some(call) = value.as_call() => Some(Place::returned_by(call)),
+            Root::Argument(_) | Root::Null(_) | Root::Opaque(_) => Some(Place::Unknown),
+        }
+    }
+
+    fn returned_by(call: Call) -> Place {
+        if call.is_intrinsic("llvm.threadlocal.address") {
+            return call.operand(0).as_global().map_or(Place::Unknown, Place::Global);
+        }
+        if ERRNO.contains(&call.called_value().name().as_str()) { Place::Hidden } else { Place::Unknown }
+    }
+
+    /// As the object of "reads" or "writes".
+    pub fn describe(self, witness: &Witness) -> String {
+        match (self, &witness.callee) {
+            (Place::Global(global), _) => format!("the global '{}'", global.name()),
+            (Place::Param(_), _) => "its context".to_owned(),
+            (Place::Hidden, Some(callee)) => format!("errno or other library state in a call to '{callee}'"),
+            (Place::Hidden, None) => "errno".to_owned(),
+            (Place::Unknown, Some(callee)) => format!("unknown memory in a call to '{callee}'"),
+            (Place::Unknown, None) => "memory through a pointer of unknown origin".to_owned(),
+        }
+    }
+}
+
+impl Witness {
+    pub fn of(inst: Inst) -> Witness {
+        let callee = inst.as_call().and_then(|call| call.called_value().as_function()).map(|callee| callee.name());
+        Witness { location: inst.location(), callee }
+    }
+}

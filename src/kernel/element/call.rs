@@ -1,0 +1,174 @@
+//! Calling a kernel on elements that lie in memory.
+
+use super::passing::SECOND_HALF;
+use super::{Element, Kernel, Passing, Specials, Yield};
+use crate::llvm::{Builder, Context, Function, Param, Type, Value};
+
+/// Where one element is.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub address: Value,
+    /// In bytes. No more is read or written, whatever type the ABI passes the element as.
+    pub size: Value,
+    pub align: u64,
+}
+
+impl Memory {
+    pub fn at(address: Value, size: u64, align: u64) -> Memory {
+        Memory { address, size: address.context().i64().const_int(size), align }
+    }
+
+    pub fn on_stack(builder: &Builder, size: u64, align: u64) -> Memory {
+        Memory::at(builder.stack_slot(size, align), size, align)
+    }
+
+    /// The alignment of the address this many bytes in.
+    pub fn align_at(self, offset: u64) -> u64 {
+        1 << (self.align | offset).trailing_zeros()
+    }
+
+    pub fn load(self, builder: &Builder, ty: Type, offset: u64) -> Value {
+        // A C bool is a whole byte in memory.
+        let stored = if ty.int_bits() == Some(1) { builder.context().i8() } else { ty };
+        let value = builder.load(stored, builder.offset(self.address, offset), self.align_at(offset));
+        if stored == ty { value } else { builder.zext_or_trunc(value, ty) }
+    }
+
+    pub fn store(self, builder: &Builder, value: Value, offset: u64) {
+        let is_bool = value.ty().int_bits() == Some(1);
+        let value = if is_bool { builder.zext_or_trunc(value, builder.context().i8()) } else { value };
+        builder.store(value, builder.offset(self.address, offset), self.align_at(offset));
+    }
+
+    fn holds(self, bytes: u64) -> bool {
+        self.size.as_u64().is_some_and(|size| size >= bytes)
+    }
+
+    /// A copy on the stack, in a slot of at least `room` bytes.
+    fn copy(self, builder: &Builder, room: Option<u64>, align: u64) -> Memory {
+        let address = match room.or(self.size.as_u64()) {
+            Some(room) => builder.stack_slot(room, align),
+            None => builder.dynamic_stack_slot(self.size, align),
+        };
+        builder.memcpy(address, self.address, self.size, self.align.min(align));
+        Memory { address, size: self.size, align }
+    }
+}
+
+impl Element {
+    /// The bytes that the passed values cover.
+    fn passed_bytes(&self, builder: &Builder) -> u64 {
+        let layout = builder.module().data_layout();
+        match self.passing {
+            Passing::Direct(ty) => layout.store_size(ty),
+            Passing::Split(_, second) => SECOND_HALF + layout.store_size(second),
+            Passing::Indirect => 0,
+        }
+    }
+
+    /// Whether yielding the element writes all of so many bytes.
+    pub fn fills(&self, builder: &Builder, bytes: u64) -> bool {
+        let written =
+            if self.passing == Passing::Indirect { self.size.most() } else { Some(self.passed_bytes(builder)) };
+        written >= Some(bytes)
+    }
+
+    /// The arguments that pass the element at `from`, which stays unchanged whatever the callee does.
+    pub fn arguments(&self, builder: &Builder, from: Memory) -> Vec<Value> {
+        let needed = self.passed_bytes(builder);
+        let whole = || {
+            if from.holds(needed) { from } else { from.copy(builder, self.size.most().max(Some(needed)), self.align) }
+        };
+        match self.passing {
+            Passing::Direct(ty) => vec![whole().load(builder, ty, 0)],
+            Passing::Split(first, second) => {
+                let whole = whole();
+                vec![whole.load(builder, first, 0), whole.load(builder, second, SECOND_HALF)]
+            }
+            Passing::Indirect => vec![from.copy(builder, self.size.most(), self.align).address],
+        }
+    }
+
+    /// Stores a value that was returned directly.
+    pub fn store(&self, builder: &Builder, value: Value, to: Memory) {
+        let needed = self.passed_bytes(builder);
+        if to.holds(needed) {
+            return to.store(builder, value, 0);
+        }
+        let whole = Memory::on_stack(builder, needed, self.align);
+        whole.store(builder, value, 0);
+        builder.memcpy(to.address, whole.address, to.size, to.align.min(whole.align));
+    }
+}
+
+/// The context and the coordinates of one element.
+#[derive(Clone, Copy)]
+pub struct SpecialValues {
+    pub context: Value,
+    pub coordinates: [Value; 3],
+}
+
+impl SpecialValues {
+    /// Those that `function` takes as its last parameters, which get their usual names; the others are poison.
+    pub fn of(function: Function, declared: Specials) -> SpecialValues {
+        let mut params = function.params().skip(function.param_count() - declared.count());
+        let mut next = |is_declared: bool, ty: Type, name| {
+            is_declared.then(|| params.next()).flatten().map_or(ty.poison(), |param| param.named(name))
+        };
+        let types = function.context();
+        let context = next(declared.context, types.ptr(), "context");
+        let coordinates = [0, 1, 2].map(|axis| next(declared.coordinates[axis], types.i32(), ["x", "y", "z"][axis]));
+        SpecialValues { context, coordinates }
+    }
+
+    /// For a kernel that ignores them.
+    pub fn zero(context: Context) -> SpecialValues {
+        SpecialValues { context: context.ptr().zero(), coordinates: [context.i32().zero(); 3] }
+    }
+
+    pub fn with_x(mut self, x: Value) -> SpecialValues {
+        self.coordinates[0] = x;
+        self
+    }
+
+    /// The arguments for a kernel that declares these.
+    pub fn select(self, declared: Specials) -> Vec<Value> {
+        declared.pick(self.context, self.coordinates)
+    }
+}
+
+impl Specials {
+    /// The declared ones, in parameter order.
+    pub fn pick<T>(self, context: T, coordinates: [T; 3]) -> Vec<T> {
+        let all = [(self.context, context)].into_iter().chain(self.coordinates.into_iter().zip(coordinates));
+        all.filter_map(|(declared, item)| declared.then_some(item)).collect()
+    }
+
+    pub fn types(self, context: Context) -> Vec<Type> {
+        self.pick(context.ptr(), [context.i32(); 3])
+    }
+}
+
+impl Kernel {
+    pub fn input_params(&self) -> Vec<Param> {
+        let count = self.inputs.iter().map(Element::param_count).sum();
+        self.function.params().skip(self.yields_through_pointer().into()).take(count).collect()
+    }
+
+    /// Runs the kernel once: loads the inputs, calls, stores. `target` is the output element or the accumulator.
+    pub fn call(&self, builder: &Builder, target: Option<Memory>, inputs: &[Memory], specials: SpecialValues) {
+        let grows_stack =
+            inputs.iter().zip(&self.inputs).any(|(from, input)| input.size.most().or(from.size.as_u64()).is_none());
+        let stack = grows_stack.then(|| builder.intrinsic("llvm.stacksave", &[builder.context().ptr()], &[]));
+        let mut args = Vec::from_iter(target.filter(|_| self.yields_through_pointer()).map(|target| target.address));
+        args.extend(self.inputs.iter().zip(inputs).flat_map(|(input, &from)| input.arguments(builder, from)));
+        args.extend(specials.select(self.specials));
+        let result = builder.call(self.function, &args);
+        if let (Yield::Element(output), Some(target), false) = (&self.yields, target, self.yields_through_pointer()) {
+            output.store(builder, result.value(), target);
+        }
+        if let Some(stack) = stack {
+            builder.intrinsic("llvm.stackrestore", &[stack.ty()], &[stack]);
+        }
+    }
+}

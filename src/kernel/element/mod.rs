@@ -1,0 +1,281 @@
+//! Element kernels and reductions, from RenderScript's metadata or from `kerf.h`'s marks.
+
+mod call;
+mod marks;
+mod passing;
+pub mod script;
+mod script_kernels;
+
+pub use call::{Memory, SpecialValues};
+pub use marks::{MarkedPlan, Shape, has_marks};
+pub use passing::{Element, Passing, SECOND_HALF_ATTRIBUTE, Size};
+pub use script::{Script, Signature};
+
+use std::cell::LazyCell;
+
+use crate::llvm::{
+    Attributed, Builder, Context, Error, Function, Global, Linkage, Location, Module, Optimizer, Result, Type,
+};
+
+/// RenderScript's driver info has room for this many inputs.
+pub const MAX_INPUTS: usize = 8;
+
+/// Elements are copied to the stack.
+const MAX_ELEMENT_BYTES: u64 = 1 << 20;
+
+/// A function of one element from each input. Its parameters are, each only if it applies: a result pointer or the
+/// accumulator, the inputs, the context, `x`, `y` and `z`.
+#[derive(Clone)]
+pub struct Kernel {
+    pub name: String,
+    pub function: Function,
+    pub inputs: Vec<Element>,
+    pub specials: Specials,
+    pub yields: Yield,
+    pub origin: Origin,
+}
+
+#[derive(Clone)]
+pub enum Yield {
+    Nothing,
+    Element(Element),
+    Accumulator(Reduction),
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Reduction {
+    pub size: u64,
+    pub align: u64,
+    /// Without one, the accumulator starts as zero bytes.
+    pub initializer: Option<Function>,
+    pub combiner: Combiner,
+    pub outconverter: Option<Function>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Combiner {
+    Defined(Function),
+    /// The accumulator is its own combiner, and `kerf-combiner` is yet to define this.
+    Wanted(Symbolic),
+    /// A fused reduction uses that of its last stage, which is still wanted.
+    Borrowed,
+}
+
+/// A function that kerf is to define.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Symbolic {
+    /// An external function of this name.
+    Named(String),
+    /// An internal function, which gets a suffix if the name is taken.
+    Internal(String),
+    /// What `kerf.h` left in its place; the definition takes over its uses and gets this name.
+    Placeholder(Function, String),
+}
+
+/// Which of the special parameters a kernel declares.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Specials {
+    pub context: bool,
+    pub coordinates: [bool; 3],
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    /// RenderScript's metadata. The context is the driver info.
+    Script,
+    /// `kerf.h`. The context is the launch's own copy of the user's parameters.
+    Mark(marks::Mark),
+}
+
+/// A RenderScript kernel from before by-value kernels: it gets pointers into the buffers.
+pub struct OldStyleKernel {
+    pub function: Function,
+    pub signature: Signature,
+}
+
+/// Everything that a module says about element kernels.
+pub struct Model {
+    pub module: Module,
+    pub script: Option<Script>,
+    pub kernels: Vec<Kernel>,
+    pub old_style: Vec<OldStyleKernel>,
+    /// RenderScript's unreleased "simple reduce": functions of type `T(T, T)`.
+    pub folds: Vec<Function>,
+    pub plans: Vec<MarkedPlan>,
+    /// For simplifying copies of the kernels. Most modules have none, and never pay for it.
+    pub optimizer: LazyCell<Optimizer, Box<dyn FnOnce() -> Optimizer>>,
+}
+
+impl Model {
+    pub fn read(module: Module) -> Result<Model> {
+        let script = Script::read(module)?;
+        let optimizer = LazyCell::new(Box::new(move || Optimizer::new(module)) as Box<_>);
+        let mut model =
+            Model { module, script, kernels: vec![], old_style: vec![], folds: vec![], plans: vec![], optimizer };
+        script_kernels::read(&mut model)?;
+        marks::read(&mut model)?;
+        Ok(model)
+    }
+
+    /// Records a fused kernel in the way that its stages, which have one origin, are recorded.
+    pub fn add_fused(&mut self, fused: &Kernel, stages: &[Kernel], plan: Option<&MarkedPlan>) {
+        let marks: Vec<_> = stages.iter().filter_map(Kernel::mark).collect();
+        match (&mut self.script, stages.last()) {
+            (Some(script), Some(last)) if marks.is_empty() => script_kernels::add_fused(script, fused, last),
+            _ => marks::add_fused(fused, &marks, plan),
+        }
+    }
+
+    /// Writes back what [`Model::add_fused`] and the like changed in the script.
+    pub fn write_script(&self) {
+        if let Some(script) = &self.script {
+            script.write(self.module);
+        }
+    }
+
+    /// Fails unless a new kernel or invokable may have this name.
+    pub fn check_name_is_free(&self, name: &str) -> Result<()> {
+        if name.is_empty() || name.starts_with("llvm.") || name.contains(char::is_whitespace) {
+            return Err(Error::new(format!("'{name}' cannot be a function's name; choose another")));
+        }
+        let symbol = self.module.symbol(name);
+        let listed = self.script.iter().flat_map(|script| &script.kernels).map(|entry| &entry.name);
+        if symbol.is_none() && listed.chain(self.kernels.iter().map(|kernel| &kernel.name)).all(|taken| taken != name) {
+            return Ok(());
+        }
+        let error = Error::new(format!("the name '{name}' is taken; choose another"));
+        Err(symbol.into_iter().fold(error, |error, symbol| error.at(symbol.value())))
+    }
+
+    /// Fails if `kerf-fuse` has yet to carry out some plan in the source.
+    pub fn require_fused(&self) -> Result<()> {
+        self.plans.first().map_or(Ok(()), |plan| {
+            let message = format!("the plan '{}' is not fused yet; run kerf-fuse first", plan.name);
+            Err(Error::new(message).located(Some(plan.location.clone())))
+        })
+    }
+
+    /// Removes `kerf.h`'s marks once their kernels are compiled, so that unused ones can be dropped.
+    pub fn erase_marks(self) {
+        let marks: Vec<Global> = self.kernels.iter().filter_map(|kernel| Some(kernel.mark()?.global)).collect();
+        marks::erase(self.module, &marks);
+    }
+}
+
+impl Kernel {
+    pub fn mark(&self) -> Option<&marks::Mark> {
+        if let Origin::Mark(mark) = &self.origin { Some(mark) } else { None }
+    }
+
+    pub fn output(&self) -> Option<&Element> {
+        if let Yield::Element(element) = &self.yields { Some(element) } else { None }
+    }
+
+    pub fn reduction(&self) -> Option<&Reduction> {
+        if let Yield::Accumulator(reduction) = &self.yields { Some(reduction) } else { None }
+    }
+
+    /// Whether parameter 0 is a result pointer or the accumulator.
+    pub fn yields_through_pointer(&self) -> bool {
+        self.reduction().is_some() || self.output().is_some_and(|output| output.passing == Passing::Indirect)
+    }
+
+    fn check_sizes(&self) -> std::result::Result<(), String> {
+        let mut sizes = self.inputs.iter().chain(self.output()).filter_map(|element| element.size.most());
+        sizes.find(|size| !(1..=MAX_ELEMENT_BYTES).contains(size)).map_or(Ok(()), |size| {
+            Err(format!("it has an element of {size} bytes, and the limits are 1 and {MAX_ELEMENT_BYTES}"))
+        })
+    }
+
+    pub fn location(&self) -> Option<Location> {
+        self.mark().map(|mark| mark.location.clone()).or_else(|| self.function.location())
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::new(message).located(self.location()).at(self.function.value())
+    }
+
+    /// The loop that runs it on a CPU. A RenderScript reduction's is named after its accumulator.
+    pub fn expansion(&self) -> Symbolic {
+        match &self.origin {
+            Origin::Script => Symbolic::Named(format!("{}.expand", self.function.name())),
+            Origin::Mark(mark) => {
+                let name = format!("{}.expand", self.name);
+                mark.expansion.map_or(Symbolic::Named(name.clone()), |stub| Symbolic::Placeholder(stub, name))
+            }
+        }
+    }
+}
+
+impl Reduction {
+    /// `void(ptr accumulator, ptr other)`. An outconverter has this type too.
+    pub fn combiner_type(context: Context) -> Type {
+        context.void().function(&[context.ptr(), context.ptr()])
+    }
+
+    pub fn combiner(&self) -> Option<Function> {
+        if let Combiner::Defined(function) = self.combiner { Some(function) } else { None }
+    }
+
+    /// A new accumulator on the stack, holding the initial value.
+    pub fn fresh(&self, builder: &Builder) -> Memory {
+        let data = Memory::on_stack(builder, self.size, self.align);
+        self.initialize(builder, data);
+        data
+    }
+
+    pub fn initialize(&self, builder: &Builder, data: Memory) {
+        builder.memset_zero(data.address, data.size, data.align);
+        if let Some(initializer) = self.initializer {
+            builder.call(initializer, &[data.address]);
+        }
+    }
+}
+
+impl Specials {
+    pub const ALL: Specials = Specials { context: true, coordinates: [true; 3] };
+
+    pub fn count(self) -> usize {
+        self.coordinates.iter().chain([&self.context]).filter(|&&declared| declared).count()
+    }
+
+    pub fn union(self, other: Specials) -> Specials {
+        let coordinates = [0, 1, 2].map(|axis| self.coordinates[axis] || other.coordinates[axis]);
+        Specials { context: self.context || other.context, coordinates }
+    }
+}
+
+/// Marks a function as kerf's, which tells an earlier run's work from a clash of names.
+const GENERATED: &str = "kerf-generated";
+
+impl Symbolic {
+    /// The definition that an earlier run made, if any. Fails if the name belongs to something else.
+    pub fn find(&self, module: Module, signature: Type) -> Result<Option<Function>> {
+        let Symbolic::Named(name) = self else { return Ok(None) };
+        let Some(symbol) = module.symbol(name) else { return Ok(None) };
+        match symbol.as_function().filter(|function| function.value_type() == signature) {
+            Some(function) if function.has(GENERATED) => Ok(Some(function)),
+            Some(function) if !function.is_defined() => Ok(None),
+            _ => Err(Error::new(format!("the name '{name}' is taken; rename that symbol")).at(symbol.value())),
+        }
+    }
+
+    /// Adds the function, with no body yet, to be compiled and debugged like `model`.
+    pub fn define(&self, signature: Type, model: Function) -> Function {
+        let module = model.module();
+        let (name, linkage, predecessor) = match self {
+            Symbolic::Named(name) => (name, Linkage::External, module.function(name)),
+            Symbolic::Internal(name) => (name, Linkage::Internal, None),
+            Symbolic::Placeholder(stub, name) => (name, Linkage::Internal, Some(*stub)),
+        };
+        let function = module.add_function("", signature, linkage);
+        if let Some(predecessor) = predecessor {
+            function.supplant(predecessor);
+        }
+        function.set_name(name);
+        function.compile_like(model);
+        function.describe_like(model);
+        function.set_setting(GENERATED, "");
+        function
+    }
+}

@@ -1,6 +1,0 @@
-pub const PASS: crate::passes::Definition = crate::passes::Definition {
-    name: "kerf-combiner",
-    summary: "",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Early, |_, _| Ok(crate::llvm::host::Changed::No)),
-};

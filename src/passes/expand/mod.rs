@@ -1,0 +1,130 @@
+//! Gives each kernel and accumulator a function that runs it over `[x1, x2)` of one row, with RenderScript's ABI.
+//!
+//! ```text
+//! void scale.expand(ptr %p, i32 %x1, i32 %x2, i32 %arg_outstep)
+//! void add.expand(ptr %p, i32 %x1, i32 %x2, ptr %accum)
+//! ```
+//!
+//! The plain form of each is a loop that loads the inputs, calls and stores. [`map`] and [`reduce`] add tuned forms,
+//! shaped so that LLVM's vectoriser can do the rest; a remark says why a kernel gets none.
+//!
+//! Proves:  a tuned map gives what the plain loop gives. Overlap of its buffers is checked at run time.
+//! Assumes: a reduction is associative and commutative, its initial value is an identity, and the accumulator overlaps
+//!          nothing else. RenderScript's runtime assumes the same.
+//! Refuses: a name that is taken.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-expand,default<O3>' -pass-remarks-missed=kerf -S script.ll
+
+mod legacy;
+mod map;
+mod reduce;
+mod row;
+mod tuning;
+
+use indexmap::IndexMap;
+
+use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::kernel::element::{Kernel, Model, Symbolic};
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Context, Function, Linkage, Result, Type};
+
+pub const STREAM_BYTES: OptionSpec = OptionSpec {
+    name: "stream-bytes",
+    takes: Takes::Number,
+    help: "The output size from which stores bypass the cache (default 16 MiB)",
+};
+
+/// With its input beside it, such an output no longer fits a typical last-level cache.
+const DEFAULT_STREAM_BYTES: u64 = 16 << 20;
+
+pub const PASS: Definition = Definition {
+    name: "kerf-expand",
+    summary: "Generate the .expand loop of each kernel and accumulator",
+    options: &[STREAM_BYTES],
+    action: Action::Pass(Phase::Early, run),
+};
+
+fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let model = Model::read(session.module)?;
+    model.require_fused()?;
+    let jobs = plan(&model)?;
+    let stream_bytes = options.number(STREAM_BYTES.name).unwrap_or(DEFAULT_STREAM_BYTES);
+    for (symbol, job) in &jobs {
+        let function = symbol.define(job.signature(), job.subject());
+        match job {
+            Job::Map(kernel) => map::define(function, kernel, &model, stream_bytes),
+            Job::Reduce(kernels) => reduce::define(function, kernels, &model),
+            Job::OldStyle(index, _) => legacy::define_old_style(function, &model.old_style[*index]),
+            Job::Fold(fold) => legacy::define_fold(function, *fold),
+        }
+    }
+    jobs.values().for_each(Job::set_linkage);
+    let changed = !jobs.is_empty();
+    drop(jobs);
+    model.erase_marks();
+    Ok(changed.into())
+}
+
+enum Job<'a> {
+    Map(&'a Kernel),
+    /// All the reductions that share one accumulator.
+    Reduce(Vec<&'a Kernel>),
+    OldStyle(usize, Function),
+    Fold(Function),
+}
+
+/// The functions to define, less those that an earlier run did.
+fn plan(model: &Model) -> Result<IndexMap<Symbolic, Job<'_>>> {
+    let mut jobs = IndexMap::new();
+    for kernel in &model.kernels {
+        let fresh = if kernel.reduction().is_some() { Job::Reduce(Vec::new()) } else { Job::Map(kernel) };
+        if let (Job::Reduce(sharers), Some(_)) = (jobs.entry(kernel.expansion()).or_insert(fresh), kernel.reduction()) {
+            sharers.push(kernel);
+        }
+    }
+    let old_style = model.old_style.iter().enumerate().map(|(index, kernel)| Job::OldStyle(index, kernel.function));
+    for job in old_style.chain(model.folds.iter().copied().map(Job::Fold)) {
+        jobs.entry(Symbolic::Named(format!("{}.expand", job.subject().name()))).or_insert(job);
+    }
+    let mut missing = IndexMap::new();
+    for (symbol, job) in jobs {
+        let explain = |error: crate::llvm::Error| error.context(format!("cannot expand '{}'", job.subject().name()));
+        if symbol.find(model.module, job.signature()).map_err(explain)?.is_none() {
+            missing.insert(symbol, job);
+        }
+    }
+    Ok(missing)
+}
+
+impl Job<'_> {
+    fn subject(&self) -> Function {
+        match self {
+            Job::Map(kernel) => kernel.function,
+            Job::Reduce(kernels) => kernels[0].function,
+            Job::OldStyle(_, function) | Job::Fold(function) => *function,
+        }
+    }
+
+    fn signature(&self) -> Type {
+        let context: Context = self.subject().context();
+        let (ptr, int) = (context.ptr(), context.i32());
+        match self {
+            Job::Fold(_) => context.void().function(&[ptr, ptr, int]),
+            // kerf.h has one pointer type for both kinds of loop.
+            Job::Reduce(_) => context.void().function(&[ptr, int, int, ptr]),
+            Job::Map(kernel) if kernel.mark().is_some() => context.void().function(&[ptr, int, int, ptr]),
+            Job::Map(_) | Job::OldStyle(..) => context.void().function(&[ptr, int, int, int]),
+        }
+    }
+
+    /// RenderScript's runtime reaches a kernel only through its loop, but looks a reduction's helpers up by name.
+    fn set_linkage(&self) {
+        let Job::Reduce(kernels) = self else {
+            return Some(self.subject()).filter(|kernel| kernel.is_defined()).map_or((), |kernel| kernel.internalize());
+        };
+        for reduction in kernels.iter().filter(|kernel| kernel.mark().is_none()).filter_map(|kernel| kernel.reduction())
+        {
+            let helpers = [reduction.initializer, reduction.combiner(), reduction.outconverter].into_iter().flatten();
+            helpers.filter(|helper| helper.is_local()).for_each(|helper| helper.set_linkage(Linkage::External));
+        }
+    }
+}

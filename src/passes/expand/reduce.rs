@@ -1,0 +1,221 @@
+//! The loop of a reduction.
+//!
+//! One accumulator makes each element wait for the one before. The combiner is what allows several: element `i` goes to
+//! partial result `i mod N`, and the partial results join the caller's accumulator at the end.
+//!
+//! - A small accumulator gets **lanes**: each field becomes an array, and a lock-step loop over the lanes gathers one
+//!   lane's fields, runs the accumulator and scatters them back. The vectoriser turns its branches into selects.
+//! - One that is indexed at run time, like a histogram, gets **copies**, so that equal neighbours do not wait for each
+//!   other's stores.
+//!
+//! N depends on the accumulator alone, never on the processor or on alignment, so the order of rounding is fixed.
+
+use super::row::{Row, Walk};
+use super::tuning::{self, Obstacle, Template};
+use crate::analysis::cell::{self, Cell, Field, Purpose};
+use crate::analysis::effects::Effects;
+use crate::kernel::element::{Kernel, Memory, Model, Reduction};
+use crate::llvm::{Builder, Function, IntPredicate, Scratch, Value};
+
+/// The lanes together should fill about half of the vector registers.
+const LANE_BYTES: u64 = 256;
+const LANES: std::ops::RangeInclusive<u64> = 8..=32;
+const MAX_BYTES_FOR_LANES: u64 = 128;
+
+const COPIES: u64 = 4;
+
+/// Beyond this, the copies would push each other out of the first-level cache.
+const MAX_BYTES_FOR_COPIES: u64 = 8 << 10;
+
+enum Form {
+    /// `step` is the cell on one lane: `void(index lane, ptr array..., ptr input..., ptr context, x, y, z)`.
+    Lanes {
+        fields: Vec<Field>,
+        step: Template,
+    },
+    Copies,
+}
+
+struct Tuned<'a> {
+    // Declared first, so that the step goes before the cell that it may call.
+    form: Form,
+    cell: Cell,
+    _template: Template,
+    reduction: &'a Reduction,
+    combiner: Function,
+}
+
+/// `kernels` are the reductions that share the accumulator.
+pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
+    let (kernel, row) = (kernels[0], Row::enter(function, "accum"));
+    let (builder, walk) = (&row.builder, Walk::new(&row, kernel));
+    let accumulator = Memory::at(function.param(3).value(), kernel.reduction().map_or(0, |it| it.size), 1);
+    let plain_loop = |start| walk.plain_loop(start, row.count, |_| Some(accumulator));
+    match tune(kernels, model) {
+        Ok(tuned) => {
+            plain_loop(tuned.emit(&walk, accumulator)).keep_scalar();
+            builder.ret_void();
+            let (template, form) = match &tuned.form {
+                Form::Lanes { step, .. } => (step.0, "lanes"),
+                Form::Copies => (tuned.cell.function, "copies"),
+            };
+            tuning::inline_templates(function, &[template]);
+            tuning::report_tuned(kernel, function, &format!("accumulates in {} {form}", tuned.width()));
+        }
+        Err(obstacle) => {
+            plain_loop(row.index(0));
+            builder.ret_void();
+            obstacle.report(&kernel.name, function, kernel.location());
+        }
+    }
+}
+
+fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<Tuned<'a>, Obstacle> {
+    let reduction = agreed_reduction(kernels)?;
+    let combiner = reduction.combiner().ok_or_else(|| Obstacle::new("it has no combiner; run kerf-combiner first"))?;
+    if model.script.as_ref().is_some_and(|script| !script.is_threadable()) {
+        return Err(Obstacle::new("the script is not threadable"));
+    }
+    if reduction.size > MAX_BYTES_FOR_COPIES {
+        return Err(Obstacle::new(format!("its accumulator has more than {MAX_BYTES_FOR_COPIES} bytes")));
+    }
+    // These will run more often than the runtime alone would run them.
+    for (role, helper) in [("initializer", reduction.initializer), ("combiner", Some(combiner))] {
+        helper.map_or(Ok(()), |helper| check_helper(helper, model)).map_err(|obstacle| obstacle.of_helper(role))?;
+    }
+    let (cell, template) = tuning::cell_of(kernels[0], model)?;
+    tuning::check_inlined(cell.function)?;
+    tuning::check_reorderable(&cell.effects(), 1)?;
+    let form = match Some(reduction.size).filter(|&size| size <= MAX_BYTES_FOR_LANES).and_then(|size| cell.fields(size))
+    {
+        Some(fields) => Form::Lanes { step: build_step(cell, &fields, reduction, model)?, fields },
+        None => Form::Copies,
+    };
+    Ok(Tuned { form, cell, _template: template, reduction, combiner })
+}
+
+/// The loop cannot know which reduction called it, so all must start and combine alike.
+fn agreed_reduction<'a>(kernels: &[&'a Kernel]) -> Result<&'a Reduction, Obstacle> {
+    let mut reductions = kernels.iter().filter_map(|kernel| kernel.reduction());
+    let first = reductions.next().expect("a reduction");
+    let essence = |reduction: &Reduction| (reduction.size, reduction.initializer, reduction.combiner());
+    let agree = reductions.all(|other| essence(other) == essence(first));
+    agree
+        .then_some(first)
+        .ok_or_else(|| Obstacle::new("its accumulator serves reductions with different initializers or combiners"))
+}
+
+fn check_helper(helper: Function, model: &Model) -> Result<(), Obstacle> {
+    let _scratch = Scratch::new(model.module);
+    let probe = cell::helper_function(helper, "probe", &helper.param_types());
+    let builder = Builder::define(probe);
+    builder.call(helper, &probe.param_values());
+    builder.ret_void();
+    cell::flatten(probe, Purpose::Analysis, &model.optimizer);
+    tuning::check_reorderable(&Effects::of(probe), probe.param_count())
+}
+
+/// Where one lane's copy of a field is.
+fn slot(builder: &Builder, field: Field, array: Value, lane: Value) -> Memory {
+    let size = builder.module().data_layout().store_size(field.ty);
+    Memory::at(builder.gep_inbounds(field.ty, array, &[lane]), size, size)
+}
+
+fn gather(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
+    for (&field, &array) in fields.iter().zip(arrays) {
+        data.store(builder, slot(builder, field, array, lane).load(builder, field.ty, 0), field.offset);
+    }
+}
+
+fn scatter(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
+    for (&field, &array) in fields.iter().zip(arrays) {
+        slot(builder, field, array, lane).store(builder, data.load(builder, field.ty, field.offset), 0);
+    }
+}
+
+fn build_step(cell: Cell, fields: &[Field], reduction: &Reduction, model: &Model) -> Result<Template, Obstacle> {
+    let context = model.module.context();
+    let own = [vec![model.module.data_layout().int_ptr(context, 0)], vec![context.ptr(); fields.len()]].concat();
+    let step =
+        Template(cell::helper_function(cell.function, "step", &[&own, &cell.function.param_types()[1..]].concat()));
+    let params = step.0.param_values();
+    let (lane, arrays, rest) = (params[0], &params[1..own.len()], &params[own.len()..]);
+
+    let builder = Builder::define(step.0);
+    let data = Memory::on_stack(&builder, reduction.size, reduction.align);
+    gather(&builder, fields, arrays, lane, data);
+    builder.call(cell.function, &[&[data.address], rest].concat());
+    scatter(&builder, fields, arrays, lane, data);
+    builder.ret_void();
+    cell::flatten(step.0, Purpose::Code, &model.optimizer);
+    cell::scalarize(step.0, &model.optimizer);
+    tuning::check_lockstep(step.0)?;
+    Ok(step)
+}
+
+impl Tuned<'_> {
+    /// The number of partial results.
+    fn width(&self) -> u64 {
+        match self.form {
+            Form::Lanes { .. } => {
+                (LANE_BYTES / self.reduction.size.next_power_of_two()).clamp(*LANES.start(), *LANES.end())
+            }
+            Form::Copies => COPIES,
+        }
+    }
+
+    /// Accumulates whole groups of elements, if there are enough to pay for the set-up, and returns how many elements
+    /// that was.
+    fn emit(&self, walk: &Walk, accumulator: Memory) -> Value {
+        let (row, builder) = (walk.row, &walk.row.builder);
+        let enough = if matches!(self.form, Form::Copies) { self.reduction.size.max(COPIES) } else { 2 * self.width() };
+        let pays =
+            builder.and(builder.icmp(IntPredicate::UGE, row.count, row.index(enough)), walk.has_full_elements(None));
+        let end = builder.select(pays, builder.and(row.count, row.index(!(self.width() - 1))), row.index(0));
+        builder.if_then("tuned", pays, || match &self.form {
+            Form::Lanes { fields, step } => self.emit_lanes(walk, end, accumulator, fields, step.0),
+            Form::Copies => self.emit_copies(walk, end, accumulator),
+        });
+        end
+    }
+
+    fn emit_lanes(&self, walk: &Walk, end: Value, accumulator: Memory, fields: &[Field], step: Function) {
+        let (row, builder) = (walk.row, &walk.row.builder);
+        let (zero, width) = (row.index(0), row.index(self.width()));
+        let arrays: Vec<_> =
+            fields.iter().map(|field| builder.alloca(field.ty.array(self.width()), 64).named("lanes")).collect();
+        let data = self.reduction.fresh(builder);
+        builder.for_range("start", zero, width, |lane| scatter(builder, fields, &arrays, lane, data));
+        builder.for_step("group", zero, end, width, |first| {
+            let lanes = tuning::lockstep(builder, "lane", zero, width, |lane| {
+                let index = builder.add_nuw(first, lane);
+                let specials = walk.specials(index).select(crate::kernel::element::Specials::ALL);
+                builder.call(step, &[&[lane], &arrays[..], &walk.input_addresses(index), &specials].concat())
+            });
+            // One vector iteration covers all lanes. That loop then disappears, and the arrays become registers.
+            lanes
+                .hint_count("vectorize.width", self.width() as u32)
+                .hint_count("interleave.count", 1)
+                .hint("unroll.disable", &[]);
+        });
+        let join = builder.for_range("join", zero, width, |lane| {
+            gather(builder, fields, &arrays, lane, data);
+            builder.call(self.combiner, &[accumulator.address, data.address]);
+        });
+        join.keep_scalar();
+    }
+
+    fn emit_copies(&self, walk: &Walk, end: Value, accumulator: Memory) {
+        let (row, builder) = (walk.row, &walk.row.builder);
+        let copies: Vec<_> = (1..COPIES).map(|_| self.reduction.fresh(builder).address).collect();
+        builder.for_step("group", row.index(0), end, row.index(COPIES), |first| {
+            for (offset, &copy) in (0..).zip([accumulator.address].iter().chain(&copies)) {
+                let index = builder.add_nuw(first, row.index(offset));
+                self.cell.call(builder, copy, &walk.input_addresses(index), walk.specials(index));
+            }
+        });
+        for copy in copies {
+            builder.call(self.combiner, &[accumulator.address, copy]);
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The row that an `.expand` function works on, as RenderScript's driver info describes it.
+
+use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, Size, SpecialValues};
+use crate::llvm::{Builder, Function, IntPredicate, Loop, Type, Value};
+use crate::target::cpu::Cpu;
+
+/// The fields of the driver info that compiled code reads. The runtime keeps more after them.
+#[derive(Clone, Copy)]
+pub enum Info {
+    InputPointer = 0,
+    InputStride = 1,
+    OutputPointer = 3,
+    LaunchSize = 6,
+    Position = 7,
+    User = 8,
+}
+
+/// The part of one buffer that starts at element `x1`.
+#[derive(Clone, Copy)]
+pub struct Buffer {
+    pub start: Value,
+    /// Bytes from one element to the next.
+    pub step: Value,
+    pub align: u64,
+}
+
+impl Buffer {
+    pub fn element(self, builder: &Builder, index: Value) -> Memory {
+        let context = builder.context();
+        let address = match self.step.as_u64() {
+            Some(size) => builder.gep_inbounds(context.bytes(size), self.start, &[index]),
+            None => builder.gep_inbounds(context.i8(), self.start, &[builder.mul(index, self.step)]),
+        };
+        Memory { address, size: self.step, align: self.align }
+    }
+}
+
+/// The alignment that generated code relies on. Where it costs nothing, that is none at all.
+pub fn buffer_align(cpu: Cpu, element: &Element) -> u64 {
+    if cpu.has_free_unaligned_access() { 1 } else { element.align.min(4) }
+}
+
+pub struct Row {
+    pub builder: Builder,
+    pub function: Function,
+    /// The pointer-sized integer, which counts elements and bytes.
+    pub index_type: Type,
+    /// `x2 - x1`, or 0 for an empty range.
+    pub count: Value,
+}
+
+impl Row {
+    /// Starts the body of `function`.
+    pub fn enter(function: Function, last_param: &str) -> Row {
+        let context = function.context();
+        let [_, x1, x2, last] =
+            [(0, "p"), (1, "x1"), (2, "x2"), (3, last_param)].map(|(at, name)| function.param(at).named(name));
+        if last.ty().is_pointer() {
+            function.param(3).add_attribute(context.no_capture_attribute());
+            function.param(0).add_attribute(context.no_capture_attribute());
+        }
+        let builder = Builder::define(function);
+        let index_type = function.module().data_layout().int_ptr(context, 0);
+        let count = builder.intrinsic("llvm.usub.sat", &[context.i32()], &[x2, x1]);
+        let count = builder.zext_or_trunc(count, index_type).named("count");
+        Row { builder, function, index_type, count }
+    }
+
+    pub fn index(&self, value: u64) -> Value {
+        self.index_type.const_int(value)
+    }
+
+    /// Loads a field of the driver info: `item` picks a buffer, or an axis.
+    ///
+    /// RenderScript marked these loads invariant, which stops being true once the function is inlined into a launcher
+    /// that moves through the rows. They all come before the loops, so the mark would gain nothing.
+    pub fn info(&self, field: Info, item: usize) -> Value {
+        let (builder, context) = (&self.builder, self.builder.context());
+        let (ptr, int, buffers) = (context.ptr(), context.i32(), MAX_INPUTS as u64);
+        let (pointers, strides, dimensions) = (ptr.array(buffers), int.array(buffers), int.array(9));
+        let fields = [pointers, strides, int, pointers, strides, int, dimensions, dimensions, ptr, int];
+        let ty = if matches!(field, Info::InputPointer | Info::OutputPointer | Info::User) { ptr } else { int };
+        let layout = self.function.module().data_layout();
+        let offset = layout.field_offset(context.struct_of(&fields, false), field as usize)
+            + item as u64 * layout.alloc_size(ty);
+        builder.load(ty, builder.offset(self.function.param(0).value(), offset), layout.align(ty))
+    }
+
+    pub fn widen(&self, value: Value) -> Value {
+        self.builder.zext_or_trunc(value, self.index_type)
+    }
+
+    /// Steps by the element's size, and turns to `stride` only for what the IR does not say.
+    fn buffer(&self, element: &Element, start: Value, stride: impl FnOnce() -> Value) -> Buffer {
+        let builder = &self.builder;
+        let step = match element.size {
+            Size::Exact(size) => self.index(size),
+            Size::Unknown => self.widen(stride()),
+            Size::Between(least, most) => {
+                let stride = self.widen(stride());
+                let fits =
+                    builder.icmp(IntPredicate::ULE, builder.sub(stride, self.index(least)), self.index(most - least));
+                builder.select(fits, stride, self.index(most))
+            }
+        };
+        let is_exact = matches!(element.size, Size::Exact(_));
+        Buffer { start, step, align: if is_exact { buffer_align(Cpu::of(self.function.module()), element) } else { 1 } }
+    }
+
+    pub fn inputs(&self, kernel: &Kernel) -> Vec<Buffer> {
+        let buffer =
+            |(at, input)| self.buffer(input, self.info(Info::InputPointer, at), || self.info(Info::InputStride, at));
+        kernel.inputs.iter().enumerate().map(buffer).collect()
+    }
+
+    pub fn output(&self, element: &Element) -> Buffer {
+        self.buffer(element, self.info(Info::OutputPointer, 0), || self.function.param(3).value())
+    }
+
+    /// Of the row's first element. A kernel from `kerf.h` gets the user's parameters as its context.
+    pub fn specials(&self, is_marked: bool) -> SpecialValues {
+        let context = if is_marked { self.info(Info::User, 0) } else { self.function.param(0).value() };
+        let [y, z] = [(1, "y"), (2, "z")].map(|(axis, name)| self.info(Info::Position, axis).named(name));
+        SpecialValues { context, coordinates: [self.function.param(1).value(), y, z] }
+    }
+
+    /// Moves `first`, the values for the row's first element, on to element `index`.
+    pub fn advance(&self, first: SpecialValues, index: Value) -> SpecialValues {
+        let x1 = first.coordinates[0];
+        first.with_x(self.builder.add_nuw(x1, self.builder.zext_or_trunc(index, x1.ty())).named("x"))
+    }
+}
+
+/// One kernel's view of a row.
+pub struct Walk<'a> {
+    pub row: &'a Row,
+    pub kernel: &'a Kernel,
+    pub inputs: Vec<Buffer>,
+    first: SpecialValues,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(row: &'a Row, kernel: &'a Kernel) -> Walk<'a> {
+        Walk { row, kernel, inputs: row.inputs(kernel), first: row.specials(kernel.mark().is_some()) }
+    }
+
+    pub fn specials(&self, index: Value) -> SpecialValues {
+        self.row.advance(self.first, index)
+    }
+
+    pub fn input_addresses(&self, index: Value) -> Vec<Value> {
+        self.inputs.iter().map(|input| input.element(&self.row.builder, index).address).collect()
+    }
+
+    /// The loop that defines what every other form must do.
+    pub fn plain_loop(&self, start: Value, end: Value, target: impl Fn(Value) -> Option<Memory>) -> Loop {
+        let builder = &self.row.builder;
+        builder.for_range("plain", start, end, |index| {
+            let inputs: Vec<_> = self.inputs.iter().map(|input| input.element(builder, index)).collect();
+            self.kernel.call(builder, target(index), &inputs, self.specials(index));
+        })
+    }
+
+    /// Whether each element has the largest size that its type allows, which is the size that a cell is built for.
+    pub fn has_full_elements(&self, output: Option<Buffer>) -> Value {
+        let (row, builder) = (self.row, &self.row.builder);
+        let buffers = self.inputs.iter().zip(&self.kernel.inputs).chain(output.iter().zip(self.kernel.output()));
+        let is_full = |(buffer, element): (&Buffer, &Element)| {
+            builder.icmp(IntPredicate::EQ, buffer.step, row.index(element.size.most().unwrap_or(0)))
+        };
+        builder.all(buffers.map(is_full))
+    }
+}

@@ -1,0 +1,101 @@
+//! Builds a fused element kernel. It takes its inputs as the first stage does, and yields as the last does.
+
+use super::chain::{Chain, Link};
+use crate::kernel::element::{
+    Kernel, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic,
+};
+use crate::kernel::journal;
+use crate::llvm::{Attributed, Builder, Function, Place, Remark, Value};
+
+/// What the ABI needs to find a parameter. Other attributes state facts about one stage, such as `noalias`, which need
+/// not hold for the chain.
+const ABI_ATTRIBUTES: &[&str] = &["sret", "byval", "align", "alignstack", "inreg", "zeroext", "signext", "noundef"];
+
+pub fn apply(chain: &Chain, model: &mut Model) {
+    let request = &chain.request;
+    let fused = declare(&request.name, &request.stages, request.marked.is_some());
+    define(&fused, chain);
+    model.add_fused(&fused, &request.stages, request.marked.as_ref());
+    request.journal_entry().inspect(|entry| journal::record(model.module, entry));
+    let message = format!("'{}' fuses {} stages", request.name, request.stages.len());
+    let location = request.marked.as_ref().map(|plan| plan.location.clone()).or(fused.location());
+    Remark::Applied("Fused").emit_at(fused.function, location.as_ref(), &message);
+}
+
+fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
+    let (first, last) = (&stages[0], &stages[stages.len() - 1]);
+    let context = first.function.context();
+    let specials = stages.iter().fold(Specials::default(), |all, stage| all.union(stage.specials));
+    let leading = last.yields_through_pointer().then(|| last.function.param(0));
+    let borrowed: Vec<_> = leading.into_iter().chain(first.input_params()).collect();
+    let params: Vec<_> = borrowed.iter().map(|param| param.ty()).chain(specials.types(context)).collect();
+    let result = if last.output().is_some() { last.function.return_type() } else { context.void() };
+
+    let symbol =
+        if is_marked_plan { Symbolic::Internal(format!("{name}.fused")) } else { Symbolic::Named(name.to_owned()) };
+    let function = symbol.define(result.function(&params), first.function);
+    function.set_calling_convention(first.function.calling_convention());
+    for (index, param) in borrowed.iter().enumerate() {
+        copy_abi(function, Place::Param(index), param.function(), Place::Param(param.index()));
+    }
+    if !result.is_void() {
+        copy_abi(function, Place::Return, last.function, Place::Return);
+    }
+
+    let (name, inputs, yields) = (name.to_owned(), first.inputs.clone(), last.yields.clone());
+    let fused = Kernel { name, function, inputs, specials, yields, origin: first.origin.clone() };
+    if leading.is_some() {
+        function.param(0).set_name(if last.reduction().is_some() { "accum" } else { "DataOut" });
+    }
+    let mut params = fused.input_params().into_iter();
+    for input in &fused.inputs {
+        params.next().inspect(|param| param.set_name("DataIn"));
+        if let Some(second) = matches!(input.passing, Passing::Split(..)).then(|| params.next()).flatten() {
+            second.add_attribute(context.string_attribute(SECOND_HALF_ATTRIBUTE, ""));
+        }
+    }
+    fused
+}
+
+fn copy_abi(function: Function, place: Place, source: Function, from: Place) {
+    let attributes = ABI_ATTRIBUTES.iter().filter_map(|name| source.attribute(from, name));
+    attributes.for_each(|attribute| function.add_attribute(place, attribute));
+}
+
+fn define(fused: &Kernel, chain: &Chain) {
+    let builder = Builder::define(fused.function);
+    let specials = SpecialValues::of(fused.function, fused.specials);
+    let call = |stage: &Kernel, target: Option<Value>, inputs: Vec<Value>| {
+        let pointer = target.filter(|_| stage.yields_through_pointer());
+        let args = [Vec::from_iter(pointer), inputs, specials.select(stage.specials)].concat();
+        builder.call(stage.function, &args).value()
+    };
+
+    let stages = &chain.request.stages;
+    let mut inputs: Vec<_> = fused.input_params().iter().map(|param| param.value()).collect();
+    for (stage, link) in stages.iter().zip(&chain.links) {
+        inputs = match link {
+            Link::Value => vec![call(stage, None, inputs)],
+            Link::Temporary { size, align, input } => {
+                let temporary = Memory::on_stack(&builder, *size, *align);
+                if !stage.output().is_some_and(|output| output.fills(&builder, *size)) {
+                    // The next stage may load the whole slot as one `noundef` value.
+                    builder.memset_zero(temporary.address, temporary.size, temporary.align);
+                }
+                let result = call(stage, Some(temporary.address), inputs);
+                if !stage.yields_through_pointer() {
+                    temporary.store(&builder, result, 0);
+                }
+                // Nothing reads the temporary again, so the next stage may have it without a copy.
+                if input.passing == Passing::Indirect {
+                    vec![temporary.address]
+                } else {
+                    input.arguments(&builder, temporary)
+                }
+            }
+        };
+    }
+    let target = fused.yields_through_pointer().then(|| fused.function.param(0).value());
+    let result = call(&stages[stages.len() - 1], target, inputs);
+    if fused.function.return_type().is_void() { builder.ret_void() } else { builder.ret(result) }
+}

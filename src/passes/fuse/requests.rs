@@ -1,0 +1,174 @@
+//! The ways to ask for a fusion of element kernels: the pass's options, `KERF_FUSE` and `-kerf-merge`.
+
+use std::collections::HashMap;
+
+use super::sources::Sources;
+use crate::kernel::element::{Kernel, MarkedPlan, Model, Script};
+use crate::kernel::journal;
+use crate::llvm::{Error, Flag, Module, Result};
+use crate::passes::rename_invoke::Rename;
+
+/// Far above any real chain; it also ends the search through plans that contain each other.
+const MAX_STAGES: usize = 1024;
+
+pub struct Request {
+    pub name: String,
+    pub stages: Vec<Kernel>,
+    pub marked: Option<MarkedPlan>,
+}
+
+impl Request {
+    /// Its entry in the journal. A marked plan needs none: fusing turns its mark into a kernel's.
+    pub fn journal_entry(&self) -> Option<String> {
+        let stages: Vec<_> = self.stages.iter().map(|stage| stage.name.as_str()).collect();
+        self.marked.is_none().then(|| journal_entry(&self.name, &stages))
+    }
+}
+
+fn journal_entry(name: &str, stages: &[&str]) -> String {
+    format!("fuse {name} = {}", stages.join(" + "))
+}
+
+pub fn refusal(name: &str, error: Error) -> Error {
+    error.context(format!("cannot fuse '{name}'"))
+}
+
+fn too_long() -> Error {
+    Error::new(format!("it has more than {MAX_STAGES} stages; split the plan"))
+}
+
+/// `None` if an earlier run did it, after which the stages may well have been inlined and removed.
+pub fn by_name(model: &Model, name: &str, stages: &[&str]) -> Result<Option<Request>> {
+    if journal::contains(model.module, &journal_entry(name, stages)) {
+        return Ok(None);
+    }
+    if stages.len() > MAX_STAGES {
+        return Err(refusal(name, too_long()));
+    }
+    let stages = stages.iter().map(|stage| find_stage(model, stage)).collect::<Result<_>>();
+    Ok(Some(Request { name: name.to_owned(), stages: stages.map_err(|error| refusal(name, error))?, marked: None }))
+}
+
+fn find_stage(model: &Model, name: &str) -> Result<Kernel> {
+    let mut matches = model.kernels.iter().filter(|kernel| kernel.name == name);
+    let listed = model.script.iter().flat_map(|script| &script.kernels).find(|entry| entry.name == name);
+    let problem = match (matches.next(), matches.next(), listed, model.module.function(name)) {
+        (Some(kernel), None, ..) => return Ok(kernel.clone()),
+        (Some(_), Some(_), ..) => format!("two kernels are named '{name}'; rename one"),
+        (None, _, Some(entry), None) if entry.is_dummy_root() => {
+            "'root' is only the dummy that holds slot 0; real kernels start at slot 1".to_owned()
+        }
+        (None, _, Some(_), None) => format!("kernel '{name}' is listed, but the module has no such function"),
+        (None, _, Some(_), Some(function)) => {
+            let message = format!("'{name}' is an old-style kernel; make it take and return elements by value");
+            return Err(Error::new(message).at(function.value()));
+        }
+        (None, _, None, _) => {
+            let known: Vec<_> = model.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+            format!("unknown kernel '{name}'; the module has [{}]", known.join(", "))
+        }
+    };
+    Err(Error::new(problem))
+}
+
+/// A plan that names another plan gets that one's stages.
+pub fn in_source(model: &Model) -> Result<Vec<Request>> {
+    let kernels: HashMap<_, _> = model.kernels.iter().filter_map(|it| Some((it.mark()?.expansion?, it))).collect();
+    let plans: HashMap<_, _> = model.plans.iter().map(|plan| (plan.expansion, plan)).collect();
+    let resolve = |plan: &MarkedPlan| {
+        let (mut stages, mut pending) = (Vec::new(), vec![plan.expansion]);
+        for _ in 0..2 * MAX_STAGES {
+            match pending.pop().map(|id| (kernels.get(&id), plans.get(&id))) {
+                None => return Ok(stages),
+                Some((Some(&kernel), _)) if stages.len() < MAX_STAGES => stages.push(kernel.clone()),
+                Some((Some(_), _)) => break,
+                Some((_, Some(inner))) if !inner.stages.is_empty() => pending.extend(inner.stages.iter().rev()),
+                Some(_) => return Err(Error::new("one of its stages has no mark; run kerf-fuse before kerf-expand")),
+            }
+        }
+        Err(too_long())
+    };
+    let request = |plan: &MarkedPlan| match resolve(plan) {
+        Ok(stages) => Ok(Request { name: plan.name.clone(), stages, marked: Some(plan.clone()) }),
+        Err(error) => Err(refusal(&plan.name, error.located(Some(plan.location.clone())))),
+    };
+    model.plans.iter().map(request).collect()
+}
+
+pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
+    let kernels: SlotNames = |script| script.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+    let merge = |text: &str| {
+        let (name, stages) = resolve_slots(text, sources, "kernel", kernels)?;
+        by_name(model, name, &stages)
+    };
+    each_flag(Flag::Merge, "-kerf-merge", merge)
+}
+
+pub fn invokes(model: &Model, sources: &Sources) -> Result<Vec<Rename>> {
+    let invokables: SlotNames = |script| script.invokables.iter().map(String::as_str).collect();
+    // Like bcc, this uses only the first pair.
+    let invoke = |text: &str| {
+        let (name, targets) = resolve_slots(text, sources, "invokable", invokables)?;
+        Rename::plan(model, name, targets[0])
+    };
+    each_flag(Flag::Invoke, "-kerf-invoke", invoke)
+}
+
+fn each_flag<T>(flag: Flag, spelling: &str, plan: impl Fn(&str) -> Result<Option<T>>) -> Result<Vec<T>> {
+    let plan = |text: String| plan(&text).map_err(|error| error.context(format!("{spelling}={text}"))).transpose();
+    flag.values().into_iter().filter_map(plan).collect()
+}
+
+type SlotNames = fn(&Script) -> Vec<&str>;
+
+/// The new name, and the name in each slot.
+fn resolve_slots<'a>(
+    text: &'a str,
+    sources: &'a Sources,
+    kind: &str,
+    names: SlotNames,
+) -> Result<(&'a str, Vec<&'a str>)> {
+    let (name, pairs) = parse_slots(text)?;
+    let resolve = |(source, slot): (usize, usize)| {
+        let last = sources.scripts.len() - 1;
+        let no_source =
+            || Error::new(format!("there is no source {source}; the last is {last}, and -kerf-source adds more"));
+        let names = sources.scripts.get(source).ok_or_else(no_source)?.as_ref().map(names).unwrap_or_default();
+        let no_slot =
+            || Error::new(format!("source {source} has no {kind} in slot {slot}; it has [{}]", names.join(", ")));
+        names.get(slot).copied().ok_or_else(no_slot)
+    };
+    Ok((name, pairs.into_iter().map(resolve).collect::<Result<_>>()?))
+}
+
+/// Parses `NAME:SRC,SLOT.SRC,SLOT`, which has at least one pair and may end in a dot.
+fn parse_slots(text: &str) -> Result<(&str, Vec<(usize, usize)>)> {
+    let malformed = |part: &str| Error::new(format!("cannot read '{part}'; write NAME:SRC,SLOT.SRC,SLOT with numbers"));
+    let (name, pairs) = text.rsplit_once(':').ok_or_else(|| malformed(text))?;
+    let pair = |pair: &str| {
+        let numbers = pair.split_once(',').and_then(|(source, slot)| Some((source.parse().ok()?, slot.parse().ok()?)));
+        numbers.ok_or_else(|| malformed(pair))
+    };
+    Ok((name, pairs.strip_suffix('.').unwrap_or(pairs).split('.').map(pair).collect::<Result<_>>()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_slots;
+
+    #[test]
+    fn reads_pairs_with_or_without_a_final_dot() {
+        for text in ["a:b:0,1.12,3", "a:b:0,1.12,3."] {
+            assert_eq!(parse_slots(text), Ok(("a:b", vec![(0, 1), (12, 3)])));
+        }
+    }
+
+    #[test]
+    fn names_the_part_that_it_cannot_read() {
+        for (text, part) in
+            [("f", "f"), ("f:", ""), ("f:0", "0"), ("f:0,x", "0,x"), ("f:0,1..", ""), ("f:-1,0", "-1,0")]
+        {
+            assert!(parse_slots(text).unwrap_err().message.starts_with(&format!("cannot read '{part}'")), "{text}");
+        }
+    }
+}
