@@ -23,7 +23,7 @@ pub struct Usage {
 impl Usage {
     pub const UNKNOWN: Usage = Usage { read: true, written: true, atomic: false, escapes: true };
 
-    fn of_access(access: Access) -> Usage {
+    pub fn of_access(access: Access) -> Usage {
         let (read, written) = (access.kind != AccessKind::Write, access.kind != AccessKind::Read);
         Usage { read, written, atomic: access.inst.is_atomic(), escapes: false }
     }

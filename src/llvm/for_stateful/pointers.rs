@@ -2,10 +2,12 @@
 
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::prelude::{LLVMTypeRef, LLVMValueRef};
-use crate::llvm::{Call, Type, TypeKind, Value};
+use crate::llvm::sys::target::LLVMTargetDataRef;
+use crate::llvm::{Call, DataLayout, Type, TypeKind, Value};
 
 unsafe extern "C" {
     fn kerf_is_scalable(ty: LLVMTypeRef) -> bool;
+    fn kerf_index_bits(layout: LLVMTargetDataRef, pointer: LLVMTypeRef) -> u32;
     fn kerf_may_capture(call: LLVMValueRef, argument: u32) -> bool;
 }
 
@@ -39,5 +41,13 @@ impl Value {
     /// Whether it is a `getelementptr inbounds`.
     pub fn stays_in_bounds(self) -> bool {
         self.gep_source_type().is_some() && unsafe { LLVMIsInBounds(self.raw()) != 0 }
+    }
+}
+
+impl DataLayout {
+    /// The width at which offsets from this type of pointer wrap.
+    pub fn index_bits(self, pointer: Type) -> u32 {
+        assert!(pointer.is_pointer());
+        unsafe { kerf_index_bits(self.0, pointer.0) }
     }
 }

@@ -1,0 +1,116 @@
+//! The OpenCL builtins that take a pointer. In a SPIR module they are only declared, which would hide their accesses.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+
+use super::buffers::Buffers;
+use super::settings::Settings;
+use crate::analysis::origin::{Access, AccessKind, Extent, Origins};
+use crate::analysis::reachability::Reachable;
+use crate::llvm::{Attributed, Builder, Call, Function, Inst, Linkage, Module, Place, Result, Value};
+mod builtins {
+    use super::*;
+    pub fn instantiate(_: Module, _: &[Function]) -> Result<Vec<(Function, Function)>> {
+        Ok(vec![])
+    }
+} // STUB
+mod sync {
+    pub fn lower_atomic(_: super::Call) -> bool {
+        false
+    }
+} // STUB
+use crate::target;
+
+/// For each declared builtin that kerf can implement, a function that does.
+pub struct Library {
+    bodies: HashMap<Function, Function>,
+    is_active: bool,
+}
+
+impl Library {
+    /// Other targets link their own library before this pass, and a stock SPIR consumer has no use for kerf's.
+    pub fn for_kernels(module: Module, kernels: &[Buffers], settings: &Settings) -> Result<Library> {
+        let is_spir = target::of(module).is_none_or(|target| target.name == target::spir::TARGET.name);
+        let is_active = is_spir && !settings.mode.is_stock();
+        let takes_pointer = |function: &Function| function.param_types().iter().any(|ty| ty.is_pointer());
+        let reached = Reachable::from(kernels.iter().filter(|_| is_active).map(|buffers| buffers.kernel));
+        let declared = reached.functions().filter(|function| !function.is_defined() && !function.is_intrinsic());
+        let declared: Vec<_> = declared.filter(takes_pointer).collect();
+        Ok(Library { bodies: builtins::instantiate(module, &declared)?.into_iter().collect(), is_active })
+    }
+
+    /// Whether `kernel` starts copies that must be replaced together with every wait for them.
+    pub fn has_group_copies(&self, kernel: Function) -> bool {
+        self.bodies.keys().any(|&builtin| is_group_copy(builtin))
+            && Reachable::from([kernel]).functions().any(is_group_copy)
+    }
+
+    /// Replaces the calls that are given a buffer's address. Returns whether any function was inlined.
+    pub fn expose(&self, draft: Function, buffers: &Buffers) -> bool {
+        if !self.is_active {
+            return false;
+        }
+        let origins = Origins::of(draft);
+        let on_buffer = |arg: Value| arg.ty().is_pointer() && buffers.is_behind(&origins, arg);
+        let calls = draft.calls().filter_map(|call| Some((call, call.callee().filter(|callee| !callee.is_defined())?)));
+        let (copies, others): (Vec<_>, Vec<_>) = calls.partition(|&(_, callee)| is_group_copy(callee));
+        let mut chosen: Vec<_> =
+            others.into_iter().filter(|(call, _)| call.args().into_iter().any(on_buffer)).collect();
+        let is_hidden =
+            |callee: Function| callee.is_defined() && Reachable::from([callee]).functions().any(is_group_copy);
+        if copies.iter().all(|(_, callee)| self.bodies.contains_key(callee))
+            && (copies.is_empty() || !draft.calls().filter_map(Call::callee).any(is_hidden))
+        {
+            chosen.extend(copies);
+        }
+        let mut bodies = IndexSet::new();
+        for (call, callee) in chosen {
+            if let Some(&body) = self.bodies.get(&callee) {
+                call.set_callee(body);
+                bodies.insert(body);
+            } else {
+                sync::lower_atomic(call);
+            }
+        }
+        draft.inline_calls(usize::MAX, |_, callee| bodies.contains(&callee));
+        !bodies.is_empty()
+    }
+}
+
+fn is_group_copy(function: Function) -> bool {
+    let name = function.name();
+    name.starts_with("_Z") && (name.contains("async_work_group_") || name.contains("wait_group_events"))
+}
+
+/// Of a call of `intel_sub_group_block_read` or `_write` on a global pointer. These have no equivalent in plain IR.
+pub fn block_access(call: Call) -> Option<Access> {
+    let name = call.callee().filter(|callee| !callee.is_defined())?.name();
+    let (_, operation) = name.strip_prefix("_Z")?.split_once("intel_sub_group_block_")?;
+    let (kind, ty) = match call.args()[..] {
+        _ if !operation.contains(GLOBAL_POINTER) => return None,
+        [_] if operation.starts_with("read") => (AccessKind::Read, call.ty()),
+        [_, data] if operation.starts_with("write") && !data.ty().is_pointer() => (AccessKind::Write, data.ty()),
+        _ => return None,
+    };
+    Some(Access { inst: call.inst(), operand: 0, address: call.operand(0), kind, extent: Extent::Typed(ty) })
+}
+
+/// How the Itanium ABI spells it.
+const GLOBAL_POINTER: &str = "PU3AS1";
+
+/// A call of the overload of that block access for the address space of `address`.
+pub fn block_access_at(builder: &Builder, call: Call, address: Value) -> Inst {
+    let (module, original) = (builder.module(), call.callee().expect("a direct call"));
+    let space = format!("AS{}", address.ty().address_space().expect("a pointer"));
+    let name = original.name().replacen(GLOBAL_POINTER, &format!("PU{}{space}", space.len()), 1);
+    let args: Vec<_> = [address].into_iter().chain(call.args().into_iter().skip(1)).collect();
+    let signature = call.ty().function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
+    let overload = module.function(&name).filter(|known| known.value_type() == signature).unwrap_or_else(|| {
+        let overload = module.add_function(&name, signature, Linkage::External);
+        overload.set_calling_convention(original.calling_convention());
+        overload.copy_attributes(Place::Function, original, Place::Function);
+        overload
+    });
+    builder.call(overload, &args).inst()
+}

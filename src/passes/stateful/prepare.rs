@@ -1,0 +1,67 @@
+//! Makes a kernel's *draft*: a copy in which every access that can be exposed is a plain instruction.
+
+use super::buffers::Buffers;
+use super::library::Library;
+use super::settings::Settings;
+use super::{expand, hoist};
+use crate::analysis::origin::Usages;
+use crate::kernel::grid::Space;
+use crate::llvm::{Function, Module, Opcode, Optimizer, Result, Value};
+
+/// How many instructions inlining may add to one kernel. Calls that remain get a remark.
+const INLINING_BUDGET: usize = 500_000;
+
+pub struct Preparer<'a> {
+    settings: &'a Settings,
+    optimizer: &'a Optimizer,
+    usages: Usages,
+    library: Library,
+}
+
+impl<'a> Preparer<'a> {
+    pub fn new(module: Module, kernels: &[Buffers], settings: &'a Settings, optimizer: &'a Optimizer) -> Result<Self> {
+        let usages = Usages::of(module, |_, _| Some(Default::default()));
+        let library = Library::for_kernels(module, kernels, settings)?;
+        Ok(Preparer { settings, optimizer, usages, library })
+    }
+
+    pub fn draft(&self, buffers: &Buffers) -> Function {
+        let draft = buffers.kernel.clone_with_params("", &[]);
+        self.inline_callees(draft, buffers);
+        self.promote_variables(draft);
+        if self.library.expose(draft, buffers) {
+            self.promote_variables(draft);
+        }
+        expand::memory_intrinsics(draft, buffers, self.settings.mode);
+        if !self.settings.mode.is_stock() {
+            hoist::loads_over_phis(draft);
+        }
+        draft
+    }
+
+    /// Inlines the callees that may be given a buffer's address.
+    fn inline_callees(&self, draft: Function, buffers: &Buffers) {
+        let is_stored = |index| self.usages.through(buffers.kernel.param(index).value()).escapes;
+        // A pointer that went into a structure can travel behind any other pointer.
+        let travels_in_memory = buffers.eligible().any(is_stored);
+        let may_carry = |arg: Value| match arg.ty().address_space().map(|number| Space::of(draft.module(), number)) {
+            Some(_) if travels_in_memory => true,
+            Some(Space::Global | Space::Constant | Space::Generic) => !arg.underlying_objects().into_iter().all(is_own),
+            Some(_) => false,
+            None => travels_in_memory && arg.ty().is_aggregate(),
+        };
+        let all = self.library.has_group_copies(buffers.kernel);
+        draft.inline_calls(INLINING_BUDGET, |call, _| all || call.args().into_iter().any(may_carry));
+    }
+
+    fn promote_variables(&self, draft: Function) {
+        if draft.instructions().any(|inst| inst.is(Opcode::Alloca)) {
+            self.optimizer.run_on(draft, "sroa<modify-cfg>");
+        }
+    }
+}
+
+/// Whether the object is a variable of the program's own, and so no buffer.
+fn is_own(object: Value) -> bool {
+    object.is_constant() || object.is(Opcode::Alloca)
+}
