@@ -1,0 +1,121 @@
+"""Math, common, relational and geometric builtins of each real type, within OpenCL's bounds on their error."""
+
+import itertools
+import math
+import random
+from fractions import Fraction
+
+from harness import REALS, Case, Group, check, represent
+
+# OpenCL's bounds, in ulp. The comparison allows one more, for the error of the reference.
+UNARY = {"acos": 4, "acosh": 4, "asin": 4, "asinh": 4, "atan": 5, "atanh": 5, "cbrt": 2, "cos": 4, "cosh": 4, "erf": 16}
+UNARY |= {"erfc": 16, "exp": 3, "exp2": 3, "expm1": 3, "log": 3, "log10": 3, "log1p": 2, "log2": 3, "sin": 4, "sinh": 4}
+UNARY |= {"sqrt": 3, "tan": 5, "tanh": 5}
+BINARY = {"atan2": 6, "hypot": 4, "pow": 16}
+EXPONENT_RANGE = {"half": 13, "float": 120, "double": 1000}
+
+
+def where_defined(function):
+    def reference(*row):
+        try:
+            return function(*row)
+        except (ValueError, OverflowError, ZeroDivisionError):
+            return None
+
+    return reference
+
+
+def draw(ty):
+    reach = random.choice([1, 4, EXPONENT_RANGE[ty]])
+    return random.choice([1, -1]) * random.uniform(1, 2) * 2.0 ** random.randint(-reach, reach)
+
+
+def accurate(ty):
+    cases = [Case(f"{f}(x)", ty, where_defined(lambda x, y, f=f: getattr(math, f)(x)), u + 1) for f, u in UNARY.items()]
+    cases += [Case(f"{f}(x, y)", ty, where_defined(getattr(math, f)), ulps + 1) for f, ulps in BINARY.items()]
+    cases += [Case("fmod(x, y)", ty, math.fmod), Case("remainder(x, y)", ty, math.remainder)]
+    cases += [Case("rsqrt(x)", ty, where_defined(lambda x, y: 1 / math.sqrt(x)), 3)]
+    # Wide vectors of long functions run in a loop over the lanes.
+    cases += [Case(f"sin(({ty}16)(({ty}8)x, ({ty}4)x, x, y, x, x)).sd", ty, lambda x, y: math.sin(y), 5)]
+    return Group([ty] * 2, [(draw(ty), draw(ty)) for _ in range(2048)], cases)
+
+
+def whole(rounding):
+    return lambda x, y: math.copysign(rounding(x), x) if math.isfinite(x) else x
+
+
+def without_nan(choose):
+    return lambda x, y: y if math.isnan(x) else x if math.isnan(y) else choose(x, y)
+
+
+def exact(ty):
+    """These have one right answer, special values included."""
+    mask = {"half": "short", "float": "int", "double": "long"}[ty]
+    below_one = 1 - 2.0 ** -{"half": 11, "float": 24, "double": 53}[ty]
+    reals = {
+        "floor(x)": whole(math.floor),
+        "ceil(x)": whole(math.ceil),
+        "trunc(x)": whole(math.trunc),
+        "rint(x)": whole(round),
+        "round(x)": whole(lambda x: math.floor(abs(Fraction(x)) + Fraction(1, 2))),
+        "fmin(x, y)": without_nan(min),
+        f"fmax(({ty}4)(y, y, x, y), y).z": without_nan(max),
+        "maxmag(x, y)": without_nan(lambda x, y: max(x, y, key=lambda v: (abs(v), v))),
+        "fdim(x, y)": lambda x, y: 0 if x <= y else x - y,
+        "copysign(x, y)": lambda x, y: None if math.isnan(y) else math.copysign(x, y),
+        "sign(x)": lambda x, y: (x > 0) - (x < 0),
+        "step(x, y)": lambda x, y: not y < x,
+        "ldexp(x, -7)": lambda x, y: x / 128,
+        "ldexp(x, INT_MAX)": lambda x, y: x and x * math.inf,
+        f"({{ {ty} w; fract(x, &w); }})": lambda x, y: 0 if math.isinf(x) else min(x % 1, below_one),
+        f"({{ {ty}3 w; modf(({ty}3)(y, y, x), &w); w.z; }})": lambda x, y: math.modf(x)[1],
+        "({ int e; frexp(x, &e); })": lambda x, y: math.frexp(x)[0],
+    }
+    integers = {
+        f"({{ int2 e; frexp(({ty}2)(y, x), &e); e.y; }})": lambda x, y: math.frexp(x)[1],
+        "isless(x, y)": lambda x, y: x < y,
+        f"isless(({ty}2)(y, x), ({ty}2)y).y": lambda x, y: -(x < y),
+        f"signbit(({ty}2)(y, x)).y": lambda x, y: None if math.isnan(x) else -(math.copysign(1, x) < 0),
+        "isnan(x)": lambda x, y: math.isnan(x),
+        "isinf(x)": lambda x, y: math.isinf(x),
+        "isunordered(x, y)": lambda x, y: math.isnan(x) or math.isnan(y),
+        "islessgreater(x, y)": lambda x, y: x < y or x > y,
+    }
+    cases = [Case(expression, ty, reference) for expression, reference in reals.items()]
+    cases += [Case(expression, mask, reference) for expression, reference in integers.items()]
+    values = [0.0, 2.0**-13, below_one / 2, 0.5, 1.0, 1.5, 2.5, 1023.5, 2.0 ** EXPONENT_RANGE[ty], math.inf]
+    return Group([ty] * 2, list(itertools.product([*values, *(-v for v in values), math.nan], repeat=2)), cases)
+
+
+def geometric(ty):
+    """The squares of these coordinates may overflow or underflow."""
+    v = f"({ty}3)(x, y, z)"
+    cases = [
+        Case(f"length({v})", ty, math.hypot, 4),
+        Case(f"distance({v}, ({ty}3)(x, 0, 0))", ty, lambda x, y, z: math.hypot(y, z), 4),
+        Case(f"normalize({v}).y", ty, lambda x, y, z: y and y / math.hypot(x, y, z), 5),
+        Case(f"normalize(({ty}2)(x, -INFINITY)).y", ty, lambda x, y, z: -1),
+        Case(f"dot(({ty}4)(x, y, z, x), ({ty}4)(0, 0, 2, 0))", ty, lambda x, y, z: 2 * z),
+        Case(f"cross({v}, ({ty}3)(0, 0, 1)).y", ty, lambda x, y, z: -x),
+    ]
+    scales = [0, 1, 2.0 ** (EXPONENT_RANGE[ty] - 2), 2.0 ** (2 - EXPONENT_RANGE[ty])]
+    rows = [[represent(random.uniform(1, 4) * scale, ty) for _ in "xyz"] for scale in scales for _ in range(16)]
+    return Group([ty] * 3, rows, cases)
+
+
+def fast():
+    """`half_` functions have a bound of 8192 ulp. `native_` ones have none, but meet it away from their zeros."""
+    functions = {
+        name: getattr(math, name) for name in ("sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "sqrt")
+    }
+    functions |= {"exp10": lambda x: 10**x, "recip": lambda x: 1 / x, "rsqrt": lambda x: x**-0.5}
+    cases = []
+    for prefix in ("half", "native"):
+        cases += [Case(f"{prefix}_{name}(x)", "float", lambda x, y, f=f: f(x), 8192) for name, f in functions.items()]
+        cases += [Case(f"{prefix}_powr(x, y)", "float", math.pow, 8192)]
+        cases += [Case(f"{prefix}_divide(x, y)", "float", lambda x, y: x / y, 8192)]
+    return Group(["float"] * 2, [(random.uniform(0.2, 0.8), random.uniform(1, 9)) for _ in range(256)], cases)
+
+
+random.seed(1)
+check([group(ty) for ty in REALS for group in (accurate, exact, geometric)] + [fast()])
