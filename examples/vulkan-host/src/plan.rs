@@ -37,7 +37,7 @@ pub struct Constants {
 
 impl Plan {
     pub fn new(kernel: &Kernel, request: &Request, limits: &vk::PhysicalDeviceLimits) -> Result<Self> {
-        let range = Range::new(kernel, request)?;
+        let range = Range::new(kernel, request, limits.max_compute_work_group_size[0])?;
         let (bindings, constants) = place_arguments(kernel, &request.args)?;
         let dispatches = range.regions().map(|region| dispatch(kernel, &range, &region, constants.clone()));
         let plan = Self { bindings, dispatches: dispatches.collect::<Result<_>>()? };

@@ -10,8 +10,8 @@ use crate::request::Request;
 
 pub type Extent = [u32; 3];
 
-/// Every Vulkan device runs groups of this size.
-const DEFAULT_GROUP_WIDTH: u32 = 64;
+/// The widest group that the host chooses by itself.
+const DEFAULT_GROUP_WIDTH: u32 = 256;
 
 /// Unused dimensions have size 1 and offset 0.
 pub struct Range {
@@ -29,7 +29,7 @@ pub struct Region {
 }
 
 impl Range {
-    pub fn new(kernel: &Kernel, request: &Request) -> Result<Self> {
+    pub fn new(kernel: &Kernel, request: &Request, widest_group: u32) -> Result<Self> {
         let dimensions = request.global_size.len();
         ensure!((1..=3).contains(&dimensions), "a range has one to three dimensions");
         let lengths = [request.local_size.as_ref().map(Vec::len), request.global_offset.as_ref().map(Vec::len)];
@@ -37,7 +37,12 @@ impl Range {
 
         let global = extent(&request.global_size);
         let required = kernel.required_group_size.map(|size| extent(&size));
-        let local = request.local_size.as_deref().map(extent).or(required).unwrap_or_else(|| default_group(global));
+        let local = request
+            .local_size
+            .as_deref()
+            .map(extent)
+            .or(required)
+            .unwrap_or_else(|| default_group(global, widest_group));
         if let Some(required) = required {
             ensure!(local == required, "it requires the group size {required:?}");
         }
@@ -86,7 +91,7 @@ fn extent(sizes: &[NonZeroU32]) -> Extent {
     array::from_fn(|d| sizes.get(d).map_or(1, |size| size.get()))
 }
 
-fn default_group(global: Extent) -> Extent {
-    let width = (1..=DEFAULT_GROUP_WIDTH).rev().find(|&width| global[0].is_multiple_of(width));
+fn default_group(global: Extent, widest: u32) -> Extent {
+    let width = (1..=DEFAULT_GROUP_WIDTH.min(widest)).rev().find(|&width| global[0].is_multiple_of(width));
     [width.unwrap_or(1), 1, 1]
 }
