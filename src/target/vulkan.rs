@@ -14,8 +14,9 @@ use super::primitives::{Features, Primitives};
 use crate::llvm::for_vulkan::Effects;
 use crate::llvm::{Builder, Call, Function, Linkage, Module, Result, Type, TypeKind, Value};
 
-/// What the back end is asked for.
-pub const TRIPLE: &str = "spirv-unknown-vulkan1.3-compute";
+/// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid
+/// SPIR-V even of some nested `if`s.
+pub const TRIPLE: &str = "spirv32-unknown-unknown";
 
 const PREFIX: &str = "kerf.vulkan.";
 
@@ -42,6 +43,8 @@ pub enum Operation {
     /// An instruction that takes only values. The driver may contract and reorder arithmetic that is spelled this way.
     Core(Op),
     Glsl(Glsl),
+    /// `Fma` that the driver may not rearrange.
+    ExactFma,
 }
 
 /// The memory that a barrier or fence orders.
@@ -93,8 +96,21 @@ const ATOMICS: &[Op] = &[
     Op::AtomicLoad, Op::AtomicStore, Op::AtomicExchange, Op::AtomicCompareExchange, Op::AtomicIAdd, Op::AtomicISub,
     Op::AtomicSMin, Op::AtomicUMin, Op::AtomicSMax, Op::AtomicUMax, Op::AtomicAnd, Op::AtomicOr, Op::AtomicXor,
 ];
-const CORE: &[Op] = &[Op::UConvert, Op::IsNan, Op::FAdd, Op::FSub, Op::FMul, Op::FDiv];
-const GLSL: &[Glsl] = &[Glsl::Fma, Glsl::FindUMsb, Glsl::FindILsb, Glsl::Ldexp];
+const CORE: &[Op] = &[Op::UConvert, Op::IsNan, Op::BitCount, Op::BitReverse, Op::FAdd, Op::FSub, Op::FMul, Op::FDiv];
+const GLSL: &[Glsl] = &[Glsl::Fma, Glsl::FindUMsb, Glsl::FindILsb, Glsl::Ldexp, Glsl::SAbs];
+
+/// The intrinsics that are one instruction, with the widest type that it takes.
+#[rustfmt::skip]
+pub const INTRINSICS: &[(&str, Glsl, u64)] = &[
+    ("smin", Glsl::SMin, 64), ("smax", Glsl::SMax, 64), ("umin", Glsl::UMin, 64), ("umax", Glsl::UMax, 64),
+    ("sqrt", Glsl::Sqrt, 64), ("fabs", Glsl::FAbs, 64), ("minnum", Glsl::NMin, 64), ("maxnum", Glsl::NMax, 64),
+    ("floor", Glsl::Floor, 64), ("ceil", Glsl::Ceil, 64), ("trunc", Glsl::Trunc, 64), ("rint", Glsl::RoundEven, 64),
+    ("sin", Glsl::Sin, 32), ("cos", Glsl::Cos, 32), ("tan", Glsl::Tan, 32), ("atan2", Glsl::Atan2, 32),
+    ("asin", Glsl::Asin, 32), ("acos", Glsl::Acos, 32), ("atan", Glsl::Atan, 32),
+    ("sinh", Glsl::Sinh, 32), ("cosh", Glsl::Cosh, 32), ("tanh", Glsl::Tanh, 32),
+    ("exp", Glsl::Exp, 32), ("exp2", Glsl::Exp2, 32), ("log", Glsl::Log, 32), ("log2", Glsl::Log2, 32),
+    ("pow", Glsl::Pow, 32),
+];
 
 impl Operation {
     pub fn of(call: Call) -> Option<Operation> {
@@ -115,6 +131,8 @@ impl Operation {
             .chain(ATOMICS.iter().copied().map(Atomic))
             .chain(CORE.iter().copied().map(Core))
             .chain(GLSL.iter().copied().map(Glsl))
+            .chain(INTRINSICS.iter().map(|row| Glsl(row.1)))
+            .chain([ExactFma])
             .chain(inputs)
             .chain(launch)
     }
@@ -132,6 +150,7 @@ impl Operation {
             Argument(word) => format!("argument_{word}"),
             Atomic(op) | Core(op) => format!("{op:?}"),
             Glsl(op) => format!("{op:?}"),
+            ExactFma => "ExactFma".to_owned(),
         }
     }
 

@@ -1,16 +1,8 @@
 //! The instructions that the back end is known to compile rightly. Nothing else reaches it.
 
 use super::refuse;
-use crate::llvm::{Call, FloatPredicate, Function, Inst, Opcode, Result, Type, TypeKind, Value};
+use crate::llvm::{Call, FloatPredicate, Function, Inst, Opcode, Result, Type, Value};
 use crate::target::vulkan::Operation;
-
-const ANY_FLOAT: &[&str] = &["sqrt", "fma", "fabs", "floor", "ceil", "trunc", "rint", "minnum", "maxnum"];
-#[rustfmt::skip]
-const NARROW_FLOAT: &[&str] = &[
-    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2", "log", "log2", "log10",
-    "pow",
-];
-const WORD: &[&str] = &["smin", "smax", "umin", "umax", "abs", "ctpop", "bitreverse"];
 
 pub fn check(function: Function) -> Result<()> {
     let Some(inst) = function.instructions().find(|&inst| !is_allowed(inst)) else { return Ok(()) };
@@ -49,20 +41,11 @@ fn is_allowed(inst: Inst) -> bool {
 }
 
 fn is_allowed_call(call: Call) -> bool {
-    let (args, ty) = (call.args(), call.ty());
-    let is_value = |x: &Value| (is_element(x.ty()) || is_scalar(x.ty())) && is_operand(*x);
-    if let Some(operation) = Operation::of(call) {
-        let is_result = ty.is_void() || is_element(ty) || is_scalar(ty);
-        return is_result && args.iter().skip(operation.is_access().into()).all(is_value);
-    }
-    let name = call.callee().and_then(Function::intrinsic_name).unwrap_or_default();
-    let name = name.trim_start_matches("llvm.");
-    let is_listed = match ty.kind() {
-        TypeKind::Float { bits } => ANY_FLOAT.contains(&name) || bits <= 32 && NARROW_FLOAT.contains(&name),
-        TypeKind::Int { bits: 32 } => WORD.contains(&name),
-        _ => false,
-    };
-    is_listed && is_number(ty) && args.iter().all(is_value)
+    let is_value = |ty| is_element(ty) || is_scalar(ty);
+    Operation::of(call).is_some_and(|operation| {
+        let mut values = call.args().into_iter().skip(operation.is_access().into());
+        (call.ty().is_void() || is_value(call.ty())) && values.all(|x| is_value(x.ty()) && is_operand(x))
+    })
 }
 
 /// Not a parameter, and not a constant expression.

@@ -13,6 +13,7 @@ mod allow_list;
 pub mod arguments;
 mod bits;
 mod builtins;
+mod constructs;
 mod copies;
 pub mod emit;
 pub mod inline;

@@ -30,7 +30,8 @@ pub fn compile(kernel: Function, objects: &Objects) -> Result<(dr::Module, Marke
     let (module, markers) = isolate(kernel, objects);
     let failed = |cause| Error::new(format!("the SPIR-V back end of LLVM {} failed: {cause}", crate::llvm::VERSION));
     module.verify().map_err(failed)?;
-    let bytes = module.emit_object(vulkan::TRIPLE).map_err(failed)?;
+    module.set_triple(vulkan::TRIPLE);
+    let bytes = module.emit_object().map_err(failed)?;
     Ok((dr::load_bytes(bytes).map_err(|cause| failed(cause.to_string()))?, markers))
 }
 
@@ -55,11 +56,7 @@ fn isolate(kernel: Function, objects: &Objects) -> (OwnedModule, Markers) {
     }
     settle_undefined(copy);
     copy.instructions().filter(|inst| inst.is(Opcode::Alloca)).for_each(|slot| slot.erase());
-    let module = copy.isolate_body("main");
-    let entry = module.function("main").expect("the body that was moved");
-    entry.set_setting("hlsl.shader", "compute");
-    entry.set_setting("hlsl.numthreads", "1,1,1");
-    (module, Markers(markers))
+    (copy.isolate_body("kerf.body"), Markers(markers))
 }
 
 /// Makes `undef` and `poison` zero, after which `freeze` has nothing to do. Drivers treat `OpUndef` as LLVM treats

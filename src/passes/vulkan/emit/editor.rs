@@ -107,11 +107,14 @@ impl Editor {
     }
 
     pub fn glsl_import(&mut self) -> Word {
-        let name = vec![Operand::from("GLSL.std.450")];
-        let existing = self.module.ext_inst_imports.iter().find(|import| import.operands == name);
-        existing.and_then(|import| import.result_id).unwrap_or_else(|| {
+        self.module.ext_inst_imports.first().and_then(|import| import.result_id).unwrap_or_else(|| {
             let id = self.fresh_id();
-            self.module.ext_inst_imports.push(Instruction::new(Op::ExtInstImport, None, Some(id), name));
+            self.module.ext_inst_imports.push(Instruction::new(
+                Op::ExtInstImport,
+                None,
+                Some(id),
+                vec!["GLSL.std.450".into()],
+            ));
             id
         })
     }

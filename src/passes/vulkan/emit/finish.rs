@@ -3,20 +3,22 @@
 use std::collections::HashMap;
 
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op, MemoryAccess, MemorySemantics};
-use rspirv::spirv::{Op, Scope, StorageClass, Word};
+use rspirv::spirv::{AddressingModel, ExecutionModel, MemoryModel, Op, Scope, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op as Glsl, MemoryAccess, MemorySemantics};
 
 use super::back_end::{Marker, Markers};
 use super::editor::{Editor, ids};
 use super::interface::{GROUP_SIZE_IDS, Interface};
+use super::merges;
 use super::objects::Objects;
 use super::variables::{Name, Variable, Variables};
+use crate::llvm::{Error, Result};
 use crate::target::vulkan::{LaunchValue, Operation, Reach, is_sub_group_input};
 
-pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interface: &Interface) -> Module {
+pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interface: &Interface) -> Result<Module> {
     let markers = take_markers(&mut module, markers);
     let mut blocks = std::mem::take(&mut module.functions[0].blocks);
-    module.entry_points[0].operands[2] = interface.entry_point.as_str().into();
+    declare_entry_point(&mut module, &interface.entry_point);
 
     let mut editor = Editor::new(module);
     let group_size = declare_group_size(&mut editor, interface);
@@ -34,9 +36,23 @@ pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interfac
         block.instructions = std::mem::take(&mut finisher.code);
     }
     blocks[0].instructions.splice(..0, finisher.variables.private);
+    let unstructured = || Error::new("its control flow could not be structured; please report this");
+    let blocks = merges::declare(&mut finisher.editor, blocks).ok_or_else(unstructured)?;
     let mut module = finisher.editor.module;
     module.functions[0].blocks = blocks;
-    module
+    Ok(module)
+}
+
+fn declare_entry_point(module: &mut Module, name: &str) {
+    // The first version that has all of this without extensions.
+    module.header.iter_mut().for_each(|header| header.set_version(1, 5));
+    module.ext_inst_imports.clear();
+    module.debug_string_source.clear();
+    let model = vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()];
+    module.memory_model = Some(Instruction::new(Op::MemoryModel, None, None, model));
+    let function = Operand::IdRef(module.functions[0].def_id().expect("a function that was read has an id"));
+    let operands = vec![ExecutionModel::GLCompute.into(), function, name.into()];
+    module.entry_points = vec![Instruction::new(Op::EntryPoint, None, None, operands)];
 }
 
 /// Finds the markers by their linkage names, and drops their declarations along with all names and decorations.
@@ -78,8 +94,7 @@ struct Finisher<'a> {
 impl Finisher<'_> {
     /// Without `NoContraction`, drivers fold `(a + b) - a` and so undo compensated arithmetic.
     fn keep(&mut self, inst: Instruction) {
-        let is_fma = inst.operands.get(1) == Some(&Operand::LiteralExtInstInteger(GlslStd450Op::Fma as u32));
-        if is_fma || matches!(inst.class.opcode, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) {
+        if matches!(inst.class.opcode, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) {
             self.editor.decorate(inst.result_id.expect("a result"), Decoration::NoContraction, []);
         }
         self.code.push(inst);
@@ -114,14 +129,20 @@ impl Finisher<'_> {
                 )
             }
             Operation::Core(op) => (op, ids(&args)),
-            Operation::Glsl(op) => {
-                let name = vec![Operand::IdRef(self.editor.glsl_import()), Operand::LiteralExtInstInteger(op as u32)];
-                (Op::ExtInst, [name, ids(&args)].concat())
+            Operation::Glsl(op) => self.extended(op, &args),
+            Operation::ExactFma => {
+                self.editor.decorate(call.result_id.expect("a result"), Decoration::NoContraction, []);
+                self.extended(Glsl::Fma, &args)
             }
         };
         let has_result = !matches!(op, Op::Store | Op::AtomicStore | Op::ControlBarrier | Op::MemoryBarrier);
         let [ty, id] = [call.result_type, call.result_id].map(|word| word.filter(|_| has_result));
         self.code.push(Instruction::new(op, ty, id, operands));
+    }
+
+    fn extended(&mut self, op: Glsl, args: &[Word]) -> (Op, Vec<Operand>) {
+        let name = vec![Operand::IdRef(self.editor.glsl_import()), Operand::LiteralExtInstInteger(op as u32)];
+        (Op::ExtInst, [name, ids(args)].concat())
     }
 
     fn access(&mut self, marker: Marker, args: &[Word]) -> (Op, Vec<Operand>) {

@@ -1,7 +1,7 @@
 //! Checks each lowered kernel against the allow-list, runs LLVM's back end on it, finishes the binary, and writes
 //! `DIR/KERNEL.spv` and `DIR/layout.json`.
 //!
-//! The back end contributes the arithmetic and the structured control flow. Variables, accesses, barriers and
+//! The back end contributes the arithmetic and the branches. Variables, accesses, barriers, merge instructions and
 //! decorations are added to its output, since it gets many of those wrong and can spell others not at all.
 //!
 //! The module is left as it was, and nothing is written unless every kernel compiles.
@@ -11,6 +11,7 @@ mod editor;
 mod features;
 mod finish;
 mod interface;
+mod merges;
 mod objects;
 mod variables;
 
@@ -66,7 +67,7 @@ fn compile(kernel: &GridKernel) -> Result<Shader> {
     let objects = Objects::of(kernel.function)?;
     let mut interface = Interface::plan(kernel, &objects)?;
     let (module, markers) = back_end::compile(kernel.function, &objects)?;
-    let mut module = finish::finish(module, &markers, &objects, &interface);
+    let mut module = finish::finish(module, &markers, &objects, &interface)?;
     interface.features = features::declare(&mut module);
     Ok(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() })
 }

@@ -22,8 +22,9 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
         "minimum" => extremum(builder, FloatPredicate::OLT, Opcode::Or, x, args[1]),
         "maximum" => extremum(builder, FloatPredicate::OGT, Opcode::And, x, args[1]),
         "is.fpclass" => is_in_classes(builder, x, args[1].as_u64()?),
-        // The optimiser makes these three out of `pow` and `exp2`, which have Vulkan's accuracy to begin with.
+        // These come from the `native_` functions, so Vulkan's accuracy is enough.
         "exp10" => call("exp2", &[builder.fmul(x, ty.const_float(std::f64::consts::LOG2_10))]),
+        "log10" => builder.fmul(call("log2", args), ty.const_float(std::f64::consts::LOG10_2)),
         "ldexp" if args[1].ty().int_bits() == Some(32) => Operation::Glsl(Glsl::Ldexp).emit(builder, ty, args),
         "powi" => integer_power(builder, x, args[1]),
         _ => return None,

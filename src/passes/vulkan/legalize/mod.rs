@@ -1,4 +1,4 @@
-//! Reduces arithmetic to what the back end compiles rightly: scalars of SPIR-V's own widths, and few intrinsics.
+//! Reduces arithmetic to what the back end compiles rightly: scalars of SPIR-V's own widths, and no intrinsics.
 //!
 //! Vectors go too. Those of 8 and 16 lanes do not exist in Vulkan, and every GPU of the last decade would split the
 //! others itself. Only the wide elements of memory stay whole.
@@ -11,10 +11,13 @@ mod integers;
 mod operators;
 mod widths;
 
-use super::each_kernel;
+use rspirv::spirv::{GlslStd450Op as Glsl, Op};
+
+use super::{bits, each_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Builder, Call, Function, Inst, Optimizer, Result, Value};
 use crate::passes::{Action, Definition, Phase};
+use crate::target::vulkan::{INTRINSICS, Operation};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-legalize",
@@ -43,6 +46,7 @@ fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     optimizer.run_on(function, TIDY);
     rewrite(function, operators::expand_boolean);
     rewrite(function, operators::expand);
+    rewrite(function, |builder, inst| as_instruction(builder, &Intrinsic::of(inst.as_call()?)?));
     Ok(())
 }
 
@@ -53,6 +57,23 @@ fn rewrite(function: Function, expand: impl Fn(&Builder, Inst) -> Option<Value>)
             inst.replace_with(value);
         }
     }
+}
+
+/// Spells the intrinsics that Vulkan has an instruction for.
+fn as_instruction(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
+    let (ty, mut args) = (intrinsic.call.ty(), &intrinsic.args[..]);
+    let bits = (ty.is_int() || ty.is_float()).then(|| bits::width(ty))?;
+    let operation = match intrinsic.name.as_str() {
+        "fma" => Operation::ExactFma,
+        "ctpop" if bits == 32 => Operation::Core(Op::BitCount),
+        "bitreverse" if bits == 32 => Operation::Core(Op::BitReverse),
+        "abs" => {
+            args = &args[..1];
+            Operation::Glsl(Glsl::SAbs)
+        }
+        name => Operation::Glsl(INTRINSICS.iter().find(|row| row.0 == name && bits <= row.2)?.1),
+    };
+    Some(operation.emit(builder, ty, args))
 }
 
 /// A call of an intrinsic that has operands.

@@ -17,7 +17,7 @@ using namespace llvm;
 
 extern "C" {
 
-/// `Kind` is `Effects` in for_vulkan.rs.
+/// `Kind` is `Effects` in lowering.rs.
 void kerf_set_effects(LLVMValueRef Fn, unsigned Kind) {
   const MemoryEffects Kinds[] = {MemoryEffects::none(), MemoryEffects::argMemOnly(ModRefInfo::Ref),
                                  MemoryEffects::argMemOnly(ModRefInfo::Mod), MemoryEffects::unknown()};

@@ -1,16 +1,15 @@
-//! What lowering to Vulkan needs of LLVM: atomics, constants as bytes, block order, and running a back end.
+//! Atomics, constants as bytes, the shape of control flow, and moving a body to a module of its own.
 
 use std::collections::HashSet;
-use std::ptr::null_mut;
 
-use super::sys::core::*;
-use super::sys::prelude::{LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
-use super::sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
-use super::sys::target_machine::*;
-use super::sys::{LLVMFastMathAllowContract, LLVMFastMathAllowReassoc};
-use super::text::{Text, c_string, non_null, take_message};
-use super::{AtomicOrdering, AtomicRMWBinOp, Block, Builder, Function, Global, Inst, Module, Opcode, OwnedModule};
-use super::{Type, Value};
+use crate::llvm::sys::core::*;
+use crate::llvm::sys::prelude::{LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
+use crate::llvm::sys::{LLVMFastMathAllowContract, LLVMFastMathAllowReassoc};
+use crate::llvm::text::{Text, non_null};
+use crate::llvm::{
+    AtomicOrdering, AtomicRMWBinOp, Block, Builder, Function, Global, Inst, Module, Opcode, OwnedModule,
+};
+use crate::llvm::{Type, Value};
 
 unsafe extern "C" {
     fn kerf_set_effects(function: LLVMValueRef, effects: Effects);
@@ -120,35 +119,5 @@ impl Builder {
         let inst = non_null(unsafe { kerf_constant_as_instruction(constant.0) })?;
         unsafe { LLVMInsertIntoBuilder(self.raw(), inst) };
         Some(Inst::from_raw(inst))
-    }
-}
-
-impl Module {
-    /// Retargets the module and runs that back end on it, without optimisation.
-    pub fn emit_object(self, triple: &str) -> Result<Vec<u8>, String> {
-        use {LLVMCodeGenOptLevel::*, LLVMCodeModel::*, LLVMRelocMode::*};
-        self.set_triple(triple);
-        let (triple, none) = (c_string(triple), c"".as_ptr());
-        let (mut target, mut message, mut buffer) = (null_mut(), null_mut(), null_mut());
-        unsafe {
-            if LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message) != 0 {
-                return Err(take_message(message));
-            }
-            let (level, relocation, model) = (LLVMCodeGenLevelNone, LLVMRelocDefault, LLVMCodeModelDefault);
-            let machine = LLVMCreateTargetMachine(target, triple.as_ptr(), none, none, level, relocation, model);
-            let layout = LLVMCreateTargetDataLayout(machine);
-            LLVMSetModuleDataLayout(self.0, layout);
-            LLVMDisposeTargetData(layout);
-            let kind = LLVMCodeGenFileType::LLVMObjectFile;
-            let failed = LLVMTargetMachineEmitToMemoryBuffer(machine, self.0, kind, &mut message, &mut buffer) != 0;
-            LLVMDisposeTargetMachine(machine);
-            if failed {
-                return Err(take_message(message));
-            }
-            let bytes =
-                std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
-            LLVMDisposeMemoryBuffer(buffer);
-            Ok(bytes)
-        }
     }
 }

@@ -1,0 +1,43 @@
+"""Compiles and validates every kernel of some suites of the corpus, and says why any is refused.
+
+usage: applications.py FOLDER CLANG_LEVEL SUITE...
+"""
+
+import re
+import sys
+from pathlib import Path
+
+from kerfdev import corpus, vulkan
+from kerfdev.toolchain import ToolError, llvm_tool, run
+
+
+def compile_program(bitcode, folder):
+    """Returns the number of valid kernels, and the errors of the others."""
+    names = re.findall(r"^define .*spir_kernel void @(\w+)", run(llvm_tool("llvm-dis"), bitcode, "-o", "-"), re.M)
+    errors = []
+    while names:
+        try:
+            vulkan.lower(bitcode, folder, [f"kernels={'+'.join(names)}"])
+            break
+        except ToolError as failure:
+            refusal = re.search(r"kernel '(\w+)': .*", str(failure))
+            if not refusal:
+                raise
+            names.remove(refusal[1])
+            errors.append(refusal[0])
+    return len(names), errors
+
+
+def main(folder, level, *suites):
+    for suite in suites:
+        valid = images = refused = 0
+        for program, bitcode in corpus.compiled(suite, "spir64", [level]):
+            count, errors = compile_program(bitcode, Path(folder) / suite / program.name)
+            others = [error for error in errors if not re.search(r"(images|samplers) are not|is an? (image|sampler)", error)]
+            print(*(f"{program}: {error}\n" for error in others), sep="", end="", flush=True)
+            valid, images, refused = valid + count, images + len(errors) - len(others), refused + len(others)
+        print(f"{suite}: {valid} valid, {images} with images, {refused} refused", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

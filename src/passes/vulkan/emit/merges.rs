@@ -1,0 +1,127 @@
+//! Declares where each conditional and loop of a structured function ends, as Vulkan requires.
+//!
+//! Every construct needs a merge block of its own, and a loop needs a header and a continue target as well. Those
+//! that the function lacks are added; they hold nothing but phis.
+
+use std::collections::{HashMap, HashSet, LinkedList};
+
+use rspirv::dr::{Block, Instruction, Operand};
+use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
+
+use super::editor::{Editor, ids};
+use crate::passes::vulkan::constructs::{self, Construct, End};
+
+/// Returns the blocks in the order of nesting; `None` if they are not structured. The first must be the entry.
+pub fn declare(editor: &mut Editor, mut blocks: Vec<Block>) -> Option<Vec<Block>> {
+    blocks.iter_mut().for_each(drop_idle_condition);
+    let numbers: HashMap<_, _> = blocks.iter().map(label).zip(0..).collect();
+    let successors = blocks.iter().map(|block| targets(block).iter().map(|target| numbers[target]).collect());
+    let constructs = constructs::parse(successors.collect())?;
+    let mut nodes = Nodes { editor, nodes: blocks.into_iter().map(|block| LinkedList::from([block])).collect() };
+    constructs.into_iter().for_each(|construct| nodes.collapse(construct));
+    Some(nodes.nodes.swap_remove(0).into_iter().collect())
+}
+
+fn label(block: &Block) -> Word {
+    block.label_id().expect("a block that was read has a label")
+}
+
+fn targets(block: &Block) -> Vec<Word> {
+    let last = block.instructions.last().expect("a terminator");
+    let is_conditional = last.class.opcode == Op::BranchConditional;
+    last.operands.iter().skip(is_conditional.into()).filter_map(Operand::id_ref_any).collect()
+}
+
+fn branch(target: Word) -> Instruction {
+    Instruction::new(Op::Branch, None, None, ids(&[target]))
+}
+
+fn drop_idle_condition(block: &mut Block) {
+    if let [left, right] = targets(block)[..]
+        && left == right
+    {
+        block.instructions.pop();
+        block.instructions.push(branch(left));
+    }
+}
+
+/// The blocks of each node: control enters the first, and leaves from the last.
+struct Nodes<'a> {
+    editor: &'a mut Editor,
+    nodes: Vec<LinkedList<Block>>,
+}
+
+impl Nodes<'_> {
+    fn collapse(&mut self, construct: Construct) {
+        match construct {
+            Construct::Sequence { node, next } => self.absorb(node, next),
+            Construct::Selection { node, arms, end } => {
+                let sources = if let [only] = arms[..] { vec![node, only] } else { arms.clone() };
+                let (merge, added) = self.merge_block(end, &sources);
+                annotate(self.last(node), Op::SelectionMerge, &[merge], SelectionControl::NONE.into());
+                arms.into_iter().for_each(|arm| self.absorb(node, arm));
+                self.nodes[node].extend(added);
+            }
+            Construct::Loop { node, rest, entries, end } => {
+                let (merge, added) = self.merge_block(end, &[node]);
+                rest.into_iter().for_each(|rest| self.absorb(node, rest));
+                let latch = self.funnel(node, &[node]);
+                let targets = [merge, label(&latch)];
+                self.nodes[node].push_back(latch);
+                let mut header = self.funnel(node, &[&entries[..], &[node]].concat());
+                annotate(&mut header, Op::LoopMerge, &targets, LoopControl::NONE.into());
+                self.nodes[node].push_front(header);
+                self.nodes[node].extend(added);
+            }
+        }
+    }
+
+    fn merge_block(&mut self, end: End, sources: &[usize]) -> (Word, Option<Block>) {
+        let added = end.is_shared.then(|| self.funnel(end.node, sources));
+        (added.as_ref().map_or_else(|| label(self.first(end.node)), label), added)
+    }
+
+    /// A new block, through which the edges from `sources` to `target` now go.
+    fn funnel(&mut self, target: usize, sources: &[usize]) -> Block {
+        let (old, new) = (label(self.first(target)), self.editor.fresh_id());
+        let mut labels = HashSet::new();
+        for &source in sources {
+            let block = self.last(source);
+            labels.insert(label(block));
+            let operands = &mut block.instructions.last_mut().expect("a terminator").operands;
+            operands.iter_mut().filter_map(Operand::id_ref_any_mut).filter(|id| **id == old).for_each(|id| *id = new);
+        }
+        let mut instructions = Vec::new();
+        let target = self.nodes[target].front_mut().expect("a node that is not absorbed");
+        for phi in target.instructions.iter_mut().take_while(|inst| inst.class.opcode == Op::Phi) {
+            let is_moved = |edge: &&[Operand]| labels.contains(&edge[1].unwrap_id_ref());
+            let (moved, kept): (Vec<_>, Vec<_>) = phi.operands.chunks(2).partition(is_moved);
+            let mut value = moved[0][0].unwrap_id_ref();
+            if moved.len() > 1 {
+                value = self.editor.fresh_id();
+                instructions.push(Instruction::new(Op::Phi, phi.result_type, Some(value), moved.concat()));
+            }
+            phi.operands = [kept.concat(), ids(&[value, new])].concat();
+        }
+        instructions.push(branch(old));
+        Block { label: Some(Instruction::new(Op::Label, None, Some(new), Vec::new())), instructions }
+    }
+
+    fn absorb(&mut self, node: usize, inner: usize) {
+        let mut inner = std::mem::take(&mut self.nodes[inner]);
+        self.nodes[node].append(&mut inner);
+    }
+
+    fn first(&self, node: usize) -> &Block {
+        self.nodes[node].front().expect("a node that is not absorbed")
+    }
+
+    fn last(&mut self, node: usize) -> &mut Block {
+        self.nodes[node].back_mut().expect("a node that is not absorbed")
+    }
+}
+
+fn annotate(header: &mut Block, op: Op, targets: &[Word], control: Operand) {
+    let merge = Instruction::new(op, None, None, [ids(targets), vec![control]].concat());
+    header.instructions.insert(header.instructions.len() - 1, merge);
+}
