@@ -96,7 +96,8 @@ const ATOMICS: &[Op] = &[
     Op::AtomicLoad, Op::AtomicStore, Op::AtomicExchange, Op::AtomicCompareExchange, Op::AtomicIAdd, Op::AtomicISub,
     Op::AtomicSMin, Op::AtomicUMin, Op::AtomicSMax, Op::AtomicUMax, Op::AtomicAnd, Op::AtomicOr, Op::AtomicXor,
 ];
-const CORE: &[Op] = &[Op::UConvert, Op::IsNan, Op::BitCount, Op::BitReverse, Op::FAdd, Op::FSub, Op::FMul, Op::FDiv];
+const CORE: &[Op] =
+    &[Op::UConvert, Op::Bitcast, Op::IsNan, Op::BitCount, Op::BitReverse, Op::FAdd, Op::FSub, Op::FMul, Op::FDiv];
 const GLSL: &[Glsl] = &[Glsl::Fma, Glsl::FindUMsb, Glsl::FindILsb, Glsl::Ldexp, Glsl::SAbs];
 
 /// The intrinsics that are one instruction, with the widest type that it takes.

@@ -35,13 +35,6 @@ const HINTS: &[&str] = &[
 /// How far below its object a pointer may stray and still compare rightly. Loops that count down end on `a - 1`.
 const MARGIN: u32 = 1 << 24;
 
-pub const PASS: crate::passes::Definition = crate::passes::Definition {
-    name: "kerf-vulkan-addresses",
-    summary: "Leave each access with one object and an offset into it",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Late, |session, _| promote(session)),
-};
-
 pub fn promote(session: &Session) -> Result<Changed> {
     each_kernel(session.module, resolve)
 }
@@ -97,7 +90,9 @@ fn check(origins: &Origins, function: Function) -> Result<()> {
             Escape::Other if edge.user.is(Opcode::PtrToInt) => continue,
             Escape::Passed(call) if Operation::of(call).is_some() => continue,
             Escape::Passed(call) if HINTS.iter().any(|name| call.is_intrinsic(name)) => continue,
-            Escape::Passed(call) => format!("a pointer is passed to {}, which is not inlined", call.called_value()),
+            Escape::Passed(call) => {
+                format!("a pointer is passed to {}, which only kerf-vulkan can inline", call.called_value())
+            }
             Escape::Stored => format!("a pointer stored in memory is not supported; {USE_INDEX}"),
             _ => format!("a pointer inside a vector or a struct is not supported; {USE_INDEX}"),
         };
@@ -227,7 +222,7 @@ impl Detour {
         let result = match (&self.objects[..], self.tag) {
             ([], _) => access.ty().poison(),
             (&[(object, _), ..], None) => self.copy_for(&Builder::before(access), object),
-            (_, Some(tag)) => self.branch_on(tag),
+            (_, Some(tag)) => access.insert_blocks(|builder| self.branch_on(builder, tag)),
         };
         (access, has_result.then_some(result))
     }
@@ -240,21 +235,17 @@ impl Detour {
     }
 
     /// A chain of if-else, each with its own join, so that structured code stays structured.
-    fn branch_on(&self, tag: Value) -> Value {
-        let (before, after) = (self.access.block(), self.access.split_block("object.done"));
-        before.terminator().expect("the branch of a split").erase();
-        let builder = Builder::at_end(before);
-        builder.locate(Some(self.access));
+    fn branch_on(&self, builder: &Builder, tag: Value) -> Value {
         let (&(last, _), others) = self.objects.split_last().expect("several objects");
         let mut arms = Vec::new();
         for &(object, its_tag) in others {
             let [otherwise, taken] = ["object.else", "object"].map(|name| builder.new_block(name));
             builder.cond_br(builder.icmp(IntPredicate::EQ, tag, its_tag), taken, otherwise);
             builder.move_to_end(taken);
-            arms.push((self.copy_for(&builder, object), taken));
+            arms.push((self.copy_for(builder, object), taken));
             builder.move_to_end(otherwise);
         }
-        let mut result = self.copy_for(&builder, last);
+        let mut result = self.copy_for(builder, last);
         for (value, arm) in arms.into_iter().rev() {
             let (rest, join) = (builder.block(), builder.new_block("object.join"));
             builder.br(join);
@@ -267,7 +258,7 @@ impl Detour {
                 result = phi.value();
             }
         }
-        builder.br(after);
+
         result
     }
 }

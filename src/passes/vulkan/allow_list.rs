@@ -22,7 +22,7 @@ fn is_allowed(inst: Inst) -> bool {
     let is_all = |test: fn(Type) -> bool| test(inst.ty()) && inst.operands().all(|x| test(x.ty()) && is_operand(x));
     let has_operands = |test: fn(Type) -> bool| inst.operands().all(|x| test(x.ty()) && is_operand(x));
     match inst.op() {
-        Add | Sub | Mul | UDiv | SDiv | URem | Shl | LShr | AShr | ZExt | SExt | BitCast => is_all(is_number),
+        Add | Sub | Mul | UDiv | SDiv | URem | Shl | LShr | AShr | ZExt | SExt => is_all(is_number),
         FAdd | FSub | FMul | FDiv | FNeg | FPExt | FPTrunc | FPToUI | FPToSI | UIToFP | SIToFP => is_all(is_number),
         And | Or | Xor | Select | Phi | Freeze => is_all(is_scalar),
         ICmp => has_operands(is_number),

@@ -1,6 +1,6 @@
 //! Turns `memcpy`, `memmove` and `memset` into loads and stores, as wide as their alignment and length allow.
 
-use crate::llvm::{Attributed, Place};
+use crate::llvm::for_stateful::Facts;
 use crate::llvm::{Builder, Call, Function, IntPredicate, Opcode, Value};
 use crate::target::spir;
 
@@ -8,13 +8,19 @@ use crate::target::spir;
 const UNROLLED: u64 = 16;
 
 pub fn expand(function: Function) {
-    for call in function.calls().filter(|call| call.is_memory_intrinsic()).collect::<Vec<_>>() {
-        let transfer = Transfer::of(call);
+    let calls: Vec<_> = function.calls().filter(|call| call.is_memory_intrinsic()).collect();
+    if calls.is_empty() {
+        return;
+    }
+    let facts = Facts::of(function);
+    let transfers: Vec<_> = calls.into_iter().map(|call| Transfer::of(call, &facts)).collect();
+    drop(facts);
+    for transfer in transfers.iter().rev() {
         match transfer.length.as_u64().map(|bytes| bytes / transfer.unit).filter(|&count| count <= UNROLLED) {
             Some(count) => transfer.unroll(count),
-            None => transfer.build_loop(),
+            None => transfer.call.insert_blocks(|builder| transfer.build_loop(builder)),
         }
-        call.erase();
+        transfer.call.erase();
     }
 }
 
@@ -29,11 +35,11 @@ struct Transfer {
 }
 
 impl Transfer {
-    fn of(call: Call) -> Transfer {
+    fn of(call: Call, facts: &Facts) -> Transfer {
         let [to, from, length] = [0, 1, 2].map(|index| call.operand(index));
-        let align = |index| call.attribute(Place::Param(index), "align").and_then(|a| a.int_value()).unwrap_or(1);
+        let align = |index| call.argument_align(index);
         let align = if from.ty().is_pointer() { align(0).min(align(1)) } else { align(0) };
-        Transfer { call, to, from, length, unit: align.min(1 << trailing_zeros(length).min(4)) }
+        Transfer { call, to, from, length, unit: align.min(1 << facts.trailing_zeros(length, call.inst()).min(4)) }
     }
 
     /// All loads come first, so the two ranges may overlap.
@@ -44,11 +50,7 @@ impl Transfer {
         offsets.into_iter().zip(values).for_each(|(offset, value)| self.write(&builder, offset, 1, value));
     }
 
-    fn build_loop(&self) {
-        let (before, after) = (self.call.block(), self.call.split_block("copy.done"));
-        before.terminator().expect("the branch of a split").erase();
-        let builder = Builder::at_end(before);
-        builder.locate(Some(self.call.inst()));
+    fn build_loop(&self, builder: &Builder) {
         let length = builder.zext_or_trunc(self.length, builder.context().i32());
         let count = builder.lshr(length, builder.i32(self.unit.trailing_zeros()));
         let is_backwards = self.call.is_intrinsic("llvm.memmove").then(|| {
@@ -59,9 +61,8 @@ impl Transfer {
         builder.for_range("copy", builder.i32(0), count, |step| {
             let mirrored = || builder.add(count, builder.not(step));
             let index = is_backwards.map_or(step, |is_backwards| builder.select(is_backwards, mirrored(), step));
-            self.write(&builder, index, self.unit, self.read(&builder, index, self.unit));
+            self.write(builder, index, self.unit, self.read(builder, index, self.unit));
         });
-        builder.br(after);
     }
 
     fn read(&self, builder: &Builder, index: Value, scale: u64) -> Value {
@@ -80,18 +81,4 @@ impl Transfer {
     fn write(&self, builder: &Builder, index: Value, scale: u64, value: Value) {
         builder.store(value, builder.gep(builder.context().bytes(scale), self.to, &[index]), self.unit);
     }
-}
-
-/// How many of a length's low bits are zero: it is mostly a count times a size.
-fn trailing_zeros(mut length: Value) -> u32 {
-    while length.is(Opcode::ZExt) || length.is(Opcode::SExt) {
-        length = length.operand(0);
-    }
-    let constant = || length.operand(1).as_u64();
-    let zeros = match length.opcode() {
-        Some(Opcode::Shl) => constant().map(|amount| amount.min(64) as u32),
-        Some(Opcode::Mul | Opcode::And) => constant().map(u64::trailing_zeros),
-        _ => length.as_u64().map(u64::trailing_zeros),
-    };
-    zeros.unwrap_or(0)
 }

@@ -8,11 +8,11 @@
 //! Refuses: images, samplers, `printf`, recursion, and pointers that pass through memory, in kernels that reach them.
 //! Try it:  opt -load-pass-plugin=./libkerf.so '-passes=kerf-vulkan<out=shaders>' -disable-output kernels.ll
 
-pub mod addresses;
+mod addresses;
 mod allow_list;
 pub mod arguments;
 mod bits;
-mod builtins;
+pub mod builtins;
 mod constructs;
 mod copies;
 pub mod emit;
@@ -23,7 +23,7 @@ pub mod prepare;
 pub mod report;
 pub mod structure;
 mod supported;
-mod sync;
+pub mod sync;
 
 pub use addresses::promote;
 
@@ -38,7 +38,6 @@ pub const STEPS: &[&Definition] = &[
     &inline::PASS,
     &report::PASS,
     &arguments::PASS,
-    &addresses::PASS,
     &memory::PASS,
     &legalize::PASS,
     &structure::PASS,

@@ -13,22 +13,30 @@ const MEMORY_ORDER_RELAXED: u64 = 0;
 pub fn lower(function: Function) -> bool {
     let mut had_atomics = false;
     for call in function.calls().collect::<Vec<_>>() {
-        let Some(symbol) = call.callee().filter(|callee| !callee.is_defined()).map(|f| f.name()) else { continue };
-        let Some((name, parameters)) = demangle(&symbol) else { continue };
-        if let Some(operation) = barrier_or_fence(name, call) {
+        if let Some(operation) = barrier_or_fence(call) {
             operation.emit(&Builder::before(call.inst()), call.ty(), &[]);
             call.erase();
-        } else if let Some(atomic) = Atomic::of(call, name, parameters) {
-            atomic.build(&Builder::before(call.inst())).inspect(|&result| call.replace_uses_with(result));
-            call.erase();
-            had_atomics = true;
+        } else {
+            had_atomics |= lower_atomic(call);
         }
     }
     had_atomics
 }
 
-fn barrier_or_fence(name: &str, call: Call) -> Option<Operation> {
-    let operation = match name {
+/// Returns whether the call was of an atomic function, and so is gone.
+pub fn lower_atomic(call: Call) -> bool {
+    let Some(atomic) = Atomic::of(call) else { return false };
+    atomic.build(&Builder::before(call.inst())).inspect(|&result| call.replace_uses_with(result));
+    call.erase();
+    true
+}
+
+fn builtin_symbol(call: Call) -> Option<String> {
+    call.callee().filter(|callee| !callee.is_defined()).map(|callee| callee.name())
+}
+
+fn barrier_or_fence(call: Call) -> Option<Operation> {
+    let operation = match demangle(&builtin_symbol(call)?)?.0 {
         "barrier" | "work_group_barrier" => Operation::Barrier,
         "mem_fence" | "read_mem_fence" | "write_mem_fence" | "atomic_work_item_fence" => Operation::Fence,
         _ => return None,
@@ -62,7 +70,9 @@ struct Atomic {
 }
 
 impl Atomic {
-    fn of(call: Call, name: &str, parameters: &str) -> Option<Atomic> {
+    fn of(call: Call) -> Option<Atomic> {
+        let symbol = builtin_symbol(call)?;
+        let (name, parameters) = demangle(&symbol)?;
         let name = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?;
         let (name, is_explicit) = name.strip_suffix("_explicit").map_or((name, false), |name| (name, true));
         let context = call.context();

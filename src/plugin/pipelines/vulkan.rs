@@ -1,7 +1,7 @@
 //! From OpenCL C kernels to Vulkan shaders.
 
-use crate::passes::vulkan::{addresses, arguments, emit, inline, legalize, memory, prepare, report, structure};
-use crate::passes::{Action, Definition, OptionSpec, Options, Takes, work_items};
+use crate::passes::vulkan::{arguments, emit, inline, legalize, memory, prepare, report, structure};
+use crate::passes::{Action, Definition, OptionSpec, Options, Takes, stateful, work_items};
 
 pub const VULKAN: Definition = Definition {
     name: "kerf-vulkan",
@@ -26,7 +26,7 @@ fn steps(options: &Options) -> Vec<String> {
         step(&inline::PASS),
         step(&report::PASS),
         step(&arguments::PASS),
-        step(&addresses::PASS),
+        options.step(&stateful::PASS, &["mode=vulkan"]),
         step(&memory::PASS),
         step(&legalize::PASS),
         step(&structure::PASS),

@@ -33,7 +33,9 @@ def main(folder, level, *suites):
         valid = images = refused = 0
         for program, bitcode in corpus.compiled(suite, "spir64", [level]):
             count, errors = compile_program(bitcode, Path(folder) / suite / program.name)
-            others = [error for error in errors if not re.search(r"(images|samplers) are not|is an? (image|sampler)", error)]
+            others = [
+                error for error in errors if not re.search(r"(images|samplers) are not|is an? (image|sampler)", error)
+            ]
             print(*(f"{program}: {error}\n" for error in others), sep="", end="", flush=True)
             valid, images, refused = valid + count, images + len(errors) - len(others), refused + len(others)
         print(f"{suite}: {valid} valid, {images} with images, {refused} refused", flush=True)

@@ -37,7 +37,9 @@ def wrong_kernels(host, folder, seeds):
     for kernel in kernels:
         data = random.Random(kernel.name).randbytes(4 * WORDS * ITEMS)
         buffers = [vulkan.Buffer(bytes(len(data))), vulkan.Buffer(data)]
-        if host.launch(layout, kernel.name, buffers, [ITEMS], [ITEMS]).buffers[0] != on_host(library, kernel.name, data):
+        if host.launch(layout, kernel.name, buffers, [ITEMS], [ITEMS]).buffers[0] != on_host(
+            library, kernel.name, data
+        ):
             print(f"{source}: {kernel.name} is wrong for {triple} {level}", flush=True)
             yield kernel.name
 
@@ -46,7 +48,9 @@ def main(folder, first, count):
     seeds = range(int(first), int(first) + int(count))
     batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
     with vulkan.Host() as host:
-        wrong = [name for batch in batches for name in wrong_kernels(host, Path(folder).resolve() / str(batch.start), batch)]
+        wrong = [
+            name for batch in batches for name in wrong_kernels(host, Path(folder).resolve() / str(batch.start), batch)
+        ]
     print(f"{len(seeds)} kernels, {len(wrong)} wrong")
     return bool(wrong)
 

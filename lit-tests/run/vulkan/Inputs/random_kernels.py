@@ -84,7 +84,9 @@ out[0] = a; out[1] = b; out[2] = c ^ own[a & 3]; out[3] = d + *p;
         x, index = self.value(), self.value(1)
         plain = [f"{name} {self.random.choice(['+=', '^=', '= ' + name + ' * 3 +'])} {x};" for name in VARIABLES]
         memory = [f"own[{index} & 3] = {x};", f"*p += {x};", f"p = out + 4 + ({index} & 3);"]
-        return self.random.choice([*plain, *plain, *memory, f"((global uchar *)out)[16 + ({index} & 15)] = {x};"]) + "\n"
+        return (
+            self.random.choice([*plain, *plain, *memory, f"((global uchar *)out)[16 + ({index} & 15)] = {x};"]) + "\n"
+        )
 
     def block(self, depth, in_loop):
         return "{\n" + "".join(self.statement(depth + 1, in_loop) for _ in range(self.random.randint(1, 3))) + "}\n"

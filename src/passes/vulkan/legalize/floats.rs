@@ -15,6 +15,7 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
         "fmuladd" => Operation::Glsl(Glsl::Fma).emit(builder, ty, args),
         "copysign" => copy_sign(builder, x, args[1]),
         "canonicalize" | "arithmetic.fence" => x,
+        "rint" | "nearbyint" | "roundeven" if width(ty) == 64 => round_double_to_even(builder, x),
         "nearbyint" | "roundeven" => call("rint", args),
         "round" => round_away(builder, x),
         "minimumnum" => call("minnum", args),
@@ -43,6 +44,13 @@ fn copy_sign(builder: &Builder, magnitude: Value, sign: Value) -> Value {
     let mask = pattern(builder, sign.ty().const_float(-0.0));
     let kept = builder.and(pattern(builder, magnitude), builder.not(mask));
     builder.bitcast(builder.or(kept, builder.and(pattern(builder, sign), mask)), magnitude.ty())
+}
+
+/// Lavapipe's `RoundEven` takes some ties of doubles the wrong way. From 2^52 up, every double is whole.
+fn round_double_to_even(builder: &Builder, x: Value) -> Value {
+    let (magnitude, limit) = (call(builder, "fabs", &[x]), x.ty().const_float((1u64 << 52) as f64));
+    let rounded = copy_sign(builder, builder.fsub(builder.fadd(magnitude, limit), limit), x);
+    builder.select(builder.fcmp(FloatPredicate::OLT, magnitude, limit), rounded, x)
 }
 
 /// Vulkan's `Round` may take ties either way.

@@ -13,6 +13,9 @@ pub fn expand_boolean(builder: &Builder, inst: Inst) -> Option<Value> {
     if inst.is(Trunc) && ty == i1 {
         return Some(builder.icmp(NE, builder.and(x, x.ty().const_int(1)), x.ty().zero()));
     }
+    if matches!(inst.op(), FPToUI | FPToSI) && ty == i1 {
+        return Some(builder.icmp(NE, builder.cast(FPToSI, x, ty.context().i32()), builder.i32(0)));
+    }
     let y = || inst.operand(1);
     let choose = |if_true| builder.select(x, if_true, ty.zero());
     Some(match inst.op() {
@@ -43,6 +46,8 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
     Some(match (inst.op(), &operands[..]) {
         // The back end merges this with a later extension, into an `and` of mixed widths.
         (Trunc, _) => core(Op::UConvert),
+        // It crashes on one of a constant.
+        (BitCast, _) => core(Op::Bitcast),
         // `OpSRem` of a negative number is undefined in Vulkan.
         (SRem, &[x, y]) => builder.sub(x, builder.mul(builder.binary(SDiv, x, y), y)),
         (FCmp, &[x, y]) => match inst.float_predicate()? {

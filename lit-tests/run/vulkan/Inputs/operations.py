@@ -1,0 +1,139 @@
+"""Runs each operator and intrinsic, at each width, on Vulkan and on the host, and compares the bits.
+
+usage: operations.py FOLDER TYPE...
+"""
+
+import ctypes
+import itertools
+import math
+import random
+import struct
+import sys
+from pathlib import Path
+
+from kerfdev import vulkan
+from kerfdev.toolchain import llvm_tool, run
+
+SLOT = 16  # Bytes for each operand and result.
+FLOATS = {"half": ("<e", 16), "float": ("<f", 32), "double": ("<d", 64)}
+
+
+def integer_operations(bits):
+    """Each is IR that computes %r, of the type T, from %x, %y and %z."""
+    amount = f"%n = and T %y, {2 ** int(math.log2(bits)) - 1}\n"
+    divisor = "%odd = or T %y, 1\n%n = lshr T %odd, 1\n%d = or T %n, 1\n"
+    yield from (f"%r = {op} T %x, %y" for op in ["add", "sub", "mul", "and", "or", "xor"])
+    for op in ["shl", "lshr", "ashr"]:
+        yield from (f"%r = {op} T %x, {count}" for count in sorted({0, bits // 3, bits - 1}))
+    for predicate in ["eq", "ne", "ult", "uge", "slt", "sgt", "sle"]:
+        yield f"%c = icmp {predicate} T %x, %y\n%r = select i1 %c, T %z, T %x"
+    pairs = ["smin", "smax", "umin", "umax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"]
+    yield from (f"%r = call T @llvm.{name}(T %x, T %y)" for name in pairs + ["scmp", "ucmp"] * (bits > 1))
+    yield from (f"%r = call T @llvm.{name}(T %x, i1 false)" for name in ["abs", "ctlz", "cttz"])
+    yield from (f"%r = call T @llvm.{name}(T %x)" for name in ["ctpop", "bitreverse"] + ["bswap"] * (bits % 16 == 0))
+    for name in ["uadd", "sadd", "usub", "ssub"] + ["umul", "smul"] * (bits <= 64):
+        yield f"""%p = call {{T, i1}} @llvm.{name}.with.overflow(T %x, T %y)
+            %v = extractvalue {{T, i1}} %p, 0\n%c = extractvalue {{T, i1}} %p, 1\n%r = select i1 %c, T %z, T %v"""
+    for wide in (width for width in (8, 33, 64, 100) if width > bits):
+        yield f"%w = sext T %x to i{wide}\n%s = mul i{wide} %w, %w\n%h = lshr i{wide} %s, 3\n%r = trunc i{wide} %h to T"
+    if 1 < bits <= 64:
+        yield from (f"{amount}%r = {op} T %x, %n" for op in ["shl", "lshr", "ashr"])
+        yield from (f"{divisor}%r = {op} T %x, %d" for op in ["udiv", "urem", "sdiv", "srem"])
+        yield from (f"%r = call T @llvm.{name}(T %x, T %z, T %y)" for name in ["fshl", "fshr"])
+    if bits <= 48:
+        yield from (
+            f"%f = {s}itofp T %x to double\n%g = fmul double %f, 0.5\n%r = fpto{s}i double %g to T" for s in "us"
+        )
+
+
+def float_operations():
+    for predicate in ["oeq", "one", "olt", "oge", "ord", "uno", "ueq", "une", "ult", "uge"]:
+        yield f"%c = fcmp {predicate} T %x, %y\n%r = select i1 %c, T 1.0, T 2.0"
+    for classes in [*(1 << bit for bit in range(10)), 3, 0x90, 0x108, 0x1F8, 0x2A6]:
+        yield f"%c = call i1 @llvm.is.fpclass(T %x, i32 {classes})\n%r = select i1 %c, T 1.0, T 2.0"
+    for name in ["fabs", "floor", "ceil", "trunc", "rint", "round", "roundeven"]:
+        yield f"%r = call T @llvm.{name}(T %x)"
+    yield from (f"%r = call T @llvm.{name}(T %x, T %y)" for name in ["copysign", "minimum", "maximum"])
+    yield from ["%r = fneg T %x", "%s = fadd T %x, %y\n%r = fsub T %s, %x"]
+
+
+def operands(ty):
+    if ty in FLOATS:
+        numbers = [0.0, 0.25, 0.5, 1.0, 1.5, 2.5, 1000.5, 8192.0, math.inf, math.nan]
+        values = [struct.pack(FLOATS[ty][0], sign * number) for number in numbers for sign in (1, -1)]
+    else:
+        bits, generator = int(ty[1:]), random.Random(ty)
+        numbers = [0, 1, 2, -1, -2, 2 ** (bits - 1), 2 ** (bits - 1) - 1, 2 ** (bits // 2), 2**64 - 1]
+        numbers += [generator.getrandbits(generator.randint(1, bits)) for _ in range(7)]
+        values = [(number % 2**bits).to_bytes(SLOT, "little") for number in numbers]
+    pairs = enumerate(itertools.product(values, values))
+    return [b"".join(v.ljust(SLOT, b"\0") for v in (x, y, values[n % 7])) for n, (x, y) in pairs]
+
+
+def body(ty, operations):
+    """A function of the work-item's number, and the helpers that it calls."""
+    is_float = ty in FLOATS
+    load = f"load {ty if is_float else 'i128'}, ptr addrspace(1)"
+    narrow = f"freeze {ty} %{{0}}.raw" if is_float or ty == "i128" else f"trunc i128 %{{0}}.raw to {ty}"
+    helpers, lines = [], []
+    for slot, name in enumerate("xyz"):
+        lines += [f"%{name}.at = getelementptr [3 x i128], ptr addrspace(1) %in, i64 %item, i64 {slot}"]
+        lines += [f"%{name}.raw = {load} %{name}.at, align 16", f"%{name} = {narrow.format(name)}"]
+    for n, operation in enumerate(operations):
+        helpers += [f"define internal T @op{n}(T %x, T %y, T %z) {{\n{operation}\nret T %r\n}}"]
+        lines += [f"%at{n} = getelementptr [{len(operations)} x i128], ptr addrspace(1) %out, i64 %item, i64 {n}"]
+        lines += [f"%r{n} = call T @op{n}(T %x, T %y, T %z)", f"store T %r{n}, ptr addrspace(1) %at{n}, align 16"]
+    header = "define void @all(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %item) {"
+    return "\n".join([*helpers, header, *lines, "ret void\n}\n"]).replace("T", ty)
+
+
+KERNEL = """
+target triple = "spir64"
+declare spir_func i64 @_Z13get_global_idj(i32)
+define spir_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %item = call spir_func i64 @_Z13get_global_idj(i32 0)
+  call void @all(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %item)
+  ret void
+}
+"""
+
+
+def meaning(ty, slot):
+    if ty in FLOATS:
+        return repr(struct.unpack_from(FLOATS[ty][0], slot)[0])  # All NaNs are alike, and the two zeros are not.
+    return hex(int.from_bytes(slot, "little") % 2 ** int(ty[1:]))
+
+
+def mismatches(host, folder, ty):
+    operations, rows = list(float_operations() if ty in FLOATS else integer_operations(int(ty[1:]))), operands(ty)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "host.ll").write_text(body(ty, operations))
+    (folder / "device.ll").write_text(KERNEL + body(ty, operations))
+    run(llvm_tool("clang"), "-w", "-shared", "-fPIC", folder / "host.ll", "-lm", "-o", folder / "host.so")
+    data, size = b"".join(rows), SLOT * len(operations) * len(rows)
+    source, expected = (
+        (ctypes.c_longdouble * (len(data) // 16)).from_buffer_copy(data),
+        ctypes.create_string_buffer(size),
+    )
+    for item in range(len(rows)):
+        ctypes.CDLL(str(folder / "host.so")).all(expected, source, ctypes.c_int64(item))
+    layout = vulkan.lower(folder / "device.ll", folder)
+    actual = host.launch(layout, "k", [vulkan.Buffer(bytes(size)), vulkan.Buffer(data)], [len(rows)]).buffers[0]
+    wrong = {}
+    for n, (row, operation) in enumerate(itertools.product(rows, operations)):
+        want, got = (meaning(ty, result[SLOT * n : SLOT * (n + 1)]) for result in (expected, actual))
+        if want != got:
+            x, y = meaning(ty, row[:SLOT]), meaning(ty, row[SLOT : 2 * SLOT])
+            wrong[operation] = f"{ty}: {operation!r} of {x} and {y} gives {got}, not {want}"
+    return list(wrong.values())
+
+
+def main(folder, *types):
+    with vulkan.Host() as host:
+        wrong = [line for ty in types for line in mismatches(host, Path(folder).resolve() / ty, ty)]
+    print(*wrong, f"{len(types)} types, {len(wrong)} operations wrong", sep="\n")
+    return bool(wrong)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
