@@ -3,7 +3,7 @@
 //
 // DEFINE: %{link} = -Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc
 // DEFINE: %{nvptx} = %clang -target nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx78 -nogpulib \
-// DEFINE:   -mllvm -kerf-passes='kerf-nvptx<global-offset>' -Wno-linker-warnings \
+// DEFINE:   -mllvm -kerf-passes='kerf-nvptx<global-offset>' -mllvm -nvptx-approx-log2f32 -Wno-linker-warnings \
 // DEFINE:   %{link}/nvptx64--.bc %{link}/nvptx64--nvidiacl.bc -S %s -o -
 // RUN: %{nvptx} -O2 | FileCheck %s --check-prefix=PTX --implicit-check-not=.extern --implicit-check-not=call
 // RUN: %{nvptx} -O0 -g | FileCheck %s --check-prefix=PTX-O0 --implicit-check-not=.extern
@@ -34,7 +34,7 @@
 __attribute__((reqd_work_group_size(64, 1, 1))) kernel void mirror(global float *data) {
   local float tile[64];
   size_t id = get_global_id(0);
-  tile[get_local_id(0)] = log(sqrt(data[id]));
+  tile[get_local_id(0)] = log(sqrt(native_log2(data[id])));
   barrier(CLK_LOCAL_MEM_FENCE);
   data[id] = tile[get_local_size(0) - 1 - get_local_id(0)] * get_work_dim();
 }

@@ -1,14 +1,15 @@
-//! Facts about values, scoped fences, and NVPTX spellings that differ between versions of LLVM.
+//! Facts about values, scoped fences, retyped parameters, and NVPTX spellings that differ between versions of LLVM.
 
 use std::ops::RangeInclusive;
 
 use super::sys::LLVMAtomicOrdering;
-use super::sys::prelude::LLVMBuilderRef;
+use super::sys::prelude::{LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
 use super::text::Text;
 use super::{AtomicOrdering, Builder, Function, Inst, Type, Value};
 
 unsafe extern "C" {
     fn kerf_fence_in_scope(builder: LLVMBuilderRef, order: LLVMAtomicOrdering, scope: Text);
+    fn kerf_retype_parameters(function: LLVMValueRef, signature: LLVMTypeRef) -> LLVMValueRef;
 }
 
 const BEFORE_LLVM_21: bool = cfg!(any(feature = "llvm19", feature = "llvm20"));
@@ -57,6 +58,14 @@ pub enum BlockSize {
 }
 
 impl Function {
+    /// A function with these parameter types that takes over the body, attributes and metadata.
+    ///
+    /// The body still uses each old parameter whose type changed. Replace those, then call [`Function::supplant`].
+    pub fn move_body_to_signature(self, params: &[Type]) -> Function {
+        assert_eq!(params.len(), self.param_count());
+        Function::from_raw(unsafe { kerf_retype_parameters(self.raw(), self.return_type().function(params).0) })
+    }
+
     /// Leaves a kernel that has either directive alone, since PTX allows only one. Returns whether it added one.
     pub fn set_block_size(self, kind: BlockSize, size: [u32; 3]) -> bool {
         const DIRECTIVES: [&str; 2] = ["reqntid", "maxntid"];

@@ -18,6 +18,7 @@
 mod clspv;
 mod expression;
 mod formulas;
+mod local_arguments;
 mod plan;
 mod sites;
 mod versions;
@@ -30,6 +31,7 @@ use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Remark, Result};
 use crate::target::primitives::{Features, Primitives};
 use crate::target::{self, Target, amdgpu, nvptx, spir, vulkan};
+pub use local_arguments::LOCAL_ARGUMENTS;
 use plan::Plan;
 
 pub const PASS: Definition = Definition {

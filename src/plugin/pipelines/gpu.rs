@@ -16,7 +16,7 @@ pub const AMDGPU: Definition = Definition {
     action: Action::Pipeline(|options| {
         let mut steps = shared_steps(options, "target=amdgpu");
         if options.has(SMALL_BUFFERS.name) {
-            steps.push(Options::default().step(&stateful::PASS, &["mode=offset32", "positive-offsets"]));
+            steps.push(Options::default().step(&stateful::PASS, &["mode=offset32", "positive-offsets", "atomics"]));
         }
         steps
     }),

@@ -1,0 +1,84 @@
+//! Turns a kernel's `local` pointer arguments into byte offsets into dynamic shared memory.
+//!
+//! ```text
+//! before:  define ptx_kernel void @k(ptr addrspace(3) %tile)
+//! after:   define ptx_kernel void @k(i32 %tile) {
+//!            %pointer = getelementptr i8, ptr addrspace(3) @__kerf_local_memory, i32 %tile
+//! ```
+//!
+//! CUDA has no way to pass such a pointer, and its driver refuses a whole module in which one kernel takes one.
+//!
+//! Assumes: the host passes offsets that suit each type's alignment, and asks for enough dynamic shared memory.
+//! Refuses: a kernel that is also called as a function.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-local-arguments -S kernel.ll
+
+use serde::Serialize;
+
+use super::HostContract;
+use crate::kernel::grid::{GridKernel, Section, Subject};
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Attributed, Builder, Error, Function, Global, Linkage, Module, Place, Result, Type};
+use crate::passes::{Action, Definition, Options, Phase};
+use crate::target::nvptx;
+
+pub const LOCAL_ARGUMENTS: Definition = Definition {
+    name: "kerf-local-arguments",
+    summary: "Pass a kernel's local pointers as offsets into CUDA's dynamic shared memory",
+    options: &[],
+    action: Action::Pass(Phase::Late, run),
+};
+
+const MEMORY: &str = "__kerf_local_memory";
+const LOCAL: u32 = nvptx::TARGET.spaces.local;
+/// That of `long16`, OpenCL's most demanding type.
+const ALIGNMENT: u64 = 128;
+
+#[derive(Serialize)]
+struct LocalOffset {
+    local_offset: bool,
+}
+
+impl Section for LocalOffset {
+    const KEY: &str = HostContract::KEY;
+    const VERSION: u32 = HostContract::VERSION;
+}
+
+fn run(session: &Session, _: &Options) -> Result<Changed> {
+    let kernels = GridKernel::all(session.module).map(|kernel| kernel.function);
+    let kernels: Vec<_> = kernels.filter(|kernel| kernel.param_types().into_iter().any(is_local)).collect();
+    if let Some(call) = kernels.iter().find_map(|kernel| kernel.call_sites().next()) {
+        let (caller, kernel) = (call.function().name(), call.called_value().name());
+        let message = format!("kernel '{kernel}' takes a local pointer, and '{caller}' calls it; call a shared helper");
+        return Err(Error::new(message).at(call.value()));
+    }
+    kernels.iter().for_each(|&kernel| rewrite(kernel));
+    Ok(Changed::from(!kernels.is_empty()))
+}
+
+fn is_local(ty: Type) -> bool {
+    ty.address_space() == Some(LOCAL)
+}
+
+/// Every undefined variable in shared memory stands for the start of the dynamic part, whatever its name.
+fn dynamic_memory(module: Module) -> Global {
+    module.global(MEMORY).filter(|memory| !memory.is_defined() && is_local(memory.ty())).unwrap_or_else(|| {
+        let memory = module.add_global(MEMORY, module.context().bytes(0), LOCAL, Linkage::External);
+        memory.set_align(ALIGNMENT);
+        memory
+    })
+}
+
+fn rewrite(old: Function) {
+    let (context, memory) = (old.context(), dynamic_memory(old.module()));
+    let types: Vec<_> = old.param_types().into_iter().map(|ty| if is_local(ty) { context.i32() } else { ty }).collect();
+    let kernel = old.move_body_to_signature(&types);
+    // What were accesses through an argument now go to a variable.
+    kernel.remove_attribute(Place::Function, "memory");
+    let builder = Builder::before(kernel.instructions().next().expect("a kernel with a body"));
+    for (pointer, offset) in old.params().zip(kernel.params()).filter(|(pointer, _)| is_local(pointer.ty())) {
+        pointer.replace_uses_with(builder.gep(context.i8(), memory.value(), &[offset.value()]));
+        offset.add_attribute(context.string_attribute("kerf.local-offset", ""));
+        LocalOffset { local_offset: true }.record(Subject::Argument(offset));
+    }
+    kernel.supplant(old);
+}
