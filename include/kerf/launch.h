@@ -54,8 +54,9 @@ struct kerf_launch_ {
 };
 
 enum {
-  KERF_MIN_PART_ = 16384,      /* Fewer elements than this do not pay for waking a thread. */
-  KERF_MAX_PARTS_ = 256,       /* So also the most threads that a launch uses. */
+  KERF_MIN_MAPPED_ = 16384,    /* Fewer elements than this do not pay for waking a thread, */
+  KERF_MIN_REDUCED_ = 65536,   /* or for that and a partial result. */
+  KERF_MAX_PARTS_ = 256,       /* Of a reduction, and so the most threads that it uses. */
   KERF_PART_MULTIPLE_ = 1024,  /* Parts start on whole vectors and cache lines. */
   KERF_MAX_CALL_ = 1 << 30,    /* A generated loop counts in 32 bits. */
   KERF_PARTIALS_ = 512 * 1024, /* Bytes for a reduction's partial results, unless it needs more for four. */
@@ -63,8 +64,11 @@ enum {
 };
 
 #ifdef _OPENMP
+#include <omp.h>
+#define KERF_THREADS_ (size_t) omp_get_max_threads()
 #define KERF_PARALLEL_FOR_ _Pragma("omp parallel for schedule(static)")
 #else
+#define KERF_THREADS_ 1
 #define KERF_PARALLEL_FOR_
 #endif
 
@@ -130,9 +134,8 @@ static inline void kerf_run_(const struct kerf_launch_ *launch, size_t begin, si
   }
 }
 
-/* The number of threads has no say in this, which is why it cannot change a reduction's bits. */
-static inline size_t kerf_count_parts_(size_t total, size_t most) {
-  return total < KERF_MIN_PART_ ? 1 : kerf_min_(total / KERF_MIN_PART_, most);
+static inline size_t kerf_count_parts_(size_t total, size_t least_length, size_t most) {
+  return total < least_length ? 1 : kerf_min_(total / least_length, most);
 }
 
 static inline void kerf_run_part_(const struct kerf_launch_ *launch, size_t total, size_t part, size_t parts,
@@ -142,7 +145,7 @@ static inline void kerf_run_part_(const struct kerf_launch_ *launch, size_t tota
 }
 
 static inline void kerf_map_(struct kerf_launch_ *launch) {
-  size_t total = kerf_prepare_(launch, 0), parts = kerf_count_parts_(total, KERF_MAX_PARTS_);
+  size_t total = kerf_prepare_(launch, 0), parts = kerf_count_parts_(total, KERF_MIN_MAPPED_, KERF_THREADS_);
   if (parts == 1) {
     kerf_run_(launch, 0, total, NULL);
     return;
@@ -155,8 +158,9 @@ static inline void kerf_map_(struct kerf_launch_ *launch) {
 static inline void kerf_reduce_(struct kerf_launch_ *launch, struct kerf_reducer_ reducer) {
   size_t align = reducer.align > KERF_CACHE_LINE_ ? reducer.align : (size_t)KERF_CACHE_LINE_;
   size_t total = kerf_prepare_(launch, 1), stride = kerf_round_up_(reducer.size, align);
+  /* The number of threads has no say in the parts, which is why it cannot change the result's bits. */
   size_t affordable = KERF_PARTIALS_ / stride < 4 ? 4 : KERF_PARTIALS_ / stride;
-  size_t parts = kerf_count_parts_(total, kerf_min_(affordable, KERF_MAX_PARTS_));
+  size_t parts = kerf_count_parts_(total, KERF_MIN_REDUCED_, kerf_min_(affordable, KERF_MAX_PARTS_));
 
   char small[4096], *memory = parts * stride + align <= sizeof small ? small : (char *)malloc(parts * stride + align);
   if (!memory)

@@ -8,7 +8,7 @@
 //!     the plain loop
 //! ```
 
-use super::row::{Buffer, Info, Row, Walk};
+use super::row::{Buffer, Info, Row, STREAMS, Walk};
 use super::tuning::{self, Obstacle, Template};
 use crate::analysis::cell::{self, Cell};
 use crate::analysis::effects::{Effects, Place};
@@ -154,10 +154,11 @@ impl Map<'_> {
     /// Maps the elements `first + index`, for each index from `start` to `end`, into `to[index]`.
     fn vector_loop(&self, name: &str, start: Value, end: Value, first: Value, to: Buffer) -> crate::llvm::Loop {
         let (walk, builder) = (self.walk, &self.walk.row.builder);
+        let specials = walk.specials(first);
         tuning::lockstep(builder, name, start, end, |index| {
             let element = builder.add_nuw(first, index);
             let target = to.element(builder, index).address;
-            self.tuned.cell.call(builder, target, &walk.input_addresses(element), walk.specials(element))
+            self.tuned.cell.call(builder, target, &walk.input_addresses(element), walk.row.advance(specials, index))
         })
     }
 
@@ -167,17 +168,21 @@ impl Map<'_> {
         let size = self.element_size();
         let tile = TILE_ELEMENTS.max(CACHE_LINE >> size.trailing_zeros());
         let (can_align, head) = self.elements_before_line();
-        let has_room = builder.icmp(IntPredicate::UGE, row.count, builder.add(head, row.index(tile)));
+        let has_room = builder.icmp(IntPredicate::UGE, row.count, builder.add(head, row.index(STREAMS * tile)));
         // In place, the line is in the cache already and a streaming store would only evict it.
         let not_in_place = self.walk.inputs.iter().map(|&input| builder.not(self.is_in_place(input)));
         let streams = builder.all(not_in_place.chain([self.is_large(stream_bytes), can_align, has_room]));
-        let tiled = builder.and(builder.sub(row.count, head), row.index(!(tile - 1)));
+        let tiled = builder.and(builder.sub(row.count, head), row.index(!(STREAMS * tile - 1)));
         let end = builder.add(head, tiled);
         builder.if_then("stream", streams, || {
             self.walk.plain_loop(row.index(0), head, |index| Some(self.output.element(builder, index))).keep_scalar();
-            builder
-                .for_step("tile", head, end, row.index(tile), |first| self.stream_tile(first, tile))
-                .hint("unroll.disable", &[]);
+            let length = builder.udiv(tiled, row.index(STREAMS));
+            let tiles = builder.for_step("tile", head, builder.add(head, length), row.index(tile), |first| {
+                for stream in 0..STREAMS {
+                    self.stream_tile(builder.add_nuw(first, builder.mul_nuw(length, row.index(stream))), tile);
+                }
+            });
+            tiles.hint("unroll.disable", &[]);
             Cpu::of(builder.module()).fence_streaming_stores(builder);
         });
         builder.select(streams, end, row.index(0))

@@ -1,7 +1,7 @@
 //! The loop of a reduction.
 //!
-//! One accumulator makes each element wait for the one before. The combiner is what allows several: element `i` goes to
-//! partial result `i mod N`, and the partial results join the caller's accumulator at the end.
+//! One accumulator makes each element wait for the one before. The combiner is what allows several: the elements are
+//! dealt out to N partial results, each of which sees its own in order, and those join the caller's accumulator at the end.
 //!
 //! - A small accumulator gets **lanes**: each field becomes an array, and a lock-step loop over the lanes gathers one
 //!   lane's fields, runs the accumulator and scatters them back. The vectoriser turns its branches into selects.
@@ -10,11 +10,11 @@
 //!
 //! N depends on the accumulator alone, never on the processor or on alignment, so the order of rounding is fixed.
 
-use super::row::{Row, Walk};
+use super::row::{Row, STREAMS, Walk};
 use super::tuning::{self, Obstacle, Template};
 use crate::analysis::cell::{self, Cell, Field, Purpose};
 use crate::analysis::effects::Effects;
-use crate::kernel::element::{Kernel, Memory, Model, Reduction};
+use crate::kernel::element::{Kernel, Memory, Model, Reduction, Specials};
 use crate::llvm::{Builder, Function, IntPredicate, Scratch, Value};
 
 /// The lanes together should fill about half of the vector registers.
@@ -59,7 +59,9 @@ pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
                 Form::Lanes { step, .. } => (step.0, "lanes"),
                 Form::Copies => (tuned.cell.function, "copies"),
             };
-            tuning::inline_templates(function, &[template]);
+            // kerf.h's thunk for the combiner is noinline only because it may be a placeholder.
+            let thunk = kernel.mark().map(|_| tuned.combiner);
+            tuning::inline_templates(function, &Vec::from_iter(thunk.into_iter().chain([template])));
             tuning::report_tuned(kernel, function, &format!("accumulates in {} {form}", tuned.width()));
         }
         Err(obstacle) => {
@@ -186,17 +188,23 @@ impl Tuned<'_> {
             fields.iter().map(|field| builder.alloca(field.ty.array(self.width()), 64).named("lanes")).collect();
         let data = self.reduction.fresh(builder);
         builder.for_range("start", zero, width, |lane| scatter(builder, fields, &arrays, lane, data));
-        builder.for_step("group", zero, end, width, |first| {
-            let lanes = tuning::lockstep(builder, "lane", zero, width, |lane| {
-                let index = builder.add_nuw(first, lane);
-                let specials = walk.specials(index).select(crate::kernel::element::Specials::ALL);
-                builder.call(step, &[&[lane], &arrays[..], &walk.input_addresses(index), &specials].concat())
-            });
-            // One vector iteration covers all lanes. That loop then disappears, and the arrays become registers.
-            lanes
-                .hint_count("vectorize.width", self.width() as u32)
-                .hint_count("interleave.count", 1)
-                .hint("unroll.disable", &[]);
+        let (share, length) = (self.width() / STREAMS, builder.udiv(end, row.index(STREAMS)));
+        builder.for_step("group", zero, length, row.index(share), |position| {
+            for stream in 0..STREAMS {
+                let first = builder.add_nuw(position, builder.mul_nuw(length, row.index(stream)));
+                let specials = walk.specials(first);
+                let lanes = tuning::lockstep(builder, "lane", zero, row.index(share), |offset| {
+                    let (lane, index) =
+                        (builder.add_nuw(offset, row.index(stream * share)), builder.add_nuw(first, offset));
+                    let specials = row.advance(specials, offset).select(Specials::ALL);
+                    builder.call(step, &[&[lane], &arrays[..], &walk.input_addresses(index), &specials].concat())
+                });
+                // One vector iteration covers these lanes. That loop then disappears, and the arrays become registers.
+                lanes
+                    .hint_count("vectorize.width", share as u32)
+                    .hint_count("interleave.count", 1)
+                    .hint("unroll.disable", &[]);
+            }
         });
         let join = builder.for_range("join", zero, width, |lane| {
             gather(builder, fields, &arrays, lane, data);

@@ -4,6 +4,10 @@ use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, Size, SpecialV
 use crate::llvm::{Builder, Function, IntPredicate, Loop, Type, Value};
 use crate::target::cpu::Cpu;
 
+/// A tuned loop over much memory works on this many distant parts of the row in turn. The processor prefetches each
+/// separately, which keeps more of the bus busy: on Zen 3, a sum of 256 MiB takes a quarter less time with two.
+pub const STREAMS: u64 = 2;
+
 /// The fields of the driver info that compiled code reads. The runtime keeps more after them.
 #[derive(Clone, Copy)]
 pub enum Info {

@@ -57,6 +57,7 @@ static long peak_bytes(void) {
 }
 
 static void measure_memory(void) {
+  c_read((const uint32_t *)in, LARGE); // Starts OpenMP, whose own code and tables are not kerf's.
   long before = peak_bytes();
   kerf_map(chain, kerf_1d(LARGE), out, in);
   kerf_reduce(chain_sum, kerf_1d(LARGE), &total, in);
@@ -95,7 +96,9 @@ static void time_large(void) {
   TIME("min-max/large/kerf", 3, 1, kerf_reduce(min_max, all, &ends, in));
   REQUIRE(in[ends.min_at] == ends.min && in[ends.max_at] == ends.max);
   TIME("chain-sum/large/kerf", 3, 1, kerf_reduce(chain_sum, all, &total, in));
-  REQUIRE(fabsf(total / LARGE - 1.1071f) < 1e-2f); // The chain's mean on uniform input.
+  float in_two_passes;
+  kerf_reduce(sum, all, &in_two_passes, expected);
+  REQUIRE(total == in_two_passes);
 }
 
 static void time_photo(picture photo, picture ours, picture theirs, const uint8_t *grey) {
@@ -106,7 +109,7 @@ static void time_photo(picture photo, picture ours, picture theirs, const uint8_
     REQUIRE(abs(((uint8_t *)ours.pixels)[i] - ((uint8_t *)theirs.pixels)[i]) <= 1);
 
   int n = pixel_count(photo) / 16 * 16; // The Halide schedule has 16 equal parts.
-  histogram counts, halide_counts;
+  _Alignas(64) histogram counts, halide_counts;
   TIME_HALIDE("histogram/photo/halide", 4, 1, histogram, BUFFER(grey, uint, 8, {0, n, 1}),
               BUFFER(&halide_counts, uint, 32, {0, 256, 1}));
   TIME("histogram/photo/kerf", 4, 1, kerf_reduce(byte_histogram, kerf_1d(n), &counts, grey));
