@@ -10,6 +10,7 @@ use super::{DataLayout, Function, Global, Module, Symbol, Type, TypeKind, Value}
 unsafe extern "C" {
     fn kerf_optimize_layout(sizes: *const u64, aligns: *const u64, count: usize, offsets: *mut u64);
     fn kerf_fold_constant(constant: LLVMValueRef, layout: LLVMTargetDataRef) -> LLVMValueRef;
+    fn kerf_take_name(to: LLVMValueRef, from: LLVMValueRef);
     fn kerf_adopt_debug_info(whole: LLVMValueRef, part: LLVMValueRef, offset: i64);
     fn kerf_substitute_constants(
         functions: *const Function,
@@ -95,13 +96,12 @@ impl Global {
 
     /// An alias of `address` that takes this variable's name, linkage and visibility.
     pub fn yield_name_to_alias(self, address: Value) -> Symbol {
-        let (module, ty, name) = (self.module().0, self.value_type().0, self.name());
+        let (module, ty) = (self.module().0, self.value_type().0);
         let alias =
             Symbol::from_raw(unsafe { LLVMAddAlias2(module, ty, self.address_space(), address.0, c"".as_ptr()) });
         alias.set_linkage(self.linkage());
         alias.set_visibility(unsafe { LLVMGetVisibility(self.raw()) }.into());
-        self.set_name("");
-        alias.set_name(&name);
+        unsafe { kerf_take_name(alias.raw(), self.raw()) };
         alias
     }
 }

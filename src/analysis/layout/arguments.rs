@@ -1,12 +1,13 @@
 //! Where a kernel's arguments lie in the block that the host fills, and which ids its images have.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::packing::Shape;
 use crate::analysis::origin::{Usage, Usages};
 use crate::kernel::grid::amdil::Image;
-use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Space};
-use crate::llvm::Attribute;
+use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject};
+use crate::kernel::promotion::Promotion;
+use crate::llvm::{Attribute, Function, Result};
 
 pub struct ArgumentLayout {
     pub argument: Argument,
@@ -38,11 +39,15 @@ fn shape_of(argument: &Argument) -> Shape {
     }
 }
 
-impl ArgumentLayout {
-    /// `promoted` is what the kernel does through a slot or handle in place of the pointer.
-    pub fn find_usage(&mut self, usages: &Usages, promoted: Usage) {
-        let usage = usages.through(self.argument.param.value()) | promoted;
-        self.usage = match self.argument.kind {
+pub fn find_usages(kernel: Function, arguments: &mut [ArgumentLayout], usages: &Usages) -> Result<()> {
+    // An access that `kerf-stateful` promoted names a slot or a handle, and no longer the pointer.
+    let promoted = Promotion::read(Subject::Kernel(kernel))?.map(|promotion| promotion.buffers).unwrap_or_default();
+    let promoted: HashMap<_, _> = (promoted.into_iter())
+        .map(|it| (it.arg, Usage { read: it.read, written: it.written, atomic: it.atomic, escapes: false }))
+        .collect();
+    for (index, layout) in arguments.iter_mut().enumerate() {
+        let usage = usages.through(layout.argument.param.value()) | promoted.get(&index).copied().unwrap_or_default();
+        layout.usage = match layout.argument.kind {
             ArgumentKind::Buffer(Space::Constant) => Some(Usage { written: false, ..usage }),
             ArgumentKind::Buffer(_) | ArgumentKind::Local => {
                 Some(Usage { atomic: usage.atomic || usage.escapes, ..usage })
@@ -50,6 +55,7 @@ impl ArgumentLayout {
             _ => None,
         };
     }
+    Ok(())
 }
 
 /// An image's id is its index here: the annotated ones in the order of their records, then the rest.

@@ -12,17 +12,17 @@ use indexmap::IndexSet;
 /// A summary longer than this is referred to, not copied.
 const COPIED: usize = 32;
 
-pub trait Graph {
+pub trait Graph: Sized {
     type Node: Copy + Eq + Hash;
     type Fact: Copy + Eq + Hash;
 
     /// Asked once for each node that a root reaches.
-    fn expand(&mut self, node: Self::Node) -> Expansion<Self::Node, Self::Fact>;
+    fn expand(&mut self, node: Self::Node) -> Expansion<Self>;
 }
 
-pub struct Expansion<Node, Fact> {
-    pub facts: Vec<Fact>,
-    pub successors: Vec<Node>,
+pub struct Expansion<G: Graph> {
+    pub facts: Vec<G::Fact>,
+    pub successors: Vec<G::Node>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,7 +49,7 @@ struct Frame {
 pub struct Closure<G: Graph> {
     graph: G,
     states: HashMap<G::Node, State>,
-    open: Vec<(G::Node, Expansion<G::Node, G::Fact>)>,
+    open: Vec<(G::Node, Expansion<G>)>,
     /// Equal summaries are stored once.
     summaries: IndexSet<Vec<Item<G::Fact>>>,
 }
@@ -136,7 +136,7 @@ mod tests {
         type Node = usize;
         type Fact = usize;
 
-        fn expand(&mut self, node: usize) -> Expansion<usize, usize> {
+        fn expand(&mut self, node: usize) -> Expansion<Self> {
             Expansion { facts: vec![node], successors: self.0[node].clone() }
         }
     }

@@ -24,7 +24,7 @@ pub use constants::{Constants, SOFTWARE, Slot, placement_of};
 pub use library::Library;
 pub use packing::Shape;
 
-use super::origin::{Usage, Usages};
+use super::origin::Usages;
 use crate::kernel::grid::amdil::{self, Image};
 use crate::kernel::grid::{GridKernel, Space, volume};
 use crate::llvm::host::{Analysis, Session};
@@ -90,7 +90,7 @@ impl Analysis for Layout {
         let library = Library::of(module);
         let usages = Usages::of(module, |call, argument| library.usage(call, argument));
         for kernel in layout.kernels.values_mut() {
-            kernel.arguments.iter_mut().for_each(|argument| argument.find_usage(&usages, Usage::default()));
+            arguments::find_usages(kernel.kernel.function, &mut kernel.arguments, &usages)?;
         }
         Ok(layout)
     }

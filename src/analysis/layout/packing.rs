@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::llvm::for_layout::optimized_offsets;
-use crate::llvm::{DataLayout, Global, Type};
+use crate::llvm::{DataLayout, Global, Type, TypeKind};
 
 /// Up to this many objects, every order is considered.
 const SEARCHED: usize = 10;
@@ -15,9 +15,9 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// A type with no size, such as an opaque struct, takes no room.
+    /// A type with no fixed size, such as an opaque struct, takes no room.
     pub fn of_type(layout: DataLayout, ty: Type) -> Shape {
-        if ty.is_sized() {
+        if ty.is_sized() && ty.kind() != TypeKind::Other {
             Shape { size: layout.alloc_size(ty), align: layout.align(ty) }
         } else {
             Shape { size: 0, align: 1 }

@@ -74,7 +74,7 @@ impl Graph for Program {
     type Node = Node;
     type Fact = Fact;
 
-    fn expand(&mut self, node: Node) -> Expansion<Node, Fact> {
+    fn expand(&mut self, node: Node) -> Expansion<Self> {
         let mut found = Expansion { facts: Vec::new(), successors: Vec::new() };
         match node {
             Node::Body(function) => function.instructions().for_each(|inst| self.visit(inst, &mut found)),
@@ -95,7 +95,7 @@ impl Graph for Program {
 }
 
 impl Program {
-    fn visit(&self, inst: Inst, found: &mut Expansion<Node, Fact>) {
+    fn visit(&self, inst: Inst, found: &mut Expansion<Self>) {
         found.successors.extend(mentions(inst.value()));
         let call = inst.as_call().filter(|call| !call.is_inline_assembly());
         let by_library = call.and_then(|call| self.library.byte_store_address(call));
@@ -105,8 +105,7 @@ impl Program {
         let Some(call) = call else { return };
         let Some(callee) = callee_of(call) else { return found.successors.push(Node::AnyCallee) };
         found.successors.push(Node::Body(callee));
-        let effects = call.effects().elsewhere;
-        if (effects.reads || effects.writes) && self.library.is_foreign(callee) {
+        if self.library.is_foreign(callee) {
             found.facts.push(Fact::External(callee));
         }
     }

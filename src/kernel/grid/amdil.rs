@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::{ImageAccess, Space};
-use crate::llvm::{Error, Function, Global, Module, Result, TypeKind, Value};
+use crate::llvm::{Error, Function, Global, Linkage, Module, Result, TypeKind, Value};
 
 const KERNELS: &str = "llvm.global.annotations";
 const IMAGES: &str = "llvm.image.annotations.";
@@ -50,6 +50,9 @@ pub struct ConstantPointer {
 
 type Records = HashMap<Function, Record>;
 
+/// Takes the kernel that the table is named after, and the fields of one row.
+type RowReader = fn(&mut Records, Option<Function>, &[Value]) -> Result<()>;
+
 pub fn read(module: Module) -> Result<Records> {
     let mut records = Records::new();
     for function in module.functions().filter(|&function| has_kernel_name(function)) {
@@ -57,7 +60,7 @@ pub fn read(module: Module) -> Result<Records> {
     }
     for table in module.globals() {
         let name = table.name();
-        let (read_row, kernel): (fn(&mut Records, Option<Function>, &[Value]) -> Result<()>, _) = if name == KERNELS {
+        let (read_row, kernel): (RowReader, _) = if name == KERNELS {
             (|records, _, fields| read_kernel(records, fields), None)
         } else if let Some(kernel) = name.strip_prefix(IMAGES) {
             (read_image, module.function(kernel))
@@ -76,6 +79,32 @@ pub fn read(module: Module) -> Result<Records> {
         }
     }
     Ok(records)
+}
+
+/// Makes the records of these kernels list these arrays. The annotations must have been [`read`] without error.
+pub fn replace_array_lists(module: Module, lists: &HashMap<Function, Vec<Global>>) {
+    let Some((table, rows)) = module.global(KERNELS).and_then(|table| Some((table, elements(table)?))) else { return };
+    let (pointer, mut stale) = (module.context().ptr(), IndexSet::new());
+    let rewrite = |row: Value| {
+        let mut fields: Vec<_> = row.members().collect();
+        let kernel = fields[0].strip_casts().as_function().filter(|_| !is_annotate_record(&fields));
+        let Some(arrays) = kernel.and_then(|kernel| lists.get(&kernel)) else { return row };
+        let entries: Vec<_> = arrays.iter().map(|array| array.const_pointer_cast(pointer)).collect();
+        let list = module.add_constant(
+            "lvgv",
+            pointer.array(entries.len() as u64).const_aggregate(&entries),
+            Linkage::Internal,
+        );
+        let last = fields.len() - 1;
+        for field in &mut fields[3..last] {
+            stale.extend(field.strip_casts().as_global());
+            *field = field.ty().zero();
+        }
+        fields[3] = list.const_pointer_cast(fields[3].ty());
+        row.ty().const_aggregate(&fields)
+    };
+    table.set_initializer(table.value_type().const_aggregate(&rows.map(rewrite).collect::<Vec<_>>()));
+    stale.into_iter().filter(|list| list.is_local() && !list.is_referenced()).for_each(Global::erase);
 }
 
 /// The space of a variable. AMDIL also marks a region array by its name, which a user's constant may share.
@@ -111,8 +140,9 @@ pub fn default_size(function: Function) -> Result<[u32; 3]> {
 
 fn has_kernel_name(function: Function) -> bool {
     let name = function.name();
-    // clang's body function of a kernel so named is not a second kernel.
-    name.contains("__OpenCL") && name.contains("_kernel") && !name.starts_with("__clang_ocl_kern_imp_")
+    // Neither clang's body function of a kernel so named nor an internal copy of it is a second kernel.
+    let is_body = function.is_local() || name.starts_with("__clang_ocl_kern_imp_");
+    name.contains("__OpenCL") && name.contains("_kernel") && !is_body
 }
 
 fn record_of(records: &mut Records, function: Function) -> &mut Record {
@@ -123,10 +153,14 @@ fn elements(array: Global) -> Option<impl Iterator<Item = Value>> {
     array.initializer().filter(|value| matches!(value.ty().kind(), TypeKind::Array { .. })).map(Value::members)
 }
 
+/// The `annotate` attribute fills the same table, with a line number in the place of the list.
+fn is_annotate_record(fields: &[Value]) -> bool {
+    fields.get(3).is_some_and(|line| line.ty().is_int())
+}
+
 fn read_kernel(records: &mut Records, fields: &[Value]) -> Result<()> {
     let (function, attributes, lists) = match fields {
-        // The `annotate` attribute fills the same table, with a line number in this place.
-        [_, _, _, line, ..] if line.ty().is_int() => return Ok(()),
+        _ if is_annotate_record(fields) => return Ok(()),
         [function, attributes, _, lists @ .., _] if matches!(lists.len(), 1 | 2) => (function, attributes, lists),
         _ => return Err(Error::new(format!("it has {} fields, not 5 or 6", fields.len()))),
     };
@@ -168,15 +202,13 @@ fn tagged_size(text: &str, tag: &str, mut size: [u32; 3]) -> Result<Option<[u32;
 }
 
 fn read_arrays(list: Value, arrays: &mut IndexSet<Global>) -> Result<()> {
-    if list.is_zero() {
+    if list.is_zero() && list.ty().is_pointer() {
         return Ok(());
     }
     let entries = list.strip_casts().as_global().and_then(elements);
     let entries = entries.ok_or_else(|| Error::new(format!("{list} is not a list of arrays")))?;
     for entry in entries.filter(|entry| !entry.is_zero()) {
-        // Once a layout is applied, the entries point into an arena.
-        let objects = if entry.ty().is_pointer() { entry.underlying_objects() } else { Vec::new() };
-        let array = objects.first().and_then(|object| object.as_global());
+        let array = entry.strip_casts().as_global();
         let array = array.filter(|&array| matches!(space_of(array), Space::Local | Space::Region));
         arrays.insert(array.ok_or_else(|| Error::new(format!("{entry} is not a local or region array")))?);
     }

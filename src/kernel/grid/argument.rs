@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::kernel::promotion;
 use crate::llvm::{Module, Param, Type};
 use crate::target;
 
@@ -20,7 +21,7 @@ pub struct Argument {
 impl Argument {
     /// How reports spell its kind. A parameter that a pass added says in `"kerf.hidden"` what the host is to pass.
     pub fn kind_name(&self) -> String {
-        let hidden = self.param.attribute("kerf.hidden").and_then(|attribute| attribute.string_value());
+        let hidden = self.param.attribute(promotion::HIDDEN).and_then(|attribute| attribute.string_value());
         let name = hidden.as_deref().unwrap_or(match self.kind {
             ArgumentKind::Buffer(_) => "buffer",
             ArgumentKind::Local => "local",

@@ -26,6 +26,8 @@ LLVMValueRef kerf_fold_constant(LLVMValueRef C, LLVMTargetDataRef Layout) {
   return wrap(ConstantFoldConstant(unwrap<Constant>(C), *unwrap(Layout)));
 }
 
+void kerf_take_name(LLVMValueRef To, LLVMValueRef From) { unwrap(To)->takeName(unwrap(From)); }
+
 void kerf_adopt_debug_info(LLVMValueRef Whole, LLVMValueRef Part, int64_t Offset) {
   SmallVector<DIGlobalVariableExpression *> Variables;
   unwrap<GlobalVariable>(Part)->getDebugInfo(Variables);

@@ -15,6 +15,7 @@
 //! Refuses: a kernel over a limit, a malformed annotation, and to move an array that code out of sight may share.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes='print<kerf-layout>' -disable-output kernel.ll
 
+mod apply;
 mod data;
 mod file;
 mod report;
@@ -88,9 +89,10 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     if let Some(path) = options.text("data") {
         files.push((path, data::text(&layout.constants, session.module.data_layout())?));
     }
+    let plan = options.has("apply").then(|| apply::Plan::build(session.module, &layout)).transpose()?;
     files.iter().try_for_each(|(path, text)| write_atomically(path, text.as_bytes()))?;
     remark_on_spills(&layout);
-    Ok(Changed::No)
+    Ok(plan.filter(|plan| !plan.is_empty()).map(apply::Plan::apply).is_some().into())
 }
 
 fn remark_on_spills(layout: &Layout) {

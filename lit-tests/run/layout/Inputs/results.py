@@ -1,0 +1,46 @@
+"""Runs generated kernels before and after `apply`, and checks that the result has the layout that was reported.
+
+results.py SCRATCH_FILE SEEDS
+"""
+
+import sys
+from pathlib import Path
+
+from generate import Module
+from kerfdev import layout, toolchain
+
+
+def execute(text):
+    return toolchain.run(toolchain.llvm_tool("lli"), "-O0", "-", stdin=text.replace("spir_kernel", "spir_func"))
+
+
+def apply(text, options):
+    return toolchain.run(*toolchain.opt(), f"-passes=kerf-layout<{';'.join(['apply', *options])}>", "-S", stdin=text)
+
+
+def totals(report):
+    return [(kernel["local_bytes"], kernel["software_local_bytes"]) for kernel in report["kernels"]]
+
+
+def main(path, seeds):
+    kernels = 0
+    for seed in range(seeds):
+        print(f"seed {seed}", file=sys.stderr)
+        options = ["profile=amdil", "local-bytes=256"] if seed % 3 == 0 else []
+        module = Module(seed, device=False)
+        path.write_text(before := module.text())
+        planned = layout.report_on(path, *options)
+        path.write_text(after := apply(before, options))
+        found = layout.report_on(path, *options)
+        results = execute(before)
+        assert execute(after) == results and len(results.split()) == len(module.kernels)
+        assert totals(found) == totals(planned) and found["constant_buffers"] == planned["constant_buffers"]
+        for kernel in found["kernels"]:
+            arenas = {f"{kernel['name']}.local", f"{kernel['name']}.local.software"}
+            assert {array["name"] for array in kernel["local_arrays"]} <= arenas, kernel["name"]
+        assert apply(after, options).split() == after.split()
+        kernels += len(module.kernels)
+    print(f"{kernels} kernels give the same results")
+
+
+main(Path(sys.argv[1]), int(sys.argv[2]))

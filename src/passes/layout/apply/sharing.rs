@@ -1,0 +1,212 @@
+//! Arrays that several kernels own, or that another module can name.
+//!
+//! Such an array has a different address in each kernel's arena, so each kernel gets its own copies of the helpers that
+//! lead to one. That costs nothing at run time, unlike a table of offsets. It is right because local memory belongs to
+//! one launch: it is enough that all code which runs under a kernel agrees on the address. The originals stay for as
+//! long as anything else can reach them.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::is_named;
+use crate::analysis::layout::KernelLayout;
+use crate::analysis::layout::reach::{Mentions, Reaches, callee_of, may_be_called_indirectly};
+use crate::kernel::grid::{GridKernel, section};
+use crate::llvm::for_layout::substitute_constants;
+use crate::llvm::{CallingConvention, Error, Function, Global, Linkage, Module, Result, Symbol, Value};
+
+pub struct Sharing {
+    arrays: IndexSet<Global>,
+    /// For each kernel, the functions to copy.
+    helpers: IndexMap<Function, Vec<Function>>,
+}
+
+impl Sharing {
+    /// Takes each kernel with its shared arrays.
+    pub fn plan<'a>(module: Module, kernels: impl Iterator<Item = (&'a KernelLayout, Vec<Global>)>) -> Result<Sharing> {
+        let kernels: Vec<_> = kernels.filter(|(_, arrays)| !arrays.is_empty()).collect();
+        let arrays: IndexSet<_> = kernels.iter().flat_map(|(_, arrays)| arrays).copied().collect();
+        let mut helpers = IndexMap::new();
+        if !arrays.is_empty() {
+            let (users, exposure) = (Users::of(&arrays), Exposure::of(module));
+            let affected = with_callers(users.functions.clone());
+            for (layout, arrays) in kernels {
+                let kernel = layout.kernel.function;
+                arrays.into_iter().try_for_each(|array| exposure.check(layout, array))?;
+                users.check(layout)?;
+                helpers.insert(kernel, helpers_of(kernel, &affected));
+            }
+        }
+        Ok(Sharing { arrays, helpers })
+    }
+
+    pub fn covers(&self, array: Global) -> bool {
+        self.arrays.contains(&array)
+    }
+
+    /// Takes each kernel's arrays with their new addresses.
+    pub fn apply(self, addresses: &HashMap<Function, Vec<(Value, Value)>>) {
+        // One kernel may call another, so every copy is made before any kernel changes.
+        let copy_all = |(&kernel, helpers): (_, &Vec<Function>)| -> (Function, IndexMap<_, _>) {
+            (kernel, helpers.iter().map(|&helper| (helper, copy_for(helper, kernel))).collect())
+        };
+        let all_copies: Vec<_> = self.helpers.iter().map(copy_all).collect();
+        for (kernel, copies) in all_copies {
+            let bodies: Vec<_> = copies.values().copied().chain([kernel]).collect();
+            substitute_constants(&bodies, addresses[&kernel].iter().copied());
+            for call in bodies.into_iter().flat_map(Function::calls) {
+                if let Some(&copy) = callee_of(call).and_then(|callee| copies.get(&callee)) {
+                    call.set_callee(copy);
+                    call.set_calling_convention(copy.calling_convention());
+                }
+            }
+        }
+        erase_unused(self.helpers.into_values().flatten().collect());
+        self.arrays
+            .into_iter()
+            .filter(|array| is_discardable(**array) && !array.is_referenced())
+            .for_each(Global::erase);
+    }
+}
+
+fn refusal(kernel: Function, array: Global, cause: &str) -> Error {
+    let message = format!("cannot give kernel '{}' its own '{}': {cause}", kernel.name(), array.name());
+    Error::new(message).at(kernel.value())
+}
+
+/// The variables that code can reach without a direct call from a kernel. No copy would be what runs there.
+struct Exposure {
+    by_pointer: HashSet<Global>,
+    by_other_modules: HashSet<Global>,
+}
+
+impl Exposure {
+    fn of(module: Module) -> Exposure {
+        let mut reaches = Reaches::new(module);
+        let helpers = || module.functions().filter(|&function| GridKernel::of(function).is_none());
+        let is_exported = |function: &Function| {
+            let mentions = Mentions::of(function.value());
+            !function.is_local() || mentions.by_program || mentions.by_used_list
+        };
+        let by_pointer = reaches.of(helpers().filter(|&function| may_be_called_indirectly(function))).variables;
+        let by_other_modules = reaches.of(helpers().filter(is_exported)).variables;
+        let named = module.globals().filter(|&variable| is_named(variable));
+        Exposure {
+            by_pointer: by_pointer.into_iter().collect(),
+            by_other_modules: named.chain(by_other_modules).collect(),
+        }
+    }
+
+    fn check(&self, layout: &KernelLayout, array: Global) -> Result<()> {
+        let cause = if layout.reach.calls_indirectly && self.by_pointer.contains(&array) {
+            "it calls through a pointer, which may lead to that array; make the call direct".to_owned()
+        } else if let Some(callee) = layout.reach.external.first().filter(|_| self.by_other_modules.contains(&array)) {
+            format!(
+                "it calls '{}', which may reach that array from another module; link and internalize first",
+                callee.name()
+            )
+        } else {
+            return Ok(());
+        };
+        Err(refusal(layout.kernel.function, array, &cause))
+    }
+}
+
+/// What mentions the shared arrays.
+#[derive(Default)]
+struct Users {
+    functions: IndexSet<Function>,
+    /// Variables whose initialiser has an array's address.
+    holders: HashMap<Symbol, Global>,
+    alias: Option<(Symbol, Global)>,
+}
+
+impl Users {
+    fn of(arrays: &IndexSet<Global>) -> Users {
+        let (mut users, mut seen) = (Users::default(), HashSet::new());
+        let mut pending: Vec<_> = arrays.iter().map(|&array| (array.value(), array)).collect();
+        while let Some((value, array)) = pending.pop() {
+            for user in value.users().filter(|&user| seen.insert(user)) {
+                match (user.as_inst(), user.as_symbol()) {
+                    (Some(inst), _) => users.functions.extend([inst.function()]),
+                    (_, Some(alias)) if alias.aliasee().is_some() => users.alias = Some((alias, array)),
+                    (_, Some(holder)) => users.holders.extend([(holder, array)]),
+                    _ => pending.push((user, array)),
+                }
+            }
+        }
+        users
+    }
+
+    /// An initialiser or an alias has one value for all kernels.
+    fn check(&self, layout: &KernelLayout) -> Result<()> {
+        let held = layout.reach.variables.iter().find_map(|&holder| Some((*holder, *self.holders.get(&holder)?)));
+        let Some((holder, array)) = held.or(self.alias) else { return Ok(()) };
+        let cause = format!("its address is the value of '{}'; compute the address in code instead", holder.name());
+        Err(refusal(layout.kernel.function, array, &cause))
+    }
+}
+
+/// These functions, and all that lead to one of them through direct calls.
+fn with_callers(mut functions: IndexSet<Function>) -> IndexSet<Function> {
+    let mut next = 0;
+    while let Some(&callee) = functions.get_index(next) {
+        let mut names = vec![callee.value()];
+        while let Some(name) = names.pop() {
+            for user in name.users() {
+                if let Some(call) = user.as_call().filter(|&call| callee_of(call) == Some(callee)) {
+                    functions.insert(call.function());
+                } else if user.aliasee().is_some() || user.is_constant() && user.opcode().is_some() {
+                    names.push(user);
+                }
+            }
+        }
+        next += 1;
+    }
+    functions
+}
+
+/// Those of the `affected` functions that the kernel calls, in the order of a breadth-first search.
+fn helpers_of(kernel: Function, affected: &IndexSet<Function>) -> Vec<Function> {
+    let (mut functions, mut next) = (IndexSet::from([kernel]), 0);
+    while let Some(caller) = functions.get_index(next).copied() {
+        functions.extend(caller.calls().filter_map(callee_of).filter(|callee| affected.contains(callee)));
+        next += 1;
+    }
+    functions.into_iter().skip(1).collect()
+}
+
+fn copy_for(helper: Function, kernel: Function) -> Function {
+    let copy = helper.clone_as(&format!("{}.{}", helper.name(), kernel.name()));
+    // OpenCL lets a kernel call another; the copy is only ever a callee.
+    if GridKernel::of(copy).is_some() {
+        let is_spir = copy.calling_convention() == CallingConvention::SPIR_KERNEL;
+        copy.set_calling_convention(if is_spir { CallingConvention::SPIR_FUNC } else { CallingConvention::C });
+        section::forget_all(copy);
+    }
+    copy
+}
+
+fn is_discardable(symbol: Symbol) -> bool {
+    symbol.is_local() || symbol.linkage() == Linkage::LinkOnceODR
+}
+
+/// Erases those of the copied helpers that only other such helpers use, cycles included.
+fn erase_unused(helpers: IndexSet<Function>) {
+    let is_needed = |helper: &Function| {
+        let is_outside = |user: Value| user.as_inst().is_none_or(|inst| !helpers.contains(&inst.function()));
+        !is_discardable(**helper)
+            || GridKernel::of(*helper).is_some()
+            || helper.is_referenced() && helper.users().any(is_outside)
+    };
+    let (mut needed, mut next): (IndexSet<_>, _) = (helpers.iter().copied().filter(is_needed).collect(), 0);
+    while let Some(&helper) = needed.get_index(next) {
+        let mentioned = helper.instructions().flat_map(|inst| inst.operands()).filter_map(Value::as_function);
+        needed.extend(mentioned.filter(|function| helpers.contains(function)));
+        next += 1;
+    }
+    let unused = || helpers.difference(&needed).copied();
+    unused().for_each(Function::delete_body);
+    unused().for_each(Function::erase);
+}
