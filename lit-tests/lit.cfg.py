@@ -43,6 +43,7 @@ for name, words in [
     ("%clang", [*toolchain.clang(), "-I", os.path.join(ROOT, "include")]),
     ("%plugin", [toolchain.PLUGIN]),
     ("%python", [sys.executable]),
+    ("%metadata", [sys.executable, os.path.join(ROOT, "lit-tests", "Inputs", "script.py")]),
     ("%root", [ROOT]),
 ]:
     config.substitutions.append((name, shlex.join(map(str, words))))

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::sys::core::{LLVMGetDebugLocColumn, LLVMGetDebugLocFilename, LLVMGetDebugLocLine};
+use super::sys::core::{LLVMGetDebugLocColumn, LLVMGetDebugLocDirectory, LLVMGetDebugLocFilename, LLVMGetDebugLocLine};
 use super::sys::prelude::{LLVMContextRef, LLVMValueRef};
 use super::text::{Text, copy_text};
 use super::{Context, Function, Value};
 
 #[repr(C)]
-struct RawLocation<'a>(Text<'a>, u32, u32);
+struct RawLocation<'a>(Text<'a>, Text<'a>, u32, u32);
 
 unsafe extern "C" {
     fn kerf_emit_error(context: LLVMContextRef, culprit: LLVMValueRef, location: RawLocation, message: Text);
@@ -20,13 +20,17 @@ unsafe extern "C" {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub file: String,
+    /// What a relative `file` is relative to, if that is known.
+    pub directory: String,
     pub line: u32,
     /// 0 if unknown.
     pub column: u32,
 }
 
 fn to_raw(location: Option<&Location>) -> RawLocation<'_> {
-    location.map_or(RawLocation("".into(), 0, 0), |at| RawLocation(at.file.as_str().into(), at.line, at.column))
+    location.map_or(RawLocation("".into(), "".into(), 0, 0), |at| {
+        RawLocation(at.file.as_str().into(), at.directory.as_str().into(), at.line, at.column)
+    })
 }
 
 impl fmt::Display for Location {
@@ -45,7 +49,8 @@ impl Value {
         let line = Some(unsafe { LLVMGetDebugLocLine(self.0) }).filter(|&line| line != 0)?;
         let mut size = 0;
         let file = unsafe { copy_text(LLVMGetDebugLocFilename(self.0, &mut size), size as usize) };
-        Some(Location { file, line, column: unsafe { LLVMGetDebugLocColumn(self.0) } })
+        let directory = unsafe { copy_text(LLVMGetDebugLocDirectory(self.0, &mut size), size as usize) };
+        Some(Location { file, directory, line, column: unsafe { LLVMGetDebugLocColumn(self.0) } })
     }
 
     /// The function that this is, or that this instruction or parameter belongs to.

@@ -78,7 +78,7 @@ impl Registry {
             let text = String::from_utf8_lossy(text.as_bytes());
             let mut passes = PassList { builder, passes };
             let parsed = catch(|| Ok(parse(&text, &mut passes))).unwrap_or_else(|error| {
-                passes.add_failure(error);
+                passes.add_failure("kerf", error);
                 true
             });
             if parsed { PipelineParsing::Parsed } else { PipelineParsing::NotParsed }
@@ -126,8 +126,8 @@ impl PassList<'_> {
     }
 
     /// Adds a pass that reports `error`. There is no context to report to while a pipeline is being parsed.
-    pub fn add_failure(&mut self, error: Error) {
-        self.add("kerf", "kerf", move |_| Err(error.clone()));
+    pub fn add_failure(&mut self, name: &'static str, error: Error) {
+        self.add(name, name, move |_| Err(error.clone()));
     }
 }
 

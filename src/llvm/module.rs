@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::sys::core::*;
-use super::sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use super::sys::prelude::{LLVMContextRef, LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
 use super::sys::target::LLVMGetModuleDataLayout;
 use super::text::{Text, TextSink, c_string, copy_c_string, fallible, non_null, walk};
 use super::{Context, DataLayout, Function, Global, Linkage, Metadata, Symbol, Type, Value, types};
@@ -11,6 +11,7 @@ use super::{Context, DataLayout, Function, Global, Linkage, Metadata, Symbol, Ty
 unsafe extern "C" {
     fn kerf_read_module(context: LLVMContextRef, path: Text, failure: TextSink) -> LLVMModuleRef;
     fn kerf_link_module(into: LLVMModuleRef, from: LLVMModuleRef, only_needed: bool, failure: TextSink) -> bool;
+    fn kerf_named_metadata(module: LLVMModuleRef, name: Text, index: u32) -> LLVMMetadataRef;
     fn kerf_clear_named_metadata(module: LLVMModuleRef, name: Text);
     fn kerf_erase_named_metadata(module: LLVMModuleRef, name: Text);
     fn kerf_named_global(module: LLVMModuleRef, name: Text) -> LLVMValueRef;
@@ -111,11 +112,8 @@ impl Module {
 
     /// Empty if there is no such list.
     pub fn named_metadata(self, name: &str) -> Vec<Metadata> {
-        let name = c_string(name);
-        let count = unsafe { LLVMGetNamedMetadataNumOperands(self.0, name.as_ptr()) };
-        let mut nodes = vec![std::ptr::null_mut(); count as usize];
-        unsafe { LLVMGetNamedMetadataOperands(self.0, name.as_ptr(), nodes.as_mut_ptr()) };
-        nodes.into_iter().map(|node| Value(node).to_metadata()).collect()
+        let node = |index| non_null(unsafe { kerf_named_metadata(self.0, name.into(), index) }).map(Metadata);
+        (0..).map_while(node).collect()
     }
 
     pub fn append_named_metadata(self, name: &str, node: Metadata) {

@@ -26,6 +26,7 @@ pub enum Phase {
     Late,
 }
 
+#[derive(Clone, Copy)]
 pub struct OptionSpec {
     pub name: &'static str,
     pub takes: Takes,
@@ -33,6 +34,7 @@ pub struct OptionSpec {
 }
 
 /// What may follow an option's name.
+#[derive(Clone, Copy)]
 pub enum Takes {
     Nothing,
     /// `=TEXT`; the string is the placeholder that help shows. Lists are text, with `+` between the items.

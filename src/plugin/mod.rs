@@ -17,7 +17,7 @@ pub fn register(registry: &Registry) {
     registry.on_parse(|text, passes| {
         let Some((definition, options)) = table::find(text) else { return false };
         if let Err(error) = add(passes, definition, options, text) {
-            passes.add_failure(error.context(definition.name));
+            passes.add_failure(definition.name, error);
         }
         true
     });

@@ -12,6 +12,7 @@ const TABLE: &[&Definition] = &[
     &passes::embed_info::PASS,
     &passes::entries::PASS,
     &passes::work_items::PASS,
+    &passes::work_items::LOCAL_ARGUMENTS,
     &passes::layout::PASS,
     &passes::layout::PRINTER,
     &passes::stateful::PASS,

@@ -99,7 +99,7 @@ impl Record {
 
     fn location(self) -> Option<Location> {
         let line = self.get(Field::Line)?.as_u64()?.try_into().ok()?;
-        Some(Location { file: self.text(Field::File)?, line, column: 1 })
+        Some(Location { file: self.text(Field::File)?, directory: String::new(), line, column: 1 })
     }
 }
 

@@ -8,7 +8,7 @@
 using namespace llvm;
 
 struct KerfLocation {
-  KerfText File;
+  KerfText File, Directory;
   unsigned Line, Column;
 };
 
@@ -29,7 +29,7 @@ public:
 DiagnosticLocation toDiagnosticLocation(LLVMContext &Context, KerfLocation Where) {
   if (Where.Line == 0)
     return {};
-  DIFile *File = DIFile::get(Context, Where.File.ref(), "");
+  DIFile *File = DIFile::get(Context, Where.File.ref(), Where.Directory.ref());
   auto *Scope = DISubprogram::get(Context, File, "", "", File, Where.Line, nullptr, 0, nullptr, 0, 0, DINode::FlagZero,
                                   DISubprogram::SPFlagZero, nullptr);
   return DebugLoc(DILocation::get(Context, Where.Line, Where.Column, Scope));

@@ -58,6 +58,12 @@ bool kerf_link_module(LLVMModuleRef Into, LLVMModuleRef From, bool OnlyNeeded, K
   return !Failed;
 }
 
+/// The C API would unwrap a tuple of one constant.
+LLVMMetadataRef kerf_named_metadata(LLVMModuleRef M, KerfText Name, unsigned Index) {
+  NamedMDNode *List = unwrap(M)->getNamedMetadata(Name.ref());
+  return wrap(List && Index < List->getNumOperands() ? List->getOperand(Index) : nullptr);
+}
+
 void kerf_clear_named_metadata(LLVMModuleRef M, KerfText Name) {
   unwrap(M)->getOrInsertNamedMetadata(Name.ref())->clearOperands();
 }
