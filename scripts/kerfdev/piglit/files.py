@@ -42,16 +42,16 @@ class Test:
     global_offset: tuple[int, ...]
     arguments: tuple[Argument, ...]  # In order of index.
 
-    def check(self, buffers: Mapping[int, bytes], true_ulps: bool = True) -> list[str]:
+    def check(self, buffers: Mapping[int, bytes]) -> list[str]:
         """Describes each wrong value, given the buffers after the launch by argument index.
 
-        piglit's own runner reads `tolerance N ulp` as an absolute error of N; `true_ulps=False` does the same.
+        `tolerance N ulp` means that here. piglit's own runner allows an absolute error of N instead.
         """
         return [
             f"argument {argument.index}{mismatch}"
             for argument in self.arguments
             if argument.expected and argument.kind is Kind.BUFFER
-            for mismatch in argument.expected.mismatches(buffers[argument.index], true_ulps)
+            for mismatch in argument.expected.mismatches(buffers[argument.index])
         ]
 
 

@@ -56,20 +56,20 @@ class Values:
         starts = range(0, len(self.numbers), self.lanes)
         return b"".join(self._element.pack(*self.numbers[start : start + self.lanes]) for start in starts)
 
-    def mismatches(self, data: bytes, true_ulps: bool) -> list[str]:
+    def mismatches(self, data: bytes) -> list[str]:
         results = itertools.chain.from_iterable(self._element.iter_unpack(data[: self.size]))
         return [
             f"[{position}] is {result!r}, expected {expected!r}"
             for position, (result, expected) in enumerate(zip(results, self.numbers, strict=True))
-            if not self._close(result, expected, true_ulps)
+            if not self._close(result, expected)
         ]
 
-    def _close(self, result: Number, expected: Number, true_ulps: bool) -> bool:
+    def _close(self, result: Number, expected: Number) -> bool:
         if math.isnan(expected) or math.isnan(result):
             return math.isnan(expected) and math.isnan(result)
         if math.isinf(expected) or math.isinf(result):
             return result == expected
-        if self.in_ulps and true_ulps:
+        if self.in_ulps:
             return abs(_rank(result, self.scalar) - _rank(expected, self.scalar)) <= self.tolerance
         return abs(result - expected) <= self.tolerance
 

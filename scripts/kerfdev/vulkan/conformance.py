@@ -7,8 +7,7 @@ import pickle
 import re
 import sys
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,10 +20,9 @@ class Verdict(enum.IntEnum):
     """From best to worst. A file gets the worst of its tests'."""
 
     PASS = 0
-    INEXACT = 1  # Right by piglit's own comparison, but off by more ulp than the file states.
-    WRONG = 2
-    NOT_LAUNCHED = 3
-    NOT_COMPILED = 4
+    WRONG = 1
+    NOT_LAUNCHED = 2
+    NOT_COMPILED = 3
 
 
 @dataclass(frozen=True)
@@ -70,10 +68,8 @@ def run_test(host: vulkan.Host, layout: Path, test: piglit.Test) -> Outcome:
         result = host.launch(layout, test.kernel, arguments, test.global_size, test.local_size, test.global_offset)
     except vulkan.LaunchError as error:
         return Outcome(Verdict.NOT_LAUNCHED, f"{test.name}: {error}")
-    for verdict, true_ulps in ((Verdict.WRONG, False), (Verdict.INEXACT, True)):
-        if problems := test.check(result.buffers, true_ulps):
-            return Outcome(verdict, f"{test.name}: {problems[0]}")
-    return Outcome(Verdict.PASS)
+    problems = test.check(result.buffers)
+    return Outcome(Verdict.WRONG, f"{test.name}: {problems[0]}") if problems else Outcome(Verdict.PASS)
 
 
 def run_file(host: vulkan.Host, file: Prepared, root: Path) -> list[Outcome]:
@@ -99,23 +95,24 @@ def run_files(files: Sequence[Prepared], root: Path, jobs: int, device: str | No
 
 
 def report(suite: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> None:
-    files: Counter[Verdict] = Counter()
+    passed_files = passed_tests = 0
     for file, outcomes in results:
         worst = max(outcomes, key=lambda outcome: outcome.verdict)
-        files[worst.verdict] += 1
-        if worst.verdict is not Verdict.PASS:
-            affected = f"{sum(outcome.verdict is not Verdict.PASS for outcome in outcomes)} of {len(outcomes)}"
-            print(f"{worst.verdict.name} {suite}/{file.name} ({affected}): {worst.detail}")
-    tests = [outcome.verdict <= Verdict.INEXACT for _, outcomes in results for outcome in outcomes]
-    print(
-        f"{suite}: {files[Verdict.PASS] + files[Verdict.INEXACT]} of {len(results)} files pass"
-        f" ({files[Verdict.PASS]} counting true ulp), {sum(tests)} of {len(tests)} tests"
-    )
+        passed = outcomes.count(Outcome(Verdict.PASS))
+        passed_tests += passed
+        if worst.verdict is Verdict.PASS:
+            passed_files += 1
+        else:
+            print(
+                f"{worst.verdict.name} {suite}/{file.name} ({len(outcomes) - passed} of {len(outcomes)}): {worst.detail}"
+            )
+    tests = sum(len(outcomes) for _, outcomes in results)
+    print(f"{suite}: {passed_files} of {len(results)} files pass, {passed_tests} of {tests} tests")
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/piglit", description=__doc__)
-    add: Callable[..., object] = parser.add_argument
+    add = parser.add_argument
     add("pattern", nargs="?", default="", help="take the files whose SUITE/PATH matches this regular expression")
     add("--every", type=int, default=1, metavar="N", help="take only every Nth of them")
     add("--triple", default="spir64")

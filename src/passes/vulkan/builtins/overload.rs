@@ -1,8 +1,8 @@
 //! Builtins that the library computes: an overload calls the library's function, lane by lane if it is scalar.
 
 use super::library::{Entry, Library};
-use super::signature::{Parameter, Scalar, Signature};
-use crate::llvm::{Builder, Function, Opcode, Type, Value};
+use super::signature::{Parameter, Signature};
+use crate::llvm::{Builder, Function, Inst, Opcode, Type, Value};
 
 /// The library has their vector overloads, since their lanes are not independent.
 const GEOMETRIC: [&str; 8] =
@@ -43,13 +43,34 @@ impl Overload {
     }
 
     pub fn build(&self, builder: &Builder) -> Value {
-        let function = builder.function();
-        let (callee, returns) = (self.entry.linked(builder.module()), function.return_type());
+        let callee = self.entry.linked(builder.module());
+        let mut args = builder.function().param_values();
+        let Some(index) = self.params.iter().position(|param| param.is_pointer) else {
+            return self.compute(builder, callee, &args);
+        };
+        // The library takes only private pointers. So a second result, as of `frexp`, is gathered here and stored whole.
+        let ty = self.params[index].data_type(builder.context()).expect("no function of the library takes an event");
+        let held = if self.entry.returns == builder.function().return_type().scalar() { ty } else { promoted(ty) };
+        let layout = builder.module().data_layout();
+        let slot = builder.alloca(held, layout.align(held));
+        let target = std::mem::replace(&mut args[index], slot);
+        let result = self.compute(builder, callee, &args);
+        builder.store(resize_real(builder, builder.load(held, slot, layout.align(held)), ty), target, layout.align(ty));
+        result
+    }
+
+    fn compute(&self, builder: &Builder, callee: Function, args: &[Value]) -> Value {
+        let returns = builder.function().return_type();
+        let call = |args: Vec<Value>| {
+            let args: Vec<_> =
+                args.into_iter().zip(callee.param_types()).map(|(arg, ty)| resize_real(builder, arg, ty)).collect();
+            builder.call(callee, &args).value()
+        };
         let Some(lanes) = self.lanes else {
-            return resize_real(builder, self.call(builder, callee, None), returns);
+            return resize_real(builder, call(args.to_vec()), returns);
         };
         let lane = |index| {
-            let result = self.call(builder, callee, Some(index));
+            let result = call(args.iter().map(|&arg| lane_of(builder, arg, index)).collect());
             if self.returns_mask {
                 builder.sext_or_trunc(builder.sub(builder.i32(0), result), returns.scalar())
             } else {
@@ -62,33 +83,14 @@ impl Overload {
             vector_in_loop(builder, returns, lanes, lane)
         }
     }
+}
 
-    /// A result that goes through a pointer, as in `frexp`, passes through a private slot.
-    fn call(&self, builder: &Builder, callee: Function, lane: Option<Value>) -> Value {
-        let (context, layout) = (builder.context(), builder.module().data_layout());
-        let mut args = Vec::new();
-        let mut outputs = Vec::new();
-        for ((param, value), wanted) in
-            self.params.iter().zip(builder.function().param_values()).zip(callee.param_types())
-        {
-            if param.is_pointer {
-                let ty = param.scalar.ty(context).expect("no function of the library takes an event");
-                let held = if param.scalar == Scalar::HALF { callee.return_type() } else { ty };
-                let slot = builder.alloca(held, layout.align(held));
-                args.push(slot);
-                outputs.push((slot, held, lane.map_or(value, |lane| builder.gep_inbounds(ty, value, &[lane])), ty));
-            } else {
-                let value =
-                    lane.filter(|_| param.lanes.is_some()).map_or(value, |lane| builder.extract_element(value, lane));
-                args.push(resize_real(builder, value, wanted));
-            }
-        }
-        let result = builder.call(callee, &args).value();
-        for (slot, held, address, ty) in outputs {
-            let output = builder.load(held, slot, layout.align(held));
-            builder.store(resize_real(builder, output, ty), address, layout.align(ty));
-        }
-        result
+/// A lane of a vector, the address of a lane of a slot, or a scalar itself.
+fn lane_of(builder: &Builder, value: Value, index: Value) -> Value {
+    match value.as_inst().and_then(Inst::allocated_type) {
+        Some(held) => builder.gep_inbounds(held.scalar(), value, &[index]),
+        None if value.ty().is_vector() => builder.extract_element(value, index),
+        None => value,
     }
 }
 

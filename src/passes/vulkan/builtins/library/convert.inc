@@ -1,53 +1,34 @@
 // convert_T[_sat][_rounding], and the halves of vload_half and vstore_half.
-// A Vulkan module has one rounding mode at most, so directed rounding corrects the nearest result.
+// Vulkan cannot choose a rounding mode per instruction. Correcting its result does not work either, since drivers fold
+// a conversion there and back. So whatever is not rounded to nearest is rounded in integers.
 
 typedef enum { NEAREST_EVEN, TOWARD_ZERO, UPWARD, DOWNWARD } Rounding;
 
-// What to add to the bits of a nearest result, which lies above or below the exact one, or neither.
-HELPER int correction(Rounding mode, bool negative, bool above, bool below) {
-  if (mode == NEAREST_EVEN)
-    return 0;
-  bool wants_larger = mode == (negative ? DOWNWARD : UPWARD);
-  bool is_larger = negative ? below : above, is_smaller = negative ? above : below;
-  return wants_larger ? is_smaller : -is_larger;
-}
+HELPER bool is_away_from_zero(Rounding mode, bool negative) { return mode == (negative ? DOWNWARD : UPWARD); }
 
+#define T float
+#define NARROW half
+#include "narrow.inc"
+#define T double
+#define NARROW half
+#include "narrow.inc"
+#define T double
+#define NARROW float
+#include "narrow.inc"
+
+HELPER half to_half(float x, Rounding mode) { return as_half(half_bits(x, mode)); }
+HELPER half to_half(double x, Rounding mode) { return as_half(half_bits(x, mode)); }
 HELPER float to_float(float x, Rounding mode) { return x; }
+HELPER float to_float(double x, Rounding mode) { return mode == NEAREST_EVEN ? (float)x : as_float(float_bits(x, mode)); }
 HELPER double to_double(float x, Rounding mode) { return x; }
 HELPER double to_double(double x, Rounding mode) { return x; }
 
-HELPER float to_float(double x, Rounding mode) {
-  float nearest = x;
-  return as_float(as_int(nearest) + correction(mode, signbit(x), nearest > x, nearest < x));
-}
-
-// In integers, because devices may flush subnormal halves, or have no halves at all.
-HELPER ushort half_bits(float x, Rounding mode) {
-  uint magnitude = as_uint(x) & 0x7fffffff, sign = as_uint(x) >> 16 & 0x8000;
-  uint finite = min(magnitude, as_uint(0x1p16f) - 1);
-  int exponent = finite >> 23, lowest_normal = 127 - 14;
-  uint significand = (finite & 0x7fffff) | (exponent != 0) << 23;
-  int dropped = 13 + clamp(lowest_normal - exponent, 0, 12);
-  uint kept = (max(exponent - lowest_normal, 0) << 10) + (significand >> dropped);
-  uint rest = significand << (32 - dropped);
-  bool away = mode == NEAREST_EVEN ? (rest | (kept & 1)) > 0x80000000 : rest && mode == (sign ? DOWNWARD : UPWARD);
-  return sign | (isnan(x) ? 0x7e00 : isinf(x) ? 0x7c00 : kept + away);
-}
-
-// Rounding to an odd float first keeps the second rounding right.
-HELPER ushort half_bits(double x, Rounding mode) {
-  float truncated = to_float(x, TOWARD_ZERO);
-  return half_bits(as_float(as_uint(truncated) | (truncated != x)), mode);
-}
-
+// Devices may flush subnormal halves, or have no halves at all.
 BUILTIN float __load_half(ushort bits) {
   uint magnitude = bits & 0x7fff;
   uint normal = (magnitude << 13) + ((magnitude >= 0x7c00 ? 255 - 31 : 127 - 15) << 23);
   return as_float((bits & 0x8000u) << 16 | (magnitude < 0x400 ? as_uint(magnitude * 0x1p-24f) : normal));
 }
-
-HELPER half to_half(float x, Rounding mode) { return as_half(half_bits(x, mode)); }
-HELPER half to_half(double x, Rounding mode) { return as_half(half_bits(x, mode)); }
 
 #define ROUND_TO_WHOLE(F)                                                                                              \
   HELPER F to_whole(F x, Rounding mode) {                                                                              \

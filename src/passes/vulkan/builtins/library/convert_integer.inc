@@ -25,7 +25,7 @@ FROM_INTEGER(uint)
 FROM_INTEGER(long)
 FROM_INTEGER(ulong)
 
-#define FROM_AND_TO_REAL(F, Bits)                                                                                      \
+#define FROM_AND_TO_REAL(F)                                                                                            \
   HELPER T WRAP(F x, Rounding mode) { return to_whole(x, mode); }                                                      \
   HELPER T SATURATE(F x, Rounding mode) {                                                                              \
     F whole = to_whole(x, mode);                                                                                       \
@@ -33,13 +33,14 @@ FROM_INTEGER(ulong)
   }                                                                                                                    \
   TO_T(F, x)                                                                                                           \
   HELPER F to_##F(T x, Rounding mode) {                                                                                \
-    F nearest = x;                                                                                                     \
-    bool beyond = nearest >= BEYOND(F), above = beyond || (T)nearest > x, below = !beyond && (T)nearest < x;           \
-    return AS(F, AS(Bits, nearest) + correction(mode, x < 0, above, below));                                           \
+    int dropped = max(BITS(T) - (int)clz(abs(x)) - FRACTION_BITS(F) - 1, 0);                                           \
+    U exact = abs(x) >> dropped << dropped;                                                                            \
+    F rounded = AS(F, AS(UNSIGNED(F), (F)exact) + (exact != abs(x) && is_away_from_zero(mode, x < 0)));                \
+    return mode == NEAREST_EVEN ? (F)x : x < 0 ? -rounded : rounded;                                                   \
   }
 
-FROM_AND_TO_REAL(float, int)
-FROM_AND_TO_REAL(double, long)
+FROM_AND_TO_REAL(float)
+FROM_AND_TO_REAL(double)
 TO_T(half, __load_half(as_ushort(x)))
 
 // Whatever a float cannot hold exactly is far beyond the largest half.

@@ -13,7 +13,8 @@
 
 // S and U are the signed and the unsigned integer type of T's width.
 #define S JOIN(signed_, T)
-#define U JOIN(unsigned_, T)
+#define U UNSIGNED(T)
+#define UNSIGNED(type) JOIN(unsigned_, type)
 typedef char signed_char, signed_uchar;
 typedef uchar unsigned_char, unsigned_uchar;
 typedef short signed_short, signed_ushort, signed_half;
@@ -22,6 +23,10 @@ typedef int signed_int, signed_uint, signed_float;
 typedef uint unsigned_int, unsigned_uint, unsigned_float;
 typedef long signed_long, signed_ulong, signed_double;
 typedef ulong unsigned_long, unsigned_ulong, unsigned_double;
+
+// The layout of a real type.
+#define FRACTION_BITS(type) (BITS(type) == 16 ? 10 : BITS(type) == 32 ? 23 : 52)
+#define BIAS(type) ((1 << (BITS(type) - FRACTION_BITS(type) - 2)) - 1)
 
 // The range of the integer type T.
 #define T_IS_SIGNED ((T) - 1 < 0)
@@ -57,13 +62,10 @@ BUILTIN int mad24(int x, int y, int z) { return x * y + z; }
 BUILTIN uint mad24(uint x, uint y, uint z) { return x * y + z; }
 
 #define T half
-#define FRACTION_BITS 10
 #include "real.inc"
 #define T float
-#define FRACTION_BITS 23
 #include "real.inc"
 #define T double
-#define FRACTION_BITS 52
 #include "real.inc"
 
 #include "convert.inc"

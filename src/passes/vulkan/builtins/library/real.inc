@@ -3,9 +3,8 @@
 #include "select.inc"
 
 #define SIGN_BIT ((U)((U)1 << (BITS(T) - 1)))
-#define SMALLEST_NORMAL_BITS ((U)((U)1 << FRACTION_BITS))
-#define BIAS ((1 << (BITS(T) - FRACTION_BITS - 2)) - 1)
-#define POWER_OF_TWO(n) AS(T, (U)((U)((n) + BIAS) << FRACTION_BITS))
+#define SMALLEST_NORMAL_BITS ((U)((U)1 << FRACTION_BITS(T)))
+#define POWER_OF_TWO(n) AS(T, (U)((U)((n) + BIAS(T)) << FRACTION_BITS(T)))
 
 BUILTIN T fabs(T x) { return __builtin_elementwise_abs(x); }
 BUILTIN T floor(T x) { return __builtin_elementwise_floor(x); }
@@ -85,11 +84,10 @@ BUILTIN T nextafter(T x, T y) {
 
 // 2^n may not be representable, so scale in three steps. The largest comes last, so that only it can underflow.
 BUILTIN T ldexp(T x, int n) {
-  int last = clamp(n, 1 - BIAS, BIAS);
-  int second = clamp(n - last, 1 - BIAS, BIAS);
-  int first = clamp(n - last - second, 1 - BIAS, BIAS);
+  int last = clamp(n, 1 - BIAS(T), BIAS(T));
+  int second = clamp(n - last, 1 - BIAS(T), BIAS(T));
+  int first = clamp(n - last - second, 1 - BIAS(T), BIAS(T));
   return x * POWER_OF_TWO(first) * POWER_OF_TWO(second) * POWER_OF_TWO(last);
 }
 
 #undef T
-#undef FRACTION_BITS
