@@ -103,9 +103,8 @@ def report(suite: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> Non
         if worst.verdict is Verdict.PASS:
             passed_files += 1
         else:
-            print(
-                f"{worst.verdict.name} {suite}/{file.name} ({len(outcomes) - passed} of {len(outcomes)}): {worst.detail}"
-            )
+            share = f"{len(outcomes) - passed} of {len(outcomes)}"
+            print(f"{worst.verdict.name} {suite}/{file.name} ({share}): {worst.detail}")
     tests = sum(len(outcomes) for _, outcomes in results)
     print(f"{suite}: {passed_files} of {len(results)} files pass, {passed_tests} of {tests} tests")
 
