@@ -68,12 +68,14 @@ def run_probe(device: cuda.Device, module: cuda.Module, launch: probe.Launch) ->
 
 
 def run_piglit(device: cuda.Device, module: cuda.Module, test: piglit.Test) -> tuple[Outcome, str]:
-    if any(each.kind not in (piglit.Kind.BUFFER, piglit.Kind.VALUE) for each in test.arguments):
-        return Outcome.SKIPPED, f"{test.name}: this runner passes only buffers and values"
+    if any(each.kind in (piglit.Kind.IMAGE, piglit.Kind.SAMPLER) for each in test.arguments):
+        return Outcome.SKIPPED, f"{test.name}: this runner passes no images"
     buffers = {each.index: device.upload(each.data) for each in test.arguments if each.kind is piglit.Kind.BUFFER}
     group_size = test.local_size or [math.gcd(size, 4) for size in test.global_size]
     whole = Range.of(test.global_size, group_size, test.global_offset)
-    nvptx.enqueue(module, test.kernel, whole, [buffers.get(each.index, each.data) for each in test.arguments])
+    local = {each.index: nvptx.Local(len(each.data)) for each in test.arguments if each.kind is piglit.Kind.LOCAL}
+    arguments = [buffers.get(each.index) or local.get(each.index) or each.data for each in test.arguments]
+    nvptx.enqueue(module, test.kernel, whole, arguments)
     mismatches = test.check({index: buffer.read() for index, buffer in buffers.items()})
     return (Outcome.FAILED, f"{test.name}: {mismatches[0]}") if mismatches else (Outcome.PASSED, "")
 

@@ -6,7 +6,9 @@ pub const NVPTX: Definition = Definition {
     name: "kerf-nvptx",
     summary: "Turn element and grid kernels into kernels that an NVIDIA GPU can launch",
     options: &join::<{ count(SHARED_OPTIONS) }>(SHARED_OPTIONS),
-    action: Action::Pipeline(|options| shared_steps(options, "target=nvptx")),
+    action: Action::Pipeline(|options| {
+        [shared_steps(options, "target=nvptx"), vec![options.step(&work_items::LOCAL_ARGUMENTS, &[])]].concat()
+    }),
 };
 
 pub const AMDGPU: Definition = Definition {
@@ -50,23 +52,11 @@ const fn count(mut lists: Lists) -> usize {
 }
 
 /// `concat`, for constants.
-#[expect(clippy::needless_match, reason = "it copies a type that is not Copy")]
 const fn join<const COUNT: usize>(mut lists: Lists) -> [OptionSpec; COUNT] {
     let (mut joined, mut filled) = ([SMALL_BUFFERS; COUNT], 0);
-    while let [list, later @ ..] = lists {
-        let mut list = *list;
-        while let [OptionSpec { name, takes, help }, rest @ ..] = list {
-            let takes = match *takes {
-                Takes::Nothing => Takes::Nothing,
-                Takes::Text(placeholder) => Takes::Text(placeholder),
-                Takes::Number => Takes::Number,
-                Takes::OneOf(choices) => Takes::OneOf(choices),
-                Takes::NothingOrOneOf(choices) => Takes::NothingOrOneOf(choices),
-            };
-            joined[filled] = OptionSpec { name, takes, help };
-            (filled, list) = (filled + 1, rest);
-        }
-        lists = later;
+    while let [list, rest @ ..] = lists {
+        joined.split_at_mut(filled).1.split_at_mut(list.len()).0.copy_from_slice(list);
+        (filled, lists) = (filled + list.len(), rest);
     }
     joined
 }

@@ -20,8 +20,7 @@ const OTHER_KINDS: [(Query, &[u32]); 3] =
 /// Ids stay below 2^31, so that counting on from one cannot overflow.
 fn numbers<const COUNT: usize>(node: Metadata) -> Option<[u32; COUNT]> {
     let number = |item: Metadata| u32::try_from(item.as_u64()?).ok().filter(|number| *number < 1 << 31);
-    // LLVM's C API hands out a tuple of one constant as that constant.
-    node.as_tuple().unwrap_or(vec![node]).into_iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+    node.as_tuple()?.into_iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 fn entries<const COUNT: usize>(module: Module, name: &str) -> Result<Vec<[u32; COUNT]>> {
