@@ -15,6 +15,20 @@ const FROM_LIBCLC: &str = "acos acosh acospi asin asinh asinpi atan atan2 atan2p
 /// The mangled parameter lists of their scalar overloads.
 const OVERLOADS: [&str; 12] = ["f", "d", "ff", "dd", "fi", "di", "fPf", "dPd", "fPi", "dPi", "ffPi", "ddPi"];
 
+const LIBCLC_EDITS: [(&str, &str); 7] = [
+    // NVPTX's constant address space becomes SPIR's.
+    ("addrspace(4)", "addrspace(2)"),
+    // Inlining compares this attribute, but ignores one that it does not know.
+    ("\"target-features\"", "\"libclc-features\""),
+    // Vulkan has one minimum, whatever the kind of NaN.
+    (".minimumnum.", ".minnum."),
+    (".maximumnum.", ".maxnum."),
+    // `power.inc` wraps these.
+    ("@_Z3powdd(", "@_Z5__powdd("),
+    ("@_Z4powrdd(", "@_Z6__powrdd("),
+    ("@_Z4powndi(", "@_Z6__powndi("),
+];
+
 /// `tools` is LLVM's folder of programs.
 pub fn build(tools: &Path) {
     println!("cargo::rerun-if-changed={SOURCES}");
@@ -54,23 +68,18 @@ fn extract_libclc(tools: &Path) -> Result<String, String> {
     let keep = format!("-internalize-public-api-list={}", wanted.join(","));
     let text =
         output(Command::new(tools.join("opt")).args(["-S", "-passes=internalize,globaldce", &keep]).arg(library))?;
-    // NVPTX numbers the constant address space 4, and SPIR 2. Vulkan has one minimum, whatever the kind of NaN.
-    Ok(text
-        .replace("addrspace(4)", "addrspace(2)")
-        .replace(".minimumnum.", ".minnum.")
-        .replace(".maximumnum.", ".maxnum."))
+    Ok(LIBCLC_EDITS.iter().fold(text, |text, (old, new)| text.replace(old, new)))
 }
 
-/// Drops the target and the module's own metadata, and moves the functions out of the way of the user's.
+/// Drops the target, its calling convention and the module's own metadata, and moves the functions out of the way of
+/// the user's.
 fn make_portable(text: &str) -> String {
     let is_named_metadata = |line: &str| line.starts_with('!') && !line[1..].starts_with(|c: char| c.is_ascii_digit());
     // The parser declares intrinsics itself, and renaming one may have declared it twice.
     let is_intrinsic = |line: &str| line.starts_with("declare ") && line.contains("@llvm.");
     let kept =
         text.lines().filter(|line| !(line.starts_with("target ") || is_named_metadata(line) || is_intrinsic(line)));
-    let text = kept.collect::<Vec<_>>().join("\n").replace("@_Z", "@kerf.cl._Z");
-    // Inlining compares this attribute, and a quoted key that LLVM does not know is ignored.
-    text.replace("\"target-features\"", "\"libclc-features\"")
+    kept.collect::<Vec<_>>().join("\n").replace(" spir_func ", " ").replace("@_Z", "@kerf.cl._Z")
 }
 
 fn output(command: &mut Command) -> Result<String, String> {

@@ -71,3 +71,4 @@ BUILTIN uint mad24(uint x, uint y, uint z) { return x * y + z; }
 #include "convert.inc"
 #include "geometric.inc"
 #include "native.inc"
+#include "power.inc"
