@@ -11,7 +11,7 @@ use crate::analysis::layout::{
     Arena, ArgumentLayout, Binding, Constants, KernelLayout, Layout, Placement, Slot, Source, placement_of,
 };
 use crate::kernel::grid::section::{self, Entry};
-use crate::kernel::grid::{ArgumentKind, ImageAccess, Section, Space};
+use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
 use crate::llvm::{Function, Result};
 use crate::target::limits::{Limits, Resource};
 
@@ -181,13 +181,6 @@ impl Report {
             report.kernels.push(kernel);
         }
         Ok(report)
-    }
-
-    /// Adds a section that the module does not record to the kernel of that name, or replaces one that it does.
-    pub fn attach<S: Section>(&mut self, kernel: &str, section: &S) {
-        let kernel = self.kernels.iter_mut().find(|each| each.name == kernel).expect("a kernel of the report");
-        kernel.sections.insert(S::KEY.to_owned(), section.to_json());
-        self.sections.insert(S::KEY.to_owned(), S::VERSION);
     }
 
     pub fn to_text(&self) -> String {
