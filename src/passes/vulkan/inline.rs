@@ -5,7 +5,7 @@
 //!
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
-use super::{each_kernel, supported, sync};
+use super::{each_kernel, pointer_arrays, round_trips, supported, sync};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, Optimizer, Place, Result};
@@ -39,9 +39,13 @@ fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     function.remove_attribute(Place::Function, "optnone");
     function.inline_calls(BUDGET, |_, _| true);
     optimizer.run_on(function, SIMPLIFY);
+    if pointer_arrays::unroll_accesses(function) {
+        optimizer.run_on(function, SIMPLIFY);
+    }
     if sync::lower(function) {
         // The expected value of a compare-exchange was passed by address.
         optimizer.run_on(function, "sroa<modify-cfg>,instsimplify");
     }
+    round_trips::shorten(function);
     supported::check(kernel)
 }

@@ -51,7 +51,9 @@ fn objection_to(call: Call) -> Option<String> {
         _ if is_image_function => format!("images are not supported ('{name}'); {WAY_OUT}"),
         "__translate_sampler_initializer" => format!("samplers are not supported; {WAY_OUT}"),
         "printf" => format!("printf is not supported; {WAY_OUT}"),
-        _ => format!("'{name}' has no body, and is not a supported builtin; define it in this module"),
+        _ => {
+            format!("'{name}' has no body, and is not a supported builtin; define it, with `static` if it is `inline`")
+        }
     })
 }
 

@@ -8,10 +8,9 @@ import random
 import sys
 from pathlib import Path
 
-from random_kernels import ITEMS, PRELUDE, WORDS, Kernel
-
 from kerfdev import vulkan
 from kerfdev.toolchain import llvm_tool, run
+from random_kernels import ITEMS, PRELUDE, WORDS, Kernel
 
 BATCH = 10  # Kernels in one file.
 BUILDS = [("spir64", "-O2"), ("spirv32", "-O2"), ("spir", "-O0"), ("spirv64", "-O3")]

@@ -124,7 +124,10 @@ fn saturate(builder: &Builder, operation: &str, x: Value, y: Value) -> Option<Va
     let limit = match operation {
         "uadd" => ty.all_ones(),
         "usub" => ty.zero(),
-        _ => builder.xor(builder.ashr(x, ty.const_int(width(ty) - 1)), builder.lshr(ty.all_ones(), ty.const_int(1))),
+        _ => {
+            let lowest = builder.shl(ty.const_int(1), ty.const_int(width(ty) - 1));
+            builder.select(is_negative(builder, x), lowest, builder.not(lowest))
+        }
     };
     Some(builder.select(overflowed, limit, value))
 }

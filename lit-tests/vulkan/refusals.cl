@@ -1,0 +1,96 @@
+// Each is an error at its line, for the kernel that reaches it and for no other. Nothing is written.
+//
+// RUN: rm -rf %t && mkdir %t && cd %t
+// RUN: %clang -target spir64 -cl-std=CL2.0 -O0 -g -c -emit-llvm %s -o source.bc
+// DEFINE: %{name} =
+// DEFINE: %{refused} = not %opt '-passes=kerf-vulkan<out=out;kernels=innocent+%{name}>' -disable-output source.bc \
+// DEFINE:   2>&1 | FileCheck %s --check-prefix=%{name} && not ls out
+
+// REDEFINE: %{name} = IMAGE
+// RUN: %{refused}
+// IMAGE: refusals.cl:[[#@LINE+1]]:{{.*}} kernel 'IMAGE': images are not supported ('get_image_width'); {{.*}}kernels=a+b
+kernel void IMAGE(global int *out, read_only image2d_t image) { *out = get_image_width(image); }
+
+// REDEFINE: %{name} = SAMPLER
+// RUN: %{refused}
+// SAMPLER: refusals.cl:[[#@LINE+1]]:{{.*}} argument 1 is a sampler
+kernel void SAMPLER(global int *out, sampler_t sampler) { *out = 1; }
+
+// REDEFINE: %{name} = PRINTF
+// RUN: %{refused}
+// PRINTF: refusals.cl:[[#@LINE+3]]:{{.*}} kernel 'PRINTF': printf is not supported
+static void trace(bool is_on, int x) {
+  if (is_on)
+    printf("%d", x);
+}
+kernel void PRINTF(int x) { trace(true, x); }
+
+// REDEFINE: %{name} = RECURSION
+// RUN: %{refused}
+// RECURSION: refusals.cl:[[#@LINE+2]]:{{.*}} the call of 'tree' leads to recursion
+int tree(int n) { return n < 2 ? n : tree(n - 1) * tree(n - 2); }
+kernel void RECURSION(global int *out) { *out = tree(*out); }
+
+// REDEFINE: %{name} = UNDEFINED
+// RUN: %{refused}
+// UNDEFINED: refusals.cl:[[#@LINE+2]]:{{.*}} 'elsewhere' has no body
+int elsewhere(void);
+kernel void UNDEFINED(global int *out) { *out = elsewhere(); }
+
+// REDEFINE: %{name} = LOADED
+// RUN: %{refused}
+// LOADED: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer loaded from memory
+kernel void LOADED(global int *global *rows) { rows[1][2] = 3; }
+
+// REDEFINE: %{name} = STORED
+// RUN: %{refused}
+// STORED: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer stored in memory
+kernel void STORED(global int *global *rows, global int *row) { rows[1] = row; }
+
+// REDEFINE: %{name} = INTEGER
+// RUN: %{refused}
+// INTEGER: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
+kernel void INTEGER(global int *a, global int *b) { *(global int *)((size_t)a ^ (size_t)b) = 1; }
+
+// REDEFINE: %{name} = ABSOLUTE
+// RUN: %{refused}
+// ABSOLUTE: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
+kernel void ABSOLUTE(void) { *(global int *)4096 = 1; }
+
+// REDEFINE: %{name} = IN_PLACE
+// RUN: %{refused}
+// IN_PLACE: refusals.cl:[[#@LINE+1]]:{{.*}} cannot tell whether arguments 0 and 1 are one buffer
+kernel void IN_PLACE(global int *a, global int *b) { *a = a == b; }
+
+// REDEFINE: %{name} = VARIABLE
+// RUN: %{refused}
+// VARIABLE: refusals.cl:[[#@LINE+2]]:{{.*}} the variable 'launches' outlives a launch
+global int launches;
+kernel void VARIABLE(void) { launches++; }
+
+// REDEFINE: %{name} = MIXED
+// RUN: %{refused}
+// MIXED: refusals.cl:[[#@LINE+1]]:{{.*}} both 32-bit and 64-bit atomics
+kernel void MIXED(local long *p) { atom_add(p, atomic_inc((local int *)p + 2)); }
+
+// REDEFINE: %{name} = NO_SUCH
+// RUN: %{refused}
+// NO_SUCH: there is no kernel 'NO_SUCH'; the module has IMAGE, SAMPLER,
+
+// The near misses.
+// RUN: %opt '-passes=kerf-vulkan<out=out;kernels=innocent>' -disable-output source.bc && ls out/innocent.spv
+kernel void innocent(global int *restrict a, global int *b, global long *wide) {
+  trace(false, 1);
+  *(global int *)((size_t)a ^ 4) = a == b;
+  atom_add(wide, atomic_inc((global int *)wide + 2));
+}
+
+// RUN: not %opt '-passes=kerf-vulkan<out=source.bc/x;kernels=innocent>' -disable-output source.bc 2>&1 \
+// RUN:   | FileCheck --check-prefix=FOLDER %s
+// FOLDER: cannot create 'source.bc/x'
+
+// RUN: not %opt -mtriple=x86_64 -passes=kerf-vulkan -disable-output source.bc 2>&1 | FileCheck --check-prefix=TRIPLE %s
+// TRIPLE: the module is for 'x86_64'; compile it with -target spir
+
+// RUN: not %clang -target spir64 -cl-std=CL2.0 -O2 -gline-tables-only -c -emit-llvm %s -o /dev/null \
+// RUN:   -mllvm '-kerf-passes=kerf-vulkan<kernels=PRINTF>' 2>&1 | FileCheck --check-prefix=PRINTF %s

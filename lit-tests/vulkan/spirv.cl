@@ -1,0 +1,46 @@
+// What hardware drivers need and lavapipe does not: decorations, scopes and memory semantics.
+//
+// REQUIRES: vulkan
+// RUN: %python %S/Inputs/disassemble.py %s %t | FileCheck %s
+
+// CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "aliasing"
+// CHECK:       OpExecutionMode {{.*}} SignedZeroInfNanPreserve 32
+// CHECK:       OpDecorate %gl_WorkGroupSize BuiltIn WorkgroupSize
+// CHECK:       OpDecorate [[PLAIN:%[0-9]+]] Binding 1
+// CHECK-NEXT:  OpDecorate [[PLAIN]] Aliased
+// CHECK-NOT:   {{NonWritable|Coherent}}
+// CHECK:       OpDecorate [[OWN:%[0-9]+]] Binding 2
+// CHECK-NEXT:  OpDecorate [[OWN]] Restrict
+// CHECK-NEXT:  OpDecorate [[OWN]] NonWritable
+// CHECK-NEXT:  OpDecorate [[SUM:%[0-9]+]] NoContraction
+// CHECK:       [[SUM]] = OpFAdd
+kernel void aliasing(global float *out, global const float *plain, global const float *restrict own) {
+  *out = *plain + *own;
+}
+
+// 264 is acquire-release on local memory, and 328 adds buffers. Scope 2 is the work-group, and 1 the device.
+// CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "ordering"
+// CHECK:       OpExecutionMode {{.*}} LocalSize 8 4 2
+// CHECK-NOT:   WorkgroupSize
+// CHECK:       Coherent
+// CHECK:       OpControlBarrier %uint_2 %uint_2 %uint_264
+// CHECK:       OpControlBarrier %uint_2 %uint_2 %uint_328
+// CHECK:       OpMemoryBarrier %uint_1 %uint_328
+// CHECK:       OpAtomicSMax %uint {{%[0-9]+}} %uint_2
+// CHECK:       OpStore {{.*}} Volatile
+kernel __attribute__((reqd_work_group_size(8, 4, 2))) void ordering(volatile global int *out, local int *shared) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  *out = atomic_max(shared, 3);
+}
+
+// CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "nested"
+// CHECK-NOT:   OpSwitch
+// CHECK:       OpSelectionMerge
+// CHECK:       OpLoopMerge
+// CHECK-NOT:   {{Merge|OpSwitch}}
+kernel void nested(global int *out, int n) {
+  for (int i = 0; i < n; i++)
+    out[i] += i;
+}

@@ -1,0 +1,83 @@
+//! Takes small private arrays of pointers out of memory, as in `global float *planes[] = {r, g, b}; planes[i][x]`.
+//!
+//! An access at a variable index becomes a choice among all the constant ones. SROA can then promote the array, and
+//! what is left is a `select` of pointers, whose origin is known.
+
+use std::collections::HashSet;
+
+use crate::analysis::origin::{Access, ByteOffset, Origins};
+use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use crate::passes::stateful::offsets::add_offset;
+
+/// Each access costs a `select` for each place that it may reach.
+const MAX_PLACES: u64 = 64;
+
+/// Returns whether it changed anything.
+pub fn unroll_accesses(function: Function) -> bool {
+    let is_pointer_load = |inst: Inst| inst.is(Opcode::Load) && inst.ty().is_pointer();
+    if !function.instructions().any(is_pointer_load) {
+        return false;
+    }
+    let origins = Origins::of(function);
+    let pointer_loads = origins.accesses().iter().filter(|access| is_pointer_load(access.inst));
+    let arrays: HashSet<_> = pointer_loads.filter_map(|access| origins.root(access.address)).collect();
+    let accesses =
+        origins.accesses().iter().filter(|it| origins.root(it.address).is_some_and(|it| arrays.contains(&it)));
+    let choices: Vec<_> = accesses.filter_map(|access| Choice::of(access, &origins)).collect();
+    // One of them may load the index of another, so none is replaced until all are built.
+    let loaded: Vec<_> = choices.iter().map(Choice::build).collect();
+    for (choice, loaded) in choices.iter().zip(loaded) {
+        loaded.inspect(|&loaded| choice.access.replace_uses_with(loaded));
+        choice.access.erase();
+    }
+    !choices.is_empty()
+}
+
+struct Choice {
+    access: Inst,
+    array: Inst,
+    offset: ByteOffset,
+    /// The offsets that keep it inside the array.
+    places: Vec<u64>,
+}
+
+impl Choice {
+    fn of(access: &Access, origins: &Origins) -> Option<Choice> {
+        let (inst, (base, offset)) = (access.inst, origins.split(access.address));
+        let array = base.as_inst().filter(|_| !inst.is_atomic() && !offset.terms.is_empty())?;
+        let layout = inst.function().module().data_layout();
+        let size = layout.alloc_size(array.allocated_type()?).checked_mul(array.operand(0).as_u64()?)?;
+        let last = size.checked_sub(layout.store_size(inst.access()?.1))?;
+        let stride = offset.terms.iter().fold(0, |divisor, term| greatest_common_divisor(divisor, term.scale));
+        let (first, stride) = match stride < inst.align() {
+            true => (0, inst.align()),
+            false => (offset.constant.rem_euclid(stride.try_into().ok()?) as u64, stride),
+        };
+        let places = (last / stride < MAX_PLACES).then(|| (first..=last).step_by(stride as usize).collect())?;
+        Some(Choice { access: inst, array, offset, places })
+    }
+
+    /// Returns what a load gives.
+    fn build(&self) -> Option<Value> {
+        let (builder, (_, ty)) = (Builder::before(self.access), self.access.access()?);
+        let offset = add_offset(&builder, builder.i32(0), &self.offset);
+        let places = self.places.iter().map(|&place| {
+            let address = builder.offset(self.array.value(), place);
+            (builder.icmp(IntPredicate::EQ, offset, builder.i32(place as u32)), address, builder.load(ty, address, 1))
+        });
+        if self.access.is(Opcode::Load) {
+            return Some(places.fold(ty.poison(), |other, (is_here, _, value)| builder.select(is_here, value, other)));
+        }
+        for (is_here, address, old) in places {
+            builder.store(builder.select(is_here, self.access.operand(0), old), address, 1);
+        }
+        None
+    }
+}
+
+fn greatest_common_divisor(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
