@@ -15,10 +15,10 @@
 // From opt. A second run changes nothing, and the lowered IR can be emitted later, with the same bytes.
 // RUN: %clang -target spir64 -O0 -g -S -emit-llvm %s -o source.ll
 // RUN: %opt '-passes=kerf-vulkan<global-offset>' -S < source.ll > once.ll
-// RUN: %opt '-passes=kerf-vulkan<global-offset>,kerf-vulkan<global-offset>' -S < source.ll | diff - once.ll
+// RUN: %opt '-passes=kerf-vulkan<global-offset>,kerf-vulkan<global-offset>' -S < source.ll | cmp - once.ll
 // RUN: %opt '-passes=kerf-vulkan<out=direct;global-offset>' -disable-output source.ll
 // RUN: %opt '-passes=kerf-vulkan<out=later;global-offset>' -disable-output once.ll
-// RUN: diff direct/layout.json later/layout.json && cmp direct/scale.spv later/scale.spv
+// RUN: cmp direct/layout.json later/layout.json && cmp direct/scale.spv later/scale.spv
 // RUN: %python -m kerfdev.layout direct/layout.json
 // RUN: %python %S/Inputs/interfaces.py direct/layout.json | FileCheck --match-full-lines %s
 
@@ -34,7 +34,7 @@ extern float twice(float);
 // CHECK-NEXT:   launch_values: group_size spec_ids=[0, 1, 2], global_offset offset=20
 // CHECK-NEXT:   push_constant_bytes: 32
 // CHECK-NEXT:   argument_buffer: None
-// CHECK-NEXT:   features: shaderInt16 shaderSignedZeroInfNanPreserveFloat32
+// CHECK-NEXT:   features:  shaderSignedZeroInfNanPreserveFloat32
 kernel void scale(global float *y, constant float *x, short n, float3 v) {
   int i = get_global_id(0);
   y[i] += twice(x[i]) * v.z / n;

@@ -93,6 +93,11 @@ impl Inst {
         orders.iter().any(|order| !matches!(order, AtomicOrdering::Unordered | AtomicOrdering::Monotonic))
     }
 
+    /// Whether it is an `or` whose operands have no bit in common.
+    pub fn is_disjoint(self) -> bool {
+        self.is(Opcode::Or) && unsafe { LLVMGetIsDisjoint(self.raw()) != 0 }
+    }
+
     /// Makes a load or store atomic.
     pub fn set_ordering(self, order: AtomicOrdering) {
         assert!(self.is(Opcode::Load) || self.is(Opcode::Store));

@@ -57,7 +57,10 @@ impl Kept {
     }
 
     /// The text of the report about these kernels, each with one more section.
-    pub fn to_text<'a, S: Section + 'a>(mut self, sections: impl Iterator<Item = (&'a str, &'a S)>) -> Result<String> {
+    pub fn into_text<'a, S: Section + 'a>(
+        mut self,
+        sections: impl Iterator<Item = (&'a str, &'a S)>,
+    ) -> Result<String> {
         let mut known: std::collections::HashMap<_, _> =
             self.kernels.drain(..).map(|it| (it.name.clone(), it)).collect();
         for (name, section) in sections {

@@ -40,13 +40,15 @@ def integer_operations(bits):
         yield from (f"{amount}%r = {op} T %x, %n" for op in ["shl", "lshr", "ashr"])
         yield from (f"{divisor}%r = {op} T %x, %d" for op in ["udiv", "urem", "sdiv", "srem"])
         yield from (f"%r = call T @llvm.{name}(T %x, T %z, T %y)" for name in ["fshl", "fshr"])
+    if 32 <= bits <= 64:
+        yield "%h = lshr T %x, 2\n%f = sitofp T %h to float\n%r = fptosi float %f to T"
     if bits <= 48:
         yield from (
             f"%f = {s}itofp T %x to double\n%g = fmul double %f, 0.5\n%r = fpto{s}i double %g to T" for s in "us"
         )
 
 
-def float_operations():
+def float_operations(ty):
     for predicate in ["oeq", "one", "olt", "oge", "ord", "uno", "ueq", "une", "ult", "uge"]:
         yield f"%c = fcmp {predicate} T %x, %y\n%r = select i1 %c, T 1.0, T 2.0"
     for classes in [*(1 << bit for bit in range(10)), 3, 0x90, 0x108, 0x1F8, 0x2A6]:
@@ -54,6 +56,15 @@ def float_operations():
     for name in ["fabs", "floor", "ceil", "trunc", "rint", "round", "roundeven"]:
         yield f"%r = call T @llvm.{name}(T %x)"
     yield from (f"%r = call T @llvm.{name}(T %x, T %y)" for name in ["copysign", "minimum", "maximum"])
+    if ty != "half":
+        scaled = (
+            "%m = call T @llvm.fabs(T %x)\n%c = fcmp olt T %m, 1.0e4\n%f = select i1 %c, T %m, T 3.0\n%b = fmul T %f, "
+        )
+        for factor, sign in [(2.0**24 + 2, "s"), (2.0**32, "u"), (2.0**50 + 2**49, "u")]:
+            yield f"{scaled}{factor}\n%i = fpto{sign}i T %b to i64\n%r = {sign}itofp i64 %i to T"
+        yield f"{scaled}16777218.0\n%q = fadd T %b, 0.25\n%r = call T @llvm.trunc(T %q)"
+    if ty == "double":
+        yield "%q = fmul T %x, 1.1\n%n = fptrunc T %q to float\n%r = fpext float %n to T"
     yield from ["%r = fneg T %x", "%s = fadd T %x, %y\n%r = fsub T %s, %x"]
 
 
@@ -105,7 +116,7 @@ def meaning(ty, slot):
 
 
 def mismatches(host, folder, ty):
-    operations, rows = list(float_operations() if ty in FLOATS else integer_operations(int(ty[1:]))), operands(ty)
+    operations, rows = list(float_operations(ty) if ty in FLOATS else integer_operations(int(ty[1:]))), operands(ty)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "host.ll").write_text(body(ty, operations))
     (folder / "device.ll").write_text(KERNEL + body(ty, operations))

@@ -92,9 +92,13 @@ struct Finisher<'a> {
 }
 
 impl Finisher<'_> {
-    /// Without `NoContraction`, drivers fold `(a + b) - a` and so undo compensated arithmetic.
+    /// Without `NoContraction`, drivers fold `(a + b) - a` and `(double)(float)x`, and so undo compensated arithmetic.
     fn keep(&mut self, inst: Instruction) {
-        if matches!(inst.class.opcode, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) {
+        use Op::*;
+        if matches!(
+            inst.class.opcode,
+            FAdd | FSub | FMul | FDiv | FConvert | ConvertFToS | ConvertFToU | ConvertSToF | ConvertUToF
+        ) {
             self.editor.decorate(inst.result_id.expect("a result"), Decoration::NoContraction, []);
         }
         self.code.push(inst);

@@ -75,7 +75,7 @@ fn compile(kernel: &GridKernel) -> Result<Shader> {
 /// `layout.json` goes last, so that it never names a file which is not there yet.
 fn write(folder: &Path, shaders: &[Shader], report: Kept) -> Result<()> {
     let layout =
-        report.to_text(shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)))?;
+        report.into_text(shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)))?;
     fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create '{}': {cause}", folder.display())))?;
     shaders.iter().try_for_each(|shader| write_atomically(folder.join(&shader.interface.module), &shader.bytes))?;
     write_atomically(folder.join("layout.json"), layout.as_bytes())

@@ -17,6 +17,7 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
         "canonicalize" | "arithmetic.fence" => x,
         "rint" | "nearbyint" | "roundeven" if width(ty) == 64 => round_double_to_even(builder, x),
         "nearbyint" | "roundeven" => call("rint", args),
+        "trunc" if width(ty) == 64 => whole_part(builder, x),
         "round" => round_away(builder, x),
         "minimumnum" => call("minnum", args),
         "maximumnum" => call("maxnum", args),
@@ -46,6 +47,11 @@ fn copy_sign(builder: &Builder, magnitude: Value, sign: Value) -> Value {
     builder.bitcast(builder.or(kept, builder.and(pattern(builder, sign), mask)), magnitude.ty())
 }
 
+/// Lavapipe's `Trunc` leaves doubles above 2^24 as they are.
+fn whole_part(builder: &Builder, x: Value) -> Value {
+    copy_sign(builder, call(builder, "floor", &[call(builder, "fabs", &[x])]), x)
+}
+
 /// Lavapipe's `RoundEven` takes some ties of doubles the wrong way. From 2^52 up, every double is whole.
 fn round_double_to_even(builder: &Builder, x: Value) -> Value {
     let (magnitude, limit) = (call(builder, "fabs", &[x]), x.ty().const_float((1u64 << 52) as f64));
@@ -55,7 +61,7 @@ fn round_double_to_even(builder: &Builder, x: Value) -> Value {
 
 /// Vulkan's `Round` may take ties either way.
 fn round_away(builder: &Builder, x: Value) -> Value {
-    let (ty, whole) = (x.ty(), call(builder, "trunc", &[x]));
+    let (ty, whole) = (x.ty(), whole_part(builder, x));
     let is_up =
         builder.fcmp(FloatPredicate::OGE, call(builder, "fabs", &[builder.fsub(x, whole)]), ty.const_float(0.5));
     builder.fadd(whole, copy_sign(builder, builder.select(is_up, ty.const_float(1.0), ty.zero()), x))

@@ -1,4 +1,4 @@
-//! Reduces arithmetic to what the back end compiles rightly: scalars of SPIR-V's own widths, and no intrinsics.
+//! Reduces arithmetic to what the back end compiles rightly: scalars of 32 and 64 bits, `half`, and no intrinsics.
 //!
 //! Vectors go too. Those of 8 and 16 lanes do not exist in Vulkan, and every GPU of the last decade would split the
 //! others itself. Only the wide elements of memory stay whole.

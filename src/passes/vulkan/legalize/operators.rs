@@ -3,6 +3,7 @@
 use rspirv::spirv::Op;
 
 use crate::llvm::{Builder, FloatPredicate, Inst, IntPredicate, Opcode, Value};
+use crate::passes::vulkan::bits::width;
 use crate::target::vulkan::Operation;
 
 /// SPIR-V's booleans are not numbers: they have only logic, and selection.
@@ -50,6 +51,9 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
         (BitCast, _) => core(Op::Bitcast),
         // `OpSRem` of a negative number is undefined in Vulkan.
         (SRem, &[x, y]) => builder.sub(x, builder.mul(builder.binary(SDiv, x, y), y)),
+        // Drivers fold a constant into an address only if it is added.
+        (Or, &[x, y]) if y.is_constant() && inst.is_disjoint() && width(y.ty()) == 32 => builder.add(x, y),
+        (FPToUI, &[x]) if inst.ty().int_bits() == Some(64) && width(x.ty()) < 64 => to_unsigned_long(builder, x),
         (FCmp, &[x, y]) => match inst.float_predicate()? {
             FloatPredicate::UNO => either_is_nan(builder, x, y),
             FloatPredicate::ORD => builder.not(either_is_nan(builder, x, y)),
@@ -62,6 +66,15 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
         (FDiv, _) if inst.may_be_rearranged() => core(Op::FDiv),
         _ => return None,
     })
+}
+
+/// NVIDIA's `OpConvertFToU` of a float is wrong from 2^32 up, and its signed conversion is right.
+fn to_unsigned_long(builder: &Builder, x: Value) -> Value {
+    let (f32, i64) = (x.context().f32(), x.context().i64());
+    let (x, top) = (builder.cast(Opcode::FPExt, x, f32), f32.const_float((1u64 << 63) as f64));
+    let is_high = builder.fcmp(FloatPredicate::OGE, x, top);
+    let low = builder.cast(Opcode::FPToSI, builder.select(is_high, builder.fsub(x, top), x), i64);
+    builder.or(low, builder.select(is_high, builder.i64(1 << 63), i64.zero()))
 }
 
 fn either_is_nan(builder: &Builder, x: Value, y: Value) -> Value {

@@ -1,5 +1,8 @@
-//! Replaces integers of widths that SPIR-V lacks, which the optimiser makes out of bit-fields, masks and closed forms
-//! of loops. The back end would widen them and forget to wrap.
+//! Leaves integer arithmetic at 32 and 64 bits only.
+//!
+//! The optimiser makes other widths out of bit-fields, masks and closed forms of loops; the back end would widen them
+//! and forget to wrap. SPIR-V does have 8 and 16 bits, but they need device features, and NVIDIA's driver miscompiles
+//! a byte swap in 16.
 //!
 //! Such an integer becomes *limbs*: one `i32`, or as many `i64` as it takes, with the unused bits zero.
 
@@ -12,7 +15,7 @@ use crate::passes::vulkan::refuse;
 type Limbs = Vec<Value>;
 
 fn is_odd(ty: Type) -> bool {
-    ty.int_bits().is_some_and(|bits| !matches!(bits, 1 | 8 | 16 | 32 | 64))
+    ty.int_bits().is_some_and(|bits| !matches!(bits, 1 | 32 | 64))
 }
 
 fn limb_type(ty: Type) -> Type {
@@ -42,7 +45,7 @@ pub fn widen(function: Function) -> Result<()> {
         widener.complete(phi);
     }
     // Backwards, since the result of one may be another.
-    for inst in odd.iter().rev() {
+    for inst in odd.iter().rev().filter(|inst| inst.is_used()) {
         inst.replace_uses_with(if is_odd(inst.ty()) { inst.ty().poison() } else { widener.limbs[&inst.value()][0] });
     }
     odd.into_iter().for_each(Inst::erase);
@@ -79,6 +82,8 @@ impl Widener {
             limbs.into_iter().zip(spans(ty)).map(|(limb, (_, bits))| low_bits(builder, limb, bits)).collect()
         };
         Some(match op {
+            _ if inst.operands().any(|x| is_odd(x.ty()) && x.as_param().is_some()) => return None,
+            Call | BitCast => vec![self.keep_narrow(builder, inst)?],
             Phi => spans(ty).map(|_| builder.phi(limb_type(ty)).value()).collect(),
             Freeze => wrap(limbs(0).into_iter().map(|limb| builder.freeze(limb)).collect()),
             Select => zip_with(limbs(1), limbs(2), |x, y| builder.select(limbs(0)[0], x, y)),
@@ -93,6 +98,19 @@ impl Widener {
             }
             _ => wrap(vec![self.lower_single(builder, inst)?]),
         })
+    }
+
+    /// Elements of memory, and the bits of a `half`, must have their own width on the way in and out.
+    fn keep_narrow(&self, builder: &Builder, inst: Inst) -> Option<Value> {
+        let mut types = inst.operands().map(Value::ty).chain([inst.ty()]);
+        if types.any(|ty| is_odd(ty) && !matches!(width(ty), 8 | 16)) {
+            return None;
+        }
+        let narrowed = |x: Value| if is_odd(x.ty()) { builder.zext_or_trunc(self.of(x)[0], x.ty()) } else { x };
+        let operands: Vec<_> = inst.operands().map(narrowed).collect();
+        let copy = builder.copy_of(inst);
+        operands.into_iter().enumerate().for_each(|(index, operand)| copy.set_operand(index, operand));
+        Some(if is_odd(inst.ty()) { builder.zext_or_trunc(copy.value(), limb_type(inst.ty())) } else { copy.value() })
     }
 
     /// The operations that are only done on one limb.
