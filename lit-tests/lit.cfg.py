@@ -38,12 +38,15 @@ elif os.environ.get("CI"):
 else:
     lit_config.note(f"skipping the tests that run on Vulkan: {reason}")
 
+# lit's own `diff` and `cat` overwrite PYTHONPATH for the rest of a test.
+python = ["env", f"PYTHONPATH={config.environment['PYTHONPATH']}", sys.executable]
+
 for name, words in [
     ("%opt", toolchain.opt()),
     ("%clang", [*toolchain.clang(), "-I", os.path.join(ROOT, "include")]),
     ("%plugin", [toolchain.PLUGIN]),
-    ("%python", [sys.executable]),
-    ("%metadata", [sys.executable, os.path.join(ROOT, "lit-tests", "Inputs", "script.py")]),
+    ("%python", python),
+    ("%metadata", [*python, os.path.join(ROOT, "lit-tests", "Inputs", "script.py")]),
     ("%root", [ROOT]),
 ]:
     config.substitutions.append((name, shlex.join(map(str, words))))
