@@ -6,7 +6,7 @@ use super::settings::Settings;
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, ImageAccess, Space};
 use crate::kernel::promotion::Mode;
-use crate::llvm::{Error, Function, Opcode, Param, Result, Value};
+use crate::llvm::{Call, Error, Function, Opcode, Param, Result, Value};
 use crate::target::amdgpu_buffers::DescriptorFlags;
 
 /// As a parameter attribute, or as a parameter's `annotate` attribute in the source: never promote this argument.
@@ -110,11 +110,15 @@ fn names(pattern: &str, argument: &Argument) -> bool {
         && (argument.name.as_deref() == Some(own) || own.parse() == Ok(argument.param.index()))
 }
 
+/// The calls that clang makes of the `annotate` attribute.
+pub fn marks(function: Function) -> impl Iterator<Item = Call> {
+    let annotations = function.calls().filter(|call| call.is_intrinsic("llvm.var.annotation"));
+    annotations.filter(|call| call.operand(1).pointee_string().as_deref() == Some(MARK))
+}
+
 /// clang stores an annotated parameter in a stack variable, and annotates that.
 fn annotated_params(function: Function) -> HashSet<Param> {
-    let annotations = function.calls().filter(|call| call.is_intrinsic("llvm.var.annotation"));
-    let marks = annotations.filter(|call| call.operand(1).pointee_string().as_deref() == Some(MARK));
-    let variables: HashSet<Value> = marks.map(|call| call.operand(0).strip_casts()).collect();
+    let variables: HashSet<Value> = marks(function).map(|call| call.operand(0).strip_casts()).collect();
     let stores = function.instructions().filter(|inst| inst.is(Opcode::Store));
     let initial = stores.filter(|store| variables.contains(&store.operand(1).strip_casts()));
     initial.filter_map(|store| store.operand(0).as_param()).collect()

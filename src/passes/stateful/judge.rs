@@ -130,7 +130,7 @@ impl<'a> Judge<'a> {
             (mode == Mode::Amdgpu && ty.is_none(), Refusal::LongTransfer),
             (mode == Mode::Amdgpu && ty.is_some_and(|ty| !fits_buffer_instructions(ty)), Refusal::UnsupportedType),
             (is_update && !self.settings.atomics, Refusal::AtomicsOff),
-            (is_update && !mode.is_stock() && ty.and_then(Type::int_bits) == Some(64), Refusal::WideAtomic),
+            (is_update && !self.settings.wide_atomics && ty.and_then(Type::int_bits) == Some(64), Refusal::WideAtomic),
         ];
         rules.into_iter().find(|(broken, _)| *broken).map_or(Ok(()), |(_, refusal)| Err(refusal))
     }

@@ -9,17 +9,7 @@ use super::settings::Settings;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins};
 use crate::analysis::reachability::Reachable;
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Linkage, Module, Place, Result, Value};
-mod builtins {
-    use super::*;
-    pub fn instantiate(_: Module, _: &[Function]) -> Result<Vec<(Function, Function)>> {
-        Ok(vec![])
-    }
-} // STUB
-mod sync {
-    pub fn lower_atomic(_: super::Call) -> bool {
-        false
-    }
-} // STUB
+use crate::passes::vulkan::{builtins, sync};
 use crate::target;
 
 /// For each declared builtin that kerf can implement, a function that does.

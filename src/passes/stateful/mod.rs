@@ -25,6 +25,7 @@ mod hoist;
 mod judge;
 mod library;
 pub mod offsets;
+mod pin;
 mod plan;
 mod prepare;
 mod profit;
@@ -34,6 +35,7 @@ mod settings;
 mod signature;
 mod stock;
 mod sweep;
+mod tables;
 
 use buffers::Buffers;
 use plan::Plan;
@@ -111,6 +113,10 @@ fn promote(buffers: &Buffers, draft: Function, settings: &Settings, optimizer: &
     }
     let kernel = hidden.install(draft, buffers);
     optimizer.run_on(kernel, if settings.mode.is_stock() { stock::CLEAN_UP } else { "adce" });
+    if settings.mode == Mode::Offset32 && settings.has_scalar_unit {
+        pin::offsets(kernel, &plan);
+        optimizer.run_on(kernel, "instsimplify,adce");
+    }
     signature::publish(kernel, &plan, &hidden, settings);
     true
 }

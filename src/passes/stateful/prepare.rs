@@ -1,9 +1,9 @@
 //! Makes a kernel's *draft*: a copy in which every access that can be exposed is a plain instruction.
 
-use super::buffers::Buffers;
+use super::buffers::{self, Buffers};
 use super::library::Library;
 use super::settings::Settings;
-use super::{expand, hoist};
+use super::{expand, hoist, tables};
 use crate::analysis::origin::Usages;
 use crate::kernel::grid::Space;
 use crate::llvm::{Function, Module, Opcode, Optimizer, Result, Value};
@@ -28,7 +28,14 @@ impl<'a> Preparer<'a> {
     pub fn draft(&self, buffers: &Buffers) -> Function {
         let draft = buffers.kernel.clone_with_params("", &[]);
         self.inline_callees(draft, buffers);
+        // They have been read, and would keep their pointers in memory.
+        buffers::marks(draft).for_each(|mark| mark.erase());
         self.promote_variables(draft);
+        if !self.settings.mode.is_stock() && tables::open(draft, buffers) {
+            // The old addresses are dead, but would keep SROA away.
+            self.optimizer.run_on(draft, "adce");
+            self.promote_variables(draft);
+        }
         if self.library.expose(draft, buffers) {
             self.promote_variables(draft);
         }

@@ -6,7 +6,7 @@ use super::offsets::Twins;
 use super::plan::Site;
 use super::refusal::Refusal;
 use super::settings::Settings;
-use crate::analysis::origin::{Extent, Origins, Root};
+use crate::analysis::origin::{AccessKind, Extent, Origins, Root};
 use crate::kernel::promotion::Mode;
 use crate::llvm::for_stateful::Facts;
 use crate::llvm::{Builder, Function, Inst, Value};
@@ -55,7 +55,11 @@ impl<'a> Profit<'a> {
             Ok(())
         } else if site.buffers.iter().any(|index| base_type(index) != base_type(&site.buffers[0])) {
             Err(Refusal::MixedSpaces)
-        } else if self.settings.has_scalar_unit && !facts.is_divergent(access.inst, access.operand) {
+        } else if self.settings.has_scalar_unit
+            && access.kind != AccessKind::Write
+            && !facts.is_divergent(access.inst, access.operand)
+        {
+            // There are no scalar stores, so those gain even from a uniform offset.
             Err(Refusal::Uniform)
         } else if choice.is_some_and(|&probe| facts.is_divergent(probe, 0)) {
             Err(Refusal::LaneChoosesBuffer)

@@ -86,9 +86,10 @@ impl<'a> Ranges<'a> {
                 Some(old) if is_merge && *count >= PATIENCE => old.widen(new, ranges.full(pointer)),
                 _ => old.map_or(new, |old| old.hull(new)),
             };
-            if old != Some(new) {
-                *count += 1;
-                ranges.known.insert(pointer, new);
+            *count += u32::from(old != Some(new));
+            ranges.known.insert(pointer, new);
+            // A phi looks past the GEPs that feed it, so it may change even if they do not.
+            if old != Some(new) || pointer.is(Opcode::GetElementPtr) {
                 pending.extend(pointer.users().filter_map(|user| growths.get_index_of(&user)));
             }
         }

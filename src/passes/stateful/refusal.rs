@@ -50,7 +50,7 @@ impl Refusal {
             InlineAssembly => "inline assembly in this kernel touches a pointer".into(),
             UnsupportedType => "this mode has no access of its type".into(),
             AtomicsOff => "atomics are promoted only with the option 'atomics'".into(),
-            WideAtomic => "descriptors have no 64-bit integer atomics".into(),
+            WideAtomic => "Intel's descriptors have no 64-bit integer atomics; if yours do, use atomics=all".into(),
             AtomicScope => "AMDGPU's back end drops the scope of a buffer atomic".into(),
             LongTransfer => "it is long or of unknown length, and compiles better as it is".into(),
             MayBeNegative(index) => format!(

@@ -21,7 +21,11 @@ pub const OPTIONS: &[OptionSpec] = &[
         takes: Takes::Nothing,
         help: "promise that no access lies below the pointer argument that it goes through",
     },
-    OptionSpec { name: "atomics", takes: Takes::Nothing, help: "promote atomic read-modify-writes too" },
+    OptionSpec {
+        name: "atomics",
+        takes: Takes::NothingOrOneOf(&["all"]),
+        help: "promote atomic read-modify-writes too; with 'all', also those on 64-bit integers",
+    },
     OptionSpec { name: "max-buffers", takes: Takes::Number, help: "promote only each kernel's N busiest buffers" },
     OptionSpec {
         name: "stateless",
@@ -45,6 +49,8 @@ pub struct Settings {
     pub buffer_offset: BufferOffset,
     pub positive_offsets: bool,
     pub atomics: bool,
+    /// Intel's descriptors have no atomics on 64-bit integers.
+    pub wide_atomics: bool,
     pub max_buffers: usize,
     pub stateless: Vec<String>,
     /// Whether the module is for AMDGPU, where uniform addresses are free.
@@ -87,6 +93,7 @@ impl Settings {
             buffer_offset,
             positive_offsets: options.has("positive-offsets"),
             atomics: options.has("atomics"),
+            wide_atomics: mode.is_stock() || options.text("atomics").is_some(),
             max_buffers: options.number("max-buffers").map_or(default_cap, |cap| cap.try_into().unwrap_or(usize::MAX)),
             stateless: options.list("stateless").unwrap_or_default().into_iter().map(str::to_owned).collect(),
             has_scalar_unit: is_amdgpu,
