@@ -21,19 +21,25 @@ from kerfdev.toolchain import llvm_tool, opt, run
 
 SPIR = ("-target", "spir64")
 AMDGPU = ("-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib")
+# One list for each mode. Successive modules take successive options from each list.
 VARIANTS = {
     SPIR: [
-        "mode=bindful;atomics",
-        "mode=bindful;buffer-offset;atomics",
-        "mode=bindful;buffer-offset=optional;max-buffers=2",
-        "mode=bindless;buffer-offset=optional;atomics",
-        "mode=bindless;buffer-offset;positive-offsets",
-        "mode=offset32;atomics",
+        [
+            "mode=bindful;atomics",
+            "mode=bindful;buffer-offset;atomics",
+            "mode=bindful;buffer-offset=optional;max-buffers=2",
+        ],
+        ["mode=bindless;buffer-offset=optional;atomics"] * 2 + ["mode=bindless;buffer-offset;positive-offsets"],
     ],
-    AMDGPU: ["mode=offset32;positive-offsets;atomics", "mode=amdgpu", "mode=amdgpu;positive-offsets"],
+    AMDGPU: [
+        ["mode=offset32;positive-offsets;atomics"] * 2 + ["mode=offset32;atomics"],
+        ["mode=amdgpu", "mode=amdgpu;positive-offsets", "mode=amdgpu"],
+    ],
 }
 LEVELS = ("-O2", "-O0", "-O2", "-O1")
 BUFFERS, WORK_ITEMS, WINDOW = 4, 3, 2 * REACH
+# Some kernels do reach below their arguments. If that went unnoticed, so would a false proof.
+CONTROL = "runs that went wrong, as they should, under a false promise"
 MAP_NORESERVE = 0x4000
 
 
@@ -86,6 +92,14 @@ class Build:
         return memory.read()
 
 
+def compile_ir(source: Path, target: tuple[str, ...], level: str) -> str:
+    """clang keeps a second copy of each kernel for other kernels to call, which is dropped before it costs time."""
+    flags = [level, "-cl-std=CL2.0", "-fno-strict-aliasing", "-fno-unroll-loops", "-Xclang", "-disable-llvm-passes"]
+    ir = run(llvm_tool("clang"), *target, *flags, "-w", "-S", "-emit-llvm", source, "-o", "-")
+    passes = f"-passes=internalize,default<{level[1:]}>,globaldce"
+    return run(llvm_tool("opt"), passes, "-internalize-public-api-list=k*", "-S", stdin=ir)
+
+
 def promote(ir: str, options: str, library: Path) -> Build:
     report = library.with_suffix(".json")
     promoted = run(*opt(), f"-passes=kerf-stateful<{options}>,kerf-layout<json={report}>", "-S", stdin=ir)
@@ -94,49 +108,52 @@ def promote(ir: str, options: str, library: Path) -> Build:
     return Build(emulate.load(promoted, library), promotions)
 
 
-def check_batch(seeds: range, level: str, folder: Path, memory: Memory, tally: Counter[str]) -> list[str]:
+def check_batch(seeds: range, number: int, folder: Path, memory: Memory, tally: Counter[str]) -> list[str]:
     """Returns the mismatches, and counts in `tally` the kernels that ran with something promoted."""
     kernels = [random_kernels.generate(seed) for seed in seeds]
     source = folder / f"{seeds.start}.cl"
     source.write_text(random_kernels.PRELUDE + "".join(kernel.source for kernel in kernels))
-    mismatches = []
-    for target, variants in VARIANTS.items():
-        flags = [level, "-cl-std=CL2.0", "-fno-strict-aliasing", "-fno-unroll-loops", "-w", "-S", "-emit-llvm"]
-        ir = run(llvm_tool("clang"), *target, *flags, source, "-o", "-")
-        # clang keeps a second copy of each kernel for other kernels to call.
-        ir = run(llvm_tool("opt"), "-passes=internalize,globaldce", "-internalize-public-api-list=k*", "-S", stdin=ir)
+    level, mismatches = LEVELS[number % len(LEVELS)], []
+    for target, modes in VARIANTS.items():
+        ir, variants = compile_ir(source, target, level), [choices[number % len(choices)] for choices in modes]
         stem = f"{seeds.start}-{target[1]}"
         before = Build(emulate.load(ir, folder / f"{stem}.so"), {})
         builds = {options: promote(ir, options, folder / f"{stem}-{n}.so") for n, options in enumerate(variants)}
         for kernel in kernels:
             expected = before.run(kernel, memory)
             for options, after in builds.items():
-                if not (kernel.is_centred and "positive-offsets" in options) and kernel.name in after.promotions:
-                    tally[f"{target[1]} {options}"] += 1
-                    if after.run(kernel, memory) != expected:
-                        mismatches.append(f"{target[1]} {level} {options}:\n{kernel.source}")
+                if kernel.name not in after.promotions:
+                    continue
+                differs = after.run(kernel, memory) != expected
+                if kernel.is_centred and "positive-offsets" in options:
+                    tally[CONTROL] += differs
+                else:
+                    tally[f"promoted and compared for {target[1]}, {options}"] += 1
+                    mismatches += [f"{target[1]} {level} {options}:\n{kernel.source}"] * differs
     return mismatches
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=120)
-    parser.add_argument("--batch", type=int, default=30, help="kernels in one module")
+    parser.add_argument("--count", type=int, default=160)
+    parser.add_argument("--batch", type=int, default=20, help="kernels in one module")
     parser.add_argument("--keep", type=Path, help="leave the sources and libraries in this folder")
     arguments = parser.parse_args()
     memory, tally, mismatches = Memory(), Counter[str](), []
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     for number, start in enumerate(range(0, len(seeds), arguments.batch)):
         with tempfile.TemporaryDirectory() as folder:
-            batch, level = seeds[start : start + arguments.batch], LEVELS[number % len(LEVELS)]
-            mismatches += check_batch(batch, level, arguments.keep or Path(folder), memory, tally)
+            batch = seeds[start : start + arguments.batch]
+            mismatches += check_batch(batch, number, arguments.keep or Path(folder), memory, tally)
+        print(f"up to seed {batch[-1]}: {len(mismatches)} mismatches", file=sys.stderr, flush=True)
     print(*mismatches, sep="\n", end="")
-    for variant, promoted in tally.items():
-        print(f"{variant}: {promoted} kernels promoted and run")
+    for what, count in sorted(tally.items()):
+        print(f"{count:6} {what}")
     print(f"{len(seeds)} kernels, {len(mismatches)} mismatches")
     # A variant that promotes next to nothing would pass without testing anything.
-    is_thorough = len(tally) == sum(map(len, VARIANTS.values())) and min(tally.values()) >= len(seeds) / 5
+    variants = {options for modes in VARIANTS.values() for choices in modes for options in choices}
+    is_thorough = len(tally) == len(variants) + 1 and min(tally.values()) >= len(seeds) / 25
     sys.exit(0 if is_thorough and not mismatches else 1)
 
 

@@ -63,6 +63,7 @@ _ACCESS = r"^( +(?:%\S+ = )?(?:load|store|atomicrmw|cmpxchg) .*)"
 _EDITS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (_ACCESS + r"ptr addrspace\((131\d+)\) (%\S+|null|inttoptr \(.*?\)\))(,.*)", _bindful),
     (r"(?:tail )?call [^@\n]*@llvm.amdgcn.make.buffer.rsrc\S*\(ptr [^%]*(%[^,]+),.*", r"bitcast ptr \1 to ptr"),
+    (r"call i32 @llvm.annotation\S*\(i32 (.*?),.*", r"bitcast i32 \1 to i32"),
     (r'call i32 asm "", "=v,0"\(i32 (.*?)\).*', r"bitcast i32 \1 to i32"),
     (r"^( +%\S+ = )getelementptr i8, ptr addrspace\(7\) (%\S+), i32 (%[\w.]+)", _fat_offset),
     (r"^(target |declare .*@llvm\.).*", ""),

@@ -1,0 +1,29 @@
+// Buffers' addresses that pass through a private array.
+// RUN: %clang -target spir64 -O2 -S -emit-llvm %s -o - -mllvm -kerf-passes='kerf-stateful<buffer-offset>' | FileCheck %s
+// RUN: %clang -target spir64 -O0 -S -emit-llvm %s -o - -mllvm -kerf-passes='kerf-stateful<buffer-offset>' | FileCheck %s
+
+// CHECK-LABEL:   spir_kernel void @planes(
+// CHECK-COUNT-3: store float 1.0{{.*}}, ptr addrspace(13107
+kernel void planes(global float *r, global float *g, global float *b, int i, int j) {
+  global float *all[] = {r, g, b};
+  all[i] += 4;
+  *all[j] = 1;
+}
+
+void refill(global float **all);
+
+// CHECK-LABEL: spir_kernel void @escapes(
+// CHECK:       store float 1.0{{.*}}, ptr addrspace(1) %
+kernel void escapes(global float *r, global float *g, int i) {
+  global float *all[] = {r, g};
+  refill(all);
+  *all[i] = 1;
+}
+
+// CHECK-LABEL: spir_kernel void @bytes_changed(
+// CHECK:       store float 1.0{{.*}}, ptr addrspace(1) %
+kernel void bytes_changed(global float *r, global float *g, int i, int j) {
+  global float *all[] = {r, g};
+  ((char *)all)[j] = 0;
+  *all[i] = 1;
+}
