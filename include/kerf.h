@@ -30,7 +30,7 @@
 /* Marks `result function(parameters...)` as a kernel. List up to 8 input types, then any of the following. */
 #define KERF_KERNEL(result, function, ...) KERF_KERNEL_(result, function, __VA_ARGS__)
 
-#define KERF_PARAMS(type) (KERF_PARAMS_, type) /* `const type *`: the launch's parameters */
+#define KERF_PARAMS(type) (KERF_PARAMS_, type) /* `const type *`: a copy of the launch's parameter struct */
 #define KERF_X (KERF_AXIS_, 0)                 /* `uint32_t`: the element's coordinates */
 #define KERF_Y (KERF_AXIS_, 1)
 #define KERF_Z (KERF_AXIS_, 2)
@@ -48,7 +48,8 @@
 /* `void function(result *, const data *)`. Without one, the result is the data. */
 #define KERF_OUTCONVERTER(result, function) (KERF_OUTCONVERTER_, function, result)
 
-/* Defines `name` as these kernels, applied in turn to each element. The last may be a reduction, and any may be a plan. */
+/* Defines `name` as these kernels, applied in turn to each element. The last may be a reduction, and any may be a plan.
+ */
 #define KERF_FUSE(name, first, ...) KERF_FUSE_(name, first, __VA_ARGS__)
 
 #if !KERF_ON_GPU_

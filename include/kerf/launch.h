@@ -65,7 +65,7 @@ enum {
 
 #ifdef _OPENMP
 #include <omp.h>
-#define KERF_THREADS_ (size_t) omp_get_max_threads()
+#define KERF_THREADS_ (size_t)omp_get_max_threads()
 #define KERF_PARALLEL_FOR_ _Pragma("omp parallel for schedule(static)")
 #else
 #define KERF_THREADS_ 1

@@ -1,7 +1,7 @@
 /* Part of kerf.h: what KERF_KERNEL, KERF_REDUCTION and KERF_FUSE expand to.
  *
- * For the plugin, each leaves a `struct kerf_mark_`, thunks with one fixed signature, and placeholders for the functions
- * that the plugin defines. For plans and launches, each leaves these, prefixed with its name:
+ * For the plugin, each leaves a `struct kerf_mark_`, thunks with one fixed signature, and placeholders for the
+ * functions that the plugin defines. For plans and launches, each leaves these, prefixed with its name:
  *
  *   _kerf_result    the output element, or the reduction's result
  *   _kerf_inputs    `void(void *, const input *...)`
@@ -89,6 +89,14 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
   KERF_APPLY_(part, KERF_OPEN_(KERF_FIRST_(KERF_EACH_(KERF_PARAMS_INFO_, __VA_ARGS__) (kerf_null_, {0, 0}))))
 #define KERF_OPEN_(tuple) KERF_UNWRAP_ tuple
 
+#define KERF_CHECK_(id, previous, item) KERF_SWITCH_(KERF_CHECK_, id, item)
+#define KERF_CHECK_KERF_INPUT_(id, type) KERF_REQUIRE_(KERF_IS_PLAIN_(type), "'" #type "' must be trivially copyable");
+#define KERF_CHECK_KERF_PARAMS_(id, type) \
+  KERF_REQUIRE_(__builtin_classify_type(*(__typeof__(type) *)0) == KERF_STRUCT_CLASS_ && KERF_IS_PLAIN_(type), \
+                "a launch copies one '" #type "', so KERF_PARAMS needs a plain struct; put a table or a pointer in one");
+#define KERF_CHECK_KERF_AXIS_(id, axis)
+#define KERF_STRUCT_CLASS_ 12
+
 #define KERF_AXIS_BIT_(id, previous, item) KERF_SWITCH_(KERF_AXIS_BIT_, id, item)
 #define KERF_AXIS_BIT_KERF_INPUT_(id, type)
 #define KERF_AXIS_BIT_KERF_PARAMS_(id, type)
@@ -115,6 +123,7 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
   KERF_REQUIRE_(sizeof name##_kerf_shapes <= (KERF_MAX_INPUTS + 1) * sizeof(struct kerf_shape_), \
                 "'" #name "' has more than 8 inputs"); \
   KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_result), "the result of '" #name "' must be trivially copyable"); \
+  KERF_EACH_(KERF_CHECK_, __VA_ARGS__) \
   KERF_PLACEHOLDER_(name) \
   static void name##_kerf_body(void *kerf_target KERF_EACH_(KERF_POINTER_, __VA_ARGS__), \
                                KERF_UNUSED_ const void *kerf_params, KERF_UNUSED_ uint32_t kerf_axis0, \
@@ -196,11 +205,14 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
     KERF_PART_(KERF_FINISH_, __builtin_memcpy(kerf_to, kerf_from, sizeof(kerf_data)), KERF_UNWRAP_ parts); \
   } \
   KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
-    struct kerf_reducer_ kerf_own = {sizeof(data), __alignof__(data), KERF_HELPERS_(name)}; \
+    struct kerf_reducer_ kerf_own = {sizeof(data), __alignof__(data), \
+                                     name##_kerf_initialize, name##_kerf_combine, name##_kerf_finish}; \
     return kerf_own; \
   } \
-  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), KERF_SHAPE_(data), KERF_HELPERS_(name)}
-#define KERF_HELPERS_(name) name##_kerf_initialize, name##_kerf_combine, name##_kerf_finish
+  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), KERF_SHAPE_(data), \
+                      KERF_IF_ANY_(name##_kerf_initialize, KERF_EACH_(KERF_START_, KERF_UNWRAP_ parts)), name##_kerf_combine, \
+                      KERF_IF_ANY_(name##_kerf_finish, KERF_EACH_(KERF_FINISH_, KERF_UNWRAP_ parts))}
+#define KERF_IF_ANY_(pointer, ...) KERF_FIRST_(__VA_OPT__(pointer,) 0)
 
 /* What each stage of a plan contributes. */
 #define KERF_LINK_(id, previous, stage) \

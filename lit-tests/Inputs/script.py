@@ -14,7 +14,11 @@ ONE_NAME = {"fold": "reduce", "invoke": "func", "variable": "var"}
 
 
 def node(*fields):
-    return "!{" + ", ".join(field if field.startswith("!") else f'!"{field}"' if field else "null" for field in fields) + "}"
+    return (
+        "!{"
+        + ", ".join(field if field.startswith("!") else f'!"{field}"' if field else "null" for field in fields)
+        + "}"
+    )
 
 
 entries = []

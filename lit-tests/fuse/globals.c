@@ -48,7 +48,7 @@ float lookup(float v) { return table[(int)v]; }
 // RUN: %{accepted}
 // REDEFINE: %{stages} = writer+lookup
 // RUN: %{refused} POINTER
-// POINTER-COUNT-2: may communicate: {{.*}} 'lookup' reads memory through a pointer of unknown origin{{.*}} assume-independent
+// POINTER-COUNT-2: may communicate: {{.*}} 'lookup' reads memory through a pointer of unknown origin{{.*}}assume-independent
 
 float opaque(float v) { return elsewhere(v); }
 // REDEFINE: %{stages} = opaque+pure

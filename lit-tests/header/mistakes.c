@@ -7,21 +7,29 @@
 // RUN: not clang -I %root/include -O2 -c %s -o %t.o 2>&1 | FileCheck --check-prefix=PLUGIN %s
 // PLUGIN: error: {{.*}}this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so
 
-// RUN: not %clang -DSQUARES -c %s -o %t.o 2>&1 | FileCheck --check-prefix=SQUARES %s
+// RUN: not %clang -DSQUARES -c %s -o %t.o 2>&1 | FileCheck --check-prefix=SQUARES --implicit-check-not=error: %s
 // RUN: not %clang -mllvm -kerf-passes=kerf-expand -c %s -o %t.o 2>&1 | FileCheck --check-prefix=ORDER %s
 
 #include <kerf.h>
 
+typedef struct {
+  float gain;
+} analogue;
+
+typedef struct {
+  int gain;
+} digital;
+
 static float twice(float v) { return 2 * v; }
 static int rounded(float v) { return (int)v; }
-static float by_float(float v, const float *gain) { return v * *gain; }
-static float by_int(float v, const int *gain) { return v * (float)*gain; }
+static float by_float(float v, const analogue *k) { return v * k->gain; }
+static float by_int(float v, const digital *k) { return v * (float)k->gain; }
 static void add(float *sum, float v) { *sum += v; }
 
 KERF_KERNEL(float, twice, float);
 KERF_KERNEL(int, rounded, float);
-KERF_KERNEL(float, by_float, float, KERF_PARAMS(float));
-KERF_KERNEL(float, by_int, float, KERF_PARAMS(int));
+KERF_KERNEL(float, by_float, float, KERF_PARAMS(analogue));
+KERF_KERNEL(float, by_int, float, KERF_PARAMS(digital));
 KERF_REDUCTION(float, sum, KERF_ACCUMULATOR(add, float));
 KERF_FUSE(chain, twice, by_float, twice, sum);
 // ORDER: mistakes.c:[[@LINE-1]]:1: error: kerf-expand: the plan 'chain' is not fused yet; run kerf-fuse first
@@ -44,6 +52,10 @@ KERF_REDUCTION(float, mixed, KERF_ACCUMULATOR(add_int, int));
 KERF_REDUCTION(float, odd, KERF_ACCUMULATOR(add, float), KERF_COMBINER(add));
 // C: 'add' does not have the type that its role needs
 
+static float look_up(int v, const float *table) { return table[v]; }
+KERF_KERNEL(float, look_up, int, KERF_PARAMS(float));
+// CHECK: a launch copies one 'float', so KERF_PARAMS needs a plain struct
+
 KERF_FUSE(mismatch, rounded, twice);
 // CHECK: type mismatch: 'twice' must take one input, of the type that 'rounded' returns
 
@@ -54,9 +66,9 @@ KERF_FUSE(clash, by_float, by_int);
 // CHECK: {{share one KERF_PARAMS type|incompatible operand types}}
 #endif
 
-void launch(float *floats, int *ints, const float *constant) {
+void launch(float *floats, int *ints, const float *constant, const analogue *k) {
   kerf_map(rounded, kerf_1d(1), ints, constant);
-  kerf_reduce_with(chain, constant, kerf_1d(1), floats, constant);
+  kerf_reduce_with(chain, k, kerf_1d(1), floats, constant);
 #ifdef WRONG
   kerf_map(twice, kerf_1d(1), floats, ints);
   // CHECK: the inputs (ints) do not have the element types that 'twice' takes

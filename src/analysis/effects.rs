@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::origin::{AccessKind, Escape, Origins, Root};
 use super::reachability::Reachable;
-use crate::llvm::{Call, Function, Global, Inst, Location, ModRef, Value};
+use crate::llvm::{Attributed, Call, Function, Global, Inst, Location, ModRef, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -30,7 +30,8 @@ pub struct Witness {
 pub struct Effects {
     pub reads: IndexMap<Place, Witness>,
     pub writes: IndexMap<Place, Witness>,
-    /// Something whose place in the order of execution shows: a volatile or atomic access, or a call that may throw.
+    /// Something whose place in the order of execution shows: a volatile or atomic access, or a call that may throw or
+    /// report a failure.
     pub ordered: Option<Witness>,
 }
 
@@ -39,14 +40,29 @@ const WRITE: ModRef = ModRef { reads: false, writes: true };
 const BOTH: ModRef = ModRef { reads: true, writes: true };
 
 /// Intrinsics whose attributes claim effects only to keep them in place.
-const HINTS: &[&str] =
-    &["llvm.assume", "llvm.lifetime", "llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe", "llvm.prefetch"];
+const HINTS: &[&str] = &[
+    "llvm.assume",
+    "llvm.lifetime",
+    "llvm.experimental.noalias.scope.decl",
+    "llvm.instrprof",
+    "llvm.pseudoprobe",
+    "llvm.prefetch",
+];
 
 /// Functions that return the address of `errno`, in the usual C libraries.
 const ERRNO: &[&str] = &["__errno_location", "__errno", "__error", "_errno"];
 
 pub fn is_hint(call: Call) -> bool {
     HINTS.iter().any(|hint| call.is_intrinsic(hint))
+}
+
+/// A failed assertion or a sanitizer's report. No other code gets to see what it writes.
+fn is_report(call: Call) -> bool {
+    let ends_program =
+        !call.may_throw() && (call.has("noreturn") || call.callee().is_some_and(|it| it.has("noreturn")));
+    // UBSan takes `noreturn` away, to check it.
+    let name = call.called_value().name();
+    ends_program || ["__assert_fail", "abort"].contains(&name.as_str()) || name.starts_with("__ubsan_handle_")
 }
 
 impl Effects {
@@ -84,7 +100,10 @@ impl Effects {
         }
         for inst in function.instructions() {
             let opaque_call = inst.as_call().filter(|&call| is_opaque(call));
-            if inst.is_volatile() || inst.is_atomic() || opaque_call.is_some_and(|call| call.may_throw()) {
+            if inst.is_volatile()
+                || inst.is_atomic()
+                || opaque_call.is_some_and(|call| call.may_throw() || is_report(call))
+            {
                 self.ordered.get_or_insert_with(|| Witness::of(inst));
             }
             if let Some(call) = opaque_call {
@@ -99,6 +118,9 @@ impl Effects {
     }
 
     fn add(&mut self, place: Place, how: ModRef, inst: Inst) {
+        if inst.as_call().is_some_and(is_report) {
+            return;
+        }
         for (applies, places) in [(how.reads, &mut self.reads), (how.writes, &mut self.writes)] {
             if applies {
                 places.entry(place).or_insert_with(|| Witness::of(inst));

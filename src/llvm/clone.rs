@@ -10,6 +10,7 @@ use super::{Call, Function, Module, Type, types};
 
 unsafe extern "C" {
     fn kerf_clone_function(original: LLVMValueRef, extra: *mut LLVMTypeRef, count: usize) -> LLVMValueRef;
+    fn kerf_copy_type_ids(to: LLVMValueRef, from: LLVMValueRef);
     fn kerf_can_inline(function: LLVMValueRef) -> bool;
     fn kerf_inline_call(call: LLVMValueRef, target: *mut c_void, found: Found) -> bool;
     fn kerf_describe_like(generated: LLVMValueRef, model: LLVMValueRef);
@@ -37,6 +38,11 @@ impl Function {
         old.replace_uses_with(self.value());
         old.erase();
         self.set_name(&name);
+    }
+
+    /// Copies what control-flow integrity checks before an indirect call.
+    pub fn copy_type_ids_from(self, other: Function) {
+        unsafe { kerf_copy_type_ids(self.raw(), other.raw()) }
     }
 
     /// Gives a generated function artificial debug info beside `model`'s, so that code inlined into it keeps its

@@ -161,6 +161,11 @@ impl Session {
         Ok(result)
     }
 
+    /// Whether the host has been given an error.
+    pub fn has_failed(&self) -> bool {
+        self.module.context().has_errors()
+    }
+
     /// Runs a pipeline as the host would, instrumentation included. Its errors go straight to the host.
     pub fn run_pipeline(&self, text: &str) -> Result<()> {
         self.results.take();

@@ -10,6 +10,7 @@ pub mod internalize;
 pub mod layout;
 pub mod rename_invoke;
 pub mod stateful;
+mod tile;
 pub mod vulkan;
 pub mod work_items;
 

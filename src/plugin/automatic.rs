@@ -68,6 +68,9 @@ fn run(session: &Session, steps: &[String]) -> Result<Changed> {
     if !steps.is_empty() {
         session.run_pipeline(&steps.join(","))?;
     }
+    if session.has_failed() {
+        kernel::element::excuse_placeholders(session.module);
+    }
     Ok(Changed::from(!steps.is_empty()))
 }
 

@@ -3,9 +3,9 @@
 // RUN: %clang -O2 -fopenmp %s -o %t
 // RUN: env OMP_NUM_THREADS=1 %t | diff %t.serial - && env OMP_NUM_THREADS=2 %t | diff %t.serial -
 // RUN: env OMP_NUM_THREADS=7 %t | diff %t.serial -
-// RUN: %clang -O0 -g %s -o %t && %t && llvm-dwarfdump --verify --quiet %t
+// RUN: %clang -O0 -g -c %s -o %t.o && llvm-dwarfdump --verify --quiet %t.o && clang %t.o -o %t && %t
 // RUN: %clang -O1 -x c++ -Wall -Wextra -Werror %s -o %t && %t
-// RUN: %clang -Os -g %s -o %t && %t && llvm-dwarfdump --verify --quiet %t
+// RUN: %clang -Os -g -c %s -o %t.o && llvm-dwarfdump --verify --quiet %t.o && clang %t.o -o %t && %t
 // RUN: %clang -O3 -march=native -mllvm '-kerf-passes=kerf-cpu<stream-bytes=0>' %s -o %t && %t
 // RUN: %clang -O2 -fsanitize=address,undefined -fno-sanitize-recover=all %s -o %t && %t
 
@@ -71,7 +71,8 @@ static void test(size_t width, size_t height, size_t depth, size_t gap) {
     shorts[i] = (short)(i * 7);
 
   kerf_range range = kerf_3d(width, height, depth);
-  kerf_pitch of_ints = {row * sizeof(int), plane * sizeof(int)}, of_shorts = {row * sizeof(short), plane * sizeof(short)};
+  kerf_pitch of_ints = {row * sizeof(int), plane * sizeof(int)},
+             of_shorts = {row * sizeof(short), plane * sizeof(short)};
   range.out = of_ints;
   kerf_map(label, range, labels);
   range.out = of_shorts, range.in[0] = of_ints;

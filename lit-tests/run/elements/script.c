@@ -7,13 +7,13 @@
 // DEFINE: %{passes} = kerf-fuse<name=scaled_ends;kernels=scale+ends>,kerf-cpu<stream-bytes=1024>,kerf-internalize
 // DEFINE: %{plans} = -kerf-merge=placed:0,2.0,1 -kerf-merge=swizzles:0,4.0,4 -kerf-merge=reverses:0,5.0,5 \
 // DEFINE:   -kerf-merge=inverts:0,6.0,6 -kerf-merge=turns:0,7.0,7 -kerf-merge=shifts:0,10.0,10
-// DEFINE: %{flags} = %{target} %{level} -ffp-contract=off -fno-discard-value-names -fwrapv -I %S/Inputs
+// DEFINE: %{flags} = %{target} %{level} -ffp-contract=off -fwrapv -I %S/Inputs
 // DEFINE: %{build} = clang %{flags} -Dhistory=script_history -S -emit-llvm %S/Inputs/kernels.c -o - | %metadata - %t.meta | \
 // DEFINE:   %opt -passes='%{passes}' %{plans} -o %t.bc && clang %{flags} %t.bc %s -o %t
 // DEFINE: %{bare} = -nostdlib -static -fuse-ld=lld -fno-builtin %S/Inputs/bare.c
 //
 // RUN: %{build} && %t
-// REDEFINE: %{level} = -O0
+// REDEFINE: %{level} = -O0 -fno-discard-value-names
 // RUN: %{build} && %t
 // REDEFINE: %{level} = -O2
 // REDEFINE: %{target} = --target=aarch64-none-linux-gnueabi
@@ -63,7 +63,12 @@ static void fill(void) {
   __builtin_memcpy(expected, actual, sizeof actual);
 }
 
-#define GET(type, base, i) ({ type value; __builtin_memcpy(&value, expected + (base) + (i) * sizeof value, sizeof value); value; })
+#define GET(type, base, i)                                                                                             \
+  ({                                                                                                                   \
+    type value;                                                                                                        \
+    __builtin_memcpy(&value, expected + (base) + (i) * sizeof value, sizeof value);                                    \
+    value;                                                                                                             \
+  })
 #define EACH_LENGTH for (unsigned at = 0, n; at < sizeof lengths / sizeof *lengths && (n = lengths[at], 1); ++at)
 
 // `bytes` of each output element are compared; the rest is padding. The output lies apart, misaligned, in place, and
@@ -71,12 +76,14 @@ static void fill(void) {
 #define MAP(name, In, Out, bytes, ...)                                                                                 \
   static void test_##name(void) {                                                                                      \
     extern void loop_##name(info *, unsigned, unsigned, unsigned) __asm__(#name ".expand");                            \
-    const size_t in = 256, misaligned = ROOM + __alignof__(Out), outs[] = {ROOM, misaligned, in, in + sizeof(Out), in - sizeof(Out)}; \
+    const size_t in = 256, misaligned = ROOM + __alignof__(Out),                                                       \
+                 outs[] = {ROOM, misaligned, in, in + sizeof(Out), in - sizeof(Out)};                                  \
     for (int layout = 0; layout < 5; ++layout)                                                                         \
       EACH_LENGTH {                                                                                                    \
         fill();                                                                                                        \
         size_t out = outs[layout];                                                                                     \
-        info p = {{actual + in, actual + OTHER}, {sizeof(In)}, 0, {actual + out}, .size = {4096}, .position = {0, Y, Z}}; \
+        info p = {{actual + in, actual + OTHER}, {sizeof(In)}, 0, {actual + out}, .size = {4096},                      \
+                  .position = {0, Y, Z}};                                                                              \
         loop_##name(&p, X1, X1 + n, sizeof(Out));                                                                      \
         loop_##name(&p, X1 + n, X1, sizeof(Out));                                                                      \
         for (unsigned i = 0, x = X1; i < n; ++i, ++x) {                                                                \

@@ -14,8 +14,9 @@ mod fields;
 pub use fields::Field;
 
 use super::effects::{Effects, Place};
+use super::origin::{Escape, Origins, Root};
 use crate::kernel::element::{Element, Kernel, Memory, SpecialValues, Specials};
-use crate::llvm::{Attributed, Builder, Call, Function, Linkage, Optimizer, Type, Value};
+use crate::llvm::{Attributed, Builder, Call, Function, Linkage, Optimizer, Scratch, Type, Value};
 
 /// Instructions copied into one function before kerf stops inlining.
 const INLINE_BUDGET: usize = 100_000;
@@ -62,6 +63,30 @@ pub fn helper_function(model: Function, suffix: &str, params: &[Type]) -> Functi
     function
 }
 
+/// A throw-away copy of a reduction's initializer or combiner, flattened for analysis.
+pub fn probe_of(helper: Function, optimizer: &Optimizer) -> Function {
+    let probe = helper_function(helper, "probe", &helper.param_types());
+    let builder = Builder::define(probe);
+    builder.call(helper, &probe.param_values());
+    builder.ret_void();
+    flatten(probe, Purpose::Analysis, optimizer);
+    probe
+}
+
+/// Whether an accumulator may hold its own address, and so cannot be moved to registers or to another thread.
+pub fn is_pinned(kernel: &Kernel, optimizer: &Optimizer) -> bool {
+    let Some(reduction) = kernel.reduction() else { return false };
+    let _scratch = Scratch::new(kernel.function.module());
+    let helpers = reduction.initializer.into_iter().chain(reduction.combiner()).map(|it| probe_of(it, optimizer));
+    helpers.chain([Cell::for_analysis(kernel, optimizer).function]).any(|function| {
+        let origins = Origins::of(function);
+        let kept = origins.escapes().iter().filter(|(_, escape)| matches!(escape, Escape::Stored | Escape::Other));
+        origins
+            .roots(kept.map(|(edge, _)| edge.user.operand(edge.operand)))
+            .contains(&Root::Argument(function.param(0)))
+    })
+}
+
 #[derive(Clone, Copy)]
 pub struct Cell {
     pub function: Function,
@@ -79,16 +104,13 @@ impl Cell {
         let memory = |index: usize, element: &Element| {
             Memory::at(function.param(index).value(), element.size.most().unwrap_or(NOMINAL_SIZE), align_of(element))
         };
-        let inputs: Vec<_> = (kernel.inputs.iter().enumerate())
-            .map(|(index, input)| memory(index + 1, input))
-            .map(|memory| Word::beside(&builder, memory).map_or(memory, |word| word.fetch(&builder)))
-            .collect();
-        let output = kernel.output().map(|output| memory(0, output));
-        let word = output.and_then(|output| Word::beside(&builder, output));
+        let stage = |(index, input)| Staged::new(&builder, memory(index + 1, input), input.align).fetch(&builder);
+        let inputs: Vec<_> = kernel.inputs.iter().enumerate().map(stage).collect();
+        let output = kernel.output().map(|output| Staged::new(&builder, memory(0, output), output.align));
         let data = kernel.reduction().map(|it| Memory::at(function.param(0).value(), it.size, 1));
-        let target = word.map(|word| word.stack).or(output).or(data);
+        let target = output.map(|output| output.stack).or(data);
         kernel.call(&builder, target, &inputs, SpecialValues::of(function, Specials::ALL));
-        word.inspect(|word| word.put_back(&builder));
+        output.inspect(|output| output.put_back(&builder));
         builder.ret_void();
         flatten(function, purpose, optimizer);
         Cell { function }
@@ -115,27 +137,38 @@ impl Cell {
     }
 }
 
-/// An element that moves between its buffer and the stack as one integer. A pixel then vectorises with shifts and
-/// masks, which is much cheaper than shuffling its bytes apart.
+/// An element's stand-in on the stack. The cell then reads each input byte before, and writes each output byte once
+/// after, whatever the kernel does. A lock-step loop needs that: the vectoriser, told that nothing depends on anything,
+/// would reorder two stores to one byte.
 #[derive(Clone, Copy)]
-struct Word {
-    ty: Type,
+struct Staged {
     buffer: Memory,
     stack: Memory,
+    /// An element of two or four bytes moves as one integer. A pixel then vectorises with shifts and masks, which is
+    /// much cheaper than shuffling its bytes apart.
+    word: Option<Type>,
 }
 
-impl Word {
-    fn beside(builder: &Builder, buffer: Memory) -> Option<Word> {
-        let size = buffer.size.as_u64().filter(|size| [2, 4].contains(size))?;
-        Some(Word { ty: builder.context().int(8 * size as u32), buffer, stack: Memory::on_stack(builder, size, size) })
+impl Staged {
+    fn new(builder: &Builder, buffer: Memory, align: u64) -> Staged {
+        let size = buffer.size.as_u64().expect("a cell's elements have a fixed size");
+        let word = [2, 4].contains(&size).then(|| builder.context().int(8 * size as u32));
+        Staged { buffer, stack: Memory::on_stack(builder, size, align), word }
+    }
+
+    fn copy(self, builder: &Builder, to: Memory, from: Memory) {
+        match self.word {
+            Some(word) => to.store(builder, from.load(builder, word, 0), 0),
+            None => builder.memcpy(to.address, from.address, to.size, self.buffer.align.min(self.stack.align)),
+        }
     }
 
     fn fetch(self, builder: &Builder) -> Memory {
-        self.stack.store(builder, self.buffer.load(builder, self.ty, 0), 0);
+        self.copy(builder, self.stack, self.buffer);
         self.stack
     }
 
     fn put_back(self, builder: &Builder) {
-        self.buffer.store(builder, self.stack.load(builder, self.ty, 0), 0);
+        self.copy(builder, self.buffer, self.stack);
     }
 }

@@ -4,7 +4,7 @@
 //! parameters, `x`, `y` and `z`. So the C compiler deals with the ABI, on every target.
 
 use super::*;
-use crate::llvm::{Symbol, Value};
+use crate::llvm::{Place, Symbol, Value};
 
 const FORMAT: &str = "kerf.element.1";
 
@@ -114,6 +114,13 @@ fn shape_of(value: Value) -> Option<Shape> {
 
 pub fn has_marks(module: Module) -> bool {
     module.globals().any(|global| Record::of(global).is_some())
+}
+
+/// After a refusal clang goes on to generate code, and would blame each placeholder on a missing plugin.
+pub fn excuse_placeholders(module: Module) {
+    if let Some(function) = module.function(MISSING_PLUGIN) {
+        function.remove_attribute(Place::Function, "dontcall-error");
+    }
 }
 
 pub(super) fn read(model: &mut Model) -> Result<()> {

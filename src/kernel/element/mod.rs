@@ -7,8 +7,8 @@ pub mod script;
 mod script_kernels;
 
 pub use call::{Memory, SpecialValues};
-pub use marks::{MarkedPlan, Shape, has_marks};
-pub use passing::{Element, Passing, SECOND_HALF_ATTRIBUTE, Size};
+pub use marks::{MarkedPlan, Shape, excuse_placeholders, has_marks};
+pub use passing::{Element, Passing, SECOND_HALF, SECOND_HALF_ATTRIBUTE, Size};
 pub use script::{Script, Signature};
 
 use std::cell::LazyCell;
@@ -270,6 +270,7 @@ impl Symbolic {
         };
         let function = module.add_function("", signature, linkage);
         if let Some(predecessor) = predecessor {
+            function.copy_type_ids_from(predecessor);
             function.supplant(predecessor);
         }
         function.set_name(name);

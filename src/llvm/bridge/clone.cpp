@@ -26,6 +26,15 @@ LLVMValueRef kerf_clone_function(LLVMValueRef Original, LLVMTypeRef *Extra, size
   return wrap(New);
 }
 
+void kerf_copy_type_ids(LLVMValueRef To, LLVMValueRef From) {
+  for (unsigned Kind : {LLVMContext::MD_type, LLVMContext::MD_kcfi_type}) {
+    SmallVector<MDNode *> Ids;
+    unwrap<Function>(From)->getMetadata(Kind, Ids);
+    for (MDNode *Id : Ids)
+      unwrap<Function>(To)->addMetadata(Kind, *Id);
+  }
+}
+
 bool kerf_can_inline(LLVMValueRef F) { return isInlineViable(*unwrap<Function>(F)).isSuccess(); }
 
 bool kerf_inline_call(LLVMValueRef Call, void *Target, void (*Found)(void *, LLVMValueRef)) {

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BuildLibCalls.h>
 
@@ -13,18 +14,31 @@ namespace {
 /// What LLVM knows of a C library function. Before the optimiser has run, its declaration does not say so yet.
 MemoryEffects libraryEffects(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
-  if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic() || Call.isNoBuiltin())
+  if (!Callee || !Callee->isDeclaration() || Call.isNoBuiltin())
     return MemoryEffects::unknown();
+  MemoryEffects SetsHiddenState =
+      MemoryEffects::writeOnly().getWithoutLoc(IRMemLocation::ArgMem).getWithoutLoc(IRMemLocation::Other);
+  if (Callee->isConstrainedFPIntrinsic()) // It raises flags, which are as sticky as errno.
+    return SetsHiddenState;
+  if (Callee->isIntrinsic())
+    return MemoryEffects::unknown();
+  if (Regex("^__(mul|div)[hsdxt]c3$").match(Callee->getName())) // Complex arithmetic.
+    return MemoryEffects::none();
   Module Scratch("", Call.getContext());
   Scratch.setTargetTriple(Callee->getParent()->getTargetTriple());
   Scratch.setDataLayout(Callee->getParent()->getDataLayout());
   Function *Copy = Function::Create(Callee->getFunctionType(), Function::ExternalLinkage, Callee->getName(), Scratch);
   TargetLibraryInfoImpl Library{Triple(Scratch.getTargetTriple())};
-  inferNonMandatoryLibFuncAttrs(*Copy, TargetLibraryInfo(Library));
-  // Older LLVMs have no word for "sets errno", and say "only writes" of the maths functions.
-  bool TakesPointers = any_of(Copy->args(), [](Argument &Each) { return Each.getType()->isPointerTy(); });
-  if (!TakesPointers && Copy->getMemoryEffects() == MemoryEffects::writeOnly())
-    return MemoryEffects::inaccessibleMemOnly(ModRefInfo::Mod);
+  TargetLibraryInfo Known(Library);
+  // The maths functions set errno at most. Older LLVMs have no word for that, and LLVM 22 overlooks a few of them.
+  auto Takes = [&](bool (Type::*Test)() const) {
+    return any_of(Copy->args(), [&](Argument &Each) { return (Each.getType()->*Test)(); });
+  };
+  LibFunc Which;
+  bool IsMaths = Known.getLibFunc(*Copy, Which) || Regex("^ll?(rint|round)[fl]?$").match(Copy->getName());
+  if (IsMaths && Takes(&Type::isFloatingPointTy) && !Takes(&Type::isPointerTy))
+    return SetsHiddenState;
+  inferNonMandatoryLibFuncAttrs(*Copy, Known);
   return Copy->getMemoryEffects();
 }
 

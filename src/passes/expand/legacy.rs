@@ -9,7 +9,7 @@ use crate::llvm::{Builder, Function, IntPredicate};
 pub fn define_old_style(function: Function, kernel: &OldStyleKernel) {
     let row = Row::enter(function, "arg_outstep");
     let (builder, signature) = (&row.builder, kernel.signature);
-    let buffer = |start, stride| Buffer { start, step: row.widen(stride), align: 1 };
+    let buffer = |start, stride| Buffer::packed(start, row.widen(stride), 1);
     let input =
         signature.has(Signature::IN).then(|| buffer(row.info(Info::InputPointer, 0), row.info(Info::InputStride, 0)));
     let output =

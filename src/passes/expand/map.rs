@@ -14,7 +14,7 @@ use crate::analysis::cell::{self, Cell};
 use crate::analysis::effects::{Effects, Place};
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::element::{Kernel, Memory, Model};
-use crate::llvm::{Function, Global, IntPredicate, Opcode, Value};
+use crate::llvm::{Function, Global, IntPredicate, Loop, Opcode, Type, TypeKind, Value};
 use crate::target::cpu::Cpu;
 
 const CACHE_LINE: u64 = 64;
@@ -72,9 +72,8 @@ fn tune(kernel: &Kernel, model: &Model) -> Result<Tuned, Obstacle> {
 
 fn globals_read(effects: &Effects) -> Result<Vec<(Global, u64)>, Obstacle> {
     let sized = |global: Global| {
-        let size =
-            global.value_type().is_sized().then(|| global.module().data_layout().alloc_size(global.value_type()));
-        size.filter(|&size| size > 0).map(|size| (global, size))
+        let ty = global.value_type();
+        (ty.is_sized() && !is_open_ended(ty)).then(|| (global, global.module().data_layout().alloc_size(ty)))
     };
     let reads = effects.reads.iter().filter(|(place, _)| !matches!(place, Place::Param(_)));
     let extent = |(&place, witness): (&Place, _)| {
@@ -84,6 +83,12 @@ fn globals_read(effects: &Effects) -> Result<Vec<(Global, u64)>, Obstacle> {
         })
     };
     reads.map(extent).collect()
+}
+
+/// Whether the type is, or ends in, an array of no declared length.
+fn is_open_ended(ty: Type) -> bool {
+    let tails = std::iter::successors(Some(ty), |ty| ty.fields().into_iter().rfind(|field| field.is_aggregate()));
+    tails.last().is_some_and(|tail| matches!(tail.kind(), TypeKind::Array { length: 0, .. }))
 }
 
 /// Tells LLVM that the output is not the context or a global, so that their loads can leave the loop.
@@ -152,7 +157,7 @@ impl Map<'_> {
     }
 
     /// Maps the elements `first + index`, for each index from `start` to `end`, into `to[index]`.
-    fn vector_loop(&self, name: &str, start: Value, end: Value, first: Value, to: Buffer) -> crate::llvm::Loop {
+    fn vector_loop(&self, name: &str, start: Value, end: Value, first: Value, to: Buffer) -> Loop {
         let (walk, builder) = (self.walk, &self.walk.row.builder);
         let specials = walk.specials(first);
         tuning::lockstep(builder, name, start, end, |index| {
@@ -193,7 +198,7 @@ impl Map<'_> {
         let (row, builder) = (self.walk.row, &self.walk.row.builder);
         let (context, bytes) = (builder.context(), elements * self.element_size());
         let tile = Memory::on_stack(builder, bytes, CACHE_LINE);
-        let buffer = Buffer { start: tile.address, step: row.index(self.element_size()), align: 1 };
+        let buffer = Buffer::packed(tile.address, row.index(self.element_size()), 1);
         // Unrolling the loop before the vectoriser sees it would leave the work to the weaker SLP vectoriser.
         self.vector_loop("tile.fill", row.index(0), row.index(elements), first, buffer).hint("unroll.disable", &[]);
         let (line, destination) =

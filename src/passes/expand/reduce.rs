@@ -88,8 +88,8 @@ fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<Tuned<'a>, Obstacle
     let (cell, template) = tuning::cell_of(kernels[0], model)?;
     tuning::check_inlined(cell.function)?;
     tuning::check_reorderable(&cell.effects(), 1)?;
-    let form = match Some(reduction.size).filter(|&size| size <= MAX_BYTES_FOR_LANES).and_then(|size| cell.fields(size))
-    {
+    let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !cell::is_pinned(kernels[0], &model.optimizer);
+    let form = match fits_lanes.then(|| cell.fields(reduction.size)).flatten() {
         Some(fields) => Form::Lanes { step: build_step(cell, &fields, reduction, model)?, fields },
         None => Form::Copies,
     };
@@ -109,11 +109,7 @@ fn agreed_reduction<'a>(kernels: &[&'a Kernel]) -> Result<&'a Reduction, Obstacl
 
 fn check_helper(helper: Function, model: &Model) -> Result<(), Obstacle> {
     let _scratch = Scratch::new(model.module);
-    let probe = cell::helper_function(helper, "probe", &helper.param_types());
-    let builder = Builder::define(probe);
-    builder.call(helper, &probe.param_values());
-    builder.ret_void();
-    cell::flatten(probe, Purpose::Analysis, &model.optimizer);
+    let probe = cell::probe_of(helper, &model.optimizer);
     tuning::check_reorderable(&Effects::of(probe), probe.param_count())
 }
 

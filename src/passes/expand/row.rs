@@ -1,6 +1,6 @@
 //! The row that an `.expand` function works on, as RenderScript's driver info describes it.
 
-use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, Size, SpecialValues};
+use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, SECOND_HALF, Size, SpecialValues};
 use crate::llvm::{Builder, Function, IntPredicate, Loop, Type, Value};
 use crate::target::cpu::Cpu;
 
@@ -13,6 +13,7 @@ pub const STREAMS: u64 = 2;
 pub enum Info {
     InputPointer = 0,
     InputStride = 1,
+    InputCount = 2,
     OutputPointer = 3,
     LaunchSize = 6,
     Position = 7,
@@ -25,17 +26,23 @@ pub struct Buffer {
     pub start: Value,
     /// Bytes from one element to the next.
     pub step: Value,
+    /// Bytes of one element.
+    size: Value,
     pub align: u64,
 }
 
 impl Buffer {
+    pub fn packed(start: Value, step: Value, align: u64) -> Buffer {
+        Buffer { start, step, size: step, align }
+    }
+
     pub fn element(self, builder: &Builder, index: Value) -> Memory {
         let context = builder.context();
         let address = match self.step.as_u64() {
             Some(size) => builder.gep_inbounds(context.bytes(size), self.start, &[index]),
             None => builder.gep_inbounds(context.i8(), self.start, &[builder.mul(index, self.step)]),
         };
-        Memory { address, size: self.step, align: self.align }
+        Memory { address, size: self.size, align: self.align }
     }
 }
 
@@ -108,13 +115,34 @@ impl Row {
             }
         };
         let is_exact = matches!(element.size, Size::Exact(_));
-        Buffer { start, step, align: if is_exact { buffer_align(Cpu::of(self.function.module()), element) } else { 1 } }
+        Buffer::packed(start, step, if is_exact { buffer_align(Cpu::of(self.function.module()), element) } else { 1 })
     }
 
     pub fn inputs(&self, kernel: &Kernel) -> Vec<Buffer> {
         let buffer =
             |(at, input)| self.buffer(input, self.info(Info::InputPointer, at), || self.info(Info::InputStride, at));
-        kernel.inputs.iter().enumerate().map(buffer).collect()
+        let buffers: Vec<_> = kernel.inputs.iter().enumerate().map(buffer).collect();
+        match (&buffers[..], &kernel.input_params()[..]) {
+            (&[first, second], &[one, other]) if Element::of_halves(one, other).is_some() => {
+                self.halves_or(first, second)
+            }
+            _ => buffers,
+        }
+    }
+
+    /// Two parameters may be two inputs, or one struct that x86-64 split. Once clang has dropped their names, only the
+    /// launch can tell: it has a single input then, too large for the first parameter.
+    fn halves_or(&self, first: Buffer, second: Buffer) -> Vec<Buffer> {
+        let builder = &self.builder;
+        let stride = self.widen(self.info(Info::InputStride, 0));
+        let is_single = builder.icmp(IntPredicate::ULT, self.info(Info::InputCount, 0), builder.i32(2));
+        let is_split = builder.and(is_single, builder.icmp(IntPredicate::UGT, stride, self.index(SECOND_HALF)));
+        let pick = |buffer: Buffer, half: Value| Buffer {
+            start: builder.select(is_split, half, buffer.start),
+            step: builder.select(is_split, stride, buffer.step),
+            ..buffer
+        };
+        vec![pick(first, first.start), pick(second, builder.offset(first.start, SECOND_HALF))]
     }
 
     pub fn output(&self, element: &Element) -> Buffer {

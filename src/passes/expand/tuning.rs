@@ -48,9 +48,6 @@ impl Drop for Template {
 }
 
 pub fn cell_of(kernel: &Kernel, model: &Model) -> Result<(Cell, Template), Obstacle> {
-    if kernel.function.has("optnone") {
-        return Err(Obstacle::new("optimisation is off"));
-    }
     if kernel.inputs.iter().chain(kernel.output()).any(|element| element.size == Size::Unknown) {
         return Err(Obstacle::new("the size of its elements is only known at run time"));
     }
@@ -66,13 +63,18 @@ pub fn check_reorderable(effects: &Effects, own: usize) -> Result<(), Obstacle> 
         return Err(Obstacle::at(witness, format!("it writes {}{hint}", place.describe(witness))));
     }
     let ordered = effects.ordered.as_ref();
-    ordered.map_or(Ok(()), |witness| Err(Obstacle::at(witness, "it has a volatile or atomic access, or may throw")))
+    ordered.map_or(Ok(()), |witness| {
+        Err(Obstacle::at(witness, "it has a volatile or atomic access, or may throw or abort"))
+    })
 }
 
 /// Fails on a call that stayed. This comes first among the checks, since it hides what the callee does.
 pub fn check_inlined(function: Function) -> Result<(), Obstacle> {
     let stayed = function.calls().find(|call| call.callee().is_some_and(|callee| callee.is_defined()));
     stayed.map_or(Ok(()), |call| {
+        if call.callee().is_some_and(|callee| callee.has("optnone")) {
+            return Err(Obstacle::new("optimisation is off"));
+        }
         let reason =
             format!("it calls '{}', which is noinline, recursive or for another processor", call.called_value().name());
         Err(Obstacle::at(&Witness::of(call.inst()), reason))

@@ -117,7 +117,11 @@ fn explain(first: &Touch, second: &Touch) -> Error {
     let is_certain = first.place == second.place && matches!(first.place, Place::Global(_) | Place::Param(_));
     let (verdict, way_out) = match is_certain {
         true => ("communicate", "pass that value in the element, or run the stages separately"),
-        false => ("may communicate", "if they do not, promise it with the option assume-independent"),
+        false => (
+            "may communicate",
+            "if they do not, promise it with kerf-fuse<assume-independent>, or in clang with \
+ -mllvm '-kerf-passes=kerf-cpu<assume-independent>'",
+        ),
     };
     let message = format!("its stages {verdict}: {} and {}; {way_out}", describe(first), describe(second));
     Error::new(message)

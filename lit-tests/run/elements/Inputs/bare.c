@@ -19,10 +19,12 @@ void *memset(void *to, int byte, size_t size) {
   void __aeabi_memmove##align(void *to, const void *from, size_t size) { memmove(to, from, size); }                    \
   void __aeabi_memclr##align(void *to, size_t size) { memset(to, 0, size); }                                           \
   void __aeabi_memset##align(void *to, size_t size, int byte) { memset(to, byte, size); }
-#define SYSTEM_CALL(arm, aarch64) register long r0 __asm__("r0") = a, r1 __asm__("r1") = b, r2 __asm__("r2") = c, number __asm__("r7") = arm
+#define SYSTEM_CALL(arm, aarch64)                                                                                      \
+  register long r0 __asm__("r0") = a, r1 __asm__("r1") = b, r2 __asm__("r2") = c, number __asm__("r7") = arm
 #else
 #define HELPERS(align)
-#define SYSTEM_CALL(arm, aarch64) register long r0 __asm__("x0") = a, r1 __asm__("x1") = b, r2 __asm__("x2") = c, number __asm__("x8") = aarch64
+#define SYSTEM_CALL(arm, aarch64)                                                                                      \
+  register long r0 __asm__("x0") = a, r1 __asm__("x1") = b, r2 __asm__("x2") = c, number __asm__("x8") = aarch64
 #endif
 
 void *memmove(void *to, const void *from, size_t size) {

@@ -35,10 +35,13 @@ enum { SMALL = 1 << 16, LARGE = 1 << 26, ROUNDS = 7 };
   TIME(name, tries, batch, halide_##function##_parallel(__VA_ARGS__))
 
 #define BUFFER(data, code, width, ...)                                                                                 \
-  &(halide_buffer_t){.host = (uint8_t *)(data),                                                                        \
-                     .type = {halide_type_##code, width, 1},                                                           \
-                     .dimensions = sizeof((halide_dimension_t[]){__VA_ARGS__}) / sizeof(halide_dimension_t),           \
-                     .dim = (halide_dimension_t[]){__VA_ARGS__}}
+  &(halide_buffer_t) {                                                                                                 \
+    .host = (uint8_t *)(data), .type = {halide_type_##code, width, 1},                                                 \
+    .dimensions = sizeof((halide_dimension_t[]){__VA_ARGS__}) / sizeof(halide_dimension_t),                            \
+    .dim = (halide_dimension_t[]) {                                                                                    \
+      __VA_ARGS__                                                                                                      \
+    }                                                                                                                  \
+  }
 #define FLOATS(data, n) BUFFER(data, float, 32, {0, n, 1})
 #define PIXELS(p) BUFFER((p).pixels, uint, 32, {0, (p).width, 1}, {0, (p).height, (p).width})
 
@@ -104,7 +107,8 @@ static void time_large(void) {
 static void time_photo(picture photo, picture ours, picture theirs, const uint8_t *grey) {
   look k = warm_look(photo.width, photo.height);
   TIME_HALIDE("develop/photo/halide", 4, 1, develop, PIXELS(photo), FLOATS(&k, 7), PIXELS(theirs));
-  TIME("develop/photo/kerf", 4, 1, kerf_map_with(develop, &k, kerf_2d(photo.width, photo.height), ours.pixels, photo.pixels));
+  TIME("develop/photo/kerf", 4, 1,
+       kerf_map_with(develop, &k, kerf_2d(photo.width, photo.height), ours.pixels, photo.pixels));
   for (size_t i = 0; i < 4 * pixel_count(photo); ++i) // Halide may reassociate, which moves a rounding.
     REQUIRE(abs(((uint8_t *)ours.pixels)[i] - ((uint8_t *)theirs.pixels)[i]) <= 1);
 
