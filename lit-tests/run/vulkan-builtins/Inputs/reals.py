@@ -11,16 +11,27 @@ from harness import REALS, Case, Group, check, represent
 UNARY = {"acos": 4, "acosh": 4, "asin": 4, "asinh": 4, "atan": 5, "atanh": 5, "cbrt": 2, "cos": 4, "cosh": 4, "erf": 16}
 UNARY |= {"erfc": 16, "exp": 3, "exp2": 3, "expm1": 3, "log": 3, "log10": 3, "log1p": 2, "log2": 3, "sin": 4, "sinh": 4}
 UNARY |= {"sqrt": 3, "tan": 5, "tanh": 5}
-BINARY = {"atan2": 6, "hypot": 4, "pow": 16}
+BINARY = {"atan2": 6, "hypot": 4, "pow": 16, "fmod": 0, "remainder": 0}
+COMPOSED = {
+    "rsqrt(x)": (lambda x, y: 1 / math.sqrt(x), 2),
+    "exp10(x)": (lambda x, y: math.pow(10, x), 3),
+    "atanpi(x)": (lambda x, y: math.atan(x) / math.pi, 5),
+    "pown(x, -3)": (lambda x, y: math.pow(x, -3), 16),
+    "rootn(x, 4)": (lambda x, y: math.sqrt(math.sqrt(x)), 16),
+}
 EXPONENT_RANGE = {"half": 13, "float": 120, "double": 1000}
 
 
-def where_defined(function):
-    def reference(*row):
+def ieee(function, is_odd=False):
+    """Python raises where C returns infinity or NaN, and does not tell a pole from a domain error."""
+
+    def reference(x, y):
         try:
-            return function(*row)
-        except (ValueError, OverflowError, ZeroDivisionError):
-            return None
+            return function(x, y)
+        except OverflowError:
+            return math.inf if x > 0 else -math.inf if is_odd else None
+        except (ValueError, ZeroDivisionError):
+            return None if x in (0, 1, -1) else math.nan
 
     return reference
 
@@ -31,13 +42,33 @@ def draw(ty):
 
 
 def accurate(ty):
-    cases = [Case(f"{f}(x)", ty, where_defined(lambda x, y, f=f: getattr(math, f)(x)), u + 1) for f, u in UNARY.items()]
-    cases += [Case(f"{f}(x, y)", ty, where_defined(getattr(math, f)), ulps + 1) for f, ulps in BINARY.items()]
-    cases += [Case("fmod(x, y)", ty, math.fmod), Case("remainder(x, y)", ty, math.remainder)]
-    cases += [Case("rsqrt(x)", ty, where_defined(lambda x, y: 1 / math.sqrt(x)), 3)]
+    cases = [
+        Case(f"{f}(x)", ty, ieee(lambda x, y, f=f: getattr(math, f)(x), f == "sinh"), u + 1) for f, u in UNARY.items()
+    ]
+    cases += [Case(f"{f}(x, y)", ty, ieee(getattr(math, f)), ulps + (ulps > 0)) for f, ulps in BINARY.items()]
+    cases += [Case(expression, ty, ieee(function), ulps + 1) for expression, (function, ulps) in COMPOSED.items()]
     # Wide vectors of long functions run in a loop over the lanes.
-    cases += [Case(f"sin(({ty}16)(({ty}8)x, ({ty}4)x, x, y, x, x)).sd", ty, lambda x, y: math.sin(y), 5)]
-    return Group([ty] * 2, [(draw(ty), draw(ty)) for _ in range(2048)], cases)
+    cases += [Case(f"sin(({ty}16)(({ty}8)y, ({ty}4)y, y, x, y, y)).sd", ty, ieee(lambda x, y: math.sin(x)), 5)]
+    special = itertools.product([0, 1, -1, math.inf, -math.inf, math.nan], [-2, 0.5, math.inf, math.nan])
+    return Group([ty] * 2, [*special, *((draw(ty), draw(ty)) for _ in range(2048))], cases)
+
+
+def extreme_powers():
+    """Results far beyond the range of doubles."""
+    bases = [sign * x for x in (1e-300, 0.5, 1 - 2**-20, 1 + 2**-20, 2, 1e300) for sign in (1, -1)]
+    rows = list(itertools.product(bases, [2**31 - 1, 2 - 2**31, 2**40 + 1, -(2**40) - 0.5, 1e300]))
+
+    def power(x, y):
+        if x < 0 and y % 1:
+            return math.nan
+        return math.copysign(math.inf if (abs(x) > 1) == (y > 0) else 0, x if y % 2 else 1)
+
+    cases = [
+        Case("pow(x, y)", "double", power),
+        Case("powr(x, y)", "double", lambda x, y: power(x, y) if x > 0 else math.nan),
+    ]
+    cases += [Case("pown(x, (int)y)", "double", lambda x, y: power(x, y) if abs(y) < 2**31 else None)]
+    return Group(["double"] * 2, rows, cases)
 
 
 def whole(rounding):
@@ -118,4 +149,4 @@ def fast():
 
 
 random.seed(1)
-check([group(ty) for ty in REALS for group in (accurate, exact, geometric)] + [fast()])
+check([group(ty) for ty in REALS for group in (accurate, exact, geometric)] + [extreme_powers(), fast()])
