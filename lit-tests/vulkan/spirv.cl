@@ -3,6 +3,13 @@
 // REQUIRES: vulkan
 // RUN: %python %S/Inputs/disassemble.py %s %t | FileCheck %s
 
+// Subnormals are asked for only at the widths that a kernel has.
+// RUN: %python %S/Inputs/disassemble.py %s %t subnormals=32+64 | FileCheck --check-prefix=EXACT %s
+// EXACT:     OpExecutionMode {{.*}} DenormPreserve 32
+// EXACT-NOT: DenormPreserve
+// RUN: not %python %S/Inputs/disassemble.py %s %t subnormals=8 2>&1 | FileCheck --check-prefix=WIDTH %s
+// WIDTH: subnormals= takes 16, 32 and 64, not '8'
+
 // CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "aliasing"
 // CHECK:       OpExecutionMode {{.*}} SignedZeroInfNanPreserve 32
 // CHECK:       OpDecorate %gl_WorkGroupSize BuiltIn WorkgroupSize

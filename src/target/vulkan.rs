@@ -40,6 +40,8 @@ pub enum Operation {
     Launch(LaunchValue, u32),
     /// One 32-bit word of the by-value arguments.
     Argument(u32),
+    /// 0 if the host passes null for the buffer argument with this index, and otherwise 1.
+    Present(u32),
     /// An instruction that takes only values. The driver may contract and reorder arithmetic that is spelled this way.
     Core(Op),
     Glsl(Glsl),
@@ -119,10 +121,14 @@ impl Operation {
             LazyLock::new(|| Operation::all().map(|operation| (operation.name(), operation)).collect());
         let symbol = call.callee().filter(|callee| !callee.is_defined())?.name();
         let name = symbol.strip_prefix(PREFIX)?.split('.').next()?;
-        NAMED.get(name).copied().or_else(|| name.strip_prefix("argument_")?.parse().ok().map(Operation::Argument))
+        NAMED.get(name).copied().or_else(|| match name.split_once('_')? {
+            ("argument", word) => word.parse().ok().map(Operation::Argument),
+            ("present", index) => index.parse().ok().map(Operation::Present),
+            _ => None,
+        })
     }
 
-    /// But for the arguments, which have no end.
+    /// But for those about arguments, which have no end.
     fn all() -> impl Iterator<Item = Operation> {
         use Operation::*;
         let inputs = INPUTS.iter().flat_map(|&(_, input)| (0..3).map(move |axis| Input(input, axis)));
@@ -149,6 +155,7 @@ impl Operation {
             Input(input, axis) => format!("{input:?}_{axis}"),
             Launch(value, axis) => format!("launch_{value:?}_{axis}"),
             Argument(word) => format!("argument_{word}"),
+            Present(index) => format!("present_{index}"),
             Atomic(op) | Core(op) => format!("{op:?}"),
             Glsl(op) => format!("{op:?}"),
             ExactFma => "ExactFma".to_owned(),

@@ -69,7 +69,7 @@ pub struct ArgumentBuffer {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Parameter {
-    Buffer { binding: u32 },
+    Buffer { binding: u32, present_spec_id: Option<u32> },
     Value { offset: usize, size: usize },
     Local { spec_id: u32, element_bytes: NonZeroU32 },
 }

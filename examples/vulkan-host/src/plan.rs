@@ -96,7 +96,12 @@ fn place_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<(Vec<Bindi
 
     for (index, (parameter, argument)) in shader.args.iter().zip(arguments).enumerate() {
         match (parameter, argument) {
-            (&Parameter::Buffer { binding }, Argument::Buffer(path)) => {
+            (&Parameter::Buffer { binding, present_spec_id }, Argument::Buffer(None)) => {
+                constants.specialization.extend(present_spec_id.map(|spec_id| (spec_id, 0)));
+                // Vulkan wants a buffer even where none is accessed.
+                bindings.push(Binding { number: binding, contents: Vec::new(), output: None });
+            }
+            (&Parameter::Buffer { binding, .. }, Argument::Buffer(Some(path))) => {
                 let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
                 let written = kernel.args.get(index).is_none_or(|usage| usage.written);
                 bindings.push(Binding { number: binding, contents, output: written.then(|| path.clone()) });

@@ -27,8 +27,8 @@ fn once() -> NonZeroU32 {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Argument {
-    /// A file with the buffer's contents, which is rewritten if the kernel may write the buffer.
-    Buffer(PathBuf),
+    /// A file with the buffer's contents, which is rewritten if the kernel may write the buffer. `None` is null.
+    Buffer(Option<PathBuf>),
     /// The size in bytes of what a `local` pointer points to.
     Local(NonZeroU32),
     /// Any scalar, vector or struct, laid out as in OpenCL C.

@@ -3,7 +3,7 @@
 // REQUIRES: vulkan, llvm22
 // RUN: %python %S/Inputs/language.py %s %t.1 spir64 -O2 | FileCheck %s
 // RUN: %python %S/Inputs/language.py %s %t.2 spirv32 "-O0 -g" 8bit-storage 16bit-storage | FileCheck %s
-// CHECK: 17 kernels, 0 wrong
+// CHECK: 18 kernels, 0 wrong
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -98,6 +98,11 @@ kernel void pointer_arithmetic(global int *out, global const int *in) {
     sum += *p;
   global const int *aligned = (global const int *)(((size_t)(in + ID) + 15) & ~(size_t)15);
   out[ID] = 10000 * sum + 100 * *aligned + (aligned - in);
+}
+
+kernel void null_buffers(global int *out, global const int *given, global const int *absent, constant int *table) {
+  global const int *either = ID & 1 ? given : absent;
+  out[ID] = (given ? given[ID] : -1) + (absent ? absent[ID] : 100) + (either ? 1000 : 0) + ((size_t)table ? *table : 0);
 }
 
 kernel void copies(global int *data, global Large *out, int count) {

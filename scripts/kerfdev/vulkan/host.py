@@ -28,7 +28,7 @@ class Local:
     size: int
 
 
-Argument = Buffer | Local | bytes  # Plain bytes are a scalar, vector or struct.
+Argument = Buffer | Local | bytes | None  # Plain bytes are a scalar, vector or struct. None is a null buffer.
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,8 @@ class Host:
         return Path(self._files.name) / str(index)
 
     def _describe(self, index: int, argument: Argument) -> dict[str, object]:
+        if argument is None:
+            return {"buffer": None}
         if isinstance(argument, Buffer):
             self._file(index).write_bytes(argument.data)
             return {"buffer": str(self._file(index))}

@@ -50,6 +50,8 @@ class Program:
                 self._call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(memory)), byref(memory))
             elif isinstance(argument, Local):
                 self._call("clSetKernelArg", kernel, index, c_size_t(argument.size), None)
+            elif argument is None:
+                self._call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(c_void_p)), None)
             else:
                 self._call("clSetKernelArg", kernel, index, c_size_t(len(argument)), argument)
 

@@ -7,20 +7,24 @@
 //!          ; branch on %p.tag, load from %a or from %b, and join the results in a phi
 //! ```
 //!
-//! Comparisons of pointers, and their conversions to integers, are computed from tags and offsets too.
+//! Comparisons of pointers, and their conversions to integers, are computed from tags and offsets too. Whether a
+//! buffer argument is null, the host says in a specialization constant.
 //!
 //! Proves:  each address derives only from arguments, variables and stack slots.
-//! Assumes: buffers are under 4080 MiB, no argument is null, and a pointer that may come from several buffers equals
-//!          another only if both come from the same argument.
+//! Assumes: buffers are under 4080 MiB, and a pointer that may come from several buffers equals another only if both
+//!          come from the same argument.
 //! Refuses: pointers that come from, or go to, memory or a call; pointers made from integers.
+
+use std::cell::RefCell;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::{bits, copies, each_kernel, refuse};
+use super::{bits, copies, each_kernel, refuse, restrict};
 use crate::analysis::origin::{Escape, Origins, Root, Step};
 use crate::kernel::grid::{GridKernel, Space};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
+use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Param, Result, Value};
 use crate::passes::stateful::offsets::Twins;
 use crate::target::vulkan::Operation;
 
@@ -106,10 +110,8 @@ const FROM_INTEGER: &str = "a pointer made from an integer is not supported; add
 /// `a == b` asks whether the host bound one buffer twice, which a shader cannot find out.
 fn check_comparison(origins: &Origins, comparison: Inst) -> Result<()> {
     let shareable = |index| {
-        let param = origins.root(comparison.operand(index))?.as_argument()?;
-        let space = Space::of(param.function().module(), param.ty().address_space()?);
-        (space != Space::Local && space != Space::Private && param.attribute("noalias").is_none())
-            .then(|| param.index())
+        let param = as_buffer(origins.root(comparison.operand(index))?)?;
+        (!restrict::is_declared(param)).then(|| param.index())
     };
     match (shareable(0), shareable(1)) {
         (Some(left), Some(right)) if left != right => refuse(
@@ -120,6 +122,12 @@ fn check_comparison(origins: &Origins, comparison: Inst) -> Result<()> {
         ),
         _ => Ok(()),
     }
+}
+
+fn as_buffer(root: Root) -> Option<Param> {
+    let param = root.as_argument()?;
+    let space = Space::of(param.function().module(), param.ty().address_space()?);
+    (space != Space::Local && space != Space::Private).then_some(param)
 }
 
 /// Makes instructions of the integer constants that depend on an address.
@@ -142,19 +150,28 @@ struct Resolver<'a> {
     origins: &'a Origins,
     offsets: Twins<'a>,
     tags: Twins<'a>,
+    /// Like the tags, but 0 for a buffer argument that the host left null.
+    identities: Twins<'a>,
 }
 
 impl<'a> Resolver<'a> {
     /// Null has the tag 0, so that as an integer it is 0.
     fn new(function: Function, origins: &'a Origins) -> Self {
         let i32 = function.context().i32();
-        let numbers = std::cell::RefCell::new(IndexSet::new());
+        let numbers = Rc::new(RefCell::new(IndexSet::new()));
         let tag = move |root| match root {
             Root::Null(_) => i32.zero(),
             _ => i32.const_int(numbers.borrow_mut().insert_full(root).0 as u64 + 1),
         };
+        let tags = Twins::tags(function, origins, tag.clone());
+        let identity = move |root| {
+            let Some(buffer) = as_buffer(root) else { return tag(root) };
+            let builder = Builder::before(function.entry().instructions().next().expect("a terminator"));
+            let present = Operation::Present(buffer.index() as u32).emit(&builder, i32, &[]);
+            builder.select(builder.icmp(IntPredicate::NE, present, i32.zero()), tag(root), i32.zero())
+        };
         let offsets = Twins::offsets(function, origins, move |_| i32.zero());
-        Resolver { origins, offsets, tags: Twins::tags(function, origins, tag) }
+        Resolver { origins, offsets, tags, identities: Twins::tags(function, origins, identity) }
     }
 
     /// `None` for an address that is only GEPs on an object. Its scaled indices say more than a byte offset would.
@@ -183,7 +200,7 @@ impl<'a> Resolver<'a> {
         let builder = Builder::before(inst);
         let mut twins = |index| {
             let pointer = inst.operand(index);
-            (self.tags.of(pointer), builder.add(self.offsets.of(pointer), builder.i32(MARGIN)))
+            (self.identities.of(pointer), builder.add(self.offsets.of(pointer), builder.i32(MARGIN)))
         };
         let (tag, offset) = twins(0);
         let Some(predicate) = inst.int_predicate() else {

@@ -4,7 +4,7 @@
 //! code. So each kernel becomes one function of scalar arithmetic and structured branches. All else, memory included,
 //! is an opaque call (see [`crate::target::vulkan`]) which the last step replaces in the binary.
 //!
-//! Assumes: buffers are under 4080 MiB, and no pointer argument is null.
+//! Assumes: buffers are under 4080 MiB.
 //! Refuses: images, samplers, `printf`, recursion, and pointers that pass through memory, in kernels that reach them.
 //! Try it:  opt -load-pass-plugin=./libkerf.so '-passes=kerf-vulkan<out=shaders>' -disable-output kernels.ll
 
@@ -22,6 +22,7 @@ pub mod memory;
 mod pointer_arrays;
 pub mod prepare;
 pub mod report;
+mod restrict;
 mod round_trips;
 pub mod structure;
 mod supported;

@@ -1,11 +1,11 @@
 //! Chooses the kernels, and gives the library builtins their bodies.
 //!
 //! All else becomes internal. In clang this runs ahead of the optimiser, which would otherwise throw away the body of
-//! an `inline` function that it chose not to inline.
+//! an `inline` function that it chose not to inline, and misread `restrict` (see [`restrict`]).
 
 use std::collections::HashSet;
 
-use super::{builtins, pending};
+use super::{builtins, pending, restrict};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, CallingConvention, Error, Function, Module, Result};
@@ -33,6 +33,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         return Ok(Changed::No);
     }
     builtins::define(module)?;
+    restrict::hide_from_optimizer(module);
     for GridKernel { function, .. } in unwanted {
         function.set_calling_convention(CallingConvention::SPIR_FUNC);
         function.call_sites().for_each(|call| call.set_calling_convention(CallingConvention::SPIR_FUNC));

@@ -6,6 +6,9 @@ use crate::llvm::{AtomicOrdering, AtomicRMWBinOp as Rmw, Builder, Call, Function
 use crate::target::spir;
 use crate::target::vulkan::{Operation, Reach};
 
+const BARRIERS: &[&str] = &["barrier", "work_group_barrier"];
+const FENCES: &[&str] = &["mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"];
+
 const CLK_GLOBAL_MEM_FENCE: u64 = 2;
 const MEMORY_ORDER_RELAXED: u64 = 0;
 
@@ -31,14 +34,20 @@ pub fn lower_atomic(call: Call) -> bool {
     true
 }
 
+/// Whether it is a barrier, a fence or an atomic function.
+pub fn is_builtin(function: Function) -> bool {
+    let is_known = |name: &str| name.starts_with("atom") || BARRIERS.contains(&name) || FENCES.contains(&name);
+    !function.is_defined() && demangle(&function.name()).is_some_and(|(name, _)| is_known(name))
+}
+
 fn builtin_symbol(call: Call) -> Option<String> {
     call.callee().filter(|callee| !callee.is_defined()).map(|callee| callee.name())
 }
 
 fn barrier_or_fence(call: Call) -> Option<Operation> {
     let operation = match demangle(&builtin_symbol(call)?)?.0 {
-        "barrier" | "work_group_barrier" => Operation::Barrier,
-        "mem_fence" | "read_mem_fence" | "write_mem_fence" | "atomic_work_item_fence" => Operation::Fence,
+        name if BARRIERS.contains(&name) => Operation::Barrier,
+        name if FENCES.contains(&name) => Operation::Fence,
         _ => return None,
     };
     let is_local = call.args().first()?.as_u64().is_some_and(|flags| flags & CLK_GLOBAL_MEM_FENCE == 0);

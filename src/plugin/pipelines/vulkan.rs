@@ -14,6 +14,7 @@ pub const VULKAN: Definition = Definition {
         OptionSpec { name: "no-work-dim", takes: Takes::Nothing, help: "get_work_dim() is always 3" },
         memory::BYTE_STORAGE,
         memory::SHORT_STORAGE,
+        emit::SUBNORMALS,
     ],
     action: Action::Pipeline(steps),
 };

@@ -75,6 +75,9 @@ def pointers():
     expected = (10000 * sum(range(i + 1)) + 101 * ((i + 3) // 4 * 4) for i in range(8))
     yield Launch("pointer_arithmetic", 8, [zeros(32), Buffer(pack("i", range(12)))], [pack("i", expected)])
 
+    buffers = [zeros(8), Buffer(pack("i", [1, 2])), None, None]
+    yield Launch("null_buffers", 2, buffers, [pack("i", [101, 1102])])
+
 
 def groups():
     for size in (4, 64):

@@ -7,13 +7,15 @@ use rspirv::spirv::{Capability, ExecutionMode, Op, StorageClass, Word};
 
 use crate::target::vulkan::is_sub_group_input;
 
-/// Returns the members of Vulkan's feature and property structures that must be true.
-pub fn declare(module: &mut Module) -> BTreeSet<String> {
+/// Returns the members of Vulkan's feature and property structures that must be true. Floats of the widths in
+/// `subnormals` may not be flushed to zero.
+pub fn declare(module: &mut Module, subnormals: &[u32]) -> BTreeSet<String> {
     drop_unused(module);
     let mut needs = Needs::default();
     needs.capabilities.insert(Capability::Shader);
     needs.add_types(module);
     needs.add_atomics(module);
+    needs.add_subnormals(subnormals);
     let mut annotations = module.annotations.iter().flat_map(|annotation| &annotation.operands);
     if annotations.any(|operand| matches!(operand, Operand::BuiltIn(input) if is_sub_group_input(*input))) {
         needs.capabilities.insert(Capability::GroupNonUniform);
@@ -23,10 +25,9 @@ pub fn declare(module: &mut Module) -> BTreeSet<String> {
     module.capabilities =
         needs.capabilities.into_iter().map(|it| instruction(Op::Capability, vec![it.into()])).collect();
     module.extensions.clear();
-    for bits in needs.float_widths {
+    for (bits, mode) in needs.float_modes {
         let entry = module.entry_points[0].operands[1].clone();
-        let mode = vec![entry, ExecutionMode::SignedZeroInfNanPreserve.into(), bits.into()];
-        module.execution_modes.push(instruction(Op::ExecutionMode, mode));
+        module.execution_modes.push(instruction(Op::ExecutionMode, vec![entry, mode.into(), bits.into()]));
     }
     needs.features
 }
@@ -52,7 +53,7 @@ fn drop_unused(module: &mut Module) {
 struct Needs {
     capabilities: BTreeSet<Capability>,
     features: BTreeSet<String>,
-    float_widths: BTreeSet<u32>,
+    float_modes: BTreeSet<(u32, ExecutionMode)>,
 }
 
 impl Needs {
@@ -88,7 +89,16 @@ impl Needs {
             _ => {}
         }
         self.add(Capability::SignedZeroInfNanPreserve, format!("shaderSignedZeroInfNanPreserveFloat{bits}"));
-        self.float_widths.insert(bits);
+        self.float_modes.insert((bits, ExecutionMode::SignedZeroInfNanPreserve));
+    }
+
+    fn add_subnormals(&mut self, widths: &[u32]) {
+        for &bits in widths {
+            if self.float_modes.iter().any(|&(used, _)| used == bits) {
+                self.add(Capability::DenormPreserve, format!("shaderDenormPreserveFloat{bits}"));
+                self.float_modes.insert((bits, ExecutionMode::DenormPreserve));
+            }
+        }
     }
 
     fn add_atomics(&mut self, module: &Module) {

@@ -132,6 +132,7 @@ impl Finisher<'_> {
                     Some(word),
                 )
             }
+            Operation::Present(index) => (Op::CopyObject, ids(&[self.variables.presence(&mut self.editor, index)])),
             Operation::Core(op) => (op, ids(&args)),
             Operation::Glsl(op) => self.extended(op, &args),
             Operation::ExactFma => {

@@ -1,6 +1,6 @@
 //! What a host must do to launch a kernel: the `vulkan` section of `layout.json`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::target::vulkan::{LaunchValue, Operation};
 /// What every Vulkan device has room for.
 const PUSH_CONSTANT_BYTES: u32 = 128;
 
-/// The work-group size has the ids before those of local arguments.
+/// The work-group size has the ids before those of arguments.
 pub const GROUP_SIZE_IDS: [u32; 3] = [0, 1, 2];
 
 #[derive(Serialize)]
@@ -46,9 +46,20 @@ pub struct ArgumentBuffer {
 #[derive(Clone, Copy, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Parameter {
-    Buffer { binding: u32 },
-    Value { offset: u32, size: u32 },
-    Local { spec_id: u32, element_bytes: u64 },
+    Buffer {
+        binding: u32,
+        /// Only if the kernel asks whether it is null.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        present_spec_id: Option<u32>,
+    },
+    Value {
+        offset: u32,
+        size: u32,
+    },
+    Local {
+        spec_id: u32,
+        element_bytes: u64,
+    },
 }
 
 #[derive(Serialize)]
@@ -70,11 +81,16 @@ impl Interface {
     /// The push constants hold the by-value arguments, if they fit, and then the launch values that are read.
     pub fn plan(kernel: &GridKernel, objects: &Objects) -> Result<Interface> {
         let non_uniform = prepare::was_given(kernel.function, &prepare::NON_UNIFORM);
+        let operations: HashSet<_> = kernel.function.calls().filter_map(Operation::of).collect();
         let slots = arguments::slots(kernel)?;
         let argument_bytes = slots.last().map_or(0, |last| last.offset + last.size.next_multiple_of(4));
         let (mut bindings, mut spec_ids, mut slots) = (0.., GROUP_SIZE_IDS.len() as u32.., slots.into_iter());
         let args = kernel.arguments().into_iter().filter_map(|argument| match argument.kind {
-            ArgumentKind::Buffer(_) => bindings.next().map(|binding| Parameter::Buffer { binding }),
+            ArgumentKind::Buffer(_) => {
+                let is_tested = operations.contains(&Operation::Present(argument.param.index() as u32));
+                let present_spec_id = if is_tested { spec_ids.next() } else { None };
+                bindings.next().map(|binding| Parameter::Buffer { binding, present_spec_id })
+            }
             ArgumentKind::Local => {
                 let element_bytes = objects.get(argument.param.value()).map_or(4, |object| object.element_bytes);
                 spec_ids.next().map(|spec_id| Parameter::Local { spec_id, element_bytes })
@@ -83,7 +99,7 @@ impl Interface {
         });
         let args = args.collect();
 
-        let pushed = pushed_values(kernel);
+        let pushed = pushed_values(&operations);
         let fits = argument_bytes + pushed.iter().copied().map(size_of_value).sum::<u32>() <= PUSH_CONSTANT_BYTES;
         // The regions at the edge of a non-uniform range have smaller groups than the required ones.
         let fixed_group_size = kernel.required_group_size.filter(|_| !non_uniform);
@@ -117,8 +133,8 @@ impl Interface {
     }
 }
 
-fn pushed_values(kernel: &GridKernel) -> BTreeSet<LaunchValue> {
-    let read = kernel.function.calls().filter_map(|call| match Operation::of(call)? {
+fn pushed_values(operations: &HashSet<Operation>) -> BTreeSet<LaunchValue> {
+    let read = operations.iter().filter_map(|&operation| match operation {
         Operation::Launch(value, _) => Some(value),
         _ => None,
     });

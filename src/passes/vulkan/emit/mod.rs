@@ -33,10 +33,16 @@ use objects::Objects;
 pub const OUT: OptionSpec =
     OptionSpec { name: "out", takes: Takes::Text("DIR"), help: "Write DIR/KERNEL.spv and DIR/layout.json" };
 
+pub const SUBNORMALS: OptionSpec = OptionSpec {
+    name: "subnormals",
+    takes: Takes::Text("16+32+64"),
+    help: "Require the device to keep subnormal numbers of these widths",
+};
+
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-emit",
     summary: "Check lowered kernels against the allow-list and, with out=, write them as SPIR-V",
-    options: &[OUT],
+    options: &[OUT, SUBNORMALS],
     action: Action::Pass(Phase::Late, run),
 };
 
@@ -46,14 +52,25 @@ struct Shader {
 }
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let subnormals = subnormal_widths(options)?;
     let kernels: Vec<_> = GridKernel::all(session.module).collect();
     kernels.iter().try_for_each(|kernel| check(kernel).map_err(|error| in_kernel(error, kernel.function)))?;
     if let Some(folder) = options.text(OUT.name) {
         let report = Kept::read(session.module)?;
-        let shaders = kernels.iter().map(|kernel| compile(kernel).map_err(|error| in_kernel(error, kernel.function)));
+        let shaders = kernels
+            .iter()
+            .map(|kernel| compile(kernel, &subnormals).map_err(|error| in_kernel(error, kernel.function)));
         write(Path::new(folder), &shaders.collect::<Result<Vec<_>>>()?, report)?;
     }
     Ok(Changed::No)
+}
+
+fn subnormal_widths(options: &Options) -> Result<Vec<u32>> {
+    let width = |text: &str| {
+        let bits = text.parse().ok().filter(|bits| matches!(bits, 16 | 32 | 64));
+        bits.ok_or_else(|| Error::new(format!("subnormals= takes 16, 32 and 64, not '{text}'")))
+    };
+    options.list(SUBNORMALS.name).into_iter().flatten().map(width).collect()
 }
 
 fn check(kernel: &GridKernel) -> Result<()> {
@@ -63,12 +80,12 @@ fn check(kernel: &GridKernel) -> Result<()> {
     allow_list::check(kernel.function)
 }
 
-fn compile(kernel: &GridKernel) -> Result<Shader> {
+fn compile(kernel: &GridKernel, subnormals: &[u32]) -> Result<Shader> {
     let objects = Objects::of(kernel.function)?;
     let mut interface = Interface::plan(kernel, &objects)?;
     let (module, markers) = back_end::compile(kernel.function, &objects)?;
     let mut module = finish::finish(module, &markers, &objects, &interface)?;
-    interface.features = features::declare(&mut module);
+    interface.features = features::declare(&mut module, subnormals);
     Ok(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() })
 }
 

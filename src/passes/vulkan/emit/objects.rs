@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::kernel::grid::Space;
 use crate::llvm::{Call, Function, Global, Result, Type, Value};
-use crate::passes::vulkan::{bits, refuse};
+use crate::passes::vulkan::{bits, refuse, restrict};
 use crate::target::vulkan::{Operation, Reach};
 
 pub enum Storage {
@@ -96,8 +96,7 @@ impl Object {
             (.., Some((ty, count))) => Storage::Private { length: length(ty, count)? },
             _ => return refuse(access.value(), "this access names no argument, variable or stack slot"),
         };
-        let is_exclusive =
-            space == Some(Space::Constant) || root.as_param().is_some_and(|p| p.attribute("noalias").is_some());
+        let is_exclusive = space == Some(Space::Constant) || root.as_param().is_some_and(restrict::is_declared);
         Ok(Object {
             storage,
             element,

@@ -33,13 +33,14 @@ pub struct Variables<'a> {
     objects: &'a Objects,
     interface: &'a Interface,
     declared: HashMap<Name, Variable>,
+    presences: HashMap<u32, Word>,
     /// The variables that must open the function's first block.
     pub private: Vec<Instruction>,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(objects: &'a Objects, interface: &'a Interface) -> Self {
-        Variables { objects, interface, declared: HashMap::new(), private: Vec::new() }
+        Variables { objects, interface, declared: HashMap::new(), presences: HashMap::new(), private: Vec::new() }
     }
 
     pub fn get(&mut self, editor: &mut Editor, name: Name) -> Variable {
@@ -64,6 +65,14 @@ impl<'a> Variables<'a> {
         *self.declared.entry(name).or_insert(variable)
     }
 
+    /// The constant that says whether a buffer argument is not null.
+    pub fn presence(&mut self, editor: &mut Editor, index: u32) -> Word {
+        let Parameter::Buffer { present_spec_id: Some(spec_id), .. } = self.interface.args[index as usize] else {
+            unreachable!("the interface has a constant for each buffer that is tested")
+        };
+        *self.presences.entry(spec_id).or_insert_with(|| editor.spec_constant(spec_id))
+    }
+
     fn view(&mut self, editor: &mut Editor, object: &Object, element: Type) -> Variable {
         let (ty, stride) = (editor.element(element), bits::width(element) as u32 / 8);
         let array = |editor: &mut Editor, length: u32| {
@@ -72,7 +81,7 @@ impl<'a> Variables<'a> {
         };
         match object.storage {
             Storage::Buffer(index) | Storage::LocalArgument(index) => match self.interface.args[index] {
-                Parameter::Buffer { binding } => buffer(editor, binding, ty, stride, decorations(object)),
+                Parameter::Buffer { binding, .. } => buffer(editor, binding, ty, stride, decorations(object)),
                 Parameter::Local { spec_id, .. } => {
                     let length = editor.spec_constant(spec_id);
                     let array = editor.shared(Op::TypeArray, None, ids(&[ty, length]));
@@ -94,7 +103,9 @@ impl<'a> Variables<'a> {
                 let elements = table_elements(editor, element, lanes);
                 let array = array(editor, elements.len() as u32);
                 let contents = editor.shared(Op::ConstantComposite, Some(array), ids(&elements));
-                global(editor, StorageClass::Private, array, Some(contents))
+                let table = global(editor, StorageClass::Private, array, Some(contents));
+                editor.decorate(table.id, Decoration::NonWritable, []);
+                table
             }
         }
     }
