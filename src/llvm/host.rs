@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use llvm_plugin::inkwell::module::Module as CarrierModule;
 use llvm_plugin::{
@@ -22,6 +23,7 @@ type Raw = *mut c_void;
 unsafe extern "C" {
     fn kerf_name_last_pass(passes: Raw, name: Text, text: Text);
     fn kerf_declare_pass_name(builder: Raw, name: Text);
+    fn kerf_before_output(builder: Raw, state: Raw, run: extern "C" fn(Raw, LLVMModuleRef), drop: extern "C" fn(Raw));
     fn kerf_parse_pipeline(builder: Raw, passes: Raw, text: Text, failure: TextSink) -> bool;
     fn kerf_run_pipeline(builder: Raw, module: LLVMModuleRef, text: Text, failure: TextSink) -> bool;
 }
@@ -83,6 +85,19 @@ impl Registry {
             });
             if parsed { PipelineParsing::Parsed } else { PipelineParsing::NotParsed }
         });
+    }
+
+    /// Shows `inspect` the module whenever a pipeline is about to verify or write it, as opt's does at its end. LLVM
+    /// has no extension point there, so this is instrumentation: it must neither edit the module nor run passes.
+    pub fn before_output(&self, name: &'static str, inspect: impl Fn(&Session) -> Result<Changed> + 'static) {
+        extern "C" fn run(pass: Raw, module: LLVMModuleRef) {
+            unsafe { &*pass.cast::<Pass>() }.run_on(Module(module), Results::default());
+        }
+        extern "C" fn free(pass: Raw) {
+            drop(unsafe { Box::from_raw(pass.cast::<Pass>()) });
+        }
+        let pass = Box::new(Pass { name, builder: self.0, run: Box::new(inspect) });
+        unsafe { kerf_before_output(self.0, Box::into_raw(pass).cast(), run, free) }
     }
 
     pub fn extend(&self, point: ExtensionPoint, add: impl Fn(&mut PassList) + 'static) {
@@ -193,6 +208,13 @@ impl LlvmModuleAnalysis for Cache {
     }
 }
 
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Whether one of kerf's passes has reported an error in this process.
+pub fn has_failed() -> bool {
+    HAS_FAILED.load(Ordering::Relaxed)
+}
+
 type Body = dyn Fn(&Session) -> Result<Changed>;
 
 struct Pass {
@@ -203,16 +225,22 @@ struct Pass {
 
 impl LlvmModulePass for Pass {
     fn run_pass(&self, carrier: &mut CarrierModule<'_>, analyses: &ModuleAnalysisManager) -> PreservedAnalyses {
-        let module = Module(carrier.as_mut_ptr().cast());
+        self.run_on(Module(carrier.as_mut_ptr().cast()), analyses.get_result::<Cache>(carrier).clone())
+    }
+}
+
+impl Pass {
+    fn run_on(&self, module: Module, results: Results) -> PreservedAnalyses {
         if module.context().has_errors() {
             return PreservedAnalyses::All;
         }
         log::debug!("running {}", self.name);
-        let session = Session { module, builder: self.builder, results: analyses.get_result::<Cache>(carrier).clone() };
+        let session = Session { module, builder: self.builder, results };
         match catch(|| (self.run)(&session)) {
             Ok(Changed::No) => PreservedAnalyses::All,
             Ok(Changed::Yes) => PreservedAnalyses::None,
             Err(error) => {
+                HAS_FAILED.store(true, Ordering::Relaxed);
                 error.context(self.name).emit(module);
                 PreservedAnalyses::None
             }

@@ -4,11 +4,12 @@ mod automatic;
 mod help;
 mod options;
 mod pipelines;
+mod reflect;
 mod table;
 
-use crate::llvm::host::{Changed, PassList, Registry, Session};
-use crate::llvm::{Flag, Result};
-use crate::passes::{Action, Definition, layout};
+use crate::llvm::Result;
+use crate::llvm::host::{PassList, Registry};
+use crate::passes::{Action, Definition};
 
 pub fn register(registry: &Registry) {
     // Fails, harmlessly, when the host makes a second pass builder.
@@ -22,25 +23,14 @@ pub fn register(registry: &Registry) {
         true
     });
     automatic::register(registry);
+    reflect::register(registry);
 }
 
 fn add(passes: &mut PassList, definition: &'static Definition, options: &str, text: &str) -> Result<()> {
     let options = options::parse(definition.options, options)?;
     match definition.action {
         Action::Pass(_, run) => passes.add(definition.name, text, move |session| run(session, &options)),
-        Action::Pipeline(steps) => {
-            passes.add_text(&steps(&options).join(","))?;
-            if Flag::Reflect.value().is_some() {
-                passes.add_text(table::REFLECT.name)?;
-            }
-        }
+        Action::Pipeline(steps) => passes.add_text(&steps(&options).join(","))?,
     }
     Ok(())
-}
-
-fn reflect(session: &Session) -> Result<Changed> {
-    if let Some(path) = Flag::Reflect.value() {
-        layout::reflect(session, &path)?;
-    }
-    Ok(Changed::No)
 }

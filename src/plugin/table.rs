@@ -1,6 +1,6 @@
 //! The table of passes and pipelines.
 
-use super::{help, pipelines};
+use super::{help, pipelines, reflect};
 use crate::passes::{self, Action, Definition, Phase};
 
 const TABLE: &[&Definition] = &[
@@ -28,7 +28,7 @@ pub const REFLECT: Definition = Definition {
     name: "kerf-reflect",
     summary: "Write the layout JSON to the file that -kerf-reflect names",
     options: &[],
-    action: Action::Pass(Phase::Late, |session, _| super::reflect(session)),
+    action: Action::Pass(Phase::Late, |session, _| reflect::write(session)),
 };
 
 pub fn all() -> impl Iterator<Item = &'static Definition> {

@@ -6,6 +6,9 @@
 
 using namespace llvm;
 
+// The host's copy of this is the one that identifies a module; older headers would give the plugin its own.
+extern template struct llvm::Any::TypeId<const Module *>;
+
 namespace {
 
 using ModulePassConcept = detail::PassConcept<Module, ModuleAnalysisManager>;
@@ -55,6 +58,24 @@ void kerf_name_last_pass(ModulePassManager *Manager, KerfText Name, KerfText Tex
 void kerf_declare_pass_name(PassBuilder *Builder, KerfText Name) {
   if (auto *Callbacks = Builder->getPassInstrumentationCallbacks())
     Callbacks->addClassToPassName(Name.ref(), Name.ref());
+}
+
+/// Owns `State`, and calls `Run` when the host is about to verify or write a module that `Run` has not seen.
+void kerf_before_output(PassBuilder *Builder, void *State, void (*Run)(void *, LLVMModuleRef), void (*Drop)(void *)) {
+  static constexpr StringRef Outputs[] = {"VerifierPass", "PrintModulePass", "BitcodeWriterPass",
+                                          "ThinLTOBitcodeWriterPass"};
+  std::unique_ptr<void, void (*)(void *)> Owner(State, Drop);
+  auto *Callbacks = Builder->getPassInstrumentationCallbacks();
+  if (!Callbacks)
+    return;
+  Callbacks->registerBeforeNonSkippedPassCallback(
+      [Owner = std::move(Owner), Run, Seen = false](StringRef Pass, Any IR) mutable {
+        auto *M = any_cast<const Module *>(&IR);
+        if (!M || !is_contained(Outputs, Pass))
+          Seen = false;
+        else if (!std::exchange(Seen, true))
+          Run(Owner.get(), wrap(*M));
+      });
 }
 
 bool kerf_parse_pipeline(PassBuilder *Builder, ModulePassManager *Manager, KerfText Text, KerfTextSink Failure) {
