@@ -4,11 +4,19 @@
 // RUN: %{compile} -O0 -g | FileCheck %s --check-prefix=PTX --implicit-check-not='.ptr .shared'
 // RUN: %{compile} -O2 -mllvm -kerf-reflect=%t.json | FileCheck %s --check-prefix=PTX --implicit-check-not='.ptr .shared'
 // RUN: %python -m kerfdev.layout %t.json
-// RUN: grep local_offset %t.json | count 2
+// RUN: %python -m json.tool --compact %t.json | FileCheck %s --check-prefix=REPORT
+// RUN: %{compile} -O0 -mllvm -kerf-reflect=- -o /dev/null | %python -m json.tool --compact | FileCheck %s --check-prefix=REPORT
 //
 // RUN: %{compile} -O2 -g -emit-llvm | opt -S -o %t.ll
 // RUN: FileCheck %s < %t.ll
 // RUN: %opt -passes=kerf-nvptx -S < %t.ll | diff %t.ll -
+
+// RUN: not %clang -target spir64 -S -emit-llvm %s -o /dev/null -mllvm -kerf-passes=kerf-local-arguments 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=OTHER
+// OTHER: 'spir64' passes the local pointers of kernel 'swap' itself; compile for nvptx64
+
+// REPORT:      "index":0,"kind":"local",{{[^}]*}}"size":4,{{[^}]*}}"read":true,"written":false,"atomic":false,"escapes":false,"work_items":{"local_offset":true}
+// REPORT-SAME: "index":2,"kind":"local",{{[^}]*}}"offset":16,{{[^}]*}}"read":false,"written":true,"atomic":false,"escapes":false,"work_items":{"local_offset":true}
 
 // PTX:      .extern .shared .align 128 .b8 __kerf_local_memory[];
 // PTX:      .entry swap(

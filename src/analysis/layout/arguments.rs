@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexSet;
+
 use super::packing::Shape;
 use crate::analysis::origin::{Usage, Usages};
 use crate::kernel::grid::amdil::Image;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject};
 use crate::kernel::promotion::Promotion;
-use crate::llvm::{Attribute, Function, Result};
+use crate::llvm::{Attribute, Function, Opcode, Result, Value};
 
 pub struct ArgumentLayout {
     pub argument: Argument,
@@ -46,7 +48,10 @@ pub fn find_usages(kernel: Function, arguments: &mut [ArgumentLayout], usages: &
         .map(|it| (it.arg, Usage { read: it.read, written: it.written, atomic: it.atomic, escapes: false }))
         .collect();
     for (index, layout) in arguments.iter_mut().enumerate() {
-        let usage = usages.through(layout.argument.param.value()) | promoted.get(&index).copied().unwrap_or_default();
+        let param = layout.argument.param.value();
+        let is_offset = layout.argument.kind == ArgumentKind::Local && !param.ty().is_pointer();
+        let own = if is_offset { through_offset(param, usages) } else { usages.through(param) };
+        let usage = own | promoted.get(&index).copied().unwrap_or_default();
         layout.usage = match layout.argument.kind {
             ArgumentKind::Buffer(Space::Constant) => Some(Usage { written: false, ..usage }),
             ArgumentKind::Buffer(_) | ArgumentKind::Local => {
@@ -56,6 +61,24 @@ pub fn find_usages(kernel: Function, arguments: &mut [ArgumentLayout], usages: &
         };
     }
     Ok(())
+}
+
+/// What is done through the addresses that are computed from an integer.
+fn through_offset(offset: Value, usages: &Usages) -> Usage {
+    let (mut usage, mut numbers, mut next) = (Usage::default(), IndexSet::from([offset]), 0);
+    while let Some(&number) = numbers.get_index(next) {
+        for user in number.users() {
+            if user.is(Opcode::GetElementPtr) && user.ty().is_pointer() {
+                usage = usage | usages.through(user);
+            } else if user.ty().is_int() && user.as_call().is_none() && !user.is(Opcode::AtomicRMW) {
+                numbers.extend(Some(user).filter(|user| !user.is(Opcode::ICmp)));
+            } else {
+                return Usage::UNKNOWN;
+            }
+        }
+        next += 1;
+    }
+    usage
 }
 
 /// An image's id is its index here: the annotated ones in the order of their records, then the rest.

@@ -8,6 +8,9 @@ use crate::kernel::promotion;
 use crate::llvm::{Module, Param, Type};
 use crate::target;
 
+/// The attribute of an integer parameter that stands for a `local` pointer, as an offset into dynamic local memory.
+pub const LOCAL_OFFSET: &str = "kerf.local-offset";
+
 #[derive(Clone, Debug)]
 pub struct Argument {
     pub param: Param,
@@ -39,7 +42,7 @@ impl Argument {
 pub enum ArgumentKind {
     /// A pointer to memory that the host allocates.
     Buffer(Space),
-    /// A pointer to local memory, whose size the host chooses.
+    /// A pointer to local memory, whose size the host chooses, or the [`LOCAL_OFFSET`] that took its place.
     Local,
     /// Bytes that the host copies. For a `byval` or `byref` parameter the type is what it points to.
     Value(Type),

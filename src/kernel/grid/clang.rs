@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Argument, ArgumentKind, GridKernel, ImageAccess, Space, volume};
+use super::{Argument, ArgumentKind, GridKernel, ImageAccess, LOCAL_OFFSET, Space, volume};
 use crate::llvm::{CallingConvention, Error, Function, Metadata, Module, Param, Result};
 
 const KERNEL_CONVENTIONS: [CallingConvention; 3] =
@@ -133,6 +133,7 @@ fn plain_kind(param: Param) -> ArgumentKind {
         (Some(pointee), _) => ArgumentKind::Value(pointee),
         (None, Some(Space::Local)) => ArgumentKind::Local,
         (None, Some(space)) => ArgumentKind::Buffer(space),
+        (None, None) if param.attribute(LOCAL_OFFSET).is_some() => ArgumentKind::Local,
         (None, None) => ArgumentKind::Value(param.ty()),
     }
 }

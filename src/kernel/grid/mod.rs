@@ -5,7 +5,7 @@ mod argument;
 mod clang;
 pub mod section;
 
-pub use argument::{Argument, ArgumentKind, ImageAccess, Space};
+pub use argument::{Argument, ArgumentKind, ImageAccess, LOCAL_OFFSET, Space};
 pub use section::{Section, Subject};
 
 use crate::llvm::{Function, Module, Result};

@@ -9,17 +9,17 @@
 //! CUDA has no way to pass such a pointer, and its driver refuses a whole module in which one kernel takes one.
 //!
 //! Assumes: the host passes offsets that suit each type's alignment, and asks for enough dynamic shared memory.
-//! Refuses: a kernel that is also called as a function.
+//! Refuses: another target than NVPTX, and a kernel that is also called as a function.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-local-arguments -S kernel.ll
 
 use serde::Serialize;
 
 use super::HostContract;
-use crate::kernel::grid::{GridKernel, Section, Subject};
+use crate::kernel::grid::{GridKernel, LOCAL_OFFSET, Section, Subject};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, Builder, Error, Function, Global, Linkage, Module, Place, Result, Type};
+use crate::llvm::{Attribute, Attributed, Builder, Error, Function, Global, Linkage, Module, Place, Result, Type};
 use crate::passes::{Action, Definition, Options, Phase};
-use crate::target::nvptx;
+use crate::target::{self, nvptx};
 
 pub const LOCAL_ARGUMENTS: Definition = Definition {
     name: "kerf-local-arguments",
@@ -30,7 +30,7 @@ pub const LOCAL_ARGUMENTS: Definition = Definition {
 
 const MEMORY: &str = "__kerf_local_memory";
 const LOCAL: u32 = nvptx::TARGET.spaces.local;
-/// That of `long16`, OpenCL's most demanding type.
+/// That of `long16`, OpenCL's most demanding type. A user's type can ask for more.
 const ALIGNMENT: u64 = 128;
 
 #[derive(Serialize)]
@@ -46,6 +46,13 @@ impl Section for LocalOffset {
 fn run(session: &Session, _: &Options) -> Result<Changed> {
     let kernels = GridKernel::all(session.module).map(|kernel| kernel.function);
     let kernels: Vec<_> = kernels.filter(|kernel| kernel.param_types().into_iter().any(is_local)).collect();
+    if let Some(kernel) = kernels.first()
+        && target::of(session.module).is_some_and(|target| target.name != nvptx::TARGET.name)
+    {
+        let (name, triple) = (kernel.name(), session.module.triple());
+        let message = format!("'{triple}' passes the local pointers of kernel '{name}' itself; compile for nvptx64");
+        return Err(Error::new(message).at(kernel.value()));
+    }
     if let Some(call) = kernels.iter().find_map(|kernel| kernel.call_sites().next()) {
         let (caller, kernel) = (call.function().name(), call.called_value().name());
         let message = format!("kernel '{kernel}' takes a local pointer, and '{caller}' calls it; call a shared helper");
@@ -61,11 +68,8 @@ fn is_local(ty: Type) -> bool {
 
 /// Every undefined variable in shared memory stands for the start of the dynamic part, whatever its name.
 fn dynamic_memory(module: Module) -> Global {
-    module.global(MEMORY).filter(|memory| !memory.is_defined() && is_local(memory.ty())).unwrap_or_else(|| {
-        let memory = module.add_global(MEMORY, module.context().bytes(0), LOCAL, Linkage::External);
-        memory.set_align(ALIGNMENT);
-        memory
-    })
+    let existing = module.global(MEMORY).filter(|memory| !memory.is_defined() && is_local(memory.ty()));
+    existing.unwrap_or_else(|| module.add_global(MEMORY, module.context().bytes(0), LOCAL, Linkage::External))
 }
 
 fn rewrite(old: Function) {
@@ -76,8 +80,10 @@ fn rewrite(old: Function) {
     kernel.remove_attribute(Place::Function, "memory");
     let builder = Builder::before(kernel.instructions().next().expect("a kernel with a body"));
     for (pointer, offset) in old.params().zip(kernel.params()).filter(|(pointer, _)| is_local(pointer.ty())) {
+        let aligns = [memory.align(), pointer.attribute("align").and_then(Attribute::int_value)];
+        memory.set_align(aligns.into_iter().flatten().fold(ALIGNMENT, u64::max));
         pointer.replace_uses_with(builder.gep(context.i8(), memory.value(), &[offset.value()]));
-        offset.add_attribute(context.string_attribute("kerf.local-offset", ""));
+        offset.add_attribute(context.string_attribute(LOCAL_OFFSET, ""));
         LocalOffset { local_offset: true }.record(Subject::Argument(offset));
     }
     kernel.supplant(old);
