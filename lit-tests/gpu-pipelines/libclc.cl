@@ -8,14 +8,14 @@
 // RUN: %{nvptx} -O2 | FileCheck %s --check-prefix=PTX --implicit-check-not=.extern --implicit-check-not=call
 // RUN: %{nvptx} -O0 -g | FileCheck %s --check-prefix=PTX-O0 --implicit-check-not=.extern
 //
-// DEFINE: %{amdgpu} = %clang -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib \
+// DEFINE: %{amdgpu} = %clang -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -Werror -mllvm -amdgpu-internalize-symbols \
 // DEFINE:   -mllvm -kerf-passes='kerf-amdgpu<global-offset>' %{link}/amdgcn-amd-amdhsa.bc %s
 // RUN: %{amdgpu} -O2 -o %t.hsaco && llvm-nm %t.hsaco | FileCheck %s --check-prefix=OBJECT --implicit-check-not=' U '
 // RUN: %{amdgpu} -O0 -g -o %t.hsaco && llvm-nm %t.hsaco | FileCheck %s --check-prefix=OBJECT --implicit-check-not=' U '
 // RUN: %{amdgpu} -O2 -S -emit-llvm -o - | FileCheck %s --check-prefix=HIDDEN
 
-// PTX-DAG: .visible .const .align 8 .b8 __kerf_global_offset[24];
-// PTX-DAG: .visible .const .align 4 .u32 __kerf_work_dim = 3;
+// PTX-DAG: .weak .const .align 8 .b8 __kerf_global_offset[24];
+// PTX-DAG: .weak .const .align 4 .u32 __kerf_work_dim = 3;
 // PTX:     .visible .entry mirror(
 // PTX:     .reqntid 64, 1, 1
 // PTX:     [__kerf_global_offset]

@@ -5,7 +5,7 @@ use super::primitives::{Features, LaunchVariable, Primitives};
 use super::{AddressSpaces, Target};
 use crate::llvm::for_work_items::BlockSize;
 use crate::llvm::{
-    Attributed, Builder, Call, CallingConvention, Context, Function, Module, Opcode, Place, Result, Value,
+    Attributed, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Opcode, Place, Result, Value,
 };
 
 pub const TARGET: Target = Target {
@@ -93,7 +93,9 @@ impl Nvptx {
             _ => context.i64().array(3).const_aggregate(&[context.i64().const_int(query.is_positive().into()); 3]),
         };
         let name = self.variable_name(query)?.to_owned();
-        Some((LaunchVariable { name, ty: default.ty(), address_space: TARGET.spaces.constant }, default))
+        // Weak, so that modules that were lowered apart can be linked.
+        let (address_space, linkage) = (TARGET.spaces.constant, Linkage::WeakAny);
+        Some((LaunchVariable { name, ty: default.ty(), address_space, linkage }, default))
     }
 }
 

@@ -74,6 +74,8 @@ pub struct LaunchVariable {
     pub name: String,
     pub ty: Type,
     pub address_space: u32,
+    /// That of a new definition.
+    pub linkage: Linkage,
 }
 
 impl LaunchVariable {
@@ -87,7 +89,7 @@ impl LaunchVariable {
         if symbol.as_global().is_some_and(fits) {
             return Ok(());
         }
-        let LaunchVariable { name, ty, address_space } = self;
+        let LaunchVariable { name, ty, address_space, .. } = self;
         let message = format!(
             "'{name}' clashes with the work-item variable of that name, an external, non-constant {ty} in address \
              space {address_space}; rename it"
@@ -102,7 +104,7 @@ impl LaunchVariable {
             return false;
         }
         let global = existing.unwrap_or_else(|| {
-            let global = module.add_global(&self.name, self.ty, self.address_space, Linkage::External);
+            let global = module.add_global(&self.name, self.ty, self.address_space, self.linkage);
             global.set_initializer(default);
             global
         });

@@ -27,7 +27,7 @@ impl<'a> Plan<'a> {
         let callers = module.functions().filter(|&function| !replaced.contains(function));
         let calls: Vec<_> = callers.flat_map(|function| replaced.calls_in(function)).collect();
         let readers = calls.iter().filter(|(_, read)| formulas.depends_on_group_size(*read));
-        let versions = Versions::plan(module, readers.map(|(call, _)| call.function()));
+        let versions = Versions::plan(module, readers.map(|(call, _)| call.function()), &replaced);
 
         let mut needed = BTreeSet::new();
         for (call, read) in calls {

@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::sites::Replaced;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Function, Module};
 
@@ -27,8 +28,9 @@ pub struct Versions {
 
 impl Versions {
     /// `readers` are the functions whose own instructions depend on the size.
-    pub fn plan(module: Module, readers: impl IntoIterator<Item = Function>) -> Versions {
-        let dependent = with_callers(readers);
+    pub fn plan(module: Module, readers: impl IntoIterator<Item = Function>, replaced: &Replaced) -> Versions {
+        // A library's builtin is about to lose its body, and with it whatever that calls.
+        let dependent = closure(readers, |callee| callers(callee).filter(|&f| !replaced.contains(f)).collect());
         let mut kernels = IndexMap::<GroupSize, Vec<Function>>::new();
         for kernel in GridKernel::all(module).filter(|kernel| dependent.contains(&kernel.function)) {
             // A kernel that is also called runs with its caller's size then.
@@ -90,7 +92,11 @@ fn has_unknown_callers(function: Function) -> bool {
 
 /// These functions, and all that reach them through direct calls.
 pub fn with_callers(functions: impl IntoIterator<Item = Function>) -> IndexSet<Function> {
-    closure(functions, |function| function.call_sites().map(|call| call.function()).collect())
+    closure(functions, |function| callers(function).collect())
+}
+
+fn callers(function: Function) -> impl Iterator<Item = Function> {
+    function.call_sites().map(|call| call.function())
 }
 
 fn with_callees(

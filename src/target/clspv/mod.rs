@@ -4,7 +4,7 @@ pub mod push_constants;
 
 use super::builtins::{Query, Read};
 use super::primitives::LaunchVariable;
-use crate::llvm::{Context, Opcode, Type, Value};
+use crate::llvm::{Context, Linkage, Opcode, Type, Value};
 
 /// clspv's own address spaces.
 const INPUT: u32 = 5;
@@ -48,7 +48,12 @@ impl Variable {
     }
 
     pub fn describe(&self, context: Context) -> LaunchVariable {
-        LaunchVariable { name: self.name.to_owned(), ty: self.ty(context), address_space: self.address_space }
+        LaunchVariable {
+            name: self.name.to_owned(),
+            ty: self.ty(context),
+            address_space: self.address_space,
+            linkage: Linkage::External,
+        }
     }
 }
 

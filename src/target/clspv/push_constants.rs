@@ -1,7 +1,7 @@
 //! `@__push_constants`: a struct of just the members that are read, whose `!push_constants` lists the kind of each.
 
 use super::PUSH_CONSTANT;
-use crate::llvm::{Builder, Context, Error, Global, Module, Result, Type, Value};
+use crate::llvm::{Builder, Context, Error, Global, Linkage, Module, Result, Type, Value};
 use crate::target::builtins::Query;
 use crate::target::primitives::LaunchVariable;
 
@@ -33,7 +33,7 @@ fn index_in(block: Global, query: Query) -> Option<usize> {
 }
 
 fn variable(ty: Type) -> LaunchVariable {
-    LaunchVariable { name: NAME.to_owned(), ty, address_space: PUSH_CONSTANT }
+    LaunchVariable { name: NAME.to_owned(), ty, address_space: PUSH_CONSTANT, linkage: Linkage::External }
 }
 
 /// A block that exists is reused but never extended: its offsets may already be folded into code, or known to a host.
