@@ -15,7 +15,7 @@
 ; EXAMPLE-NEXT: software_local_bytes: 0
 ; EXAMPLE-NEXT: name="a" offset=0 size=5 align=1 placement="hardware"
 ; EXAMPLE-NEXT: name="b" offset=16 size=48 align=16 placement="hardware"
-; EXAMPLE-NEXT: name="z" offset=64 size=28 align=4 placement="hardware"
+; EXAMPLE-NEXT: name="z" offset=64 size=28 align=16 placement="hardware"
 ; EXAMPLE:      profile: "amdil"
 ; EXAMPLE-NEXT: constants: []
 

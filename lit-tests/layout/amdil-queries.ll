@@ -133,7 +133,7 @@
 ; RUN: %opt -passes='print<kerf-layout>' -disable-output %s 2>&1 | FileCheck --check-prefix=PRINT %s
 ; PRINT: Layout under profile amdil: 3 kernels
 ; PRINT: requires regions of 64 x 3 x 2
-; PRINT: spilled 0 40000 4 software
+; PRINT: spilled 0 40000 16 software
 ; PRINT: sized 0 112 cb3 argument 3
 
 @a = internal addrspace(3) global [5 x i8] undef

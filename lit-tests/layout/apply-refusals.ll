@@ -13,11 +13,17 @@
 ; RUN: sed '/^@slot/s/@callback/@helper/' %s | %{fails}=POINTER
 ; POINTER: cannot give kernel 'one' its own 'shared': it calls through a pointer, which may lead to that array; make the call direct
 
-; RUN: sed '/^define/s/internal //' %s | %{fails}=EXTERNAL
-; RUN: sed '/^@shared/s/internal //' %s | %{fails}=EXTERNAL
+; RUN: sed '/^@sole/s/internal/linkonce_odr/' %s | %{fails}=INLINE
+; INLINE: its own 'sole': {{.*}}; make the call direct, or internalize the array if no other kernel uses it
+
+; RUN: sed '/^define/s/internal //; /call void @elsewhere/d' %s | %{fails}=FOREIGN
+; FOREIGN: it calls through a pointer, which another module may aim at that array; link and internalize first
+
+; RUN: sed '/^define/s/internal //; /call void .callee/d' %s | %{fails}=EXTERNAL
+; RUN: sed '/^@shared/s/internal //; /call void .callee/d' %s | %{fails}=EXTERNAL
 ; EXTERNAL: cannot give kernel 'one' its own 'shared': it calls 'elsewhere', which may reach that array from another module; link and internalize first
 
-; RUN: sed '/^define/s/internal/weak/; /call void @elsewhere/d' %s | %{fails}=WEAK
+; RUN: sed '/^define/s/internal/weak/; /call void @elsewhere/d; /call void .callee/d' %s | %{fails}=WEAK
 ; WEAK: it calls 'helper', which may reach that array from another module
 
 ; RUN: sed '/^@address/s/null/@shared/' %s | %{fails}=HELD

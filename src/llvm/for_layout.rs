@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
-use super::sys::target::LLVMTargetDataRef;
+use super::sys::target::{LLVMPreferredAlignmentOfGlobal, LLVMTargetDataRef};
 use super::{DataLayout, Function, Global, Module, Symbol, Type, TypeKind, Value};
 
 unsafe extern "C" {
@@ -82,6 +82,12 @@ impl Value {
 }
 
 impl Global {
+    /// What LLVM gives a definition that states no alignment, and so what its optimiser relies on.
+    pub fn preferred_align(self) -> u64 {
+        assert!(self.is_defined());
+        unsafe { LLVMPreferredAlignmentOfGlobal(self.module().data_layout().0, self.raw()) }.into()
+    }
+
     /// The constant address of the byte at `offset`.
     pub fn byte_address(self, offset: u64) -> Value {
         let context = self.context();

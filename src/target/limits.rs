@@ -138,7 +138,7 @@ const PROFILES: [Profile; 5] = {
                 (Samplers, 16),
                 (GroupSize, 1024),
             ],
-            local_bytes_by_processor: &[("gfx6", 32 * KIB), ("gfx950", 160 * KIB), ("gfx1250", 320 * KIB)],
+            local_bytes_by_processor: &[("gfx6", 32 * KIB), ("gfx950", 160 * KIB), ("gfx125", 320 * KIB)],
             ..UNLIMITED
         },
         // cb1 carries the arguments.
@@ -191,8 +191,9 @@ impl Profile {
     }
 }
 
-/// Whether the back end can give a name to a part of a variable. NVPTX's rejects such an alias, and SPIR-V's drops it.
-pub fn has_variable_aliases(module: Module) -> bool {
+/// Whether the back end emits assembler symbols, which can name a part of a variable and be used ahead of their
+/// definition. NVPTX's and SPIR-V's have no such alias, and no variable that holds its own address.
+pub fn has_assembler_symbols(module: Module) -> bool {
     let triple = module.triple();
     !triple.starts_with("nvptx") && !triple.starts_with("spirv")
 }

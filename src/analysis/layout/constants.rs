@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use super::Placement;
-use super::library::is_printf;
+use super::library::reads_strings_at_compile_time;
 use super::packing::{Packing, Shape, round_up};
-use super::reach::{Mentions, Reach};
+use super::reach::{Mentions, Reach, is_named};
 use crate::kernel::grid::{Space, amdil};
 use crate::llvm::{Function, Global, Linkage, Module, Opcode, Value};
 use crate::target::limits::{self, Banks, Scheme};
@@ -73,11 +73,11 @@ impl Constants {
     pub fn plan(module: Module, scheme: Scheme, kernels: &[Reach]) -> Constants {
         let mut constants = Constants::default();
         let mut movable = Vec::new();
-        let (formats, has_aliases) = (printf_strings(module), limits::has_variable_aliases(module));
+        let strings = compile_time_strings(module);
+        let pinned = if limits::has_assembler_symbols(module) { HashSet::new() } else { named_or_linked(module) };
         for variable in module.globals().filter(|&variable| is_constant(variable, scheme)) {
             constants.all.insert(variable, Constant { variable, shape: Shape::of(variable), slot: None });
-            let keeps_name = || has_aliases || variable.is_local() && !Mentions::of(variable.value()).by_used_list;
-            if has_fixed_contents(variable) && !formats.contains(&variable) && keeps_name() {
+            if has_fixed_contents(variable) && !strings.contains(&variable) && !pinned.contains(&variable) {
                 movable.push(variable);
             }
         }
@@ -172,9 +172,25 @@ fn has_fixed_contents(variable: Global) -> bool {
         && variable.section().is_empty()
 }
 
-/// Back ends read these at compile time, and want each to be a whole variable.
-fn printf_strings(module: Module) -> HashSet<Global> {
-    let calls = module.functions().filter(|function| is_printf(&function.name())).flat_map(Function::call_sites);
+/// The variables that would need an alias in a buffer, or that could make a buffer hold its own address.
+fn named_or_linked(module: Module) -> HashSet<Global> {
+    let mut found: HashSet<_> = module.globals().filter(|&variable| is_named(variable)).collect();
+    let (mut pending, mut seen): (Vec<_>, _) = (module.globals().map(|it| it.value()).collect(), HashSet::new());
+    while let Some(part) = pending.pop() {
+        for user in part.users().filter(|&user| user.is_constant() && seen.insert(user)) {
+            match user.as_global() {
+                Some(holder) => found.extend([holder]),
+                None => pending.push(user),
+            }
+        }
+    }
+    found
+}
+
+/// Back ends want each of these to be a whole variable.
+fn compile_time_strings(module: Module) -> HashSet<Global> {
+    let readers = module.functions().filter(|function| reads_strings_at_compile_time(&function.name()));
+    let calls = readers.flat_map(Function::call_sites);
     let pointers = calls.flat_map(|call| call.args()).filter(|argument| argument.ty().is_pointer());
     pointers.flat_map(Value::underlying_objects).filter_map(Value::as_global).collect()
 }

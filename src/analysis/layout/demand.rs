@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexSet;
+
 use super::bindings::Source;
 use super::{Arena, KernelLayout, Layout, Placement};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, volume};
-use crate::llvm::{Error, Function, Global, Result};
+use crate::llvm::{Error, Function, Global, Location, Result};
 use crate::target::limits::Resource;
 
 /// How many contributors an error names.
@@ -124,8 +126,21 @@ impl Layout {
 }
 
 fn describe_variable(variable: Global, bytes: u64) -> String {
-    let place = variable.location().map(|location| format!(", {location}")).unwrap_or_default();
+    let declared = variable.location().map(|location| format!(", {location}"));
+    let place = declared.or_else(|| Some(format!(", used at {}", first_use(variable)?))).unwrap_or_default();
     format!("'{}' ({bytes} bytes{place})", variable.name())
+}
+
+/// Line tables alone, which is all that optimised CUDA gets, say nothing of variables.
+fn first_use(variable: Global) -> Option<Location> {
+    let (mut users, mut next) = (IndexSet::from([variable.value()]), 0);
+    while let Some(&user) = users.get_index(next) {
+        if next == 0 || user.is_constant() && user.as_symbol().is_none() {
+            users.extend(user.users());
+        }
+        next += 1;
+    }
+    users.into_iter().filter_map(|user| user.as_inst()?.location()).min_by_key(|place| (place.line, place.column))
 }
 
 fn largest<T>(mut shares: Vec<(T, u64)>, describe: impl Fn(T, u64) -> String) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! What is known of the functions that a module declares and the device's library defines.
 
+use super::opencl_names::is_builtin;
 use crate::analysis::origin::Usage;
 use crate::llvm::{Call, Function, Module, Value};
 
@@ -8,7 +9,7 @@ const WRITES: Usage = Usage { read: false, written: true, ..READS };
 
 #[derive(Clone, Copy)]
 pub struct Library {
-    /// OpenCL's builtins are overloaded, so they are mangled, and users' functions are not.
+    /// Only then does a mangled name such as `select`'s belong to the library.
     is_opencl: bool,
 }
 
@@ -25,18 +26,17 @@ impl Library {
         let name = function.name();
         let is_reserved =
             name.starts_with("__") && !name.starts_with("__clang_ocl_kern_imp_") && !name.starts_with("__OpenCL");
-        let is_builtin =
-            self.is_opencl && name.starts_with("_Z") || is_printf(&name) || name == "malloc" || name == "free";
-        function.is_defined() || !(is_reserved || is_builtin || name.starts_with("kerf."))
+        let is_library = self.builtin(function).is_some() || is_printf(&name) || name == "malloc" || name == "free";
+        function.is_defined() || !(is_reserved || is_library || name.starts_with("kerf."))
     }
 
-    /// The name of the OpenCL builtin that `call` runs, and its mangled parameters.
-    fn builtin(self, call: Call) -> Option<(String, String)> {
-        let symbol = call.callee().filter(|callee| self.is_opencl && !callee.is_defined())?.name();
+    /// The name of the OpenCL builtin that `function` declares, and its mangled parameters.
+    fn builtin(self, function: Function) -> Option<(String, String)> {
+        let symbol = (self.is_opencl && !function.is_defined()).then(|| function.name())?;
         let rest = symbol.strip_prefix("_Z")?;
         let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
         let (name, parameters) = rest.split_at_checked(length.parse().ok()?)?;
-        Some((name.to_owned(), parameters.to_owned()))
+        is_builtin(name).then(|| (name.to_owned(), parameters.to_owned()))
     }
 
     /// What a builtin does through one of its pointer arguments. clang declares these with no attributes that say so.
@@ -44,7 +44,7 @@ impl Library {
         if call.callee().is_some_and(|callee| self.is_opencl && callee.name() == "printf") {
             return Some(READS);
         }
-        let (name, _) = self.builtin(call)?;
+        let (name, _) = self.builtin(call.callee()?)?;
         let atomic = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"));
         Some(match (name.as_str(), atomic, argument) {
             (_, Some("init"), _) => WRITES,
@@ -63,7 +63,7 @@ impl Library {
 
     /// Where a builtin stores `char`s.
     pub fn byte_store_address(self, call: Call) -> Option<Value> {
-        let (name, parameters) = self.builtin(call)?;
+        let (name, parameters) = self.builtin(call.callee()?)?;
         let arguments = call.args();
         if name.starts_with("vstore") {
             return arguments.get(2).copied().filter(|_| arguments[0].ty().scalar().int_bits() == Some(8));
@@ -78,6 +78,10 @@ fn is_async_copy(name: &str) -> bool {
     matches!(name, "async_work_group_copy" | "async_work_group_strided_copy")
 }
 
-pub fn is_printf(name: &str) -> bool {
+pub fn reads_strings_at_compile_time(name: &str) -> bool {
+    is_printf(name) || name.starts_with("__nvvm_reflect") || name == "llvm.nvvm.reflect"
+}
+
+fn is_printf(name: &str) -> bool {
     matches!(name, "printf" | "vprintf") || name.contains("__spirv_ocl_printf")
 }

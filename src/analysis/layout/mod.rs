@@ -11,6 +11,7 @@ mod closure;
 mod constants;
 mod demand;
 mod library;
+mod opencl_names;
 mod packing;
 pub mod reach;
 

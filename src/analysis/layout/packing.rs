@@ -26,7 +26,8 @@ impl Shape {
 
     pub fn of(variable: Global) -> Shape {
         let natural = Shape::of_type(variable.module().data_layout(), variable.value_type());
-        Shape { align: variable.align().unwrap_or(natural.align), ..natural }
+        let preferred = || (variable.is_defined() && natural.size > 0).then(|| variable.preferred_align());
+        Shape { align: variable.align().or_else(preferred).unwrap_or(natural.align), ..natural }
     }
 
     /// With size and alignment rounded up to a whole granule.

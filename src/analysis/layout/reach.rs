@@ -132,6 +132,11 @@ pub fn may_be_called_indirectly(function: Function) -> bool {
     !function.is_intrinsic() && Mentions::of(function.value()).by_program && GridKernel::of(function).is_none()
 }
 
+/// Whether something outside the module may know a variable by its name.
+pub fn is_named(variable: Global) -> bool {
+    !variable.is_local() || Mentions::of(variable.value()).by_used_list
+}
+
 /// Who takes a symbol's address. Annotations and direct calls do not.
 #[derive(Default)]
 pub struct Mentions {

@@ -8,7 +8,7 @@ mod sharing;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::analysis::layout::reach::Mentions;
+use crate::analysis::layout::reach::{Mentions, is_named};
 use crate::analysis::layout::{Arena, KernelLayout, Layout, Placement, SOFTWARE};
 use crate::kernel::grid::amdil;
 use crate::llvm::{Function, Global, Linkage, Module, Result, Value};
@@ -107,10 +107,6 @@ fn exclusive_arrays(layout: &Layout) -> HashSet<Global> {
         *owners.entry(array.variable).or_default() += 1;
     }
     owners.into_iter().filter(|&(array, owners)| owners == 1 && !is_named(array)).map(|(array, _)| array).collect()
-}
-
-fn is_named(variable: Global) -> bool {
-    !variable.is_local() || Mentions::of(variable.value()).by_used_list
 }
 
 /// A constant that others know by name leaves an alias behind.

@@ -9,9 +9,8 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::is_named;
 use crate::analysis::layout::KernelLayout;
-use crate::analysis::layout::reach::{Mentions, Reaches, callee_of, may_be_called_indirectly};
+use crate::analysis::layout::reach::{Mentions, Reaches, callee_of, is_named, may_be_called_indirectly};
 use crate::kernel::grid::{GridKernel, section};
 use crate::llvm::for_layout::substitute_constants;
 use crate::llvm::{CallingConvention, Error, Function, Global, Linkage, Module, Result, Symbol, Value};
@@ -100,7 +99,10 @@ impl Exposure {
 
     fn check(&self, layout: &KernelLayout, array: Global) -> Result<()> {
         let cause = if layout.reach.calls_indirectly && self.by_pointer.contains(&array) {
-            "it calls through a pointer, which may lead to that array; make the call direct".to_owned()
+            let otherwise = if is_named(array) { ", or internalize the array if no other kernel uses it" } else { "" };
+            format!("it calls through a pointer, which may lead to that array; make the call direct{otherwise}")
+        } else if layout.reach.calls_indirectly && self.by_other_modules.contains(&array) {
+            "it calls through a pointer, which another module may aim at that array; link and internalize first".into()
         } else if let Some(callee) = layout.reach.external.first().filter(|_| self.by_other_modules.contains(&array)) {
             format!(
                 "it calls '{}', which may reach that array from another module; link and internalize first",
