@@ -1,4 +1,4 @@
-"""Times four kernels through kerf-vulkan and through NVIDIA's OpenCL compiler, from one source on one GPU."""
+"""Times kernels through kerf-vulkan and through NVIDIA's OpenCL compiler, from one source on one GPU."""
 
 import argparse
 import random
@@ -26,6 +26,7 @@ class Workload:
     arguments: list[vulkan.Argument]  # The first is the output.
     global_size: list[int]
     local_size: list[int]
+    at_least: float | None = 0.9
 
 
 def floats(count: int) -> vulkan.Buffer:
@@ -47,6 +48,7 @@ def workloads() -> Iterator[Workload]:
     yield Workload(
         "reduce", "2^26 floats", [floats(groups), data, vulkan.Local(1024), integer(n)], [groups * 256], [256]
     )
+    yield Workload("search", "2^24 floats", [matrix, matrix, integer(order * order)], [order * order], [256], None)
 
 
 def compare(host: vulkan.Host, layout: Path, peer: opencl.Program, work: Workload) -> Row:
@@ -56,7 +58,7 @@ def compare(host: vulkan.Host, layout: Path, peer: opencl.Program, work: Workloa
         raise ToolError(f"{work.kernel}: Vulkan and OpenCL give different results")
     our_time, their_time = (statistics.median(result.seconds) * 1e3 for result in (ours, theirs))
     detail = f"{our_time:.3f} ms against {their_time:.3f} ms"
-    return Row(f"{work.kernel}, {work.size}", their_time / our_time, at_least=0.9, detail=detail)
+    return Row(f"{work.kernel}, {work.size}", their_time / our_time, at_least=work.at_least, detail=detail)
 
 
 def main(argv: list[str]) -> None:

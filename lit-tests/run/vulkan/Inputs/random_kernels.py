@@ -6,17 +6,6 @@ ITEMS = 64  # Work-items in a launch.
 WORDS = 8  # Of `in` and of `out` that each work-item owns.
 
 PRELUDE = """
-#ifndef __OPENCL_C_VERSION__
-typedef unsigned char uchar;
-typedef unsigned short ushort;
-typedef unsigned int uint;
-typedef unsigned long ulong;
-#define kernel
-#define global
-#define constant const
-#define get_global_id(dimension) item
-uint item;
-#endif
 constant ushort table[8] = {3, 141, 5926, 53589, 7, 9323, 846, 26433};
 static uint search(uint x, uint y) {
   for (uint i = 0; i < (y & 3); i++) {

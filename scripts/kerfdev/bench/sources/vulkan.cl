@@ -44,3 +44,26 @@ kernel void reduce(global float *sums, global const float *in, local float *part
   if (id == 0)
     sums[get_group_id(0)] = partial[0];
 }
+
+// Unlike the others, its control flow must be structured first.
+kernel void search(global int *found, global const float *in, int n) {
+  int i = get_global_id(0);
+  for (int start = 0; start < 32; ++start) {
+    float sum = 0;
+    for (int k = start; k < start + 8; ++k) {
+      if (i + k >= n)
+        return;
+      float x = in[i + k];
+      if (x == 1)
+        break;
+      if (x == 7)
+        continue;
+      sum += x;
+      if (sum == 23) {
+        found[i] = k;
+        return;
+      }
+    }
+  }
+  found[i] = -1;
+}
