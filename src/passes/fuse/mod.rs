@@ -78,7 +78,7 @@ impl Work {
             (Some(name), Some(stages)) => (Vec::from_iter(requests::by_name(&model, name, &stages)?), Vec::new(), None),
             (None, None) => {
                 let requests = requests::in_source(&model)?.into_iter().chain(requests::merges(&model, sources)?);
-                (requests.collect(), requests::invokes(&model, sources)?, Some(grid::Plans::build(module, options)?))
+                (requests.collect(), requests::invokes(&model, sources)?, Some(grid::Plans::build(module)?))
             }
             _ => return Err(Error::new("'name' and 'kernels' go together: kerf-fuse<name=NAME;kernels=A+B+C>")),
         };

@@ -1,7 +1,7 @@
 //! From OpenCL C kernels to Vulkan shaders.
 
 use crate::passes::vulkan::{arguments, emit, inline, legalize, memory, prepare, report, structure};
-use crate::passes::{Action, Definition, OptionSpec, Options, Takes, stateful, work_items};
+use crate::passes::{Action, Definition, OptionSpec, Options, Takes, fuse, stateful, work_items};
 
 pub const VULKAN: Definition = Definition {
     name: "kerf-vulkan",
@@ -22,6 +22,7 @@ pub const VULKAN: Definition = Definition {
 fn steps(options: &Options) -> Vec<String> {
     let step = |pass| options.step(pass, &[]);
     vec![
+        Options::default().step(&fuse::PASS, &[]),
         step(&prepare::PASS),
         options.step(&work_items::PASS, &["target=vulkan"]),
         step(&inline::PASS),

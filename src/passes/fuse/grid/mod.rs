@@ -1,18 +1,145 @@
-//! Fusion of grid kernels.
+//! Fuses grid kernels that a host launches back to back over one range.
+//!
+//! ```text
+//! plan:    F = scale(x, t, 2.0, n); bias(t, y, n); temp t
+//! before:  scale: if (i < n) t[i] = a * x[i];         bias: if (i < n) y[i] = t[i] + 1;
+//! after:   F(x, n, y): if (i < n) y[i] = 2 * x[i] + 1;
+//! ```
+//!
+//! Between two launches every work-item waits for all others, and in the fused kernel none does. So each stage is copied
+//! with its arguments bound and its calls inlined, and the copies' footprints are compared before they are joined.
+//!
+//! Proves:  each byte that one stage writes and another touches belongs to one work-item, or else to one work-group, in
+//!          which case a barrier goes between them; each byte read from a temporary was written by the same work-item.
+//! Assumes: the launch contract in docs/grid-fusion.md, which the layout JSON repeats; different names do not overlap.
+//! Refuses: everything else, showing the two accesses.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-fuse -kerf-plan='F = a(x, t); b(t, y); temp t' -S k.ll
 
-use crate::llvm::{Module, Result};
-use crate::passes::Options;
+mod assemble;
+mod binding;
+mod coarsen;
+mod early_exit;
+mod hazards;
+mod loops;
+mod report;
+mod rounding;
+mod signature;
+mod stage;
+mod temps;
 
-pub struct Plans;
+use std::collections::{BTreeSet, HashSet};
+
+use crate::analysis::footprint::Footprint;
+use crate::analysis::footprint::algebra::Atoms;
+use crate::analysis::layout::check_limits;
+use crate::kernel::grid::{Section, Subject};
+use crate::kernel::grid_plan::{self, Plan};
+use crate::kernel::journal;
+use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
+use crate::target;
+use binding::{Binding, Kernels};
+use hazards::Hazards;
+use report::Fusion;
+use stage::Stages;
+
+/// The plans for one module, each of which is known to work.
+pub struct Plans {
+    module: Module,
+    plans: Vec<Plan>,
+}
 
 impl Plans {
-    pub fn build(_: Module, _: &Options) -> Result<Plans> {
-        Ok(Plans)
+    /// The last checks need the fused kernel itself, so the plans are rehearsed on a duplicate of the module.
+    pub fn build(module: Module) -> Result<Plans> {
+        let mut plans = if is_host_side(module) { Vec::new() } else { grid_plan::requested(module)? };
+        let mut seen = HashSet::new();
+        plans.retain(|plan| !journal::contains(module, &plan.to_string()) && seen.insert(plan.to_string()));
+        if !plans.is_empty() {
+            fuse_all(*module.duplicate(), &plans)?;
+        }
+        Ok(Plans { module, plans })
     }
 
     pub fn is_empty(&self) -> bool {
-        true
+        self.plans.is_empty() && !grid_plan::is_marked(self.module)
     }
 
-    pub fn apply(self) {}
+    pub fn apply(self) {
+        let fused = fuse_all(self.module, &self.plans).expect("plans that were rehearsed");
+        for (plan, (kernel, fusion)) in self.plans.iter().zip(fused) {
+            journal::record(self.module, &plan.to_string());
+            Remark::Applied("GridKernelsFused").emit(kernel.value(), &fusion.summary(&plan.name));
+        }
+        let markers: Vec<_> = grid_plan::markers(self.module).collect();
+        self.module.stop_keeping_alive(&markers.iter().map(|marker| **marker).collect::<Vec<_>>());
+        markers.into_iter().filter(|marker| !marker.is_referenced()).for_each(|marker| marker.erase());
+    }
+}
+
+/// clang gives the same flags to both halves of a CUDA or HIP program.
+fn is_host_side(module: Module) -> bool {
+    target::of(module).is_none() && module.functions().any(|function| function.name().contains("__device_stub__"))
+}
+
+fn fuse_all(module: Module, plans: &[Plan]) -> Result<Vec<(Function, Fusion)>> {
+    let (kernels, optimizer) = (Kernels::of(module), Optimizer::new(module));
+    let explain = |plan: &Plan, error: Error| {
+        error.context(format!("cannot fuse '{}'", plan.name)).located(Some(plan.location.clone()))
+    };
+    plans.iter().map(|plan| fuse(&kernels, plan, &optimizer).map_err(|error| explain(plan, error))).collect()
+}
+
+fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<(Function, Fusion)> {
+    let binding = Binding::new(kernels, plan)?;
+    let kernel = signature::declare(&binding)?;
+    let mut fusion = prove_and_join(&binding, kernel, &[], optimizer)?;
+    if plan.coarsening > 1 {
+        coarsen::coarsen(kernel, &binding, &mut fusion.contract.conditions, optimizer)?;
+    }
+    fusion.record(Subject::Kernel(kernel));
+    check_limits(kernel)?;
+    Ok((kernel, fusion))
+}
+
+/// `counts` are the names that the contract keeps from being negative.
+///
+/// `int i < n` and `size_t i < n` are the same guard only for such an `n`. So if the proof fails, it is tried once more
+/// with the bounds that some stage compares as unsigned.
+fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimizer: &Optimizer) -> Result<Fusion> {
+    let names = binding.names.iter().map(|name| name.text.clone()).collect();
+    let atoms = Atoms::new(binding.groups(), names, counts.to_vec());
+    let stages = Stages::prepare(binding, kernel, &atoms, optimizer)?;
+    let proof = match Proof::build(&stages) {
+        Ok(proof) => proof,
+        Err(refusal) => {
+            let bounds: BTreeSet<_> = stages.footprints.iter().flat_map(Footprint::unsigned_bounds).collect();
+            if bounds.is_empty() || !counts.is_empty() {
+                return Err(refusal);
+            }
+            stages.footprints.iter().for_each(|footprint| footprint.function.erase());
+            return prove_and_join(binding, kernel, &Vec::from_iter(bounds), optimizer);
+        }
+    };
+    let fusion = Fusion::new(&stages, &proof.hazards, counts);
+    signature::describe_buffers(kernel, &stages, &proof.hazards);
+    rounding::keep(&stages, &proof.hazards);
+    assemble::join(kernel, &stages, &proof, optimizer);
+    Ok(fusion)
+}
+
+/// Why the stages can be joined, and how.
+struct Proof {
+    hazards: Hazards,
+    cells: Vec<temps::Cell>,
+    merges: Vec<loops::Merge>,
+}
+
+impl Proof {
+    fn build(stages: &Stages) -> Result<Proof> {
+        let mut hazards = Hazards::find(stages)?;
+        let cells = temps::plan(stages, &mut hazards)?;
+        let merges = loops::plan(stages, &hazards, &cells)?;
+        early_exit::check(stages, &hazards, &merges)?;
+        Ok(Proof { hazards, cells, merges })
+    }
 }

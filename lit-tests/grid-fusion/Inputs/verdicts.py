@@ -1,0 +1,85 @@
+"""Compiles a file in several forms, and checks that kerf gives each of the file's plans the same verdict in all.
+
+    // FUSES: PLAN                         with no barrier and no condition on the launch
+    // FUSES: PLAN => TEXT                 the remark has TEXT
+    // REFUSES: PLAN => TEXT               the error has TEXT
+
+A line that starts with `//   ` continues the one before. A form is a language, with a level such as `-O2`, and perhaps
+the pass that runs before kerf-fuse.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from kerfdev.toolchain import llvm_tool, opt, run
+
+PTX = "--cuda-feature=+ptx80"
+LANGUAGES = {
+    "spir": "-x cl -target spir",
+    "spir64": "-x cl -target spir64",
+    "spirv64": "-x cl -target spirv64",
+    "nvptx64": f"-x cl -target nvptx64-nvidia-cuda -march=sm_90 {PTX} -nogpulib",
+    "amdgcn": "-x cl -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib",
+    "cuda": f"-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_90 {PTX}",
+    "hip": "-x hip --cuda-device-only -nogpuinc -nogpulib --offload-arch=gfx90a",
+}
+OPENCL = [
+    ("spir64", "-O2", ""),
+    ("spir", "-O0 -g", ""),
+    ("spirv64", "-O0", "kerf-work-items"),
+    ("nvptx64", "-O2 -g", "kerf-work-items"),
+    ("amdgcn", "-O0", "kerf-work-items"),
+]
+CUDA = [("cuda", "-O2", ""), ("cuda", "-O0 -g", "")]
+FORMS = {"opencl": OPENCL, "cuda": CUDA, "all": [*OPENCL, *CUDA, ("hip", "-O2 -g", ""), ("hip", "-O0", "")]}
+
+
+def cases(source):
+    text = re.sub(r"\n//   +", " ", source.read_text())
+    return re.findall(r"^// (FUSES|REFUSES): (.*?)(?: => (.*))?$", text, re.MULTILINE)
+
+
+def compile_form(source, form, module):
+    language, level, before = form
+    flags = [*LANGUAGES[language].split(), *level.split(), "-w", "-include", Path(__file__).with_name("dialects.h")]
+    run(llvm_tool("clang"), *flags, "-c", "-emit-llvm", source, "-o", module)
+    if before:
+        run(*opt(), f"-passes={before}", module, "-o", module)
+
+
+def fuse(module, plans):
+    flags = ["-passes=kerf-fuse", "-pass-remarks=kerf", "-disable-output", *(f"-kerf-plan={plan}" for plan in plans)]
+    return subprocess.run([*opt(), *flags, module], capture_output=True, text=True)
+
+
+def faults(module, all_cases):
+    """The plans that fuse go into one run."""
+    good = [(plan, text) for verdict, plan, text in all_cases if verdict == "FUSES"]
+    done = fuse(module, [plan for plan, _ in good])
+    remarks = [line for line in done.stderr.splitlines() if "fused" in line]
+    if done.returncode != 0:
+        yield f"refused or crashed: {done.stderr}"
+    else:
+        for (plan, text), remark in zip(good, remarks, strict=True):
+            if not (text in remark if text else remark.endswith(")'")):
+                yield f"{plan}\n  wanted '{text}' in {remark}"
+    for _, plan, text in (case for case in all_cases if case[0] == "REFUSES"):
+        done = fuse(module, [plan])
+        if done.returncode != 1 or not text or text not in done.stderr:
+            yield f"{plan}\n  wanted '{text}' in {done.stderr}"
+
+
+def main(forms, source, module):
+    all_cases, failed = cases(Path(source)), False
+    assert all_cases
+    for form in FORMS[forms]:
+        compile_form(source, form, module)
+        for fault in faults(module, all_cases):
+            print(f"{' '.join(form)}: {fault}")
+            failed = True
+    sys.exit(failed)
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,156 @@
+"""Fuses random chains, and runs those that kerf accepts both fused and unfused.
+
+It fails if an accepted chain is one that the oracle calls unsafe, or gives other results in any run, or if too few of
+the safe chains are accepted.
+"""
+
+import argparse
+import array
+import random
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import chains
+import host
+from kerfdev import vulkan
+from kerfdev.toolchain import ROOT, llvm_tool, opt, run
+
+CUDA = "-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_90 --cuda-feature=+ptx80"
+DIALECTS = {"opencl": "-x cl -target spir64", "cuda": CUDA}
+BATCH = 20
+DATA = array.array("I", random.Random(1).randbytes(4 * chains.WORDS))
+
+
+def compile_batch(batch, dialect, level, folder):
+    source = "\n".join(stage.source() for chain in batch for stage in chain.stages)
+    flags = [*DIALECTS[dialect].split(), level, "-w", "-include", ROOT / "lit-tests/grid-fusion/Inputs/dialects.h"]
+    run(llvm_tool("clang"), *flags, "-c", "-emit-llvm", "-", "-o", folder / "stages.bc", stdin=source)
+    return folder / "stages.bc"
+
+
+def plan_flags(batch):
+    return [f"-kerf-plan={chain.plan()}" for chain in batch]
+
+
+def sift(batch, module):
+    """The accepted chains, and the error for each other one. A chain that cannot be coarsened is tried without."""
+    accepted, errors, pending = [], {}, list(batch)
+    while pending:
+        command = [*opt(), "-passes=kerf-fuse", "-disable-output", *plan_flags(pending), module]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode == 0:
+            break
+        culprit = re.search(r"cannot fuse '(\w+)'", done.stderr)
+        assert culprit and done.returncode == 1, f"{pending[0].name} or a later chain:\n{done.stderr}"
+        position = [chain.name for chain in pending].index(culprit[1])
+        accepted, (refused, *pending) = accepted + pending[:position], pending[position:]
+        if "remove 'coarsen'" in done.stderr:
+            pending.insert(0, replace(refused, coarsening=1))
+        else:
+            errors[refused.name] = done.stderr[culprit.start() :]
+    return accepted + pending, errors
+
+
+def fuse(batch, module, passes):
+    """Textual IR with just these chains."""
+    names = ",".join(each.name for chain in batch for each in [chain, *chain.stages])
+    keep = [f"-passes=kerf-fuse,verify,internalize,globaldce{passes}", f"-internalize-public-api-list={names}"]
+    return run(*opt(), *keep, *plan_flags(batch), "-S", module)
+
+
+def results(chain, launch, is_fused, start):
+    """The buffers after the chain has run. `start` launches one kernel."""
+    values = {name: array.array("I", DATA) for stage in chain.stages for name in stage.buffers}
+    values |= {"d": array.array("I", chains.TABLE), "n": launch.n, "m": launch.m, "k": launch.k}
+    if is_fused:
+        groups = (launch.groups[0] // chain.coarsening, launch.groups[1])
+        start(chain.name, [values[name] for name in chain.parameters], launch.size, groups)
+    else:
+        for stage in chain.stages:
+            start(stage.name, [values[name] for name in chain.arguments(stage)], launch.size, launch.groups)
+    return [values[name] for name in chain.parameters]
+
+
+def differ_on_host(batch, ir, library):
+    program = host.Program(ir, library)
+    for chain in batch:
+        for launch in chain.launches:
+            expected = results(chain, launch, False, lambda *what: program.launch(*what, "forward"))
+            for order in host.ORDERS:
+                if results(chain, launch, True, lambda *what, order=order: program.launch(*what, order)) != expected:
+                    yield chain, f"differs on the host, {order}, with {launch}"
+
+
+def differ_on_vulkan(batch, ir, folder, device):
+    (folder / "fused.ll").write_text(ir)
+    layout = vulkan.lower(folder / "fused.ll", folder / "shaders")
+
+    def start(kernel, values, size, groups):
+        arguments = [struct.pack("i", each) if isinstance(each, int) else vulkan.Buffer(bytes(each)) for each in values]
+        result = device.launch(layout, kernel, arguments, [a * b for a, b in zip(size, groups, strict=True)], size)
+        for index, data in result.buffers.items():
+            values[index][:] = array.array("I", data)
+
+    for chain in batch:
+        if results(chain, chain.launches[0], True, start) != results(chain, chain.launches[0], False, start):
+            yield chain, "differs on Vulkan"
+
+
+def check_batch(seeds, options, device, folder, tally):
+    """Yields (chain, fault)."""
+    drawn = [chains.chain(seed) for seed in seeds]
+    safe = {chain.name for chain, is_safe in drawn if is_safe}
+    level = ["-O2", "-O0"][seeds[0] // BATCH % 2]
+    module = compile_batch([chain for chain, _ in drawn], options.dialect, level, folder)
+    accepted, errors = sift([chain for chain, _ in drawn], module)
+    tally.update(chains=len(drawn), safe=len(safe), accepted=len(accepted))
+    tally.update(temporaries=sum(bool(chain.temps) for chain in accepted))
+    tally.update(coarsened=sum(chain.coarsening > 1 for chain in accepted))
+    for name in sorted(safe & errors.keys()) if options.verbose else []:
+        print(f"safe but refused at {level}: {errors[name]}")
+    yield from ((chain, "is unsafe, but was accepted") for chain in accepted if chain.name not in safe)
+    if accepted:
+        ir = fuse(accepted, module, ",function(sroa,instcombine<no-verify-fixpoint>,gvn,dse,loop-mssa(licm))")
+        yield from differ_on_host(accepted, ir, folder / f"batch{seeds[0]}.so")
+    if accepted and device:
+        yield from differ_on_vulkan(accepted, fuse(accepted, module, ""), folder, device)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=0, help="the first chain's seed")
+    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--dialect", choices=DIALECTS, default="opencl")
+    parser.add_argument("--vulkan", action="store_true", help="also run on lavapipe")
+    parser.add_argument("--at-least", type=float, default=90, help="the percentage of safe chains to accept")
+    parser.add_argument("--verbose", action="store_true", help="show why safe chains were refused")
+    options = parser.parse_args()
+    seeds, tally = range(options.first, options.first + options.count), Counter()
+    with tempfile.TemporaryDirectory() as folder, vulkan.Host() if options.vulkan else nullcontext() as device:
+        for start in range(0, len(seeds), BATCH):
+            for chain, fault in check_batch(seeds[start : start + BATCH], options, device, Path(folder), tally):
+                tally.update(faults=1)
+                print(
+                    f"{chain.name} {fault}",
+                    chain.plan(),
+                    *(stage.source() for stage in chain.stages),
+                    sep="\n",
+                    flush=True,
+                )
+    share = 100 * tally["accepted"] / tally["safe"]
+    print(f"{tally['chains']} chains, {tally['safe']} safe, {tally['accepted']} accepted ({share:.1f}%)")
+    print(
+        f"of those, {tally['temporaries']} with temporaries, {tally['coarsened']} coarsened; {tally['faults']} faults"
+    )
+    sys.exit(bool(tally["faults"]) or share < options.at_least)
+
+
+if __name__ == "__main__":
+    main()

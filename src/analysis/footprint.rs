@@ -1,1 +1,0 @@
-//! Which bytes each work-item touches.

@@ -1,0 +1,304 @@
+//! The atoms of one plan. Equal descriptions get the same atom, so two stages that compute the same thing agree.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::poly::Term;
+use super::{Atom, Interval, Poly};
+
+/// The launch contract: fewer than 2^31 work-items.
+pub const MAX_ITEMS: i128 = i32::MAX as i128;
+
+/// Deeper values count as unknown, which bounds every recursion over atoms.
+const MAX_DEPTH: u32 = 6;
+
+/// Every id and size is written with these four, so all spellings of the global id are one polynomial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Id {
+    Local,
+    Group,
+    GroupSize,
+    GroupCount,
+}
+
+/// A way to read bits as an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum View {
+    Signed,
+    Unsigned,
+}
+
+impl View {
+    pub const BOTH: [View; 2] = [View::Signed, View::Unsigned];
+
+    pub fn range(self, bits: u32) -> Interval {
+        let low = if self == View::Signed { -(1 << (bits - 1)) } else { 0 };
+        Interval::new(low, low + (1 << bits) - 1)
+    }
+
+    fn reduce(self, bits: u32, value: i128) -> i128 {
+        let low = self.range(bits).low;
+        (value - low).rem_euclid(1 << bits) + low
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Launch(Id, usize),
+    /// The signed value of one of the plan's names.
+    Argument {
+        index: usize,
+        bits: u32,
+    },
+    /// How many iterations of its stage's grid-stride loop the work-item has finished.
+    Iteration,
+    /// Which byte of an access of this size.
+    Byte(u64),
+    /// The integer in the view's range that equals `value` modulo 2^bits.
+    Wrap {
+        view: View,
+        bits: u32,
+        value: Poly,
+    },
+    /// Euclidean division, whose remainder is never negative.
+    Quotient(Poly, Poly),
+    Remainder(Poly, Poly),
+    Minimum(Poly, Poly),
+    /// Some function of the operands alone, such as a load from a buffer that no stage writes.
+    Pure {
+        operation: String,
+        operands: Vec<Poly>,
+        range: Interval,
+    },
+    Unknown {
+        serial: usize,
+        range: Interval,
+    },
+}
+
+impl Kind {
+    pub fn operands(&self) -> Vec<&Poly> {
+        match self {
+            Kind::Wrap { value, .. } => vec![value],
+            Kind::Quotient(a, b) | Kind::Remainder(a, b) | Kind::Minimum(a, b) => vec![a, b],
+            Kind::Pure { operands, .. } => operands.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// What a value may depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Launch,
+    Item,
+    Iteration,
+    /// It may differ each time that it is computed.
+    Execution,
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    range: Interval,
+    scope: Scope,
+    depth: u32,
+}
+
+/// What is known of the work-groups' size.
+#[derive(Clone, Copy)]
+pub struct Groups {
+    pub required: Option<[u32; 3]>,
+    /// The device's limit. LLVM knows it too, and narrows arithmetic on local ids to 16 bits.
+    pub at_most: Option<u64>,
+}
+
+pub struct Atoms {
+    table: RefCell<IndexMap<Rc<Kind>, Summary>>,
+    groups: Groups,
+    pub(super) argument_names: Vec<String>,
+    /// The arguments that are taken not to be negative.
+    counts: Vec<usize>,
+}
+
+impl Atoms {
+    pub fn new(groups: Groups, argument_names: Vec<String>, counts: Vec<usize>) -> Atoms {
+        Atoms { table: RefCell::default(), groups, argument_names, counts }
+    }
+
+    pub fn kind(&self, atom: Atom) -> Rc<Kind> {
+        self.table.borrow().get_index(atom.0 as usize).expect("an atom of this table").0.clone()
+    }
+
+    fn summary(&self, atom: Atom) -> Summary {
+        self.table.borrow()[atom.0 as usize]
+    }
+
+    pub fn range(&self, atom: Atom) -> Interval {
+        self.summary(atom).range
+    }
+
+    pub fn atom_scope(&self, atom: Atom) -> Scope {
+        self.summary(atom).scope
+    }
+
+    pub fn scope(&self, poly: &Poly) -> Scope {
+        let widest = poly.atoms().map(|atom| self.atom_scope(atom)).max().unwrap_or(Scope::Launch);
+        if poly.is_lost() { Scope::Execution } else { widest }
+    }
+
+    /// Whether some atom of the polynomial, or inside one, is as `wanted`.
+    pub fn mentions(&self, poly: &Poly, wanted: &impl Fn(&Kind) -> bool) -> bool {
+        let (mut pending, mut seen): (Vec<_>, _) = (poly.atoms().collect(), std::collections::HashSet::new());
+        while let Some(atom) = pending.pop() {
+            let kind = self.kind(atom);
+            if wanted(&kind) {
+                return true;
+            }
+            pending.extend(kind.operands().into_iter().flat_map(Poly::atoms).filter(|&inner| seen.insert(inner)));
+        }
+        false
+    }
+
+    pub fn atom(&self, kind: Kind) -> Atom {
+        if let Some(index) = self.table.borrow().get_index_of(&kind) {
+            return Atom(index as u32);
+        }
+        let operands = kind.operands();
+        let inner = operands.iter().flat_map(|operand| operand.atoms());
+        let depth = inner.map(|atom| self.summary(atom).depth + 1).max().unwrap_or(0);
+        let range = self.range_of(&kind);
+        if depth > MAX_DEPTH || operands.iter().any(|operand| operand.is_lost()) {
+            return self.fresh(range);
+        }
+        let scope = match kind {
+            Kind::Launch(Id::Local | Id::Group, _) => Scope::Item,
+            Kind::Iteration => Scope::Iteration,
+            Kind::Byte(_) | Kind::Unknown { .. } => Scope::Execution,
+            _ => operands.iter().map(|operand| self.scope(operand)).max().unwrap_or(Scope::Launch),
+        };
+        Atom(self.table.borrow_mut().insert_full(Rc::new(kind), Summary { range, scope, depth }).0 as u32)
+    }
+
+    pub fn poly(&self, kind: Kind) -> Poly {
+        self.atom(kind).into()
+    }
+
+    fn fresh(&self, range: Interval) -> Atom {
+        let serial = self.table.borrow().len();
+        self.atom(Kind::Unknown { serial, range })
+    }
+
+    pub fn unknown(&self, range: Interval) -> Poly {
+        self.fresh(range).into()
+    }
+
+    fn range_of(&self, kind: &Kind) -> Interval {
+        let bounds = |poly| self.bounds(poly, &|atom| self.range(atom));
+        match kind {
+            Kind::Launch(Id::Local, dimension) => Interval::new(0, self.max_group_size(*dimension) - 1),
+            Kind::Launch(Id::GroupSize, dimension) => Interval::new(1, self.max_group_size(*dimension)),
+            Kind::Launch(Id::Group, _) => Interval::new(0, self.max_groups() - 1),
+            Kind::Launch(Id::GroupCount, _) => Interval::new(1, self.max_groups()),
+            Kind::Argument { index, bits } if self.counts.contains(index) => {
+                View::Signed.range(*bits).intersect(Interval::NATURAL)
+            }
+            Kind::Argument { bits, .. } => View::Signed.range(*bits),
+            Kind::Iteration => Interval::NATURAL,
+            Kind::Byte(size) => Interval::new(0, i128::from(*size) - 1),
+            Kind::Wrap { view, bits, .. } => view.range(*bits),
+            Kind::Quotient(a, b) => match b.as_constant() {
+                Some(divisor @ 1..) => bounds(a).divide(divisor),
+                _ if bounds(a).low >= 0 && bounds(b).low >= 0 => Interval::new(0, bounds(a).high),
+                _ if bounds(a).low >= 0 => bounds(a) * Interval::new(-1, 1),
+                _ => Interval::ANY,
+            },
+            Kind::Remainder(_, b) => {
+                Interval::NATURAL.intersect(bounds(b) * Interval::new(-1, 1) + Interval::point(-1))
+            }
+            Kind::Minimum(a, b) => Interval::new(bounds(a).low.min(bounds(b).low), bounds(a).high.min(bounds(b).high)),
+            Kind::Pure { range, .. } | Kind::Unknown { range, .. } => *range,
+        }
+    }
+
+    fn max_group_size(&self, dimension: usize) -> i128 {
+        let required = self.groups.required.map(|size| size[dimension].into());
+        required.or(self.groups.at_most).map_or(MAX_ITEMS, i128::from)
+    }
+
+    /// The most work-groups in a launch.
+    fn max_groups(&self) -> i128 {
+        let volume: i128 = self.groups.required.into_iter().flatten().map(i128::from).product();
+        (MAX_ITEMS / volume).max(1)
+    }
+
+    pub(super) fn bounds(&self, poly: &Poly, range: &impl Fn(Atom) -> Interval) -> Interval {
+        let start = if poly.is_lost() { Interval::ANY } else { Interval::point(0) };
+        poly.terms().iter().fold(start, |sum, term| sum + self.term_bounds(term, range))
+    }
+
+    pub(super) fn term_bounds(&self, term: &Term, range: &impl Fn(Atom) -> Interval) -> Interval {
+        let mut product = term.atoms.iter().fold(Interval::point(1), |product, &atom| product * range(atom));
+        if term.atoms.len() > 1 && self.divides_launch(&term.atoms) {
+            let groups_only = |&atom: &Atom| matches!(*self.kind(atom), Kind::Launch(Id::Group | Id::GroupCount, _));
+            let most = if term.atoms.iter().all(groups_only) { self.max_groups() } else { MAX_ITEMS };
+            product = product.intersect(Interval::new(0, most));
+        }
+        product * Interval::point(term.coefficient)
+    }
+
+    /// Whether each atom is bounded by a factor of its own in the number of work-items.
+    fn divides_launch(&self, atoms: &[Atom]) -> bool {
+        let mut taken = [[false; 2]; 3];
+        atoms.iter().all(|&atom| match *self.kind(atom) {
+            Kind::Launch(id, dimension) => {
+                !std::mem::replace(&mut taken[dimension][usize::from(matches!(id, Id::Local | Id::GroupSize))], true)
+            }
+            _ => false,
+        })
+    }
+
+    pub fn id(&self, id: Id, dimension: usize) -> Poly {
+        match (id, self.groups.required.map(|size| size[dimension])) {
+            (Id::GroupSize, Some(size)) => i128::from(size).into(),
+            (Id::Local, Some(1)) => 0.into(),
+            _ => self.poly(Kind::Launch(id, dimension)),
+        }
+    }
+
+    pub fn global_id(&self, dimension: usize) -> Poly {
+        self.id(Id::Group, dimension) * self.id(Id::GroupSize, dimension) + self.id(Id::Local, dimension)
+    }
+
+    pub fn global_size(&self, dimension: usize) -> Poly {
+        self.id(Id::GroupCount, dimension) * self.id(Id::GroupSize, dimension)
+    }
+
+    /// The simplest polynomial that equals this one modulo 2^bits.
+    pub fn modulo(&self, bits: u32, poly: &Poly) -> Poly {
+        let unwrapped = poly.map_terms(|term| {
+            let needed = bits.saturating_sub(term.coefficient.trailing_zeros());
+            Poly::from(term.clone()).substitute(|atom| match &*self.kind(atom) {
+                Kind::Wrap { bits: kept, value, .. } if *kept >= needed => Some(value.clone()),
+                _ => None,
+            })
+        });
+        unwrapped
+            .map_terms(|term| Term { coefficient: View::Signed.reduce(bits, term.coefficient), ..term.clone() }.into())
+    }
+
+    /// See [`Kind::Wrap`].
+    pub fn wrap(&self, view: View, bits: u32, poly: &Poly) -> Poly {
+        let fits = |poly| view.range(bits).contains(self.bounds(poly, &|atom| self.range(atom)));
+        if fits(poly) {
+            return poly.clone();
+        }
+        let value = self.modulo(bits, poly);
+        match value.as_constant() {
+            Some(constant) => view.reduce(bits, constant).into(),
+            None if fits(&value) => value,
+            None => self.poly(Kind::Wrap { view, bits, value }),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Proves inequalities from the guards around an access.
+//!
+//! To show `goal >= 0` it picks the term that can be lowest, and cancels it with a multiple of some `fact >= 0`, until
+//! the atoms' ranges suffice. That is Fourier-Motzkin elimination, steered by the goal. The search is bounded, and
+//! giving up means "not proved".
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use super::poly::Term;
+use super::{Atom, Atoms, Condition, Id, Interval, Kind, Poly};
+
+const MAX_STEPS: u32 = 96;
+const MAX_DEPTH: u32 = 9;
+
+pub struct Prover<'a> {
+    pub(super) atoms: &'a Atoms,
+    /// Each is at least zero.
+    facts: Vec<Poly>,
+    /// Assumed conditions with several ways to hold.
+    alternatives: Vec<Condition>,
+    /// Where the facts say more than the atom's own range.
+    ranges: HashMap<Atom, Interval>,
+    pub(super) resolved: RefCell<HashMap<Atom, Poly>>,
+    proved: RefCell<HashMap<Poly, bool>>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(atoms: &'a Atoms, guards: &[Condition]) -> Prover<'a> {
+        let (facts, alternatives, ranges) = (Vec::new(), Vec::new(), HashMap::new());
+        let (resolved, proved) = (RefCell::default(), RefCell::default());
+        let mut prover = Prover { atoms, facts, alternatives, ranges, resolved, proved };
+        // A later guard can settle a wrap in an earlier one.
+        for guard in guards.iter().chain(guards) {
+            prover.assume(guard);
+        }
+        prover
+    }
+
+    fn assume(&mut self, condition: &Condition) {
+        match condition {
+            Condition::NonNegative(poly) => self.add_fact(self.resolve(poly)),
+            Condition::All(parts) => parts.iter().for_each(|part| self.assume(part)),
+            Condition::Any(parts) => {
+                let open: Vec<_> = parts.iter().filter(|part| !self.refutes(part)).collect();
+                match open[..] {
+                    [only] => self.assume(only),
+                    _ => self.alternatives.push(condition.map(&|poly| self.resolve(poly))),
+                }
+            }
+        }
+    }
+
+    fn add_fact(&mut self, fact: Poly) {
+        if fact.is_lost() || self.facts.contains(&fact) {
+            return;
+        }
+        for term in fact.terms() {
+            if let Some(rest) = self.bounds(&fact.filter(|other| other != term)).upper_bound() {
+                self.narrow(term, rest);
+            }
+        }
+        self.facts.push(fact);
+        self.resolved.get_mut().clear();
+        self.proved.get_mut().clear();
+    }
+
+    /// Learns from `term + rest >= 0`.
+    fn narrow(&mut self, term: &Term, rest: i128) {
+        let most = rest.div_euclid(term.coefficient.abs());
+        for (index, &atom) in term.atoms.iter().enumerate() {
+            let mut others = term.atoms.iter().enumerate().filter(|&(other, _)| other != index);
+            let range = match term.coefficient {
+                1.. if term.atoms.len() == 1 => Interval::new(-most, Interval::ANY.high),
+                ..=0 if term.atoms.len() == 1 => Interval::new(Interval::ANY.low, most),
+                ..=0 if most >= 0 && others.all(|(_, &other)| self.range(other).low >= 1) => {
+                    Interval::new(Interval::ANY.low, most)
+                }
+                _ => continue,
+            };
+            self.ranges.insert(atom, self.range(atom).intersect(range));
+        }
+    }
+
+    pub fn facts(&self) -> &[Poly] {
+        &self.facts
+    }
+
+    fn range(&self, atom: Atom) -> Interval {
+        self.ranges.get(&atom).copied().unwrap_or_else(|| self.atoms.range(atom))
+    }
+
+    pub fn bounds(&self, poly: &Poly) -> Interval {
+        self.atoms.bounds(poly, &|atom| self.range(atom))
+    }
+
+    pub fn holds(&self, condition: &Condition) -> bool {
+        match condition {
+            Condition::NonNegative(poly) => self.non_negative(&self.resolve(poly)),
+            Condition::All(parts) => parts.iter().all(|part| self.holds(part)),
+            Condition::Any(parts) => {
+                let resolved = condition.map(&|poly| self.resolve(poly));
+                let is_exact = resolved.polys().iter().all(|poly| !poly.is_lost());
+                (is_exact && self.alternatives.contains(&resolved)) || parts.iter().any(|part| self.holds(part))
+            }
+        }
+    }
+
+    pub fn refutes(&self, condition: &Condition) -> bool {
+        self.holds(&condition.negated())
+    }
+
+    /// `0 <= value < limit`
+    pub fn is_below(&self, value: &Poly, limit: &Poly) -> bool {
+        self.non_negative(value) && self.non_negative(&(limit - value - 1))
+    }
+
+    pub fn is_within(&self, value: &Poly, range: Interval) -> bool {
+        self.is_below(&(value - range.low), &(range.high - range.low + 1).into())
+    }
+
+    pub fn non_negative(&self, goal: &Poly) -> bool {
+        if let Some(&known) = self.proved.borrow().get(goal) {
+            return known;
+        }
+        let proved = self.search(goal, MAX_DEPTH, &Cell::new(MAX_STEPS));
+        self.proved.borrow_mut().insert(goal.clone(), proved);
+        proved
+    }
+
+    fn search(&self, goal: &Poly, depth: u32, steps: &Cell<u32>) -> bool {
+        let bounds = self.bounds(goal);
+        if bounds.low >= 0 || bounds.high < 0 {
+            return bounds.low >= 0;
+        }
+        if self.facts.iter().any(|fact| self.bounds(&(goal - fact)).low >= 0) {
+            return true;
+        }
+        let lowest = |term: &&Term| self.atoms.term_bounds(term, &|atom| self.range(atom)).low;
+        let Some(worst) = goal.terms().iter().rev().filter(|term| !term.atoms.is_empty()).min_by_key(lowest) else {
+            return false;
+        };
+        if depth == 0 || steps.replace(steps.get().saturating_sub(1)) == 0 {
+            return false;
+        }
+        let axioms: Vec<_> = worst.atoms.iter().flat_map(|&atom| self.axioms(atom)).collect();
+        let mut weaker: Vec<_> = self.facts.iter().chain(&axioms).filter_map(|f| self.cancel(goal, worst, f)).collect();
+        weaker.sort_by_key(|goal| goal.terms().len());
+        let least = self.bounds(&worst.clone().into()).lower_bound();
+        weaker.extend(least.map(|least| goal.filter(|term| term != worst) + least));
+        weaker.iter().any(|goal| self.search(goal, depth - 1, steps))
+    }
+
+    /// A polynomial without `term` that is negative wherever the goal is, given `fact >= 0`.
+    fn cancel(&self, goal: &Poly, term: &Term, fact: &Poly) -> Option<Poly> {
+        let alike = |other: &&Term| !other.atoms.is_empty() && other.coefficient.signum() == term.coefficient.signum();
+        let (other, atoms) = fact.terms().iter().rev().filter(alike).find_map(|other| {
+            let atoms = term.atoms_without(other)?;
+            atoms.iter().all(|&atom| self.range(atom).low >= 0).then_some((other, atoms))
+        })?;
+        let (ours, theirs) = (term.coefficient.abs(), other.coefficient.abs());
+        let (scale, coefficient) = if ours % theirs == 0 { (1, ours / theirs) } else { (theirs, ours) };
+        // Over the integers `goal > -1` is enough.
+        Some((goal + 1) * scale - 1 - fact * Poly::from(Term { atoms, coefficient }))
+    }
+
+    /// What is at least zero by the atom's definition.
+    fn axioms(&self, atom: Atom) -> Vec<Poly> {
+        let own = Poly::from(atom);
+        match &*self.atoms.kind(atom) {
+            Kind::Launch(Id::Local, dimension) => vec![self.atoms.id(Id::GroupSize, *dimension) - own - 1],
+            Kind::Launch(Id::Group, dimension) => vec![self.atoms.id(Id::GroupCount, *dimension) - own - 1],
+            Kind::Launch(Id::GroupSize, dimension) => vec![&own - 1, own - self.atoms.id(Id::Local, *dimension) - 1],
+            Kind::Launch(Id::GroupCount, dimension) => vec![&own - 1, own - self.atoms.id(Id::Group, *dimension) - 1],
+            Kind::Remainder(_, b) if self.bounds(b).low >= 0 => vec![b - own - 1],
+            Kind::Quotient(a, b) if self.bounds(b).low >= 0 => vec![a - b * &own, b * &own + b - a - 1],
+            Kind::Minimum(a, b) => vec![a - &own, b - &own],
+            _ => Vec::new(),
+        }
+    }
+}

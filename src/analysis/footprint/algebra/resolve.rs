@@ -1,0 +1,115 @@
+//! Opens up the atoms that the facts make plain: a wrap that does not wrap, or a division that comes out even.
+
+use super::poly::Term;
+use super::{Atom, Ceiling, Kind, Poly, Prover, Scope, View};
+
+/// Overflow is left to the launch contract only where it takes a huge launch: with steps between neighbours of at most
+/// this many elements, and between rows or work-groups of at most that many.
+const MAX_ITEM_STEP: i128 = 1 << 10;
+const MAX_STEP: i128 = 1 << 24;
+
+impl Prover<'_> {
+    /// A polynomial that equals this one wherever the facts hold.
+    pub fn resolve(&self, poly: &Poly) -> Poly {
+        let resolved = self.rejoin(poly.substitute(|atom| self.resolve_atom(atom)));
+        if resolved.is_lost() { poly.clone() } else { resolved }
+    }
+
+    fn resolve_atom(&self, atom: Atom) -> Option<Poly> {
+        if let Some(known) = self.resolved.borrow().get(&atom) {
+            return Some(known.clone());
+        }
+        let resolved = match &*self.atoms.kind(atom) {
+            Kind::Wrap { view, bits, value } => self.resolve_wrap(*view, *bits, &self.resolve(value)),
+            Kind::Quotient(a, b) => self.division(&self.resolve(a), &self.resolve(b)).0,
+            Kind::Remainder(a, b) => self.division(&self.resolve(a), &self.resolve(b)).1,
+            Kind::Minimum(a, b) => self.atoms.poly(Kind::Minimum(self.resolve(a), self.resolve(b))),
+            Kind::Pure { operation, operands, range } => {
+                let operands = operands.iter().map(|operand| self.resolve(operand)).collect();
+                self.atoms.poly(Kind::Pure { operation: operation.clone(), operands, range: *range })
+            }
+            _ => return None,
+        };
+        self.resolved.borrow_mut().insert(atom, resolved.clone());
+        Some(resolved)
+    }
+
+    fn resolve_wrap(&self, view: View, bits: u32, value: &Poly) -> Poly {
+        let mut readings = self.readings(bits, value).into_iter();
+        readings
+            .find(|each| self.is_within(each, view.range(bits)))
+            .unwrap_or_else(|| self.atoms.wrap(view, bits, value))
+    }
+
+    /// Polynomials that equal `value` modulo 2^bits. An argument's atom is its signed value, but the source may mean
+    /// the unsigned one.
+    fn readings(&self, bits: u32, value: &Poly) -> Vec<Poly> {
+        let unsigned = value.substitute(|atom| {
+            let is_open = self.atoms.atom_scope(atom) == Scope::Launch && self.bounds(&atom.into()).low < 0;
+            is_open.then(|| self.atoms.wrap(View::Unsigned, bits, &atom.into()))
+        });
+        if unsigned == *value { vec![unsigned] } else { vec![value.clone(), unsigned] }
+    }
+
+    /// The quotient and the remainder.
+    fn division(&self, dividend: &Poly, divisor: &Poly) -> (Poly, Poly) {
+        if let Some(parts) = self.split(dividend, divisor) {
+            return parts;
+        }
+        let (whole, rest) = dividend.divide(divisor);
+        let quotient = self.atoms.poly(Kind::Quotient(rest.clone(), divisor.clone()));
+        (whole + quotient, self.atoms.poly(Kind::Remainder(rest, divisor.clone())))
+    }
+
+    /// `(q, r)` with `value = stride * q + r` and, provably, `0 <= r < stride`.
+    pub fn split(&self, value: &Poly, stride: &Poly) -> Option<(Poly, Poly)> {
+        let (quotient, rest) = value.divide(stride);
+        let carries = match stride.as_constant() {
+            Some(..=0) => return None,
+            Some(stride) => {
+                let by_range = self.bounds(&rest).lower_bound().map(|low| low.div_euclid(stride));
+                [0, -1].into_iter().chain(by_range.filter(|carry| !(-1..=0).contains(carry))).collect()
+            }
+            None => vec![0, -1],
+        };
+        let mut candidates = carries.into_iter().map(|carry| (&quotient + carry, &rest - stride * carry));
+        candidates.find(|(quotient, rest)| !quotient.is_lost() && self.is_below(rest, stride))
+    }
+
+    /// Turns `b * (a / b) + a % b` back into `a`.
+    fn rejoin(&self, mut poly: Poly) -> Poly {
+        for atom in poly.atoms().collect::<Vec<_>>() {
+            let Kind::Remainder(a, b) = &*self.atoms.kind(atom) else { continue };
+            let quotient = self.atoms.atom(Kind::Quotient(a.clone(), b.clone()));
+            let joined = poly.substitute(|each| (each == atom).then(|| a - b * Poly::from(quotient)));
+            if !joined.is_lost() && joined.atoms().all(|each| each != quotient) {
+                poly = joined;
+            }
+        }
+        poly
+    }
+
+    /// Like [`Prover::resolve`], but supposes that an index of 32 bits or more does not grow past its type, and adds
+    /// each such supposition to `conditions`. An index that may fall below its type keeps its wrap.
+    pub fn resolve_without_overflow(&self, poly: &Poly, conditions: &mut Vec<Ceiling>) -> Poly {
+        self.resolve(poly).substitute(|atom| {
+            let Kind::Wrap { view, bits: bits @ 32.., value } = &*self.atoms.kind(atom) else { return None };
+            if self.atoms.atom_scope(atom) == Scope::Launch {
+                return None;
+            }
+            let range = view.range(*bits);
+            let readings = self.readings(*bits, &self.resolve_without_overflow(value, conditions));
+            let is_modest = |index: &Poly| self.is_modest(index) && self.bounds(index).low <= range.high / 2;
+            let index =
+                readings.into_iter().find(|index| is_modest(index) && self.non_negative(&(index - range.low)))?;
+            conditions.push(self.atoms.ceiling(&index, range.high));
+            Some(index)
+        })
+    }
+
+    fn is_modest(&self, index: &Poly) -> bool {
+        let varies = |term: &&Term| term.atoms.iter().any(|&atom| self.atoms.atom_scope(atom) != Scope::Launch);
+        let steps = || index.terms().iter().filter(varies).map(|term| term.coefficient.abs());
+        steps().any(|step| step <= MAX_ITEM_STEP) && steps().all(|step| step <= MAX_STEP)
+    }
+}

@@ -1,0 +1,102 @@
+//! Whether a work-item is sure to have passed one of some instructions, given that it reaches a later one.
+//!
+//! The later one's guards rule out edges of the earlier kernel: under `i < n`, that kernel did not take `i >= n`.
+//! The answer is yes if no path is left that avoids all the instructions.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+
+use super::Footprint;
+use super::algebra::{Condition, Interval, Kind, Poly, Prover, Scope};
+use crate::llvm::{Block, Inst, Opcode};
+
+/// How the iteration of the main loop in which the facts hold relates to the iteration on the path.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Timing {
+    Unrelated,
+    Same,
+    Later,
+}
+
+/// Answers for one kernel, given some facts.
+pub struct Coverage<'k, 'a> {
+    kernel: &'k Footprint<'a>,
+    facts: Vec<Condition>,
+    feasible: RefCell<HashMap<(Block, Block, Timing), bool>>,
+}
+
+impl<'k, 'a> Coverage<'k, 'a> {
+    pub fn new(kernel: &'k Footprint<'a>, facts: &[Condition]) -> Self {
+        // A value that changes from one execution to the next says nothing about the path that led here.
+        let is_steady = |fact: &&Condition| fact.polys().iter().all(|poly| kernel.atoms.scope(poly) < Scope::Execution);
+        let facts = facts.iter().flat_map(Condition::conjuncts).filter(is_steady).cloned().collect();
+        Coverage { kernel, facts, feasible: RefCell::default() }
+    }
+
+    /// Whether one of `marks` runs before `goal`, or before the kernel returns if there is no goal.
+    pub fn passes(&self, marks: &HashSet<Inst>, goal: Option<Inst>) -> bool {
+        let is_goal = |inst: Inst| goal.map_or(inst.is(Opcode::Return), |goal| inst == goal);
+        !self.finds_path(self.kernel.function.entry(), Timing::Unrelated, marks, is_goal, |_| false)
+    }
+
+    /// Whether one of `marks` runs in the facts' iteration of the main loop: before `goal`, if there is one.
+    pub fn passes_in_iteration(&self, marks: &HashSet<Inst>, goal: Option<Inst>) -> bool {
+        let Some(header) = self.kernel.main_loop else { return false };
+        if let Some(goal) = goal {
+            return !self.finds_path(header, Timing::Unrelated, marks, |inst| inst == goal, |_| false);
+        }
+        let leaves = |to| !self.kernel.is_in_main_loop(to);
+        let enters = HashSet::from([header.instructions().next().expect("a finished block")]);
+        self.passes(&enters, None)
+            && !self.finds_path(header, Timing::Later, &HashSet::new(), |_| false, leaves)
+            && !self.finds_path(header, Timing::Same, marks, |_| false, |to| to == header || leaves(to))
+    }
+
+    fn finds_path(
+        &self,
+        start: Block,
+        timing: Timing,
+        marks: &HashSet<Inst>,
+        is_goal: impl Fn(Inst) -> bool,
+        ends_at: impl Fn(Block) -> bool,
+    ) -> bool {
+        let (mut pending, mut seen) = (vec![start], HashSet::from([start]));
+        while let Some(block) = pending.pop() {
+            match block.instructions().find(|&inst| is_goal(inst) || marks.contains(&inst)) {
+                Some(inst) if is_goal(inst) => return true,
+                Some(_) => continue,
+                None => {}
+            }
+            for next in block.successors().filter(|&next| self.is_feasible(block, next, timing)) {
+                if ends_at(next) {
+                    return true;
+                }
+                pending.extend(seen.insert(next).then_some(next));
+            }
+        }
+        false
+    }
+
+    fn is_feasible(&self, from: Block, to: Block, timing: Timing) -> bool {
+        let Some(taken) = self.kernel.guards.edge(from, to) else { return true };
+        let decide = || {
+            let facts = [&self.facts_at(timing), self.kernel.guards.of(from)].concat();
+            !Prover::new(self.kernel.atoms, &facts).refutes(&taken)
+        };
+        *self.feasible.borrow_mut().entry((from, to, timing)).or_insert_with(decide)
+    }
+
+    /// The facts, with [`Kind::Iteration`] standing for the iteration on the path.
+    fn facts_at(&self, timing: Timing) -> Vec<Condition> {
+        let atoms = self.kernel.atoms;
+        let iteration = atoms.atom(Kind::Iteration);
+        let theirs = match timing {
+            Timing::Same => return self.facts.clone(),
+            Timing::Unrelated => atoms.unknown(Interval::NATURAL),
+            Timing::Later => Poly::from(iteration) + 1 + atoms.unknown(Interval::NATURAL),
+        };
+        let is_buried = |poly: &Poly| poly.atoms().any(|a| a != iteration && atoms.atom_scope(a) == Scope::Iteration);
+        let kept = self.facts.iter().filter(|fact| !fact.polys().into_iter().any(is_buried));
+        kept.map(|fact| fact.map(&|poly| poly.substitute(|atom| (atom == iteration).then(|| theirs.clone())))).collect()
+    }
+}

@@ -1,0 +1,158 @@
+//! Integer and pointer arithmetic, in the forms that clang writes and those that InstCombine turns them into.
+
+use super::{Number, Values};
+use crate::analysis::footprint::algebra::{Interval, Kind, Poly, View};
+use crate::analysis::footprint::calls::library_name;
+use crate::analysis::origin::{ByteOffset, Step};
+use crate::llvm::{Call, Inst, Opcode, Value};
+
+impl Values<'_> {
+    pub(super) fn arithmetic(&self, inst: Inst) -> Option<Number> {
+        use Opcode::*;
+        let (ty, bits) = (inst.ty(), self.bits(inst.ty())?);
+        if ty.is_pointer() {
+            return match self.origins.step(inst.value())? {
+                Step::Offset { base, offset } => self.advance(inst, *base, offset),
+                Step::Cast(source) if !inst.is(Freeze) && self.bits(source.ty()) == Some(bits) => {
+                    Some(self.number(*source))
+                }
+                _ => None,
+            };
+        }
+        if let Some(call) = inst.as_call() {
+            return self.extreme(call);
+        }
+        let first = inst.operands().next().filter(|first| first.ty().is_int() && self.bits(first.ty()).is_some())?;
+        let constant = inst.operands().nth(1).and_then(Value::as_i64);
+        let shift = constant.and_then(|amount| u32::try_from(amount).ok()).filter(|&amount| amount < bits);
+        Some(match inst.op() {
+            Add => self.combine(inst, |a, b| a + b),
+            Or if inst.exactness().signed => self.combine(inst, |a, b| a + b),
+            Sub => self.combine(inst, |a, b| a - b),
+            Mul => self.combine(inst, |a, b| a * b),
+            Shl => shift.map(|amount| self.combine(inst, |a, _| a * (1i128 << amount)))?,
+            Trunc => self.combine(inst, |a, _| a.clone()),
+            SExt => self.exact(ty, View::Signed, self.extend(first, View::Signed)),
+            ZExt => {
+                let view = if inst.exactness().signed { View::Signed } else { View::Unsigned };
+                let poly = self.extend(first, view);
+                Number { modular: poly.clone(), signed: poly.clone(), unsigned: poly }
+            }
+            AShr => self.shift_right(first, View::Signed, bits, shift?),
+            LShr => self.shift_right(first, View::Unsigned, bits, shift?),
+            UDiv | URem => self.divide(inst, View::Unsigned)?,
+            SDiv | SRem => self.divide(inst, View::Signed)?,
+            Xor if constant == Some(-1) => self.modular(ty, -&self.number(first).modular - 1),
+            And => self.mask(inst, bits, inst.operand(1).as_u64()?)?,
+            Or | Xor => self.change_low_bits(inst, u64::try_from(constant?).ok()?),
+            _ => return None,
+        })
+    }
+
+    /// An operation that commutes with reduction modulo 2^bits. A unary one gets its operand twice.
+    fn combine(&self, inst: Inst, operation: impl Fn(&Poly, &Poly) -> Poly) -> Number {
+        let (left, right) = (inst.operand(0), inst.operand(inst.operand_count() - 1));
+        let mut number = self.modular(inst.ty(), operation(&self.number(left).modular, &self.number(right).modular));
+        let exactly = |view| operation(&self.view(left, view), &self.view(right, view));
+        if inst.exactness().signed {
+            number.signed = exactly(View::Signed);
+        }
+        if inst.exactness().unsigned {
+            number.unsigned = exactly(View::Unsigned);
+        }
+        number
+    }
+
+    fn advance(&self, gep: Inst, base: Value, offset: &ByteOffset) -> Option<Number> {
+        let (bits, base) = (self.bits(gep.ty())?, self.number(base));
+        let mut distance = Poly::from(i128::from(offset.constant));
+        let mut is_exact = gep.exactness().signed && View::Signed.range(bits).contains(self.prover.bounds(&distance));
+        for term in &offset.terms {
+            is_exact &= self.bits(term.index.ty())? <= bits;
+            distance = distance + self.view(term.index, View::Signed) * i128::from(term.scale);
+        }
+        Some(if is_exact {
+            self.exact(gep.ty(), View::Signed, base.signed + distance)
+        } else {
+            self.modular(gep.ty(), base.modular + distance)
+        })
+    }
+
+    fn extend(&self, value: Value, view: View) -> Poly {
+        match self.decided(value) {
+            Some(truth) => (i128::from(truth) * if view == View::Signed { -1 } else { 1 }).into(),
+            None => self.view(value, view),
+        }
+    }
+
+    /// InstCombine spells a narrow integer's extension as a shift to the left and back.
+    fn shift_right(&self, value: Value, view: View, bits: u32, amount: u32) -> Number {
+        let divisor = Poly::from(1i128 << amount);
+        let (quotient, rest) = self.atoms.modulo(bits, &self.number(value).modular).divide(&divisor);
+        let whole = self.view(value, view);
+        let shifted = match whole.divide(&divisor) {
+            (exact, rest) if rest.is_zero() => exact,
+            _ if rest.is_zero() => self.atoms.wrap(view, bits - amount, &quotient),
+            _ => self.atoms.poly(Kind::Quotient(whole, divisor)),
+        };
+        self.exact(value.ty(), view, self.prover.resolve(&shifted))
+    }
+
+    /// C's division is Euclid's only for a dividend that is not negative.
+    fn divide(&self, inst: Inst, view: View) -> Option<Number> {
+        let [dividend, divisor] = [0, 1].map(|operand| self.view(inst.operand(operand), view));
+        if divisor.is_zero() || (view == View::Signed && !self.prover.non_negative(&dividend)) {
+            return None;
+        }
+        let part = if inst.is(Opcode::UDiv) || inst.is(Opcode::SDiv) { Kind::Quotient } else { Kind::Remainder };
+        Some(self.exact(inst.ty(), view, self.prover.resolve(&self.atoms.poly(part(dividend, divisor)))))
+    }
+
+    /// The lowest bits of an integer, as a number.
+    fn low_bits(&self, value: Value, count: u32) -> Poly {
+        let wrapped = || self.atoms.wrap(View::Unsigned, count, &self.number(value).modular);
+        if count == 0 { 0.into() } else { self.prover.resolve(&wrapped()) }
+    }
+
+    fn mask(&self, inst: Inst, bits: u32, mask: u64) -> Option<Number> {
+        let (value, start) = (inst.operand(0), mask.trailing_zeros());
+        let length = mask.checked_shr(start)?.trailing_ones();
+        let result = if length != mask.count_ones() {
+            self.pure_atom(inst, "", Interval::new(0, mask.into()))
+        } else if start == 0 {
+            self.low_bits(value, length)
+        } else if self.low_bits(value, start).is_zero() {
+            self.low_bits(value, start + length)
+        } else {
+            self.round_down(&self.low_bits(value, (start + length).min(bits)), start)
+        };
+        Some(self.exact(inst.ty(), View::Unsigned, result))
+    }
+
+    /// To a multiple of 2^count.
+    fn round_down(&self, poly: &Poly, count: u32) -> Poly {
+        self.prover.resolve(&self.atoms.poly(Kind::Quotient(poly.clone(), (1i128 << count).into()))) * (1i128 << count)
+    }
+
+    /// `or` or `xor` with a constant that is not negative.
+    fn change_low_bits(&self, inst: Inst, constant: u64) -> Number {
+        let count = u64::BITS - constant.leading_zeros();
+        let low = self.pure_atom(inst, "low bits", Interval::new(0, (1 << count) - 1));
+        self.exact(inst.ty(), View::Signed, self.round_down(&self.view(inst.operand(0), View::Signed), count) + low)
+    }
+
+    /// A minimum or maximum of two integers.
+    fn extreme(&self, call: Call) -> Option<Number> {
+        let (callee, args) = (call.callee()?, call.args());
+        let name = library_name(callee).filter(|_| args.len() == 2 && args.iter().all(|arg| arg.ty() == call.ty()))?;
+        let (view, sign) = match (name.split('.').nth(1), callee.name().as_str()) {
+            (Some("smin"), _) | (_, "_Z3minii" | "_Z3minll") => (View::Signed, 1),
+            (Some("smax"), _) | (_, "_Z3maxii" | "_Z3maxll") => (View::Signed, -1),
+            (Some("umin"), _) | (_, "_Z3minjj" | "_Z3minmm") => (View::Unsigned, 1),
+            (Some("umax"), _) | (_, "_Z3maxjj" | "_Z3maxmm") => (View::Unsigned, -1),
+            _ => return None,
+        };
+        let [a, b] = [args[0], args[1]].map(|arg| self.view(arg, view) * sign);
+        Some(self.exact(call.ty(), view, self.atoms.poly(Kind::Minimum(a, b)) * sign))
+    }
+}

@@ -1,0 +1,191 @@
+//! Gives each value of a function a polynomial, in one walk in dominance order.
+//!
+//! A pointer's value is its distance from its root. `nsw` and its kin are trusted: a result that breaks them is poison,
+//! and polynomials matter only for addresses and branches, where poison is undefined behaviour.
+
+mod arithmetic;
+mod launch;
+mod logic;
+
+use std::collections::HashMap;
+
+use super::algebra::{Atoms, Condition, Interval, Kind, Poly, Prover, View};
+use super::{Effects, Object, Touch};
+use crate::analysis::origin::{AccessKind, Origins};
+use crate::llvm::{DataLayout, Function, Inst, Opcode, Type, Value};
+use crate::target::builtins::Read;
+
+/// Three readings of one value. For a float or a vector they are one atom, which only stands for its identity.
+#[derive(Clone)]
+pub struct Number {
+    /// Right modulo 2^bits.
+    pub modular: Poly,
+    pub signed: Poly,
+    pub unsigned: Poly,
+}
+
+impl Number {
+    pub fn get(&self, view: View) -> &Poly {
+        if view == View::Signed { &self.signed } else { &self.unsigned }
+    }
+}
+
+pub struct Values<'a> {
+    pub atoms: &'a Atoms,
+    /// Knows only the launch contract.
+    pub prover: Prover<'a>,
+    layout: DataLayout,
+    origins: Origins,
+    /// Loads that give the same value whenever they have the same address.
+    stable_loads: HashMap<Inst, Object>,
+    numbers: HashMap<Value, Number>,
+    conditions: HashMap<Value, Condition>,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(atoms: &'a Atoms, function: Function, effects: &Effects, is_stable: impl Fn(Object) -> bool) -> Self {
+        let is_plain = |touch: &&Touch| touch.kind == AccessKind::Read && touch.operand.is_some() && !touch.is_local;
+        let loads = effects.touches.iter().filter(is_plain).filter(|touch| is_stable(touch.object));
+        Values {
+            atoms,
+            prover: Prover::new(atoms, &[]),
+            layout: function.module().data_layout(),
+            origins: Origins::of(function),
+            stable_loads: loads.map(|touch| (touch.inst, touch.object)).collect(),
+            numbers: HashMap::new(),
+            conditions: HashMap::new(),
+        }
+    }
+
+    /// Of the integers and pointers that are followed.
+    pub fn bits(&self, ty: Type) -> Option<u32> {
+        let bits = if ty.is_pointer() { Some(self.layout.index_bits(ty)) } else { ty.int_bits() };
+        bits.filter(|&bits| bits <= 64)
+    }
+
+    pub fn is_known(&self, value: Value) -> bool {
+        self.numbers.contains_key(&value)
+    }
+
+    pub fn set(&mut self, value: Value, number: Number) {
+        let is_lost = [&number.modular, &number.signed, &number.unsigned].iter().any(|poly| poly.is_lost());
+        self.numbers.insert(value, if is_lost { self.unknown(value.ty()) } else { number });
+    }
+
+    pub fn forget(&mut self, value: Value) {
+        self.numbers.remove(&value);
+        self.conditions.remove(&value);
+    }
+
+    pub fn number(&self, value: Value) -> Number {
+        self.numbers.get(&value).cloned().or_else(|| self.leaf(value)).unwrap_or_else(|| self.unknown(value.ty()))
+    }
+
+    pub fn view(&self, value: Value, view: View) -> Poly {
+        self.prover.resolve(self.number(value).get(view))
+    }
+
+    pub fn offset(&self, address: Value) -> Poly {
+        self.view(address, View::Signed)
+    }
+
+    pub fn equals(&self, value: Value, poly: &Poly) -> bool {
+        let same = |bits| self.atoms.modulo(bits, &(self.prover.resolve(&self.number(value).modular) - poly)).is_zero();
+        value.ty().int_bits().is_some_and(|bits| bits <= 64 && same(bits))
+    }
+
+    /// Parameters and constants.
+    fn leaf(&self, value: Value) -> Option<Number> {
+        let ty = value.ty();
+        if ty.is_pointer() && value.as_inst().is_none() {
+            let (base, offset) = value.strip_constant_offset(self.layout);
+            let is_root = base.as_param().is_some() || base.as_global().is_some();
+            return is_root.then(|| self.exact(ty, View::Signed, i128::from(offset).into()));
+        }
+        if let Some(param) = value.as_param() {
+            let argument = Kind::Argument { index: param.index(), bits: self.bits(ty).unwrap_or(64) };
+            return Some(self.exact(ty, View::Signed, self.atoms.poly(argument)));
+        }
+        let bits = value.constant_bits(0).filter(|_| self.layout.store_size(ty) <= 8)?;
+        let constant = value.as_i64().map_or(i128::from(bits), i128::from);
+        Some(self.exact(ty, View::Signed, constant.into()))
+    }
+
+    /// A value that is `poly` modulo its width.
+    pub fn modular(&self, ty: Type, poly: Poly) -> Number {
+        let view = |view| self.bits(ty).map_or_else(|| poly.clone(), |bits| self.atoms.wrap(view, bits, &poly));
+        Number { signed: view(View::Signed), unsigned: view(View::Unsigned), modular: poly }
+    }
+
+    /// A value that is `poly` in this view.
+    pub fn exact(&self, ty: Type, view: View, poly: Poly) -> Number {
+        let number = self.modular(ty, poly.clone());
+        if view == View::Signed { Number { signed: poly, ..number } } else { Number { unsigned: poly, ..number } }
+    }
+
+    /// The view and range in which a value of this type gets an atom. A truth value is 0 or 1.
+    fn natural_range(&self, ty: Type) -> (View, Interval) {
+        let view = if ty.int_bits() == Some(1) { View::Unsigned } else { View::Signed };
+        (view, self.bits(ty).map_or(Interval::ANY, |bits| view.range(bits)))
+    }
+
+    pub fn unknown(&self, ty: Type) -> Number {
+        let (view, range) = self.natural_range(ty);
+        self.exact(ty, view, self.atoms.unknown(range))
+    }
+
+    /// The atom of an instruction whose result depends only on its operands' values.
+    fn pure_atom(&self, inst: Inst, detail: &str, range: Interval) -> Poly {
+        let operands = inst.as_call().map_or_else(|| inst.operands().collect(), |call| call.args());
+        let types: Vec<_> = operands.iter().map(|operand| operand.ty()).collect();
+        let operation = format!("{:?} {detail} {types:?} {}", inst.op(), inst.ty());
+        let operands = operands.iter().map(|&operand| self.view(operand, self.natural_range(operand.ty()).0)).collect();
+        self.atoms.poly(Kind::Pure { operation, operands, range })
+    }
+
+    fn pure(&self, inst: Inst, detail: &str) -> Number {
+        let (view, range) = self.natural_range(inst.ty());
+        self.exact(inst.ty(), view, self.pure_atom(inst, detail, range))
+    }
+
+    pub fn evaluate(&mut self, inst: Inst) {
+        if inst.ty().is_void() || self.is_known(inst.value()) {
+            return;
+        }
+        if let Some(condition) = self.test(inst) {
+            self.conditions.insert(inst.value(), condition);
+        }
+        let launch = Read::of(inst.value()).and_then(|read| launch::value(self.atoms, read));
+        let number = launch.map(|poly| self.exact(inst.ty(), View::Unsigned, poly));
+        let number =
+            number.or_else(|| self.arithmetic(inst)).or_else(|| self.choice(inst)).or_else(|| self.other(inst));
+        self.set(inst.value(), number.unwrap_or_else(|| self.unknown(inst.ty())));
+    }
+
+    /// Floating-point arithmetic is left out: two stages may round one expression differently.
+    fn other(&self, inst: Inst) -> Option<Number> {
+        use Opcode::*;
+        let has_pointers = inst.operands().any(|operand| operand.ty().scalar().is_pointer());
+        let detail = match inst.op() {
+            Load if !inst.ty().scalar().is_pointer() => match *self.stable_loads.get(&inst)? {
+                Object::Argument(index) => index.to_string(),
+                Object::Variable(global) => Some(global.value().to_string()).filter(|_| !global.name().is_empty())?,
+                Object::DynamicLocal => return None,
+            },
+            // Only the distance from the root is known of other pointers.
+            ICmp if has_pointers => {
+                let param = inst.operand(0).as_param().filter(|_| inst.operand(1).is_zero())?;
+                let operation = format!("{:?} {} null", inst.int_predicate(), param.index());
+                let test = Kind::Pure { operation, operands: Vec::new(), range: Interval::new(0, 1) };
+                return Some(self.exact(inst.ty(), View::Unsigned, self.atoms.poly(test)));
+            }
+            _ if has_pointers => return None,
+            ICmp | FCmp => format!("{:?} {:?}", inst.int_predicate(), inst.float_predicate()),
+            And | Or | Xor | Shl | LShr | AShr | SDiv | SRem | Select | ExtractElement | FPToSI | FPToUI => {
+                String::new()
+            }
+            _ => return None,
+        };
+        Some(self.pure(inst, &detail))
+    }
+}

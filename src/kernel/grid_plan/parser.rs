@@ -1,0 +1,174 @@
+//! The grammar of plans. Newlines are space, and semicolons between items are optional.
+//!
+//! ```text
+//! text  = plan+
+//! plan  = NAME "=" item+
+//! item  = KERNEL "(" [operand ("," operand)*] ")" | "temp" NAME ("," NAME)* | "coarsen" NUMBER
+//! ```
+
+use super::lexer::{self, Kind, Token};
+use super::{Operand, Plan, StageCall};
+use crate::llvm::{Error, Location, Result};
+
+const FACTORS: [u32; 5] = [1, 2, 4, 8, 16];
+
+pub fn parse(text: &str, file: &str) -> Result<Vec<Plan>> {
+    Parser::run(text, |line, column| Location { directory: String::new(), file: file.into(), line, column })
+}
+
+/// The compiler has joined and unescaped a marker's text, so only the marker's own line is known.
+pub fn parse_marker(text: &str, file: &str, line: u32) -> Result<Vec<Plan>> {
+    Parser::run(text, |_, _| Location { directory: String::new(), file: file.into(), line, column: 0 })
+}
+
+struct Parser<'a> {
+    rest: &'a [Token<'a>],
+    /// Of the last token taken.
+    location: Location,
+}
+
+impl<'a> Parser<'a> {
+    fn run(text: &str, locate: impl Fn(u32, u32) -> Location) -> Result<Vec<Plan>> {
+        let tokens = lexer::tokens(text, &locate)?;
+        let mut parser = Parser { rest: &tokens, location: locate(1, 1) };
+        let mut plans = vec![parser.plan()?];
+        while !parser.rest.is_empty() {
+            plans.push(parser.plan()?);
+        }
+        Ok(plans)
+    }
+
+    fn peek(&self, ahead: usize) -> Option<&'a str> {
+        self.rest.get(ahead).map(|token| token.text)
+    }
+
+    fn advance(&mut self) -> &'a str {
+        let (token, rest) = self.rest.split_first().expect("a token that was peeked at");
+        (self.rest, self.location) = (rest, token.location.clone());
+        token.text
+    }
+
+    fn accept(&mut self, text: &str) -> bool {
+        (self.peek(0) == Some(text)).then(|| self.advance()).is_some()
+    }
+
+    fn take(&mut self, kind: Kind, expected: &str) -> Result<&'a str> {
+        match self.rest.first() {
+            Some(token) if token.kind == kind => Ok(self.advance()),
+            _ => Err(self.unexpected(expected)),
+        }
+    }
+
+    fn expect(&mut self, sign: &str, expected: &str) -> Result<()> {
+        if self.accept(sign) { Ok(()) } else { Err(self.unexpected(expected)) }
+    }
+
+    fn unexpected(&self, expected: &str) -> Error {
+        match self.rest.first() {
+            Some(token) => {
+                Error::new(format!("expected {expected}, not '{}'", token.text)).located(Some(token.location.clone()))
+            }
+            None => self.error(format!("expected {expected}, but the plan ends here")),
+        }
+    }
+
+    fn error(&self, message: String) -> Error {
+        Error::new(message).located(Some(self.location.clone()))
+    }
+
+    fn identifier(&mut self, expected: &str) -> Result<String> {
+        let word = self.take(Kind::Word, expected)?;
+        if word.contains(['.', ':', '<']) {
+            return Err(self.error(format!("expected {expected}, but '{word}' is not an identifier")));
+        }
+        Ok(word.into())
+    }
+
+    fn plan(&mut self) -> Result<Plan> {
+        let name = self.identifier("a plan such as 'F = first(x, t); second(t, y)'")?;
+        let location = self.location.clone();
+        self.expect("=", "'=' after the fused kernel's name")?;
+        let mut plan = Plan { name, stages: Vec::new(), temps: Vec::new(), coarsening: 1, location };
+        loop {
+            while self.accept(";") {}
+            match (self.peek(0), self.peek(1)) {
+                (None, _) | (_, Some("=")) if plan.stages.is_empty() => return Err(self.unexpected("a kernel's call")),
+                (None, _) | (_, Some("=")) => return Ok(plan),
+                (Some("temp"), next) if next != Some("(") => self.temps(&mut plan)?,
+                (Some("coarsen"), next) if next != Some("(") => self.coarsening(&mut plan)?,
+                _ => plan.stages.push(self.stage()?),
+            }
+        }
+    }
+
+    fn temps(&mut self, plan: &mut Plan) -> Result<()> {
+        self.advance();
+        loop {
+            let name = self.identifier("a buffer's name after 'temp'")?;
+            if !plan.temps.contains(&name) {
+                plan.temps.push(name);
+            }
+            if !self.accept(",") {
+                return Ok(());
+            }
+        }
+    }
+
+    fn coarsening(&mut self, plan: &mut Plan) -> Result<()> {
+        self.advance();
+        let text = self.take(Kind::Number, "a factor after 'coarsen'")?;
+        match text.parse().ok().filter(|factor| FACTORS.contains(factor)) {
+            _ if plan.coarsening != 1 => return Err(self.error("a plan takes one 'coarsen'".into())),
+            Some(factor) => plan.coarsening = factor,
+            None => return Err(self.error(format!("the factor of 'coarsen' is 1, 2, 4, 8 or 16, not {text}"))),
+        }
+        Ok(())
+    }
+
+    fn stage(&mut self) -> Result<StageCall> {
+        let kernel = self.take(Kind::Word, "a kernel's call, 'temp' or 'coarsen'")?.to_owned();
+        let location = self.location.clone();
+        if !self.accept("(") {
+            let forms = "a stage is 'kernel(arguments)', and the other items are 'temp a, b' and 'coarsen 4'";
+            return Err(self.error(format!("expected '(' after '{kernel}': {forms}")));
+        }
+        let mut arguments = Vec::new();
+        while !self.accept(")") {
+            arguments.push(self.operand()?);
+            if self.peek(0) != Some(")") {
+                self.expect(",", "',' or ')'")?;
+            }
+        }
+        Ok(StageCall { kernel, arguments, location })
+    }
+
+    fn operand(&mut self) -> Result<Operand> {
+        if self.rest.first().is_some_and(|token| token.kind == Kind::Number) {
+            return number(self.advance()).map_err(|problem| self.error(problem));
+        }
+        let name = self.identifier("a name or a number")?;
+        Ok(match name.as_str() {
+            "null" | "NULL" | "nullptr" => Operand::Null,
+            "true" => Operand::Integer(1),
+            "false" => Operand::Integer(0),
+            _ => Operand::Name(name),
+        })
+    }
+}
+
+/// C's decimal and hexadecimal literals, with a sign. A suffix is ignored: the parameter gives the type.
+fn number(text: &str) -> Result<Operand, String> {
+    let lower = text.to_ascii_lowercase();
+    let (sign, digits) = lower.strip_prefix('-').map_or((1, lower.strip_prefix('+').unwrap_or(&lower)), |d| (-1, d));
+    let whole = digits.trim_end_matches(['u', 'l']);
+    let integer = match whole.strip_prefix("0x") {
+        Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16).ok(),
+        None if whole.len() > 1 && whole.starts_with('0') && whole.bytes().all(|byte| byte.is_ascii_digit()) => {
+            return Err(format!("'{text}' is octal in C; write it in decimal without the leading zero"));
+        }
+        None => whole.parse().ok(),
+    };
+    let real = || Some(lower.strip_suffix('f').unwrap_or(&lower)).filter(|real| real.parse().is_ok_and(f64::is_finite));
+    let integer = integer.map(|value| Operand::Integer(sign * i128::from(value)));
+    integer.or_else(|| Some(Operand::Real(real()?.into()))).ok_or_else(|| format!("'{text}' is not a number"))
+}

@@ -1,0 +1,212 @@
+//! Matches a plan's words with the module: kernels for its stages, types for its names, constants for its literals.
+
+use std::collections::HashMap;
+
+use super::report::Fusion;
+use crate::analysis::footprint::algebra::Groups;
+use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject, volume};
+use crate::kernel::grid_plan::{Operand, Plan, StageCall};
+use crate::llvm::{Error, Module, Result, Type, TypeKind, Value};
+use crate::target::limits::{Profile, Resource};
+use crate::target::{self, Target};
+
+/// A module's kernels, by each name that a plan may use: the symbol, or the C++ name with or without namespaces and
+/// template arguments.
+pub struct Kernels {
+    module: Module,
+    by_name: HashMap<String, Vec<GridKernel>>,
+}
+
+fn without_spaces(name: &str) -> String {
+    name.split_whitespace().collect()
+}
+
+impl Kernels {
+    pub fn of(module: Module) -> Kernels {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for kernel in GridKernel::all(module) {
+            let full = without_spaces(&kernel.function.source_name());
+            let (path, arguments) = full.split_at(full.find('<').unwrap_or(full.len()));
+            let base = path.rsplit("::").next().unwrap_or(path);
+            let mut names = vec![kernel.function.name(), path.into(), base.into(), format!("{base}{arguments}")];
+            names.push(full);
+            names.sort();
+            names.dedup();
+            names.into_iter().for_each(|name| by_name.entry(name).or_default().push(kernel.clone()));
+        }
+        Kernels { module, by_name }
+    }
+
+    fn find(&self, name: &str) -> Result<GridKernel> {
+        let candidates = self.by_name.get(&without_spaces(name)).map_or(&[][..], Vec::as_slice);
+        let exact = candidates.iter().find(|kernel| kernel.function.name() == name);
+        let is_fused = |function| Fusion::read(Subject::Kernel(function)).is_ok_and(|fusion| fusion.is_some());
+        Err(Error::new(match (exact.map_or(candidates, std::slice::from_ref), self.module.function(name)) {
+            (_, Some(function)) if is_fused(function) => format!("'{name}' is itself fused; list its stages instead"),
+            ([only], _) => return Ok(only.clone()),
+            ([], Some(function)) if function.is_defined() => format!("'{name}' is a function, not a kernel"),
+            ([], _) => format!("there is no kernel '{name}'; if it is in another file, add that with -kerf-source"),
+            (several, _) => {
+                let symbols: Vec<_> = several.iter().map(|kernel| kernel.function.name()).collect();
+                format!("several kernels are called '{name}'; name one by its symbol: {}", symbols.join(", "))
+            }
+        }))
+    }
+}
+
+pub struct Binding<'a> {
+    pub plan: &'a Plan,
+    pub module: Module,
+    pub target: &'static Target,
+    /// In order of first use, temporaries included.
+    pub names: Vec<Name>,
+    pub stages: Vec<BoundStage>,
+    pub required_group_size: Option<[u32; 3]>,
+}
+
+pub struct Name {
+    pub text: String,
+    /// The first parameter that it is passed to.
+    pub first: Argument,
+    pub is_temp: bool,
+}
+
+pub struct BoundStage {
+    pub kernel: GridKernel,
+    pub arguments: Vec<Actual>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Actual {
+    Name(usize),
+    Constant(Value),
+}
+
+impl<'a> Binding<'a> {
+    pub fn new(kernels: &Kernels, plan: &'a Plan) -> Result<Binding<'a>> {
+        let module = kernels.module;
+        let Some(target) = target::of(module) else {
+            let triple = module.triple();
+            return Err(Error::new(format!("grid kernels are for spir, spirv, nvptx and amdgcn, not for '{triple}'")));
+        };
+        if module.symbol(&plan.name).is_some() {
+            return Err(Error::new("that name is taken; choose a different one"));
+        }
+        let mut binding =
+            Binding { plan, module, target, names: Vec::new(), stages: Vec::new(), required_group_size: None };
+        for call in &plan.stages {
+            binding.add_stage(kernels, call).map_err(|error| error.located(Some(call.location.clone())))?;
+        }
+        plan.temps.iter().try_for_each(|temp| binding.mark_temp(temp))?;
+        binding.required_group_size = binding.agree_on_group_size()?;
+        Ok(binding)
+    }
+
+    /// The fused kernel's parameters, each with its index among the names.
+    pub fn parameters(&self) -> impl Iterator<Item = (usize, &Name)> {
+        self.names.iter().enumerate().filter(|(_, name)| !name.is_temp)
+    }
+
+    pub fn groups(&self) -> Groups {
+        let at_most = Profile::named(self.target.name).and_then(|device| device.limits().get(Resource::GroupSize));
+        Groups { required: self.required_group_size, at_most }
+    }
+
+    /// For messages. A kernel that the plan uses twice gets its position too.
+    pub fn stage_name(&self, index: usize) -> String {
+        let name = &self.plan.stages[index].kernel;
+        match self.plan.stages.iter().filter(|stage| stage.kernel == *name).count() {
+            1 => format!("'{name}'"),
+            _ => format!("'{name}' (stage {})", index + 1),
+        }
+    }
+
+    fn add_stage(&mut self, kernels: &Kernels, call: &StageCall) -> Result<()> {
+        let kernel = kernels.find(&call.kernel)?;
+        let (formals, name) = (kernel.arguments(), &call.kernel);
+        if formals.len() != call.arguments.len() {
+            let (wanted, given) = (formals.len(), call.arguments.len());
+            return Err(Error::new(format!("'{name}' takes {wanted} arguments, but the plan gives it {given}")));
+        }
+        let mut arguments = Vec::new();
+        for (formal, operand) in formals.into_iter().zip(&call.arguments) {
+            let place = format!("argument {} of '{name}' is {}", formal.param.index() + 1, describe(&formal));
+            arguments
+                .push(self.bind(formal, operand).map_err(|problem| Error::new(format!("{place}, but {problem}")))?);
+        }
+        self.stages.push(BoundStage { kernel, arguments });
+        Ok(())
+    }
+
+    fn bind(&mut self, formal: Argument, operand: &Operand) -> Result<Actual, String> {
+        let Operand::Name(text) = operand else {
+            return literal(&formal, operand).map(Actual::Constant).ok_or(format!("{operand} does not fit that"));
+        };
+        let Some(index) = self.names.iter().position(|name| name.text == *text) else {
+            self.names.push(Name { text: text.clone(), first: formal, is_temp: false });
+            return Ok(Actual::Name(self.names.len() - 1));
+        };
+        let first = &self.names[index].first;
+        let is_same = first.param.ty() == formal.param.ty() && first.kind == formal.kind;
+        is_same.then_some(Actual::Name(index)).ok_or(format!("'{text}' was first used as {}", describe(first)))
+    }
+
+    fn mark_temp(&mut self, temp: &str) -> Result<()> {
+        let Some(name) = self.names.iter_mut().find(|name| name.text == temp) else {
+            return Err(Error::new(format!("no stage takes the temporary '{temp}'")));
+        };
+        name.is_temp = matches!(name.first.kind, ArgumentKind::Buffer(Space::Global | Space::Generic));
+        let problem =
+            || Error::new(format!("a temporary is a global buffer, but '{temp}' is {}", describe(&name.first)));
+        name.is_temp.then_some(()).ok_or_else(problem)
+    }
+
+    fn agree_on_group_size(&self) -> Result<Option<[u32; 3]>> {
+        let kernels = || self.stages.iter().map(|stage| &stage.kernel).enumerate();
+        let Some((first, size)) = kernels().find_map(|(index, kernel)| Some((index, kernel.required_group_size?)))
+        else {
+            return Ok(None);
+        };
+        let spell = |[x, y, z]: [u32; 3]| format!("{x}x{y}x{z}");
+        for (index, kernel) in kernels() {
+            let wish = match (kernel.required_group_size, kernel.max_group_size) {
+                (Some(other), _) if other != size => format!("requires {}", spell(other)),
+                (_, Some(most)) if most < volume(size) => format!("allows at most {most} work-items"),
+                _ => continue,
+            };
+            let (first, other, size) = (self.stage_name(first), self.stage_name(index), spell(size));
+            let message =
+                format!("{first} requires work-groups of {size}, but {other} {wish}; one launch has one size");
+            return Err(Error::new(message).at(kernel.function.value()));
+        }
+        Ok(Some(size))
+    }
+}
+
+fn describe(argument: &Argument) -> String {
+    match argument.kind {
+        ArgumentKind::Buffer(Space::Generic) => "a buffer".into(),
+        ArgumentKind::Buffer(space) => format!("a {space} buffer"),
+        ArgumentKind::Local => "a local buffer".into(),
+        ArgumentKind::Value(ty) => format!("a value of type {}", argument.type_name.clone().unwrap_or(ty.to_string())),
+        _ => format!("of type {}", argument.type_name.clone().unwrap_or(argument.param.ty().to_string())),
+    }
+}
+
+fn literal(formal: &Argument, operand: &Operand) -> Option<Value> {
+    let ty = formal.param.ty();
+    match (ty.kind(), operand) {
+        (_, Operand::Null | Operand::Integer(0)) if matches!(formal.kind, ArgumentKind::Buffer(_)) => Some(ty.zero()),
+        // IR does not say whether an integer is signed.
+        (TypeKind::Int { bits: bits @ ..=64 }, &Operand::Integer(value)) => {
+            (-(1 << (bits - 1))..1 << bits).contains(&value).then(|| ty.const_int(value as u64))
+        }
+        (TypeKind::Float { bits }, Operand::Integer(_) | Operand::Real(_)) => real(ty, bits, &operand.to_string()),
+        _ => None,
+    }
+}
+
+fn real(ty: Type, bits: u32, digits: &str) -> Option<Value> {
+    let value = if bits == 32 { digits.parse::<f32>().ok()?.into() } else { digits.parse().ok()? };
+    Some(ty.const_float(value)).filter(|constant| constant.as_f64().is_some_and(f64::is_finite))
+}

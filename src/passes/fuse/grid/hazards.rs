@@ -1,0 +1,94 @@
+//! The proof that no work-item depends on another across stages, or only on those of its own work-group.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::stage::{Site, Stages};
+use crate::analysis::footprint::algebra::Ceiling;
+use crate::analysis::footprint::{Object, Sharing, overlap};
+use crate::analysis::origin::AccessKind;
+use crate::llvm::{Error, Result};
+
+/// Every pair of accesses to one buffer is compared, so their number has a limit.
+const MAX_PAIRS: usize = 1 << 18;
+
+/// Two accesses of different stages, one a write, that may touch the same byte.
+pub struct Dependence {
+    pub earlier: Site,
+    pub later: Site,
+    pub sharing: Sharing,
+}
+
+#[derive(Default)]
+pub struct Hazards {
+    pub dependences: Vec<Dependence>,
+    /// The stages that a barrier must precede, ascending.
+    pub barriers: Vec<usize>,
+    /// What the proof asks of the launch.
+    pub conditions: IndexSet<Ceiling>,
+    pairs: usize,
+}
+
+impl Hazards {
+    pub fn find(stages: &Stages) -> Result<Hazards> {
+        let mut hazards = Hazards::default();
+        let mut by_object: IndexMap<Object, Vec<Site>> = IndexMap::new();
+        for site in stages.sites().filter(|&site| stages.written.contains(&stages.touch(site).object)) {
+            let seen = by_object.entry(stages.touch(site).object).or_default();
+            for &earlier in seen.iter().take_while(|earlier| earlier.stage < site.stage) {
+                hazards.add(stages, earlier, site)?;
+            }
+            seen.push(site);
+        }
+        Ok(hazards)
+    }
+
+    /// Pairs come in the order of their later stage, so putting each barrier as late as possible needs the fewest.
+    fn add(&mut self, stages: &Stages, earlier: Site, later: Site) -> Result<()> {
+        let touches = [earlier, later].map(|site| stages.touch(site));
+        if !touches.iter().any(|touch| touch.writes()) {
+            return Ok(());
+        }
+        let is_atomic = touches.iter().any(|touch| touch.kind == AccessKind::Update);
+        let sharing = match () {
+            // The later stage reuses the memory, so the earlier one must be done with it.
+            () if touches[0].is_local => Sharing::Group,
+            () if is_atomic => Sharing::Unknown,
+            () => self.compare(stages, earlier, later)?,
+        };
+        match sharing {
+            Sharing::Nobody => return Ok(()),
+            Sharing::Unknown => return Err(race(stages, earlier, later, is_atomic)),
+            Sharing::Group if self.barriers.last().is_none_or(|&last| last <= earlier.stage) => {
+                self.barriers.push(later.stage);
+            }
+            _ => {}
+        }
+        self.dependences.push(Dependence { earlier, later, sharing });
+        Ok(())
+    }
+
+    /// Also notes the conditions that the answer rests on.
+    pub fn compare(&mut self, stages: &Stages, first: Site, second: Site) -> Result<Sharing> {
+        self.pairs += 1;
+        if self.pairs > MAX_PAIRS {
+            return Err(Error::new(format!("it has over {MAX_PAIRS} pairs of accesses to compare; split the plan")));
+        }
+        let (Some(left), Some(right)) = (stages.span(first), stages.span(second)) else { return Ok(Sharing::Unknown) };
+        for (site, span) in [(first, left), (second, right)] {
+            self.conditions.extend(stages.footprints[site.stage].conditions.iter().chain(&span.conditions).cloned());
+        }
+        Ok(overlap(stages.atoms, stages.dimensions, left, right))
+    }
+}
+
+fn race(stages: &Stages, earlier: Site, later: Site, is_atomic: bool) -> Error {
+    let [first, second] = [earlier, later].map(|site| stages.binding.stage_name(site.stage));
+    let object = stages.object_name(stages.touch(later).object);
+    let problem = match (stages.touch(earlier).writes(), stages.touch(later).writes()) {
+        _ if is_atomic => format!("{first} and {second} share '{object}' through atomic or volatile accesses"),
+        (true, false) => format!("{second} may read bytes of '{object}' that another work-item writes in {first}"),
+        (true, true) => format!("{second} may overwrite bytes of '{object}' that another work-item writes in {first}"),
+        (false, _) => format!("{second} may overwrite bytes of '{object}' that another work-item reads in {first}"),
+    };
+    stages.refusal(&problem, &[earlier, later], &format!("end the plan before {second}, and launch that separately"))
+}

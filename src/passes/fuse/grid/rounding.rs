@@ -1,0 +1,41 @@
+//! A product that one stage stored was rounded. Contracted with the next stage's sum into an `fma`, it would not be, and
+//! the fused kernel's results would differ from the separate launches' in the last bit.
+
+use indexmap::IndexSet;
+
+use super::hazards::Hazards;
+use super::stage::Stages;
+use crate::llvm::{Builder, Inst, Opcode, TypeKind};
+use crate::target::nvptx;
+
+pub fn keep(stages: &Stages, hazards: &Hazards) {
+    use Opcode::*;
+    let stores = hazards.dependences.iter().map(|each| stages.touch(each.earlier).inst).filter(|inst| inst.is(Store));
+    let (mut pending, mut stored): (Vec<_>, _) = (stores.map(|store| store.operand(0)).collect(), IndexSet::new());
+    while let Some(value) = pending.pop() {
+        if let Some(inst) = value.as_inst().filter(|&inst| stored.insert(inst))
+            && let Phi | Select | FNeg | FPExt | BitCast | Freeze | InsertElement | ExtractElement | ShuffleVector =
+                inst.op()
+        {
+            pending.extend(inst.operands());
+        }
+    }
+    for product in stored.into_iter().filter(|inst| inst.is(FMul)) {
+        if product.forbid_contraction() && stages.binding.target.name == nvptx::TARGET.name {
+            round_explicitly(product);
+        }
+    }
+}
+
+/// clang's CUDA back end, and then the driver, contract every `mul` that does not name its rounding mode.
+fn round_explicitly(product: Inst) {
+    let flushes =
+        product.function().setting("denormal-fp-math-f32").is_some_and(|mode| mode.starts_with("preserve-sign"));
+    let intrinsic = match product.ty().kind() {
+        TypeKind::Float { bits: 32 } if flushes => "llvm.nvvm.mul.rn.ftz.f",
+        TypeKind::Float { bits: 32 } => "llvm.nvvm.mul.rn.f",
+        TypeKind::Float { bits: 64 } => "llvm.nvvm.mul.rn.d",
+        _ => return,
+    };
+    product.replace_with(Builder::before(product).intrinsic(intrinsic, &[], &[product.operand(0), product.operand(1)]));
+}

@@ -1,0 +1,131 @@
+//! The fused kernel's declaration: parameters, attributes, and the metadata that OpenCL runtimes read.
+
+use super::binding::{Binding, Name};
+use super::hazards::Hazards;
+use super::stage::Stages;
+use crate::analysis::footprint::Object;
+use crate::analysis::origin::AccessKind;
+use crate::kernel::grid::ArgumentKind;
+use crate::llvm::for_work_items::BlockSize;
+use crate::llvm::{Attributed, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Place, Result};
+use crate::target::nvptx;
+
+/// Settings of which one kernel has one value, and which change what it computes or where it can run.
+const MUST_AGREE: &[&str] =
+    &["target-cpu", "target-features", "denormal-fp-math", "denormal-fp-math-f32", "amdgpu-ieee", "nvvm.cluster_dim"];
+const SIZE_SETTINGS: &[&str] = &["nvvm.reqntid", "nvvm.maxntid", "amdgpu-flat-work-group-size"];
+/// Those that say how an argument is passed. The others describe what one stage does with it.
+const PASSING: &[&str] = &["byval", "byref", "align", "signext", "zeroext", "inreg", "noundef"];
+const ARGUMENT_LISTS: &[&str] = &["addr_space", "access_qual", "type", "base_type", "type_qual"];
+const SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
+
+pub fn declare(binding: &Binding) -> Result<Function> {
+    let (module, first) = (binding.module, binding.stages[0].kernel.function);
+    let types: Vec<_> = binding.parameters().map(|(_, name)| name.first.param.ty()).collect();
+    let kernel = module.add_function(&binding.plan.name, module.context().void().function(&types), Linkage::External);
+    kernel.set_calling_convention(binding.target.kernel_convention);
+    ["convergent", "nounwind"].into_iter().for_each(|flag| kernel.add_flag(flag));
+    if first.calling_convention() == CallingConvention::AMDGPU_KERNEL {
+        kernel.set_visibility(GlobalVisibility::Protected);
+    }
+    let mut functions = binding.stages.iter().map(|stage| stage.kernel.function);
+    kernel.describe_like(functions.find(|function| function.location().is_some()).unwrap_or(first));
+    share_settings(kernel, binding)?;
+    limit_group_size(kernel, binding);
+    for (param, (_, name)) in kernel.params().zip(binding.parameters()) {
+        let model = name.first.param;
+        let marks = model.function().attributes(Place::Param(model.index()));
+        let marks = marks.into_iter().filter(|attribute| attribute.key_and_value().is_some());
+        PASSING.iter().filter_map(|key| model.attribute(key)).chain(marks).for_each(|each| param.add_attribute(each));
+        param.set_name(&name.text);
+    }
+    list_arguments(kernel, binding);
+    Ok(kernel)
+}
+
+/// Keeps the settings that all stages have. Any other is a promise about one stage, such as an id that it does not read.
+fn share_settings(kernel: Function, binding: &Binding) -> Result<()> {
+    let functions: Vec<_> = binding.stages.iter().map(|stage| stage.kernel.function).collect();
+    let differs = |key: &str| functions.iter().position(|function| function.setting(key) != functions[0].setting(key));
+    let clash = |first, other, what: &str| {
+        let (first, other) = (binding.stage_name(first), binding.stage_name(other));
+        Err(Error::new(format!("{first} and {other} differ in {what}; compile them with the same options")))
+    };
+    if let Some((key, other)) = MUST_AGREE.iter().find_map(|key| Some((key, differs(key)?))) {
+        return clash(0, other, &format!("'{key}'"));
+    }
+    for (key, value) in functions[0].attributes(Place::Function).iter().filter_map(|each| each.key_and_value()) {
+        if differs(&key).is_none() && !SIZE_SETTINGS.contains(&key.as_str()) {
+            kernel.set_setting(&key, &value);
+        }
+    }
+    let mut sizes = functions.iter().enumerate().filter_map(|(index, f)| Some((index, f.metadata(SUB_GROUP_SIZE)?)));
+    let Some((first, size)) = sizes.next() else { return Ok(()) };
+    kernel.set_metadata(SUB_GROUP_SIZE, size);
+    sizes.find(|&(_, other)| other != size).map_or(Ok(()), |(other, _)| clash(first, other, "their sub-group size"))
+}
+
+/// Takes over the limits of the stage that has the tightest.
+fn limit_group_size(kernel: Function, binding: &Binding) {
+    let kernels = binding.stages.iter().map(|stage| &stage.kernel);
+    let tightest =
+        kernels.min_by_key(|each| (each.required_group_size.is_none(), each.max_group_size.unwrap_or(u64::MAX)));
+    let model = tightest.expect("a plan has a stage");
+    for key in SIZE_SETTINGS {
+        model.function.setting(key).inspect(|value| kernel.set_setting(key, value));
+    }
+    let required = model.function.metadata("reqd_work_group_size");
+    required.inspect(|&size| kernel.set_metadata("reqd_work_group_size", size));
+    // Older versions of LLVM keep NVPTX's limits outside the function.
+    if binding.target.name == nvptx::TARGET.name && required.is_none() {
+        let exactly = model.required_group_size.map(|size| (BlockSize::Exactly, size));
+        let at_most = || Some((BlockSize::AtMost, [model.max_group_size?.try_into().ok()?, 1, 1]));
+        exactly.or_else(at_most).map(|(kind, size)| kernel.set_block_size(kind, size));
+    }
+}
+
+fn list_arguments(kernel: Function, binding: &Binding) {
+    let context = kernel.context();
+    if !binding.stages.iter().all(|stage| is_opencl(stage.kernel.function)) {
+        return;
+    }
+    for list in ARGUMENT_LISTS.iter().map(|list| format!("kernel_arg_{list}")) {
+        let entry = |(_, name): (usize, &Name)| {
+            let param = name.first.param;
+            param.function().metadata(&list)?.as_tuple()?.get(param.index()).copied()
+        };
+        if let Some(entries) = binding.parameters().map(entry).collect::<Option<Vec<_>>>() {
+            kernel.set_metadata(&list, context.md_tuple(&entries));
+        }
+    }
+    let names: Vec<_> = binding.parameters().map(|(_, name)| name.text.as_str()).collect();
+    kernel.set_metadata("kernel_arg_name", context.md_strings(&names));
+}
+
+pub fn is_opencl(kernel: Function) -> bool {
+    kernel.metadata("kernel_arg_addr_space").is_some()
+}
+
+/// Says what is known of the buffers once the stages have been read.
+pub fn describe_buffers(kernel: Function, stages: &Stages, hazards: &Hazards) {
+    // LLVM moves accesses through a `noalias` pointer across barriers, although other work-items write there.
+    let communicates = !hazards.barriers.is_empty()
+        || stages.footprints.iter().map(|footprint| &footprint.effects).any(|effects| {
+            !effects.collectives.is_empty() || effects.touches.iter().any(|touch| touch.kind == AccessKind::Update)
+        });
+    let context = kernel.context();
+    let mut qualifiers = kernel.metadata("kernel_arg_type_qual").and_then(Metadata::as_tuple).unwrap_or_default();
+    for (param, (index, name)) in kernel.params().zip(stages.binding.parameters()) {
+        let is_written = stages.written.contains(&Object::Argument(index));
+        if matches!(name.first.kind, ArgumentKind::Buffer(_)) && !(is_written && communicates) {
+            param.add_attribute(context.flag_attribute("noalias"));
+        }
+        if let Some(words) = qualifiers.get_mut(param.index()).filter(|_| is_written) {
+            let is_volatile = words.as_string().is_some_and(|words| words.contains("volatile"));
+            *words = context.md_string(if is_volatile { "volatile" } else { "" });
+        }
+    }
+    if !qualifiers.is_empty() {
+        kernel.set_metadata("kernel_arg_type_qual", context.md_tuple(&qualifiers));
+    }
+}
