@@ -19,12 +19,15 @@ target triple = "amdgcn-amd-amdhsa"
 ; Somebody else has a say in these.
 ; CHECK: @host = addrspace(4) externally_initialized constant i32 0
 ; CHECK: @weak = weak addrspace(4) constant i32 0
+; CHECK: @grouped = addrspace(4) constant i32 0, comdat
 ; CHECK: @foreign = external addrspace(4) constant i32
 ; CHECK: @placed = internal addrspace(4) constant i32 0, section "mine"
 ; CHECK: @format = private addrspace(4) constant
 ; CHECK: @llvm.used = {{.*}}@listed
 @host = addrspace(4) externally_initialized constant i32 0
 @weak = weak addrspace(4) constant i32 0
+$grouped = comdat any
+@grouped = addrspace(4) constant i32 0, comdat
 @foreign = external addrspace(4) constant i32
 @placed = internal addrspace(4) constant i32 0, section "mine"
 @format = private addrspace(4) constant [3 x i8] c"hi\00"
@@ -55,6 +58,7 @@ define amdgpu_kernel void @one() {
   load volatile i8, ptr addrspace(4) @listed
   load volatile i32, ptr addrspace(4) @host
   load volatile i32, ptr addrspace(4) @weak
+  load volatile i32, ptr addrspace(4) @grouped
   load volatile i32, ptr addrspace(4) @foreign
   load volatile i32, ptr addrspace(4) @placed
   call i32 (ptr addrspace(4), ...) @printf(ptr addrspace(4) @format)

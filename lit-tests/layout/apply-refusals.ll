@@ -35,6 +35,9 @@
 ; RUN: sed '/^@sole/s/$/, !absolute_symbol !{i64 0, i64 1}/' %s | %{fails}=FIXED
 ; FIXED: cannot move 'sole' into 'one.local': it has a fixed address already
 
+; RUN: sed '/^  store.*@shared/s/$/\nindirectbr ptr poison, [label %end]\nend:/' %s | %{fails}=JUMP
+; JUMP: its own 'shared': 'helper' cannot be copied; replace its computed goto with a switch
+
 ; RUN: not test -e %t.json
 
 target triple = "spir64"

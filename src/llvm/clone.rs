@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use super::sys::core::{LLVMGetLastFunction, LLVMGetNextFunction};
 use super::sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use super::text::{Found, collect_values, walk};
-use super::{Call, Function, Module, Type, types};
+use super::{Call, Function, Module, Opcode, Type, types};
 
 unsafe extern "C" {
     fn kerf_clone_function(original: LLVMValueRef, extra: *mut LLVMTypeRef, count: usize) -> LLVMValueRef;
@@ -23,6 +23,11 @@ impl Function {
         let copy = Function::from_raw(unsafe { kerf_clone_function(self.raw(), types::raw(extra), extra.len()) });
         copy.set_name(name);
         copy
+    }
+
+    /// Whether a copy would jump to the original's blocks, whose addresses may be stored anywhere.
+    pub fn has_computed_jump(self) -> bool {
+        self.instructions().any(|inst| inst.is(Opcode::IndirectBr))
     }
 
     /// An internal copy.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::sys::comdat::LLVMGetComdat;
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
 use super::sys::target::{LLVMPreferredAlignmentOfGlobal, LLVMTargetDataRef};
@@ -86,6 +87,11 @@ impl Global {
     pub fn preferred_align(self) -> u64 {
         assert!(self.is_defined());
         unsafe { LLVMPreferredAlignmentOfGlobal(self.module().data_layout().0, self.raw()) }.into()
+    }
+
+    /// Whether the linker may keep another module's copy of it instead.
+    pub fn is_in_comdat(self) -> bool {
+        !unsafe { LLVMGetComdat(self.raw()) }.is_null()
     }
 
     /// The constant address of the byte at `offset`.

@@ -169,6 +169,7 @@ fn has_fixed_contents(variable: Global) -> bool {
         && variable.is_final()
         && !variable.is_externally_initialized()
         && !variable.is_thread_local()
+        && !variable.is_in_comdat()
         && variable.section().is_empty()
 }
 

@@ -40,9 +40,12 @@ impl Versions {
         }
         let sized: HashSet<_> = kernels.values().flatten().collect();
         let all_kernels: HashSet<_> = GridKernel::all(module).map(|kernel| kernel.function).collect();
-        let is_entry = |f: &Function| !sized.contains(f) && (all_kernels.contains(f) || has_unknown_callers(*f));
+        let jumpers: HashSet<_> = dependent.iter().filter(|function| function.has_computed_jump()).collect();
+        let is_open = |f: &Function| all_kernels.contains(f) || jumpers.contains(f) || has_unknown_callers(*f);
+        let is_entry = |f: &Function| !sized.contains(f) && is_open(f);
         let open = with_callees(module.functions().filter(is_entry), |callee| dependent.contains(&callee));
-        let can_copy = |helper: Function| helper.is_final() && !all_kernels.contains(&helper);
+        let can_copy =
+            |helper: Function| helper.is_final() && !all_kernels.contains(&helper) && !jumpers.contains(&helper);
 
         let mut versions = Versions::default();
         for (size, kernels) in &kernels {

@@ -32,9 +32,15 @@ impl Sharing {
             let affected = with_callers(users.functions.clone());
             for (layout, arrays) in kernels {
                 let kernel = layout.kernel.function;
-                arrays.into_iter().try_for_each(|array| exposure.check(layout, array))?;
+                arrays.iter().try_for_each(|&array| exposure.check(layout, array))?;
                 users.check(layout)?;
-                helpers.insert(kernel, helpers_of(kernel, &affected));
+                let copied = helpers_of(kernel, &affected);
+                if let Some(helper) = copied.iter().find(|helper| helper.has_computed_jump()) {
+                    let cause =
+                        format!("'{}' cannot be copied; replace its computed goto with a switch", helper.name());
+                    return Err(refusal(kernel, arrays[0], &cause));
+                }
+                helpers.insert(kernel, copied);
             }
         }
         Ok(Sharing { arrays, helpers })
