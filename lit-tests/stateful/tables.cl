@@ -27,3 +27,16 @@ kernel void bytes_changed(global float *r, global float *g, int i, int j) {
   ((char *)all)[j] = 0;
   *all[i] = 1;
 }
+
+typedef struct { global float *data; float sums[32]; } context;
+__attribute__((noinline)) static void add(context *to, int i) { to->sums[i & 31] += to->data[i]; }
+
+// The array keeps the structure in memory, but cannot overwrite the field beside it.
+// CHECK-LABEL: spir_kernel void @beside_array(
+// CHECK:       load float, ptr addrspace(131072)
+// CHECK:       store float {{.*}}, ptr addrspace(131072)
+kernel void beside_array(global float *data, int i, int j) {
+  context state = {data};
+  add(&state, i);
+  *state.data = state.sums[j];
+}

@@ -11,10 +11,12 @@ FAR = 3 << 30
 PRELUDE = """
 typedef struct { uint x; uchar y[4]; ushort z[2]; uint w; } item;
 typedef struct { global uint *first, *second; } pair;
+typedef struct { global uint *first; uint own[4]; global uint *second; } context;
 #define AT(p, bytes) ((global uint *)((global uchar *)(p) + (bytes)))
 __attribute__((noinline)) static uint peek(const uint *p, int i) { return p[i]; }
 __attribute__((noinline)) static void poke(global uint *p, int i, uint v) { p[i] ^= v; }
 __attribute__((noinline)) static global uint *pick(const pair *of, uint v) { return v & 1 ? of->first : of->second; }
+__attribute__((noinline)) static uint mix_in(context *of, uint v) { return of->own[v & 3] += *of->first ^ *of->second; }
 """
 PARAMETERS = (
     "global uint *a, global uint *b, global uchar *c, constant uint *t, int s, uint u, ulong far, ulong huge, uint wide"
@@ -100,6 +102,7 @@ class _Writer:
             f"{{ pair both = {{{p}, {q}}}; {first} = pick(&both, v); }}",
             f"{{ uint own = v, *any = v & 4 ? (uint *){p} : &own; v += *any; }}",
             f"{{ global uint *o[] = {{{p}, q, r}}; o[u % 3] += 1; {first} = o[v % 3]; }}",
+            f"{{ context o = {{{p}, {{1, 2}}, r}}; v += mix_in(&o, v); if (v & 8) o.first = {q}; v += mix_in(&o, v); }}",
             f"v += __sync_fetch_and_add({p}, v);",
             f"v += atomic_add({p}, v);",
             f"{{ uint4 o = vload4({self.one_of('0', 'u', 'id')}, {p}); v += o.x + o.w * 3; }}",

@@ -68,6 +68,10 @@ impl Buffers {
         matches!(self.arguments[index].0.kind, ArgumentKind::Buffer(_))
     }
 
+    pub fn is_global(&self, index: usize) -> bool {
+        self.arguments[index].0.kind == ArgumentKind::Buffer(Space::Global)
+    }
+
     pub fn is_constant(&self, index: usize) -> bool {
         self.arguments[index].0.kind == ArgumentKind::Buffer(Space::Constant)
     }

@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 
 use super::buffers::Buffers;
 use super::settings::Settings;
-use crate::analysis::origin::{Access, AccessKind, Extent, Origins};
+use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
 use crate::analysis::reachability::Reachable;
-use crate::llvm::{Attributed, Builder, Call, Function, Inst, Linkage, Module, Place, Result, Value};
+use crate::llvm::{Attributed, Builder, Call, Function, Inst, Linkage, Module, Opcode, Place, Result, Value};
 use crate::passes::vulkan::{builtins, sync};
 use crate::target;
 
@@ -41,6 +41,7 @@ impl Library {
         if !self.is_active {
             return false;
         }
+        fold_space_tests(draft, buffers);
         let origins = Origins::of(draft);
         let on_buffer = |arg: Value| arg.ty().is_pointer() && buffers.is_behind(&origins, arg);
         let calls = draft.calls().filter_map(|call| Some((call, call.callee().filter(|callee| !callee.is_defined())?)));
@@ -67,6 +68,30 @@ impl Library {
         !bodies.is_empty()
     }
 }
+
+/// `to_global`, `to_local` and `to_private` of a pointer that is always in a global argument.
+fn fold_space_tests(draft: Function, buffers: &Buffers) {
+    let is_test = |call: &Call| {
+        let is_builtin = |callee: Function| !callee.is_defined() && SPACE_TESTS.contains(&callee.name().as_str());
+        call.callee().is_some_and(is_builtin)
+            && call.ty().is_pointer()
+            && matches!(call.args()[..], [pointer] if pointer.ty().is_pointer())
+    };
+    let tests: Vec<_> = draft.calls().filter(is_test).collect();
+    if tests.is_empty() {
+        return;
+    }
+    let origins = Origins::of(draft);
+    let is_global = |root: &Root| root.as_argument().is_some_and(|param| buffers.is_global(param.index()));
+    let is_known = |call: &Call| origins.few_roots(call.operand(0)).is_some_and(|roots| roots.iter().all(is_global));
+    for call in tests.into_iter().filter(is_known).collect::<Vec<_>>() {
+        let succeeds = call.ty().address_space() == Some(target::spir::TARGET.spaces.global);
+        let cast = || Builder::before(call.inst()).cast(Opcode::AddrSpaceCast, call.operand(0), call.ty());
+        call.inst().replace_with(if succeeds { cast() } else { call.ty().zero() });
+    }
+}
+
+const SPACE_TESTS: &[&str] = &["__to_global", "__to_local", "__to_private"];
 
 fn is_group_copy(function: Function) -> bool {
     let name = function.name();

@@ -31,10 +31,8 @@ impl<'a> Preparer<'a> {
         // They have been read, and would keep their pointers in memory.
         buffers::marks(draft).for_each(|mark| mark.erase());
         self.promote_variables(draft);
-        if !self.settings.mode.is_stock() && tables::open(draft, buffers) {
-            // The old addresses are dead, but would keep SROA away.
-            self.optimizer.run_on(draft, "adce");
-            self.promote_variables(draft);
+        if !self.settings.mode.is_stock() {
+            self.recover_stored_addresses(draft, buffers);
         }
         if self.library.expose(draft, buffers) {
             self.promote_variables(draft);
@@ -59,6 +57,19 @@ impl<'a> Preparer<'a> {
         };
         let all = self.library.has_group_copies(buffers.kernel);
         draft.inline_calls(INLINING_BUDGET, |call, _| all || call.args().into_iter().any(may_carry));
+    }
+
+    /// Deals with the addresses that SROA had to leave in private memory, because something there has a variable index.
+    fn recover_stored_addresses(&self, draft: Function, buffers: &Buffers) {
+        if tables::open(draft, buffers) {
+            // The old addresses are dead, but would keep SROA away.
+            self.optimizer.run_on(draft, "adce");
+            self.promote_variables(draft);
+        }
+        // A field beside an array can still be forwarded from its store.
+        if tables::may_hide_buffers(draft, buffers) {
+            self.optimizer.run_on(draft, "gvn");
+        }
     }
 
     fn promote_variables(&self, draft: Function) {

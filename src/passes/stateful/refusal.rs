@@ -43,6 +43,7 @@ impl Refusal {
                 Some(callee) if callee.is_defined() => {
                     format!("'{}' is recursive, replaceable or too large to inline", callee.name())
                 }
+                Some(callee) if callee.is_intrinsic() => format!("'{}' has no stateful form", callee.name()),
                 Some(callee) => format!("'{}' has no body here; link its library first", callee.name()),
                 None => "the code that it runs is not known".into(),
             },

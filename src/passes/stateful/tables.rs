@@ -8,25 +8,36 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::buffers::Buffers;
-use super::offsets::Twins;
 use crate::analysis::origin::{Access, Escape, Origins, Root};
-use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use crate::llvm::{Function, Inst, Opcode, Use};
+use crate::passes::vulkan::pointer_arrays::{self, Choice};
 
+/// Beyond this, the selects would cost more than a stateless access does.
 const MOST_ENTRIES: u64 = 16;
 
 /// Returns whether it changed anything.
 pub fn open(draft: Function, buffers: &Buffers) -> bool {
     let origins = Origins::of(draft);
-    let mut offsets = Twins::offsets(draft, &origins, |_| draft.context().i32().zero());
-    let mut choices = Vec::new();
-    for (table, accesses) in variable_accesses(&origins, buffers) {
-        let counts: Option<Vec<_>> = accesses.iter().map(|access| entry_count(table, access.inst)).collect();
-        for (access, count) in accesses.iter().zip(counts.unwrap_or_default()) {
-            choices.push((access.inst, table, offsets.of(access.address), count));
-        }
-    }
-    choices.iter().for_each(|&(inst, table, offset, count)| choose(inst, table, offset, count));
-    !choices.is_empty()
+    let choice = |access: &Access| {
+        let is_plain_pointer =
+            access.inst.access().is_some_and(|(_, ty)| ty.is_pointer()) && !access.inst.is_volatile();
+        Choice::of(access, &origins, MOST_ENTRIES).filter(|_| is_plain_pointer)
+    };
+    // One access that stays variable would keep the whole array in memory.
+    let whole_table = |accesses: &Vec<Access>| accesses.iter().map(choice).collect::<Option<Vec<_>>>();
+    let choices: Vec<_> = variable_accesses(&origins, buffers).values().filter_map(whole_table).flatten().collect();
+    pointer_arrays::replace(&choices)
+}
+
+/// Whether a buffer's address is stored, and some access goes through a pointer that was loaded.
+pub fn may_hide_buffers(draft: Function, buffers: &Buffers) -> bool {
+    let origins = Origins::of(draft);
+    let stores_buffer = |&(edge, escape): &(Use, Escape)| {
+        matches!(escape, Escape::Stored) && buffers.is_behind(&origins, edge.user.operand(edge.operand))
+    };
+    let addresses = origins.accesses().iter().map(|access| access.address);
+    origins.escapes().iter().any(stores_buffer)
+        && origins.roots(addresses).iter().any(|root| root.value().is(Opcode::Load))
 }
 
 /// For each stack object that is given a buffer's address and stays in sight, its accesses at variable places.
@@ -55,35 +66,4 @@ fn variable_accesses(origins: &Origins, buffers: &Buffers) -> IndexMap<Inst, Vec
         }
     }
     tables
-}
-
-/// How many places the access may be at, if it is a plain one of a whole pointer and they are few.
-fn entry_count(table: Inst, inst: Inst) -> Option<u64> {
-    let layout = table.function().module().data_layout();
-    let (_, ty) = inst.access().filter(|(_, ty)| ty.is_pointer() && !inst.is_atomic() && !inst.is_volatile())?;
-    let whole = table.allocated_type().filter(|ty| !ty.is_scalable() && table.operand(0).as_u64() == Some(1))?;
-    let size = layout.alloc_size(ty);
-    let count = layout.alloc_size(whole) / size;
-    (inst.align() >= size && table.align() >= size && count <= MOST_ENTRIES).then_some(count)
-}
-
-fn choose(inst: Inst, table: Inst, offset: Value, count: u64) {
-    let builder = Builder::before(inst);
-    let (_, ty) = inst.access().expect("a load or store");
-    let size = builder.module().data_layout().alloc_size(ty);
-    let mut loaded = ty.poison();
-    for at in (0..count).map(|entry| entry * size) {
-        let address = builder.offset(table.value(), at);
-        let is_chosen = builder.icmp(IntPredicate::EQ, offset, builder.i32(at as u32));
-        let held = builder.load(ty, address, size);
-        if inst.is(Opcode::Store) {
-            builder.store(builder.select(is_chosen, inst.operand(0), held), address, size);
-        } else {
-            loaded = if at == 0 { held } else { builder.select(is_chosen, held, loaded) };
-        }
-    }
-    if inst.is(Opcode::Load) {
-        inst.replace_uses_with(loaded);
-    }
-    inst.erase();
 }

@@ -19,7 +19,7 @@ pub mod emit;
 pub mod inline;
 pub mod legalize;
 pub mod memory;
-mod pointer_arrays;
+pub mod pointer_arrays;
 pub mod prepare;
 pub mod report;
 mod restrict;

@@ -23,7 +23,12 @@ pub fn unroll_accesses(function: Function) -> bool {
     let arrays: HashSet<_> = pointer_loads.filter_map(|access| origins.root(access.address)).collect();
     let accesses =
         origins.accesses().iter().filter(|it| origins.root(it.address).is_some_and(|it| arrays.contains(&it)));
-    let choices: Vec<_> = accesses.filter_map(|access| Choice::of(access, &origins)).collect();
+    let choices: Vec<_> = accesses.filter_map(|access| Choice::of(access, &origins, MAX_PLACES)).collect();
+    replace(&choices)
+}
+
+/// Returns whether there were any.
+pub fn replace(choices: &[Choice]) -> bool {
     // One of them may load the index of another, so none is replaced until all are built.
     let loaded: Vec<_> = choices.iter().map(Choice::build).collect();
     for (choice, loaded) in choices.iter().zip(loaded) {
@@ -33,7 +38,7 @@ pub fn unroll_accesses(function: Function) -> bool {
     !choices.is_empty()
 }
 
-struct Choice {
+pub struct Choice {
     access: Inst,
     array: Inst,
     offset: ByteOffset,
@@ -42,7 +47,7 @@ struct Choice {
 }
 
 impl Choice {
-    fn of(access: &Access, origins: &Origins) -> Option<Choice> {
+    pub fn of(access: &Access, origins: &Origins, max_places: u64) -> Option<Choice> {
         let (inst, (base, offset)) = (access.inst, origins.split(access.address));
         let array = base.as_inst().filter(|_| !inst.is_atomic() && !offset.terms.is_empty())?;
         let layout = inst.function().module().data_layout();
@@ -53,7 +58,7 @@ impl Choice {
             true => (0, inst.align()),
             false => (offset.constant.rem_euclid(stride.try_into().ok()?) as u64, stride),
         };
-        let places = (last / stride < MAX_PLACES).then(|| (first..=last).step_by(stride as usize).collect())?;
+        let places = (last / stride < max_places).then(|| (first..=last).step_by(stride as usize).collect())?;
         Some(Choice { access: inst, array, offset, places })
     }
 
