@@ -1,5 +1,7 @@
 //! The rules that each access must pass.
 
+use std::collections::HashSet;
+
 use super::buffers::{Buffers, Standing};
 use super::library;
 use super::plan::Site;
@@ -7,7 +9,7 @@ use super::profit::Profit;
 use super::range::{Interval, Ranges};
 use super::refusal::Refusal;
 use super::settings::{BufferOffset, Settings};
-use crate::analysis::origin::{Access, AccessKind, Escape, Extent, Origins, Root};
+use crate::analysis::origin::{Access, AccessKind, Escape, Extent, Origins, Root, Step};
 use crate::kernel::grid::Space;
 use crate::kernel::promotion::{MAX_BUFFER_BYTES, Mode};
 use crate::llvm::for_stateful::Facts;
@@ -24,6 +26,8 @@ pub struct Judge<'a> {
     is_aligned: Vec<bool>,
     /// Assembly may do anything with an address, and a binding table gives it none to work with.
     has_pointer_assembly: bool,
+    /// The null pointers that may be real addresses.
+    absolute: HashSet<Root>,
 }
 
 impl<'a> Judge<'a> {
@@ -49,6 +53,7 @@ impl<'a> Judge<'a> {
             ranges: Ranges::solve(draft, origins, facts),
             is_aligned: draft.params().map(|param| settings.mode.is_stock() || is_aligned(*param)).collect(),
             has_pointer_assembly: draft.calls().any(|call| call.is_inline_assembly() && touches_pointer(call)),
+            absolute: absolute_nulls(draft, origins),
         }
     }
 
@@ -79,7 +84,8 @@ impl<'a> Judge<'a> {
         };
         let may_be = |root: Root| match root {
             Root::Argument(param) => self.buffers.points_to_buffer(param.index()),
-            Root::Alloca(_) | Root::Null(_) => false,
+            Root::Alloca(_) => false,
+            Root::Null(null) => self.absolute.contains(&root) && in_wide_space(null),
             // AMDGPU's launch values are read through pointers that intrinsics give.
             Root::Opaque(value) if value.as_call().and_then(Call::callee).is_some_and(is_launch_pointer) => false,
             Root::Global(_) | Root::Opaque(_) => in_wide_space(root.value()),
@@ -105,15 +111,15 @@ impl<'a> Judge<'a> {
 
     fn buffers_behind(&self, address: Value) -> Result<Vec<usize>, Refusal> {
         let roots = self.origins.few_roots(address).ok_or(Refusal::TooManyOrigins)?;
-        // An access through null is in no allocation, so it does not happen.
-        let objects = roots.iter().filter(|root| !matches!(root, Root::Null(_)));
+        // An access through any other null is in no allocation, so it does not happen.
+        let objects = roots.iter().filter(|root| !matches!(root, Root::Null(_)) || self.absolute.contains(root));
         let index_of = |root: &Root| match *root {
             Root::Argument(param) => match self.buffers.standing(param.index()) {
                 Standing::Eligible => Ok(param.index()),
                 Standing::Marked => Err(Refusal::Marked(param.index())),
                 Standing::NoBuffer => Err(Refusal::NotOnlyBuffers),
             },
-            Root::Opaque(_) => Err(Refusal::UnknownOrigin),
+            Root::Opaque(_) | Root::Null(_) => Err(Refusal::UnknownOrigin),
             Root::Global(_) if roots[0].as_argument().is_none() => Err(Refusal::Variable),
             _ => Err(Refusal::NotOnlyBuffers),
         };
@@ -166,6 +172,22 @@ impl<'a> Judge<'a> {
             BufferOffset::Optional => !(self.is_aligned[index] && (is_promised || offset.min >= 0)),
         }
     }
+}
+
+/// Outside address space 0, `null + x` is the address x. Local and private memory may even start at null.
+fn absolute_nulls(draft: Function, origins: &Origins) -> HashSet<Root> {
+    let absolute = |pointer: Value| {
+        let root = origins.root(pointer).filter(|root| matches!(root, Root::Null(_)))?;
+        let space = Space::of(draft.module(), root.value().ty().address_space()?);
+        let is_plain = matches!(space, Space::Global | Space::Constant | Space::Generic)
+            && match origins.step(pointer) {
+                Some(Step::Cast(source)) if pointer.is_constant() => source.is_zero(),
+                step => !matches!(step, Some(Step::Offset { .. })),
+            };
+        (!is_plain).then_some(root)
+    };
+    let operands = draft.instructions().flat_map(|inst| inst.operands());
+    operands.filter(|operand| operand.ty().is_pointer()).filter_map(absolute).collect()
 }
 
 fn is_launch_pointer(callee: Function) -> bool {
