@@ -21,11 +21,11 @@ from kerfdev.stateful.registers import Cost
 from kerfdev.toolchain import ToolError
 
 APPLICATIONS = ("gegl", "silx", "pocl")
-# Each set of programs: its name, its suite, whether they are in subfolders, and the rate to reach.
-RATE_SETS = [
+# Each set of programs: its name, its suite, whether they are in subfolders (None for either), and the rate to reach.
+RATE_SETS: list[tuple[str, str, bool | None, float | None]] = [
     ("piglit", "piglit", False, 97.0),
-    *((suite, suite, False, 99.0) for suite in APPLICATIONS),
-    ("pyfai", "pyfai", False, None),
+    *((suite, suite, None, 99.0) for suite in APPLICATIONS),
+    ("pyfai", "pyfai", None, None),
     ("piglit's subfolders", "piglit", True, None),
 ]
 INTELS_PROMISES = "mode=bindful;buffer-offset;atomics"
@@ -66,7 +66,7 @@ def summarise(counts: Iterable[rate.Count | None]) -> tuple[float, str]:
 def promotion_rates() -> None:
     rows = []
     for name, suite, nested, target in RATE_SETS:
-        programs = [program for program in corpus.programs(suite) if ("/" in program.name) == nested]
+        programs = [program for program in corpus.programs(suite) if nested in (None, "/" in program.name)]
         promised, proved, intel = map(summarise, zip(*for_each(count_accesses, programs), strict=True))
         rows.append(Row(f"{name}: kerf", promised[0], "%", at_least=target, detail=promised[1]))
         rows.append(Row(f"{name}: kerf, no sign promise", proved[0], "%", detail=proved[1]))

@@ -102,7 +102,7 @@ class _Writer:
             f"{{ pair both = {{{p}, {q}}}; {first} = pick(&both, v); }}",
             f"{{ uint own = v, *any = v & 4 ? (uint *){p} : &own; v += *any; }}",
             f"{{ global uint *o[] = {{{p}, q, r}}; o[u % 3] += 1; {first} = o[v % 3]; }}",
-            f"{{ context o = {{{p}, {{1, 2}}, r}}; v += mix_in(&o, v); if (v & 8) o.first = {q}; v += mix_in(&o, v); }}",
+            f"{{ context o = {{{p}, {{1}}, r}}; v += mix_in(&o, v); if (v & 8) o.first = {q}; v += mix_in(&o, v); }}",
             f"v += __sync_fetch_and_add({p}, v);",
             f"v += atomic_add({p}, v);",
             f"{{ uint4 o = vload4({self.one_of('0', 'u', 'id')}, {p}); v += o.x + o.w * 3; }}",
