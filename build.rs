@@ -3,6 +3,7 @@
 #[path = "src/passes/vulkan/builtins/bitcode.rs"]
 mod builtins;
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -28,6 +29,9 @@ fn main() {
     );
     println!("cargo::rustc-env=KERF_LLVM_VERSION={version}");
 
+    // A host has loaded libLLVM already, but the unit tests, and the check for a wrong host, must find it.
+    println!("cargo::rustc-link-arg=-Wl,-rpath,{}", ask("--libdir"));
+
     let entries = fs::read_dir(BRIDGE).expect("the bridge folder is part of the package");
     let mut sources: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
@@ -41,5 +45,11 @@ fn main() {
     }
     build.compile("kerf-bridge");
 
-    builtins::build(ask("--bindir").as_ref());
+    if cfg!(feature = "llvm22") {
+        builtins::build(ask("--bindir").as_ref());
+    } else {
+        // Only kerf-vulkan reads the library, and it needs LLVM 22.
+        let library = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("builtins.bc");
+        fs::write(library, []).expect("OUT_DIR is writable");
+    }
 }

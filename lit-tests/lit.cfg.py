@@ -1,6 +1,7 @@
 import os
 import shlex
 import sys
+from pathlib import Path
 
 import lit.formats
 
@@ -19,19 +20,40 @@ config.test_exec_root = str(toolchain.TARGET / f"lit-{toolchain.llvm_major()}")
 if not toolchain.PLUGIN.exists():
     lit_config.fatal(f"{toolchain.PLUGIN} is missing; scripts/lit builds it")
 
-config.environment.update({name: os.environ[name] for name in ("CI", "HOME", "LLVM_CONFIG") if name in os.environ})
+inherited = ("CI", "HOME", "LLVM_CONFIG", "KERF_LIBCLC", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN")
+config.environment.update({name: os.environ[name] for name in inherited if name in os.environ})
+# conda-forge keeps FileCheck and its kin in libexec.
+llvm_folders = [toolchain.llvm_config("--bindir"), os.path.join(toolchain.llvm_config("--prefix"), "libexec", "llvm")]
 config.environment.update(
-    PATH=os.pathsep.join([toolchain.llvm_config("--bindir"), os.environ["PATH"]]),
+    PATH=os.pathsep.join([*llvm_folders, os.environ["PATH"]]),
     PYTHONPATH=os.path.join(ROOT, "scripts"),
     KERF_PLUGIN=str(toolchain.PLUGIN),
     KERF_TOOLS=str(toolchain.TOOLS),
     CARGO_TARGET_DIR=str(toolchain.TARGET),
 )
 
+# Debian's versions of libomp-dev exclude each other, but the one that is installed serves every clang.
+openmp_header = next(Path("/usr/lib").glob("llvm-*/lib/clang/*/include/omp.h"), None)
+if openmp_header and not any(Path(toolchain.llvm_config("--libdir")).glob("clang/*/include/omp.h")):
+    borrowed = Path(config.test_exec_root, "include")
+    borrowed.mkdir(parents=True, exist_ok=True)
+    (borrowed / "omp.h").write_bytes(openmp_header.read_bytes())
+    config.environment["CPATH"] = str(borrowed)
+
 # `REQUIRES: llvm22` means LLVM 22 or later.
 config.available_features.update(f"llvm{major}" for major in range(19, toolchain.llvm_major() + 1))
 
-if (reason := vulkan.missing()) is None:
+linkers = {major: Path(f"/usr/lib/llvm-{major}/bin/ld.lld") for major in range(19, 23)}
+if others := [lld.parent for major, lld in linkers.items() if major != toolchain.llvm_major() and lld.exists()]:
+    config.available_features.add("other-llvm")
+    config.substitutions.append(("%other-llvm", str(others[0])))
+
+if Path(ROOT, ".git").exists():
+    config.available_features.add("git-checkout")
+
+if "llvm22" not in config.available_features:
+    lit_config.note("skipping the tests of kerf-vulkan, which needs LLVM 22")
+elif (reason := vulkan.missing()) is None:
     config.available_features.add("vulkan")
 elif os.environ.get("CI"):
     lit_config.fatal(f"CI runs every test, but {reason}")

@@ -25,7 +25,7 @@
 // PTX-NEXT:   .param .u32 swap_param_2
 // PTX:      .reqntid 32, 1, 1
 
-// CHECK:      @swap(i32 "kerf.local-offset" %0, ptr addrspace(1) noundef {{.*}} %1, i32 "kerf.local-offset" %2)
+// CHECK:      @swap(i32 "kerf.local-offset" %0, ptr addrspace(1) {{.*}}noundef {{.*}} %1, i32 "kerf.local-offset" %2)
 // CHECK-SAME:   !dbg {{.*}} !reqd_work_group_size
 // CHECK-NEXT:   [[FROM:%[0-9]+]] = getelementptr i8, ptr addrspace(3) @__kerf_local_memory, i32 %0
 // CHECK-NEXT:   [[TO:%[0-9]+]] = getelementptr i8, ptr addrspace(3) @__kerf_local_memory, i32 %2

@@ -5,6 +5,9 @@ use super::sys::prelude::{LLVMAttributeRef, LLVMValueRef};
 use super::text::{copy_text, non_null};
 use super::{Call, Context, Function, Type};
 
+pub(super) const SANITIZERS: &[&str] =
+    &["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread"];
+
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Attribute(pub(super) LLVMAttributeRef);
@@ -171,20 +174,11 @@ impl Function {
     /// Has this generated function compiled like `model`: same processor, floating-point mode and sanitizers.
     /// The inliner refuses to mix functions that differ in these.
     pub fn compile_like(self, model: Function) {
-        const SHARED: &[&str] = &[
-            "uwtable",
-            "optsize",
-            "minsize",
-            "strictfp",
-            "null_pointer_is_valid",
-            "vscale_range",
-            "sanitize_address",
-            "sanitize_hwaddress",
-            "sanitize_memory",
-            "sanitize_thread",
-        ];
+        const SHARED: &[&str] = &["uwtable", "optsize", "minsize", "strictfp", "null_pointer_is_valid", "vscale_range"];
         let settings = model.attributes(Place::Function).into_iter().filter(|each| each.key_and_value().is_some());
-        for attribute in settings.chain(SHARED.iter().filter_map(|name| model.attribute(Place::Function, name))) {
+        for attribute in
+            settings.chain(SHARED.iter().chain(SANITIZERS).filter_map(|name| model.attribute(Place::Function, name)))
+        {
             self.add_attribute(Place::Function, attribute);
         }
     }

@@ -14,9 +14,11 @@ use llvm_plugin::{
     PipelineParsing, PreservedAnalyses,
 };
 
+use super::sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction;
+use super::sys::analysis::LLVMVerifyFunction;
 use super::sys::prelude::LLVMModuleRef;
 use super::text::{Text, TextSink, fallible};
-use super::{Error, Module, Result};
+use super::{Error, Function, Module, Result};
 
 type Raw = *mut c_void;
 
@@ -242,10 +244,17 @@ impl Pass {
             Err(error) => {
                 HAS_FAILED.store(true, Ordering::Relaxed);
                 error.context(self.name).emit(module);
+                drop_broken_bodies(module);
                 PreservedAnalyses::None
             }
         }
     }
+}
+
+/// clang finishes its pipeline after an error, and would crash on a function that a panic left half built.
+fn drop_broken_bodies(module: Module) {
+    let is_broken = |function: &Function| unsafe { LLVMVerifyFunction(function.raw(), LLVMReturnStatusAction) != 0 };
+    module.functions().filter(|function| function.is_defined()).filter(is_broken).for_each(Function::delete_body);
 }
 
 thread_local! {

@@ -21,12 +21,14 @@ mod function;
 mod global;
 pub mod host;
 mod instruction;
+mod lto;
 mod metadata;
 mod module;
 mod optimizer;
 mod text;
 mod types;
 mod value;
+mod version;
 
 pub mod for_builtins;
 pub mod for_gpu;
@@ -50,13 +52,12 @@ pub use inkwell::module::Linkage;
 pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{AtomicOrdering, AtomicRMWBinOp, FloatPredicate, GlobalVisibility, IntPredicate};
 pub use instruction::{Call, CallEffects, Inst, ModRef, Phi};
+pub use lto::Lto;
 pub use metadata::Metadata;
 pub use module::{Module, OwnedModule};
 pub use optimizer::Optimizer;
 pub use types::{Context, Type, TypeKind};
 pub use value::{Use, Value};
+pub use version::{VERSION, require_version};
 
 use inkwell::llvm_sys as sys;
-
-/// The version of LLVM that kerf was built for.
-pub const VERSION: &str = env!("KERF_LLVM_VERSION");

@@ -4,6 +4,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
 
 using namespace llvm;
 
@@ -33,6 +34,17 @@ struct KerfOptimizer {
     Builder.registerFunctionAnalyses(Functions);
     Builder.registerLoopAnalyses(Loops);
     Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+#if LLVM_VERSION_MAJOR < 20
+    // LLVM 19 has the option, but no way to write it in a pipeline.
+    Builder.registerPipelineParsingCallback([](StringRef Name, FunctionPassManager &Passes, auto) {
+      if (Name != "scalarizer<load-store>")
+        return false;
+      ScalarizerPass Scalarizer;
+      Scalarizer.setScalarizeLoadStore(true);
+      Passes.addPass(std::move(Scalarizer));
+      return true;
+    });
+#endif
   }
 
   template <typename Unit> bool run(Unit &IR, AnalysisManager<Unit> &Analyses, StringRef Text, KerfTextSink Failure) {

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::{builtins, pending, restrict};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, CallingConvention, Error, Function, Module, Result};
+use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Result};
 use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
 
 pub const KERNELS: OptionSpec =
@@ -27,6 +27,7 @@ pub const PASS: Definition = Definition {
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
+    llvm::require_version(22, "kerf-vulkan")?;
     check_triple(module)?;
     let unwanted = options.list(KERNELS.name).map_or(Ok(Vec::new()), |names| kernels_other_than(module, &names))?;
     if unwanted.is_empty() && pending(module).is_empty() {

@@ -1,12 +1,9 @@
-// Stands in for the header that llvm-plugin includes and LLVM 22 moved. See ../../../README.md.
+// Stands in for llvm/Passes/PassPlugin.h, the last of LLVM's headers that llvm-plugin includes. See README.md.
 #pragma once
-
-#if __has_include(<llvm/Plugins/PassPlugin.h>)
-#include <llvm/Plugins/PassPlugin.h>
-#endif
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
 
 #if LLVM_VERSION_MAJOR >= 20
 // Three extension points gained an LTO-phase parameter, which the crate's callbacks do not take.
