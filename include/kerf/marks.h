@@ -56,7 +56,8 @@ struct kerf_reducer_ {
 };
 
 KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *)
-    __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so")));
+    __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so; "
+                         "under LTO, link with -Wl,--load-pass-plugin=libkerf.so too")));
 
 /* clang-format off */
 

@@ -13,6 +13,9 @@
 ; RUN:   | FileCheck --check-prefix=PIPELINE %s
 ; PIPELINE: kerf-fuse,kerf-combiner,kerf-expand<stream-bytes=64>,kerf-embed-info,{{.*}}kerf-early,{{.*}}kerf-late
 
+; RUN: %opt -passes='lto<O2>' -print-pipeline-passes -disable-output %s | FileCheck --check-prefix=LINK %s
+; LINK: kerf-linked,{{.*}}kerf-late
+
 ; RUN: %opt -passes=kerf-cpu -pass-remarks-output=%t.yaml -disable-output %s && FileCheck --check-prefix=RECORD %s < %t.yaml
 ; RECORD:      --- !Passed
 ; RECORD-NEXT: Pass: kerf

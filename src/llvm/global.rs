@@ -62,6 +62,10 @@ impl Symbol {
         }
     }
 
+    pub fn copy_visibility_from(self, other: Symbol) {
+        unsafe { LLVMSetVisibility(self.raw(), LLVMGetVisibility(other.raw())) }
+    }
+
     pub fn set_visibility(self, visibility: GlobalVisibility) {
         unsafe { LLVMSetVisibility(self.raw(), visibility.into()) }
     }

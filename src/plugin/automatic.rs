@@ -1,51 +1,65 @@
 //! What kerf does inside the host's default pipelines, where nobody names its passes.
 //!
 //! It runs `-kerf-passes`, or else the target's pipeline on a module that asks for it. The steps before the first
-//! [`Phase::Late`] pass run ahead of the optimiser, and the rest after it.
+//! [`Phase::Late`] pass run ahead of the optimiser, and the rest after it. Under full LTO, a file whose plans need
+//! other files is left as it is, and gets its turn in the linker.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::{options, pipelines, table};
-use crate::llvm::host::{Changed, ExtensionPoint, Registry, Session};
+use crate::llvm::host::ExtensionPoint::{self, *};
+use crate::llvm::host::{Changed, PassList, Registry, Session};
 use crate::llvm::{Flag, Module, Result};
-use crate::passes::{Action, Phase};
+use crate::passes::{Action, Phase, fuse};
 use crate::{kernel, target};
 
 /// The steps that wait for the optimiser to finish; `None` until the early ones have run.
 type Pending = RefCell<Option<Vec<String>>>;
 
-pub fn register(registry: &Registry) {
-    use ExtensionPoint::*;
-    let pending = Rc::new(Pending::default());
-    let extend = |point, name: &'static str, run: fn(&Session, &Pending) -> Result<Changed>| {
+struct Hook {
+    name: &'static str,
+    points: &'static [ExtensionPoint],
+    run: fn(&Session, &Pending) -> Result<Changed>,
+}
+
+/// Each kind of pipeline (plain, ThinLTO's back end, full LTO's link) has at least one early and one late point.
+const HOOKS: &[Hook] = &[
+    Hook { name: "kerf-early", points: &[PipelineStart, EarlySimplification], run: run_early_or_wait },
+    Hook { name: "kerf-linked", points: &[FullLtoEarly], run: run_early },
+    Hook { name: "kerf-late", points: &[OptimizerLast, FullLtoLast], run: run_late },
+];
+
+impl Hook {
+    fn add_to(&'static self, passes: &mut PassList, pending: &Rc<Pending>) {
         let pending = pending.clone();
-        registry.extend(point, move |passes| {
-            let pending = pending.clone();
-            passes.add(name, name, move |session| run(session, &pending));
-        });
-    };
-    // Each kind of pipeline (plain, ThinLTO's back end, full LTO) has at least one early and one late point.
-    for point in [PipelineStart, EarlySimplification, FullLtoEarly] {
-        extend(point, EARLY, run_early);
+        passes.add(self.name, self.name, move |session| (self.run)(session, &pending));
     }
-    for point in [OptimizerLast, FullLtoLast] {
-        extend(point, LATE, run_late);
+}
+
+pub fn register(registry: &Registry) {
+    let pending = Rc::new(Pending::default());
+    for hook in HOOKS {
+        registry.declare_name(hook.name);
+        for &point in hook.points {
+            let pending = pending.clone();
+            registry.extend(point, move |passes| hook.add_to(passes, &pending));
+        }
     }
     // So that a printed default pipeline parses again.
     registry.on_parse(move |text, passes| {
-        let pending = pending.clone();
-        match text {
-            EARLY => passes.add(EARLY, EARLY, move |session| run_early(session, &pending)),
-            LATE => passes.add(LATE, LATE, move |session| run_late(session, &pending)),
-            _ => return false,
-        }
-        true
+        HOOKS.iter().find(|hook| hook.name == text).map(|hook| hook.add_to(passes, &pending)).is_some()
     });
 }
 
-const EARLY: &str = "kerf-early";
-const LATE: &str = "kerf-late";
+fn run_early_or_wait(session: &Session, pending: &Pending) -> Result<Changed> {
+    // The linker would know nothing of what this command's flags ask for.
+    let may_wait = pending.borrow().is_none() && Flag::Passes.value().is_none() && !flags_have_plans();
+    if may_wait && fuse::wait_for_link(session.module) {
+        pending.replace(Some(Vec::new()));
+    }
+    run_early(session, pending)
+}
 
 fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
     if pending.borrow().is_some() {
@@ -84,10 +98,13 @@ fn steps_for(module: Module) -> Vec<String> {
     split_top_level(&text).flat_map(spell_out).collect()
 }
 
+fn flags_have_plans() -> bool {
+    [Flag::Merge, Flag::Invoke, Flag::Plan, Flag::PlanFile].iter().any(|flag| flag.value().is_some())
+}
+
 fn default_pipeline(module: Module) -> Option<String> {
-    let has_plans = [Flag::Merge, Flag::Invoke, Flag::Plan, Flag::PlanFile].iter().any(|flag| flag.value().is_some());
     let pipeline = || target::of(module).map_or(pipelines::CPU.name, |target| target.pipeline).to_owned();
-    (has_plans || kernel::asks_for_kerf(module)).then(pipeline)
+    (flags_have_plans() || kernel::asks_for_kerf(module)).then(pipeline)
 }
 
 /// A pipeline with bad options stays as it is, and is reported when it is parsed.

@@ -264,16 +264,21 @@ impl Symbolic {
     pub fn define(&self, signature: Type, model: Function) -> Function {
         let module = model.module();
         let (name, linkage, predecessor) = match self {
-            Symbolic::Named(name) => (name, Linkage::External, module.function(name)),
-            Symbolic::Internal(name) => (name, Linkage::Internal, None),
-            Symbolic::Placeholder(stub, name) => (name, Linkage::Internal, Some(*stub)),
+            Symbolic::Named(name) => (name.clone(), Linkage::External, module.function(name)),
+            Symbolic::Internal(name) => (name.clone(), Linkage::Internal, None),
+            Symbolic::Placeholder(stub, name) if stub.is_local() => (name.clone(), Linkage::Internal, Some(*stub)),
+            // ThinLTO has exported it, to a file that imports one of its launches.
+            Symbolic::Placeholder(stub, _) => (stub.name(), stub.linkage(), Some(*stub)),
         };
         let function = module.add_function("", signature, linkage);
         if let Some(predecessor) = predecessor {
             function.copy_type_ids_from(predecessor);
+            if matches!(self, Symbolic::Placeholder(..)) {
+                function.copy_visibility_from(*predecessor);
+            }
             function.supplant(predecessor);
         }
-        function.set_name(name);
+        function.set_name(&name);
         function.compile_like(model);
         function.describe_like(model);
         function.set_setting(GENERATED, "");

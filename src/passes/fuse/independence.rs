@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::other_files;
 use crate::analysis::cell::Cell;
 use crate::analysis::effects::{Effects, Place, Witness};
 use crate::kernel::element::{Kernel, Model};
@@ -32,21 +33,37 @@ struct Touch<'a> {
     witness: Witness,
 }
 
+impl Touch<'_> {
+    fn unseen_callee(&self) -> Option<&str> {
+        self.witness.callee.as_deref().filter(|callee| self.place != Place::Hidden && !callee.starts_with("llvm."))
+    }
+}
+
 impl<'a> Proof<'a> {
     pub fn new(model: &'a Model, assume_independent: bool) -> Proof<'a> {
         Proof { model, assume_independent, known: HashMap::new() }
     }
 
     pub fn check(&mut self, stages: &[Kernel]) -> Result<()> {
+        self.conflict(stages).map_or(Ok(()), |(first, second)| Err(explain(&first, &second)))
+    }
+
+    /// The function for want of whose body the proof fails, if that is why.
+    pub fn missing_body(&mut self, stages: &[Kernel]) -> Option<String> {
+        let (first, second) = self.conflict(stages)?;
+        first.unseen_callee().or(second.unseen_callee()).map(str::to_owned)
+    }
+
+    fn conflict<'k>(&mut self, stages: &'k [Kernel]) -> Option<(Touch<'k>, Touch<'k>)> {
         let mut earlier = Touches::default();
         for stage in stages.iter().filter(|_| stages.len() > 1) {
             let touches = self.touches(stage);
             if let Some((first, second)) = touches.iter().find_map(|touch| Some((earlier.conflict(touch)?, touch))) {
-                return Err(explain(first, second));
+                return Some((first.clone(), second.clone()));
             }
             touches.into_iter().for_each(|touch| earlier.add(touch));
         }
-        Ok(())
+        None
     }
 
     fn touches<'k>(&mut self, stage: &'k Kernel) -> Vec<Touch<'k>> {
@@ -114,7 +131,9 @@ fn explain(first: &Touch, second: &Touch) -> Error {
         let line = touch.witness.location.as_ref().map_or(String::new(), |location| format!(" at {location}"));
         format!("'{}' {verb} {}{line}", touch.stage.name, touch.place.describe(&touch.witness))
     };
-    let is_certain = first.place == second.place && matches!(first.place, Place::Global(_) | Place::Param(_));
+    let unseen = first.unseen_callee().or(second.unseen_callee());
+    let is_certain =
+        unseen.is_none() && first.place == second.place && matches!(first.place, Place::Global(_) | Place::Param(_));
     let (verdict, way_out) = match is_certain {
         true => ("communicate", "pass that value in the element, or run the stages separately"),
         false => (
@@ -123,7 +142,10 @@ fn explain(first: &Touch, second: &Touch) -> Error {
  -mllvm '-kerf-passes=kerf-cpu<assume-independent>'",
         ),
     };
-    let message = format!("its stages {verdict}: {} and {}; {way_out}", describe(first), describe(second));
+    let mut message = format!("its stages {verdict}: {} and {}; {way_out}", describe(first), describe(second));
+    if let Some(callee) = unseen.filter(|_| first.stage.mark().is_some()) {
+        message = format!("{message}. {}", other_files::advice(first.stage.function.module(), callee));
+    }
     Error::new(message)
         .located(second.witness.location.clone().or(second.stage.location()))
         .at(second.stage.function.value())

@@ -19,6 +19,7 @@ mod build;
 mod chain;
 mod grid;
 mod independence;
+mod other_files;
 mod requests;
 mod sources;
 
@@ -30,6 +31,7 @@ use crate::kernel::element::Model;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Result};
 use chain::Chain;
+pub use other_files::wait_for_link;
 use sources::Sources;
 
 pub const ASSUME_INDEPENDENT: OptionSpec = OptionSpec {

@@ -1,0 +1,36 @@
+//! `KERF_FUSE` plans whose stages are in other files, or call functions that are.
+//!
+//! The proof that stages are independent needs their bodies. Under full LTO the plan waits for the link, which has all
+//! of them. A ThinLTO back end gets only those that happen to be small, so kerf does not count on it.
+
+use super::independence::Proof;
+use super::requests;
+use crate::kernel::element::{self, Model};
+use crate::llvm::{Lto, Module, Remark};
+
+/// Whether the module's plans should be left to the linker. If so, a remark says why.
+pub fn wait_for_link(module: Module) -> bool {
+    if module.lto() != Some(Lto::Full) || !element::has_marks(module) || module.is_sanitized() {
+        return false;
+    }
+    // Whatever else is wrong, kerf-fuse reports it.
+    let Ok(model) = Model::read(module) else { return false };
+    let mut proof = Proof::new(&model, false);
+    requests::in_source(&model).into_iter().flatten().any(|request| {
+        let Some(callee) = proof.missing_body(&request.stages) else { return false };
+        let message = format!("'{}' waits for the link, since '{callee}' is not in this file", request.name);
+        let location = request.marked.map(|plan| plan.location);
+        Remark::Applied("LeftToLinker").emit_at(request.stages[0].function, location.as_ref(), &message);
+        true
+    })
+}
+
+/// How to let the proof see `callee`.
+pub fn advice(module: Module, callee: &str) -> String {
+    let remedy = match module.lto() {
+        None => "compile both with -flto=full, and link with lld and --load-pass-plugin",
+        Some(Lto::Thin) => "ThinLTO cannot fuse across files: compile both with -flto=full instead",
+        Some(Lto::Full) => "compile both with -flto=full, and without sanitizers, -ffat-lto-objects or kerf's flags",
+    };
+    format!("If '{callee}' is in another of your files, {remedy}")
+}
