@@ -4,7 +4,9 @@
 KERF_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 KERF_TARGET=${CARGO_TARGET_DIR:-$KERF_ROOT/target}
 KERF_TOOLS=${KERF_TOOLS:-$KERF_TARGET/tools}
-export KERF_ROOT KERF_TOOLS
+# Unless the user chooses an LLVM, the tests cover this one as well as the newest.
+if [ -z "${LLVM_CONFIG:-}" ]; then OLDEST_LLVM=19; else OLDEST_LLVM=; fi
+export KERF_ROOT KERF_TOOLS OLDEST_LLVM
 export PYTHONPATH=$KERF_ROOT/scripts${PYTHONPATH:+:$PYTHONPATH}
 export PATH=$KERF_TOOLS/venv/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 
@@ -40,6 +42,12 @@ as_root() {
 apt_update() {
   [ -n "${apt_updated:-}" ] || as_root apt-get -qq -o DPkg::Lock::Timeout=600 update
   apt_updated=yes
+}
+
+# Whether the package is installed or could be.
+apt_has() {
+  command -v apt-get >/dev/null || return
+  apt-cache show "$1" >/dev/null 2>&1 || { apt_update && apt-cache show "$1" >/dev/null 2>&1; }
 }
 
 apt_install() {
