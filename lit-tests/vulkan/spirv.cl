@@ -51,3 +51,24 @@ kernel void nested(global int *out, int n) {
   for (int i = 0; i < n; i++)
     out[i] += i;
 }
+
+#define STEP(k)                                                                                                        \
+  if (in[8 * i + k])                                                                                                   \
+    atomic_inc(out + k);
+#define EIGHT_STEPS STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7)
+
+// A loop of many conditionals stays rolled, unless unrolling could take an array out of memory.
+// CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "branchy"
+// CHECK:       OpLoopMerge {{.*}} DontUnroll
+// CHECK:       OpLoopMerge {{.*}} None
+kernel void branchy(global int *out, global const int *in, int n) {
+  int own[64];
+  for (int i = 0; i < 64; i++) {
+    EIGHT_STEPS
+  }
+  for (int i = 0; i < 64; i++) {
+    EIGHT_STEPS
+    own[i] = in[i];
+  }
+  *out = own[n];
+}

@@ -3,7 +3,7 @@
 // REQUIRES: vulkan, llvm22
 // RUN: %python %S/Inputs/language.py %s %t.1 spir64 -O2 | FileCheck %s
 // RUN: %python %S/Inputs/language.py %s %t.2 spirv32 "-O0 -g" 8bit-storage 16bit-storage | FileCheck %s
-// CHECK: 18 kernels, 0 wrong
+// CHECK: 19 kernels, 0 wrong
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -121,6 +121,11 @@ constant struct {
 constant char text[] = "kerf!";
 
 kernel void tables(global long *out) { out[ID] = rows[ID % 3].small + (long)rows[ID % 3].large + text[ID]; }
+
+kernel void pointer_tables(global char *out) {
+  constant char *names[] = {"abc", text, text + 2};
+  out[ID] = names[ID % 3][ID / 3];
+}
 
 kernel void reduce(global long *out, local long *partial, local uchar *seen) {
   size_t id = get_local_id(0);

@@ -1,7 +1,7 @@
-//! Takes small private arrays of pointers out of memory, as in `global float *planes[] = {r, g, b}; planes[i][x]`.
+//! Takes small arrays of pointers out of memory, as in `global float *planes[] = {r, g, b}; planes[i][x]`.
 //!
-//! An access at a variable index becomes a choice among all the constant ones. SROA can then promote the array, and
-//! what is left is a `select` of pointers, whose origin is known.
+//! An access at a variable index becomes a choice among all the constant ones. SROA can then promote a private array,
+//! and loads from a constant one fold. What is left is a `select` of pointers, whose origin is known.
 
 use std::collections::HashSet;
 
@@ -40,7 +40,7 @@ pub fn replace(choices: &[Choice]) -> bool {
 
 pub struct Choice {
     access: Inst,
-    array: Inst,
+    array: Value,
     offset: ByteOffset,
     /// The offsets that keep it inside the array.
     places: Vec<u64>,
@@ -49,9 +49,12 @@ pub struct Choice {
 impl Choice {
     pub fn of(access: &Access, origins: &Origins, max_places: u64) -> Option<Choice> {
         let (inst, (base, offset)) = (access.inst, origins.split(access.address));
-        let array = base.as_inst().filter(|_| !inst.is_atomic() && !offset.terms.is_empty())?;
+        let array = Some(base).filter(|_| !inst.is_atomic() && !offset.terms.is_empty())?;
         let layout = inst.function().module().data_layout();
-        let size = layout.alloc_size(array.allocated_type()?).checked_mul(array.operand(0).as_u64()?)?;
+        let size = match array.as_global() {
+            Some(table) => table.is_read_only().then(|| layout.alloc_size(table.value_type()))?,
+            None => layout.alloc_size(array.as_inst()?.allocated_type()?).checked_mul(array.operand(0).as_u64()?)?,
+        };
         let last = size.checked_sub(layout.store_size(inst.access()?.1))?;
         let stride = offset.terms.iter().fold(0, |divisor, term| greatest_common_divisor(divisor, term.scale));
         let (first, stride) = match stride < inst.align() {
@@ -67,7 +70,7 @@ impl Choice {
         let (builder, (_, ty)) = (Builder::before(self.access), self.access.access()?);
         let offset = add_offset(&builder, builder.i32(0), &self.offset);
         let places = self.places.iter().map(|&place| {
-            let address = builder.offset(self.array.value(), place);
+            let address = builder.offset(self.array, place);
             (builder.icmp(IntPredicate::EQ, offset, builder.i32(place as u32)), address, builder.load(ty, address, 1))
         });
         if self.access.is(Opcode::Load) {

@@ -71,6 +71,14 @@ def extreme_powers():
     return Group(["double"] * 2, rows, cases)
 
 
+def extreme_quotients(ty):
+    """Vulkan bounds the error only while the divisor's reciprocal is a normal number."""
+    top = 2.0 ** {"half": 15, "float": 127, "double": 1023}[ty]
+    rows = list(itertools.product([1.1 * top, -1.9 * top, 0.3 * top, 5], repeat=2))
+    cases = [Case("x / y", ty, lambda x, y: x / y, 3), Case("sqrt(fabs(x))", ty, lambda x, y: math.sqrt(abs(x)), 3)]
+    return Group([ty] * 2, rows, cases)
+
+
 def whole(rounding):
     return lambda x, y: math.copysign(rounding(x), x) if math.isfinite(x) else x
 
@@ -149,4 +157,7 @@ def fast():
 
 
 random.seed(1)
-check([group(ty) for ty in REALS for group in (accurate, exact, geometric)] + [extreme_powers(), fast()])
+check(
+    [group(ty) for ty in REALS for group in (accurate, exact, geometric, extreme_quotients)]
+    + [extreme_powers(), fast()]
+)

@@ -60,6 +60,7 @@ def memory():
     yield Launch("copies", 1, buffers, [data, pack("i", [0, 0, 0, 5] + [0] * 46)])
     expected = ((i % 3 + 1) * (10**10 + 1) + letter for i, letter in enumerate(b"kerf!\0"))
     yield Launch("tables", 6, [zeros(48)], [pack("q", expected)])
+    yield Launch("pointer_tables", 9, [zeros(9)], [b"akrbefcr!"])
 
 
 def pointers():

@@ -15,6 +15,9 @@ use super::variables::{Name, Variable, Variables};
 use crate::llvm::{Error, Result};
 use crate::target::vulkan::{LaunchValue, Operation, Reach, is_sub_group_input};
 
+/// One of SPIR-V's universal limits.
+const MOST_IDS: Word = 4_194_303;
+
 pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interface: &Interface) -> Result<Module> {
     let markers = take_markers(&mut module, markers);
     let mut blocks = std::mem::take(&mut module.functions[0].blocks);
@@ -36,8 +39,10 @@ pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interfac
         block.instructions = std::mem::take(&mut finisher.code);
     }
     blocks[0].instructions.splice(..0, finisher.variables.private);
-    let unstructured = || Error::new("its control flow could not be structured; please report this");
-    let blocks = merges::declare(&mut finisher.editor, blocks).ok_or_else(unstructured)?;
+    let blocks = merges::declare(&mut finisher.editor, blocks)?;
+    if finisher.editor.fresh_id() >= MOST_IDS {
+        return Err(Error::new("it has more instructions than SPIR-V allows; unroll less, or split it"));
+    }
     let mut module = finisher.editor.module;
     module.functions[0].blocks = blocks;
     Ok(module)

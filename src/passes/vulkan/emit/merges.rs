@@ -9,17 +9,36 @@ use rspirv::dr::{Block, Instruction, Operand};
 use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
 
 use super::editor::{Editor, ids};
+use crate::llvm::{Error, Result};
 use crate::passes::vulkan::constructs::{self, Construct, End};
 
-/// Returns the blocks in the order of nesting; `None` if they are not structured. The first must be the entry.
-pub fn declare(editor: &mut Editor, mut blocks: Vec<Block>) -> Option<Vec<Block>> {
+/// A loop with this many conditionals is not for the driver to unroll. NVIDIA's would, and the benchmark's `search`
+/// then takes over three times as long.
+const MANY_CONDITIONALS: usize = 8;
+
+/// One of SPIR-V's universal limits.
+const DEEPEST_NESTING: usize = 1023;
+
+/// Returns the blocks in the order of nesting. The first must be the entry.
+pub fn declare(editor: &mut Editor, mut blocks: Vec<Block>) -> Result<Vec<Block>> {
     blocks.iter_mut().for_each(drop_idle_condition);
     let numbers: HashMap<_, _> = blocks.iter().map(label).zip(0..).collect();
     let successors = blocks.iter().map(|block| targets(block).iter().map(|target| numbers[target]).collect());
-    let constructs = constructs::parse(successors.collect())?;
-    let mut nodes = Nodes { editor, nodes: blocks.into_iter().map(|block| LinkedList::from([block])).collect() };
+    let unstructured = || Error::new("its control flow could not be structured; please report this");
+    let constructs = constructs::parse(successors.collect()).ok_or_else(unstructured)?;
+    let variables = blocks[0].instructions.iter().take_while(|inst| inst.class.opcode == Op::Variable);
+    let private_arrays = variables.filter_map(|variable| variable.result_id).collect();
+    let contents = blocks.iter().map(|block| Contents::of(block, &private_arrays)).collect();
+    let mut nodes =
+        Nodes { editor, contents, nodes: blocks.into_iter().map(|block| LinkedList::from([block])).collect() };
     constructs.into_iter().for_each(|construct| nodes.collapse(construct));
-    Some(nodes.nodes.swap_remove(0).into_iter().collect())
+    if nodes.contents[0].depth >= DEEPEST_NESTING {
+        return Err(Error::new(format!(
+            "its branches nest {} deep, counting each early exit, which is more than SPIR-V allows; use a loop",
+            nodes.contents[0].depth
+        )));
+    }
+    Ok(nodes.nodes.swap_remove(0).into_iter().collect())
 }
 
 fn label(block: &Block) -> Word {
@@ -45,10 +64,37 @@ fn drop_idle_condition(block: &mut Block) {
     }
 }
 
+/// A summary of one node.
+#[derive(Clone, Copy)]
+struct Contents {
+    /// Of the most deeply nested construct.
+    depth: usize,
+    conditionals: usize,
+    /// Unrolling may let the driver keep the array in registers.
+    indexes_private_array: bool,
+}
+
+impl Contents {
+    fn of(block: &Block, private_arrays: &HashSet<Word>) -> Contents {
+        let mut chains = block.instructions.iter().filter(|inst| inst.class.opcode == Op::AccessChain);
+        Contents {
+            depth: 0,
+            conditionals: usize::from(targets(block).len() > 1),
+            indexes_private_array: chains.any(|chain| private_arrays.contains(&chain.operands[0].unwrap_id_ref())),
+        }
+    }
+
+    fn loop_control(self) -> LoopControl {
+        let stays_rolled = self.conditionals >= MANY_CONDITIONALS && !self.indexes_private_array;
+        if stays_rolled { LoopControl::DONT_UNROLL } else { LoopControl::NONE }
+    }
+}
+
 /// The blocks of each node: control enters the first, and leaves from the last.
 struct Nodes<'a> {
     editor: &'a mut Editor,
     nodes: Vec<LinkedList<Block>>,
+    contents: Vec<Contents>,
 }
 
 impl Nodes<'_> {
@@ -59,17 +105,21 @@ impl Nodes<'_> {
                 let sources = if let [only] = arms[..] { vec![node, only] } else { arms.clone() };
                 let (merge, added) = self.merge_block(end, &sources);
                 annotate(self.last(node), Op::SelectionMerge, &[merge], SelectionControl::NONE.into());
-                arms.into_iter().for_each(|arm| self.absorb(node, arm));
+                for arm in arms {
+                    self.contents[arm].depth += 1;
+                    self.absorb(node, arm);
+                }
                 self.nodes[node].extend(added);
             }
             Construct::Loop { node, rest, entries, end } => {
                 let (merge, added) = self.merge_block(end, &[node]);
                 rest.into_iter().for_each(|rest| self.absorb(node, rest));
+                self.contents[node].depth += 1;
                 let latch = self.funnel(node, &[node]);
                 let targets = [merge, label(&latch)];
                 self.nodes[node].push_back(latch);
                 let mut header = self.funnel(node, &[&entries[..], &[node]].concat());
-                annotate(&mut header, Op::LoopMerge, &targets, LoopControl::NONE.into());
+                annotate(&mut header, Op::LoopMerge, &targets, self.contents[node].loop_control().into());
                 self.nodes[node].push_front(header);
                 self.nodes[node].extend(added);
             }
@@ -108,6 +158,10 @@ impl Nodes<'_> {
     }
 
     fn absorb(&mut self, node: usize, inner: usize) {
+        let Contents { depth, conditionals, indexes_private_array } = self.contents[inner];
+        self.contents[node].depth = self.contents[node].depth.max(depth);
+        self.contents[node].conditionals += conditionals;
+        self.contents[node].indexes_private_array |= indexes_private_array;
         let mut inner = std::mem::take(&mut self.nodes[inner]);
         self.nodes[node].append(&mut inner);
     }

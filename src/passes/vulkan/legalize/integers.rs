@@ -22,8 +22,9 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
         "umin" => pick(ULT),
         "umax" => pick(UGT),
         "abs" => builder.select(is_negative(builder, x), builder.sub(ty.zero(), x), x),
-        "scmp" => builder.sub(flag(SGT), flag(SLT)),
-        "ucmp" => builder.sub(flag(UGT), flag(ULT)),
+        // NVIDIA's compiler fails on `(x > y) - (x < y)` in a kernel that also converts 64-bit integers to floats.
+        "scmp" => builder.add(builder.add(flag(SGT), flag(SGE)), result.all_ones()),
+        "ucmp" => builder.add(builder.add(flag(UGT), flag(UGE)), result.all_ones()),
         "ctpop" | "ctlz" | "cttz" => builder.zext_or_trunc(count_bits(builder, name, x), ty),
         "bswap" => swap_bytes(builder, x),
         "bitreverse" => reverse_bits(builder, x),
