@@ -1,4 +1,4 @@
 # shellcheck shell=bash
-# The picture decoder of the photo example.
+# The photo example's picture decoder and JSON reader.
 
-apt_install libstb-dev
+apt_install libcjson-dev libstb-dev

@@ -28,6 +28,11 @@ impl Context {
         Attribute(unsafe { LLVMCreateEnumAttribute(self.0, kind_of(name).expect("a built-in attribute"), value) })
     }
 
+    /// A built-in attribute with a type, such as `byval`.
+    pub fn type_attribute(self, name: &str, ty: Type) -> Attribute {
+        Attribute(unsafe { LLVMCreateTypeAttribute(self.0, kind_of(name).expect("a built-in attribute"), ty.0) })
+    }
+
     pub fn string_attribute(self, key: &str, value: &str) -> Attribute {
         let (key_size, value_size) = (key.len() as u32, value.len() as u32);
         Attribute(unsafe {

@@ -112,6 +112,11 @@ impl Scratch {
         Scratch { module, last: unsafe { LLVMGetLastFunction(module.0) } }
     }
 
+    /// Leaves the functions in the module after all.
+    pub fn keep(self) {
+        std::mem::forget(self);
+    }
+
     fn added(&self) -> Vec<Function> {
         if self.last.is_null() {
             return self.module.functions().collect();

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::sys::core::{LLVMGetDebugLocColumn, LLVMGetDebugLocDirectory, LLVMGetDebugLocFilename, LLVMGetDebugLocLine};
 use super::sys::prelude::{LLVMContextRef, LLVMValueRef};
-use super::text::{Text, copy_text};
+use super::text::{Text, TextSink, collect_text, copy_text};
 use super::{Context, Function, Value};
 
 #[repr(C)]
@@ -12,6 +12,7 @@ struct RawLocation<'a>(Text<'a>, Text<'a>, u32, u32);
 
 unsafe extern "C" {
     fn kerf_emit_error(context: LLVMContextRef, culprit: LLVMValueRef, location: RawLocation, message: Text);
+    fn kerf_demangle(symbol: Text, out: TextSink);
     fn kerf_has_errors(context: LLVMContextRef) -> bool;
     fn kerf_emit_remark(function: LLVMValueRef, missed: bool, name: Text, location: RawLocation, message: Text);
 }
@@ -41,6 +42,11 @@ impl fmt::Display for Location {
 }
 
 impl Value {
+    /// Its name as the user wrote it: demangled.
+    pub fn source_name(self) -> String {
+        collect_text(|out| unsafe { kerf_demangle(self.name().as_str().into(), out) })
+    }
+
     /// Of an instruction, function or variable that has debug info.
     pub fn location(self) -> Option<Location> {
         if self.as_inst().is_none() && self.as_function().is_none() && self.as_global().is_none() {

@@ -31,7 +31,6 @@ mod value;
 mod version;
 
 pub mod for_builtins;
-pub mod for_gpu;
 pub mod for_grid_fusion;
 pub mod for_layout;
 pub mod for_stateful;

@@ -27,13 +27,21 @@ impl Text<'_> {
 #[repr(C)]
 pub(super) struct TextSink(*mut c_void, extern "C" fn(*mut c_void, Text));
 
-/// Calls a bridge function that returns false, and explains why, when it fails.
-pub(super) fn fallible(call: impl FnOnce(TextSink) -> bool) -> Result<(), String> {
+/// What a bridge function sends to its sink.
+pub(super) fn collect_text(call: impl FnOnce(TextSink)) -> String {
     extern "C" fn append(target: *mut c_void, text: Text) {
         unsafe { &mut *target.cast::<String>() }.push_str(&text.to_owned());
     }
-    let mut reason = String::new();
-    if call(TextSink((&raw mut reason).cast(), append)) { Ok(()) } else { Err(reason) }
+    let mut text = String::new();
+    call(TextSink((&raw mut text).cast(), append));
+    text
+}
+
+/// Calls a bridge function that returns false, and explains why, when it fails.
+pub(super) fn fallible(call: impl FnOnce(TextSink) -> bool) -> Result<(), String> {
+    let mut succeeded = false;
+    let reason = collect_text(|sink| succeeded = call(sink));
+    if succeeded { Ok(()) } else { Err(reason) }
 }
 
 /// A callback through which the bridge hands over values one by one.

@@ -8,6 +8,7 @@ pub mod expand;
 pub mod fuse;
 pub mod internalize;
 pub mod layout;
+pub mod narrow_stores;
 pub mod rename_invoke;
 pub mod stateful;
 mod tile;

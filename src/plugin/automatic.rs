@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::{options, pipelines, table};
 use crate::llvm::host::ExtensionPoint::{self, *};
 use crate::llvm::host::{Changed, PassList, Registry, Session};
-use crate::llvm::{Flag, Module, Result};
+use crate::llvm::{Builder, Flag, Function, Module, Result};
 use crate::passes::{Action, Phase, fuse};
 use crate::{kernel, target};
 
@@ -83,9 +83,17 @@ fn run(session: &Session, steps: &[String]) -> Result<Changed> {
         session.run_pipeline(&steps.join(","))?;
     }
     if session.has_failed() {
-        kernel::element::excuse_placeholders(session.module);
+        session.module.functions().filter(|function| function.is_defined()).for_each(disarm);
     }
     Ok(Changed::from(!steps.is_empty()))
+}
+
+/// After an error clang writes no file, but still runs the back end, which may crash on the very code that kerf refused.
+fn disarm(function: Function) {
+    let entry = function.entry();
+    entry.first_non_phi().expect("a block has a terminator").split_block("refused");
+    entry.terminator().expect("the branch that the split made").erase();
+    Builder::at_end(entry).unreachable();
 }
 
 fn action_of(step: &str) -> Option<&'static Action> {

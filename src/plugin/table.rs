@@ -13,6 +13,7 @@ const TABLE: &[&Definition] = &[
     &passes::entries::PASS,
     &passes::work_items::PASS,
     &passes::work_items::LOCAL_ARGUMENTS,
+    &passes::narrow_stores::PASS,
     &passes::layout::PASS,
     &passes::layout::PRINTER,
     &passes::stateful::PASS,

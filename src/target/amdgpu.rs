@@ -1,6 +1,7 @@
 //! AMD GPUs under HSA. Sizes and offsets are in the dispatch packet and the hidden arguments of code object 5 and later.
 
 use super::builtins::{self, AXES, Query, Read};
+use super::gpu::Gpu;
 use super::primitives::{Features, Primitives};
 use super::{AddressSpaces, Target};
 use crate::llvm::{
@@ -13,8 +14,27 @@ pub const TARGET: Target = Target {
     pipeline: "kerf-amdgpu",
     kernel_convention: CallingConvention::AMDGPU_KERNEL,
     spaces: AddressSpaces { private: 5, global: 1, constant: 4, local: 3, generic: 0 },
+    gpu: Some(&GPU),
     read: read_in_uniform_range,
     barrier,
+};
+
+const GPU: Gpu = Gpu {
+    exchange: |builder, word, partner| {
+        // The instruction takes a byte address, modulo the size of the wave.
+        let address = builder.shl(builder.xor(TARGET.local_id(builder, 0), partner), builder.i32(2));
+        builder.intrinsic("llvm.amdgcn.ds.bpermute", &[], &[address, word])
+    },
+    cannot_exchange: |_| None,
+    fence: |builder| builder.fence_in_scope(AtomicOrdering::AcquireRelease, "agent"),
+    fix_block_size: |kernel, size| kernel.set_setting("amdgpu-flat-work-group-size", &format!("{size},{size}")),
+    struct_argument: ("byref", 4),
+    intrinsics: "amdgcn",
+    library: &[],
+    float_math: &[
+        "cos", "exp", "exp10", "exp2", "llrint", "llround", "log", "log10", "log2", "lrint", "lround", "pow", "powi",
+        "sin",
+    ],
 };
 
 const INTRINSIC: &str = "llvm.amdgcn.";

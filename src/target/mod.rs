@@ -5,12 +5,12 @@ pub mod amdgpu_buffers;
 pub mod builtins;
 pub mod clspv;
 pub mod cpu;
+pub mod gpu;
 pub mod limits;
 pub mod nvptx;
 pub mod primitives;
 pub mod spir;
 pub mod vulkan;
-pub mod waves;
 
 use crate::llvm::{Attributed, Builder, Call, CallingConvention, Module, Place, Value};
 use builtins::Query;
@@ -23,6 +23,8 @@ pub struct Target {
     pub pipeline: &'static str,
     pub kernel_convention: CallingConvention,
     pub spaces: AddressSpaces,
+    /// `None` if kerf cannot write entry points for it.
+    pub gpu: Option<&'static gpu::Gpu>,
     read: fn(&Builder, Query, usize) -> Value,
     barrier: fn(&Builder),
 }

@@ -1,6 +1,7 @@
 //! NVIDIA GPUs. What no special register holds, the host writes to variables in constant memory.
 
 use super::builtins::{self, AXES, Query, Read};
+use super::gpu::{Gpu, WARP};
 use super::primitives::{Features, LaunchVariable, Primitives};
 use super::{AddressSpaces, Target};
 use crate::llvm::for_work_items::BlockSize;
@@ -14,9 +15,33 @@ pub const TARGET: Target = Target {
     pipeline: "kerf-nvptx",
     kernel_convention: CallingConvention::PTX_KERNEL,
     spaces: AddressSpaces { private: 0, global: 1, constant: 4, local: 3, generic: 0 },
+    gpu: Some(&GPU),
     read: read_register,
     barrier: Builder::nvptx_barrier,
 };
+
+const GPU: Gpu = Gpu {
+    exchange: |builder, word, partner| {
+        builder.intrinsic(
+            "llvm.nvvm.shfl.sync.bfly.i32",
+            &[],
+            &[builder.i32(u32::MAX), word, partner, builder.i32(WARP - 1)],
+        )
+    },
+    cannot_exchange,
+    fence: |builder| _ = builder.intrinsic("llvm.nvvm.membar.gl", &[], &[]),
+    fix_block_size: |kernel, size| _ = kernel.set_block_size(BlockSize::Exactly, [size, 1, 1]),
+    struct_argument: ("byval", 0),
+    intrinsics: "nvvm",
+    library: &["__assertfail", "__nvvm_reflect", "free", "malloc", "vprintf"],
+    float_math: &[],
+};
+
+fn cannot_exchange(function: Function) -> Option<String> {
+    let features = function.setting("target-features")?;
+    let version = features.split(',').filter_map(|feature| feature.strip_prefix("+ptx")?.parse::<u32>().ok()).max()?;
+    (version < 60).then(|| "warp shuffles need PTX 6.0 or later; add --cuda-feature=+ptx78".to_owned())
+}
 
 const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 const REGISTER: &str = "llvm.nvvm.read.ptx.sreg.";

@@ -10,6 +10,7 @@ pub const TARGET: Target = Target {
     pipeline: "kerf-fuse",
     kernel_convention: CallingConvention::SPIR_KERNEL,
     spaces: AddressSpaces { private: 0, global: 1, constant: 2, local: 3, generic: 4 },
+    gpu: None,
     read,
     barrier,
 };

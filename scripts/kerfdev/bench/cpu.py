@@ -62,7 +62,5 @@ def main(argv: list[str]) -> None:
     program = build()
     picture = argv[0] if argv else str(toolchain.TOOLS / "photo.jpg")
     for threads in sorted({1, len(os.sched_getaffinity(0))}):
-        title = (
-            f"Element kernels on the CPU, {threads} thread{'s' * (threads > 1)}: kerf's speed over the peer's"
-        )
+        title = f"Element kernels on the CPU, {threads} thread{'s' * (threads > 1)}: kerf's speed over the peer's"
         print_table(title, list(rows(measure(program, picture, threads), threads)))

@@ -9,8 +9,10 @@
 //!
 //! Making a cell adds a function to the module, so do it under a [`crate::llvm::Scratch`] or erase it afterwards.
 
+mod counters;
 mod fields;
 
+pub use counters::Counters;
 pub use fields::Field;
 
 use super::effects::{Effects, Place};
@@ -126,6 +128,10 @@ impl Cell {
 
     pub fn context(self) -> Place {
         Place::Param(self.function.param_count() - Specials::ALL.count())
+    }
+
+    pub fn uses_context(self) -> bool {
+        self.function.param(self.function.param_count() - Specials::ALL.count()).is_used()
     }
 
     pub fn uses_coordinate(self, axis: usize) -> bool {

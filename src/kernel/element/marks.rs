@@ -4,7 +4,7 @@
 //! parameters, `x`, `y` and `z`. So the C compiler deals with the ABI, on every target.
 
 use super::*;
-use crate::llvm::{Place, Symbol, Value};
+use crate::llvm::{Symbol, Value};
 
 const FORMAT: &str = "kerf.element.1";
 
@@ -116,13 +116,6 @@ pub fn has_marks(module: Module) -> bool {
     module.globals().any(|global| Record::of(global).is_some())
 }
 
-/// After a refusal clang goes on to generate code, and would blame each placeholder on a missing plugin.
-pub fn excuse_placeholders(module: Module) {
-    if let Some(function) = module.function(MISSING_PLUGIN) {
-        function.remove_attribute(Place::Function, "dontcall-error");
-    }
-}
-
 pub(super) fn read(model: &mut Model) -> Result<()> {
     for global in model.module.globals() {
         let Some(record) = Record::of(global) else { continue };
@@ -232,7 +225,7 @@ pub(super) fn add_fused(fused: &Kernel, stages: &[&Mark], plan: Option<&MarkedPl
     global.set_initializer(global.value_type().const_aggregate(&fields));
 }
 
-/// Erases the marks, and then whatever only they kept alive: their lists, strings, thunks and placeholders.
+/// Erases the marks, and then whatever only they kept alive: their lists, strings, placeholders, thunks and callees.
 pub(super) fn erase(module: Module, marks: &[Global]) {
     let mut candidates: Vec<Symbol> = marks.iter().map(|&mark| *mark).collect();
     module.stop_keeping_alive(&candidates);
@@ -247,6 +240,7 @@ pub(super) fn erase(module: Module, marks: &[Global]) {
             candidates.extend(pointers.filter_map(|pointer| pointer.strip_casts().as_symbol()));
             global.erase();
         } else if let Some(function) = symbol.as_function() {
+            candidates.extend(function.calls().filter_map(|call| call.called_value().as_symbol()));
             function.erase();
         }
     }

@@ -7,12 +7,13 @@ pub mod script;
 mod script_kernels;
 
 pub use call::{Memory, SpecialValues};
-pub use marks::{MarkedPlan, Shape, excuse_placeholders, has_marks};
+pub use marks::{MarkedPlan, Shape, has_marks};
 pub use passing::{Element, Passing, SECOND_HALF, SECOND_HALF_ATTRIBUTE, Size};
 pub use script::{Script, Signature};
 
 use std::cell::LazyCell;
 
+use super::journal;
 use crate::llvm::{
     Attributed, Builder, Context, Error, Function, Global, Linkage, Location, Module, Optimizer, Result, Type,
 };
@@ -155,11 +156,33 @@ impl Model {
         })
     }
 
+    /// Forgets the kernels once GPU entry points have replaced them. The host then calls none of their functions.
+    pub fn retire_kernels(mut self) {
+        // PTX has no spelling for an external name such as `add.combiner`.
+        let generated = self.kernels.iter().flat_map(Kernel::functions).filter(|it| it.has(GENERATED));
+        generated.for_each(|function| function.internalize());
+        self.kernels.iter().for_each(|kernel| journal::record(self.module, &retirement(&kernel.name)));
+        if let Some(script) = &mut self.script {
+            (script.kernels, script.reductions, script.simple_reductions) = Default::default();
+        }
+        self.write_script();
+        self.erase_marks();
+    }
+
+    /// Whether an earlier run had a kernel of this name, and replaced the kernels with entry points.
+    pub fn has_retired(&self, name: &str) -> bool {
+        journal::contains(self.module, &retirement(name))
+    }
+
     /// Removes `kerf.h`'s marks once their kernels are compiled, so that unused ones can be dropped.
     pub fn erase_marks(self) {
         let marks: Vec<Global> = self.kernels.iter().filter_map(|kernel| Some(kernel.mark()?.global)).collect();
         marks::erase(self.module, &marks);
     }
+}
+
+fn retirement(name: &str) -> String {
+    format!("retire {name}")
 }
 
 impl Kernel {
@@ -173,6 +196,12 @@ impl Kernel {
 
     pub fn reduction(&self) -> Option<&Reduction> {
         if let Yield::Accumulator(reduction) = &self.yields { Some(reduction) } else { None }
+    }
+
+    /// Its own function, then a reduction's helpers.
+    pub fn functions(&self) -> impl Iterator<Item = Function> {
+        let helpers = self.reduction().into_iter().flat_map(|it| [it.initializer, it.combiner(), it.outconverter]);
+        [self.function].into_iter().chain(helpers.flatten())
     }
 
     /// Whether parameter 0 is a result pointer or the accumulator.

@@ -1,5 +1,6 @@
 #include "bridge.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -46,6 +47,8 @@ void kerf_emit_error(LLVMContextRef C, LLVMValueRef Culprit, KerfLocation Where,
   Context.diagnose(
       KerfError(Culprit ? *unwrap<Function>(Culprit) : *Nobody, Message.ref(), toDiagnosticLocation(Context, Where)));
 }
+
+void kerf_demangle(KerfText Symbol, KerfTextSink Out) { Out.append(demangle(Symbol.ref())); }
 
 bool kerf_has_errors(LLVMContextRef C) { return unwrap(C)->getDiagHandlerPtr()->HasErrors; }
 

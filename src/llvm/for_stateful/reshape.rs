@@ -84,12 +84,16 @@ impl Builder {
     }
 
     /// `value` in an AMDGPU vector register, behind an empty piece of assembly that no optimiser sees through.
-    pub fn amdgpu_opaque(&self, mut value: Value) -> Value {
-        const CONSTRAINTS: &str = "=v,0";
+    pub fn amdgpu_opaque(&self, value: Value) -> Value {
+        self.pure_assembly("", "=v,0", value)
+    }
+
+    /// Inline assembly that has no effect but to turn `value` into another of its type.
+    pub fn pure_assembly(&self, text: &str, constraints: &str, mut value: Value) -> Value {
         let signature = value.ty().function(&[value.ty()]).0;
         let call = Call::from_raw(unsafe {
-            let (text, size) = (CONSTRAINTS.as_ptr().cast(), CONSTRAINTS.len());
-            let code = LLVMGetInlineAsm(signature, UNNAMED, 0, text, size, 0, 0, LLVMInlineAsmDialectATT, 0);
+            let [(text, length), (constraints, count)] = [text, constraints].map(|it| (it.as_ptr().cast(), it.len()));
+            let code = LLVMGetInlineAsm(signature, text, length, constraints, count, 0, 0, LLVMInlineAsmDialectATT, 0);
             LLVMBuildCall2(self.raw(), signature, code, &mut value.0, 1, UNNAMED)
         });
         // `memory` with no bits set is `memory(none)`.

@@ -1,6 +1,96 @@
-pub const PASS: crate::passes::Definition = crate::passes::Definition {
-    name: "kerf-entries",
-    summary: "",
-    options: &[],
-    action: crate::passes::Action::Pass(crate::passes::Phase::Early, |_, _| Ok(crate::llvm::host::Changed::No)),
+//! Gives each element kernel and reduction a GPU entry point of its own name.
+//!
+//! ```text
+//! before:  float scale(float v)
+//! after:   kernel void scale(ptr out, ptr in, i64 x, i64 y, i64 z, i64 pitch...)
+//! ```
+//!
+//! Each thread takes several neighbouring elements in wide accesses ([`walk`]). A reduction then joins the threads'
+//! accumulators in a fixed tree ([`tree`]) or, if it is a table of integer counters, with atomics ([`counters`]). The
+//! layout report's `launch` key tells a host the rest.
+//!
+//! Proves:  everything that a kernel calls exists on the GPU; counters give the same bits in any order.
+//! Assumes: an output is an input, or overlaps none; a reduction is associative and commutative, and its initial value
+//!          is an identity.
+//! Refuses: see [`plan`].
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-nvptx kernels.ll | llc -mcpu=sm_80
+
+mod counters;
+mod frame;
+mod plan;
+mod tree;
+mod walk;
+
+use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::analysis::cell::{self, Purpose};
+use crate::kernel::element::Model;
+use crate::kernel::grid::section::{Section, Subject};
+use crate::llvm::host::{Changed, Session};
+use crate::llvm::{Remark, Result};
+use frame::Frame;
+use plan::{Entry, Form};
+
+const ENTRIES: OptionSpec = OptionSpec {
+    name: "entries",
+    takes: Takes::Text("A+B"),
+    help: "The element kernels and reductions that get an entry point (default: all)",
 };
+
+pub const PASS: Definition = Definition {
+    name: "kerf-entries",
+    summary: "Generate a GPU entry point for each element kernel and reduction",
+    options: &[ENTRIES],
+    action: Action::Pass(Phase::Early, run),
+};
+
+fn run(session: &Session, options: &Options) -> Result<Changed> {
+    let model = Model::read(session.module)?;
+    let entries = plan::entries(&model, options.list(ENTRIES.name))?;
+    if entries.is_empty() {
+        return Ok(Changed::No);
+    }
+    entries.iter().for_each(|entry| define(entry, &model));
+    drop(entries);
+    model.retire_kernels();
+    Ok(Changed::Yes)
+}
+
+fn define(entry: &Entry, model: &Model) {
+    let (kernel, launch) = (entry.kernel, entry.launch());
+    // Whatever has the name now is local, or is one of the kernel's own functions.
+    if let Some(namesake) = model.module.symbol(&kernel.name) {
+        namesake.internalize();
+        namesake.set_name(&format!("{}_element", kernel.name));
+    }
+    let frame = Frame::enter(entry, &launch);
+    let how = match &entry.form {
+        Form::Map => {
+            walk::emit(&frame, entry, |elements, specials| {
+                let (inputs, output) = elements.split_at(kernel.inputs.len());
+                let target = output.first().copied().unwrap_or(model.module.context().ptr().zero());
+                entry.cell.call(&frame.builder, target, inputs, specials);
+            });
+            "maps"
+        }
+        Form::Tree(tree) => {
+            tree.emit(&frame, entry);
+            "reduces by shuffles"
+        }
+        Form::Counters(table) => {
+            table.emit(&frame, entry);
+            "counts with atomics"
+        }
+    };
+    frame.builder.ret_void();
+    // kerf.h's thunk for the combiner is noinline only because it may be a placeholder.
+    let thunk = kernel.mark().and(kernel.reduction()).and_then(|reduction| reduction.combiner());
+    frame.function.inline_calls(usize::MAX, |_, callee| callee == entry.cell.function || Some(callee) == thunk);
+    cell::flatten(frame.function, Purpose::Code, &model.optimizer);
+    if !entry.cell.function.is_referenced() {
+        entry.cell.function.erase();
+    }
+    launch.record(Subject::Kernel(frame.function));
+
+    let message = format!("'{}' {how}, {} elements at a time in each thread", kernel.name, entry.tiling.elements());
+    Remark::Applied("Entry").emit_at(frame.function, kernel.location().as_ref(), &message);
+}

@@ -98,6 +98,9 @@ pub fn in_source(model: &Model) -> Result<Vec<Request>> {
 pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
     let kernels: SlotNames = |script| script.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
     let merge = |text: &str| {
+        if model.has_retired(parse_slots(text)?.0) {
+            return Ok(None);
+        }
         let (name, stages) = resolve_slots(text, sources, "kernel", kernels)?;
         by_name(model, name, &stages)
     };

@@ -1,13 +1,16 @@
 //! `kerf-nvptx` and `kerf-amdgpu`.
 
-use crate::passes::{Action, Definition, OptionSpec, Options, Takes, combiner, entries, fuse, stateful, work_items};
+use crate::passes::{
+    Action, Definition, OptionSpec, Options, Takes, combiner, entries, fuse, narrow_stores, stateful, work_items,
+};
 
 pub const NVPTX: Definition = Definition {
     name: "kerf-nvptx",
     summary: "Turn element and grid kernels into kernels that an NVIDIA GPU can launch",
     options: &join::<{ count(SHARED_OPTIONS) }>(SHARED_OPTIONS),
     action: Action::Pipeline(|options| {
-        [shared_steps(options, "target=nvptx"), vec![options.step(&work_items::LOCAL_ARGUMENTS, &[])]].concat()
+        let last = [&work_items::LOCAL_ARGUMENTS, &narrow_stores::PASS].map(|pass| options.step(pass, &[]));
+        [shared_steps(options, "target=nvptx"), last.into()].concat()
     }),
 };
 

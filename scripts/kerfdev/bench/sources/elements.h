@@ -38,6 +38,23 @@ static void join_extremes(extremes *e, const extremes *other) {
 }
 
 typedef struct {
+  float value;
+  uint32_t at;
+} peak;
+
+static void no_peak(peak *p) { *p = (peak){-__builtin_inff(), UINT32_MAX}; }
+
+static void climb(peak *p, float v, uint32_t x) {
+  if (v > p->value)
+    *p = (peak){v, x};
+}
+
+static void join_peaks(peak *p, const peak *other) {
+  if (other->value > p->value || (other->value == p->value && other->at < p->at))
+    *p = *other;
+}
+
+typedef struct {
   uint32_t bins[256];
 } histogram;
 
@@ -55,6 +72,9 @@ KERF_KERNEL(float, limit, float);
 KERF_REDUCTION(float, sum, KERF_ACCUMULATOR(add, float));
 KERF_REDUCTION(extremes, min_max, KERF_ACCUMULATOR(track, float, KERF_X), KERF_INITIALIZER(no_extremes),
                KERF_COMBINER(join_extremes));
+KERF_REDUCTION(peak, argmax, KERF_ACCUMULATOR(climb, float, KERF_X), KERF_INITIALIZER(no_peak),
+               KERF_COMBINER(join_peaks));
 KERF_REDUCTION(histogram, byte_histogram, KERF_ACCUMULATOR(count, uint8_t), KERF_COMBINER(join_counts));
 KERF_FUSE(chain, scale, shift, square, limit);
 KERF_FUSE(chain_sum, chain, sum);
+KERF_FUSE(chain_min_max, chain, min_max);

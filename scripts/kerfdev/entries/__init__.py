@@ -1,0 +1,1 @@
+"""Builds, launches and checks the GPU entry points of element kernels."""

@@ -1,1 +1,0 @@
-//! Wrappers that only the gpu code needs.

@@ -1,0 +1,151 @@
+//! An entry point under construction: its arguments, and the thread's place in the grid.
+
+use super::plan::Entry;
+use crate::kernel::launch::{Argument, Launch};
+use crate::llvm::{
+    AtomicOrdering, AtomicRMWBinOp, Builder, Function, GlobalVisibility, IntPredicate, Linkage, Type, Value,
+};
+use crate::target::Target;
+use crate::target::gpu::Gpu;
+
+/// Threads in a block.
+pub const BLOCK: u32 = 256;
+
+/// A reduction's scratch memory starts with the count of finished blocks, alone in its cache line.
+pub const SCRATCH_HEADER: u64 = 128;
+
+pub struct Frame {
+    pub function: Function,
+    pub builder: Builder,
+    target: &'static Target,
+    gpu: &'static Gpu,
+    roles: Vec<Argument>,
+    /// In its block. This and the next two are `i64`.
+    pub thread: Value,
+    pub block: Value,
+    pub blocks: Value,
+}
+
+impl Frame {
+    pub fn enter(entry: &Entry, launch: &Launch) -> Frame {
+        let (target, gpu) = (entry.target, entry.gpu);
+        let function = declare(entry, launch);
+        let builder = Builder::define(function);
+        let widen = |id: Value, name| builder.zext_or_trunc(id, builder.context().i64()).named(name);
+        let thread = widen(target.local_id(&builder, 0), "thread");
+        let block = widen(target.group_id(&builder, 0), "block");
+        let blocks = widen(builder.umin(target.group_count(&builder, 0), builder.i32(launch.max_blocks)), "blocks");
+
+        // Surplus blocks would have no place in the scratch memory.
+        let [work, surplus] = ["work", "surplus"].map(|name| builder.new_block(name));
+        builder.cond_br(builder.icmp(IntPredicate::ULT, block, blocks), work, surplus);
+        builder.move_to_end(surplus);
+        builder.ret_void();
+        builder.move_to_end(work);
+        Frame { function, builder, target, gpu, roles: launch.arguments.clone(), thread, block, blocks }
+    }
+
+    /// The arguments that have such a role, each with its index.
+    pub fn arguments(&self, has_role: impl Fn(Argument) -> bool) -> impl Iterator<Item = (usize, Value)> {
+        let all = self.roles.iter().zip(self.function.params());
+        all.filter(move |(role, _)| has_role(**role)).map(|(_, param)| (param.index(), param.value()))
+    }
+
+    pub fn argument(&self, role: Argument) -> Value {
+        self.arguments(|each| each == role).next().expect("an argument in that role").1
+    }
+
+    pub fn size(&self) -> [Value; 3] {
+        [0, 1, 2].map(|axis| self.argument(Argument::Size { axis }))
+    }
+
+    /// The user's parameters, or null.
+    pub fn context(&self) -> Value {
+        let parameters = self.arguments(|role| matches!(role, Argument::Parameters { .. })).next();
+        parameters.map_or(self.builder.context().ptr().zero(), |(_, pointer)| self.builder.to_generic(pointer))
+    }
+
+    pub fn result(&self) -> Value {
+        self.function.param(0).value()
+    }
+
+    /// What follows the header.
+    pub fn scratch(&self) -> Value {
+        self.builder.offset(self.argument(Argument::Scratch), SCRATCH_HEADER)
+    }
+
+    /// A new variable that the threads of a block share.
+    pub fn shared(&self, name: &str, ty: Type) -> Value {
+        let (module, name) = (self.function.module(), format!("{}_{name}", self.function.name()));
+        let variable = module.add_global(&name, ty, self.target.spaces.local, Linkage::Internal);
+        variable.set_initializer(ty.undef());
+        variable.set_align(16);
+        variable.value()
+    }
+
+    pub fn barrier(&self) {
+        self.target.barrier(&self.builder);
+    }
+
+    pub fn in_first_thread(&self, work: impl FnOnce()) {
+        self.builder.if_then("first", self.builder.icmp(IntPredicate::EQ, self.thread, self.builder.i64(0)), work);
+    }
+
+    /// Deals the indices below `count` out to the block's threads.
+    pub fn share_out(&self, name: &str, count: Value, work: impl FnOnce(Value)) {
+        self.builder.for_step(name, self.thread, count, self.builder.i64(BLOCK.into()), work);
+    }
+
+    /// Runs `work` in the block that gets here last, which then sees what all the others wrote to scratch memory, if it
+    /// reads past its cache. No block waits for another, so they need not all fit on the device at once.
+    pub fn in_last_block(&self, work: impl FnOnce()) {
+        let (builder, int) = (&self.builder, self.builder.context().i32());
+        let (finished, shared) = (self.argument(Argument::Scratch), self.shared("ticket", int));
+        self.barrier();
+        self.in_first_thread(|| {
+            (self.gpu.fence)(builder);
+            let ticket = builder.atomic_rmw(AtomicRMWBinOp::Add, finished, builder.i32(1), AtomicOrdering::Monotonic);
+            (self.gpu.fence)(builder);
+            builder.store(ticket.value(), shared, 4);
+        });
+        self.barrier();
+        let count = builder.add(builder.load(int, shared, 4), builder.i32(1));
+        builder.if_then("last", builder.icmp(IntPredicate::EQ, count, builder.zext_or_trunc(self.blocks, int)), || {
+            self.in_first_thread(|| _ = builder.store(builder.i32(0), finished, 4));
+            work();
+        });
+    }
+}
+
+fn declare(entry: &Entry, launch: &Launch) -> Function {
+    let (model, (struct_attribute, struct_space)) = (entry.kernel.function, entry.gpu.struct_argument);
+    let context = model.context();
+    let buffer = context.ptr_in(entry.target.spaces.global);
+    let describe = |argument: &Argument| match *argument {
+        Argument::Output { .. } => ("out", buffer),
+        Argument::Result { .. } => ("result", buffer),
+        Argument::Input { .. } => ("in", buffer),
+        Argument::Scratch => ("scratch", buffer),
+        Argument::Parameters { .. } => ("params", context.ptr_in(struct_space)),
+        Argument::Size { axis } => (["x", "y", "z"][axis], context.i64()),
+        Argument::RowPitch { .. } => ("row", context.i64()),
+        Argument::PlanePitch { .. } => ("plane", context.i64()),
+    };
+    let (names, types): (Vec<_>, Vec<_>) = launch.arguments.iter().map(describe).unzip();
+    let function = model.module().add_function(&launch.entry, context.void().function(&types), Linkage::External);
+    for ((param, name), argument) in function.params().zip(names).zip(&launch.arguments) {
+        param.set_name(name);
+        if let Argument::Parameters { bytes, align } = *argument {
+            param.add_attribute(context.type_attribute(struct_attribute, context.bytes(bytes)));
+            param.add_attribute(context.int_attribute("align", align));
+        }
+    }
+    function.set_calling_convention(entry.target.kernel_convention);
+    function.set_visibility(GlobalVisibility::Protected);
+    function.compile_like(model);
+    function.describe_like(model);
+    function.add_flag("nounwind");
+    function.set_metadata("reqd_work_group_size", context.md_tuple(&[BLOCK, 1, 1].map(|size| context.md_i32(size))));
+    (entry.gpu.fix_block_size)(function, BLOCK);
+    function
+}

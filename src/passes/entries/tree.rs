@@ -1,0 +1,151 @@
+//! A reduction in which each thread has an accumulator of its own.
+//!
+//! The accumulators of a warp join by exchanging registers, and the warps of a block through shared memory. Each block
+//! leaves its partial result in scratch memory, and the last to finish joins those in the same way. Which block that is
+//! makes no difference, so a grid of one size always gives the same bits.
+
+use super::frame::{BLOCK, Frame, SCRATCH_HEADER};
+use super::plan::Entry;
+use super::walk;
+use crate::kernel::element::{Memory, Reduction};
+use crate::llvm::{Builder, Function, IntPredicate, Value};
+use crate::target::gpu::{Gpu, WARP};
+
+const WARPS: u32 = BLOCK / WARP;
+
+/// One for each warp must fit in 32 KiB of shared memory.
+const MAX_BYTES: u64 = 4096;
+
+/// Accumulators move as `i32` words. Up to this many are spelled out, so that they can stay in registers.
+const MAX_UNROLLED_WORDS: u64 = 32;
+
+/// Enough blocks to fill a large GPU twice over, and few enough for the last one to join them quickly.
+const MAX_BLOCKS: u64 = 2048;
+const MAX_PARTIAL_BYTES: u64 = 1 << 20;
+
+pub struct Tree<'a> {
+    reduction: &'a Reduction,
+    combiner: Function,
+    words: u64,
+}
+
+impl<'a> Tree<'a> {
+    pub fn plan(reduction: &'a Reduction, accumulator: Function, gpu: &Gpu) -> Result<Tree<'a>, String> {
+        if reduction.size > MAX_BYTES {
+            return Err(format!(
+                "its accumulator has {} bytes, and the limit is {MAX_BYTES} unless it is a table of 32- or 64-bit \
+                 integers that is only added to",
+                reduction.size
+            ));
+        }
+        let combiner = reduction.combiner().ok_or("it has no combiner; run kerf-combiner first")?;
+        (gpu.cannot_exchange)(accumulator)
+            .map_or(Ok(Tree { reduction, combiner, words: reduction.size.div_ceil(4) }), Err)
+    }
+
+    pub fn max_blocks(&self) -> u32 {
+        MAX_BLOCKS.min(MAX_PARTIAL_BYTES / self.bytes()) as u32
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        SCRATCH_HEADER + u64::from(self.max_blocks()) * self.bytes()
+    }
+
+    fn bytes(&self) -> u64 {
+        4 * self.words
+    }
+
+    pub fn emit(&self, frame: &Frame, entry: &Entry) {
+        let builder = &frame.builder;
+        let [own, other] = [(); 2].map(|()| Memory::on_stack(builder, self.bytes(), self.reduction.align.max(4)));
+        let of_warps = frame.shared("warps", builder.context().bytes(self.bytes()).array(WARPS.into()));
+        let thread = Thread { tree: self, frame, builder, gpu: entry.gpu, own, other, of_warps };
+
+        self.reduction.initialize(builder, own);
+        walk::emit(frame, entry, |inputs, specials| _ = entry.cell.call(builder, own.address, inputs, specials));
+        thread.join_block();
+        frame.in_first_thread(|| thread.put(thread.slot(frame.scratch(), frame.block)));
+        frame.in_last_block(|| {
+            self.reduction.initialize(builder, own);
+            frame.share_out("partial", frame.blocks, |block| thread.take(thread.slot(frame.scratch(), block), true));
+            thread.join_block();
+            let align =
+                entry.kernel.mark().map_or(1 << self.reduction.size.trailing_zeros().min(2), |it| it.result.align);
+            frame.in_first_thread(|| match self.reduction.outconverter {
+                Some(convert) => _ = builder.call(convert, &[builder.to_generic(frame.result()), own.address]),
+                None => builder.memcpy(frame.result(), own.address, builder.i64(self.reduction.size), align),
+            });
+        });
+    }
+}
+
+struct Thread<'a> {
+    tree: &'a Tree<'a>,
+    frame: &'a Frame,
+    builder: &'a Builder,
+    gpu: &'a Gpu,
+    own: Memory,
+    /// Holds the accumulator that is being joined in.
+    other: Memory,
+    of_warps: Value,
+}
+
+impl Thread<'_> {
+    /// Leaves the block's result in its first thread.
+    fn join_block(&self) {
+        let (frame, builder) = (self.frame, self.builder);
+        builder.for_range("exchange", builder.i32(0), builder.i32(WARP.ilog2()), |step| {
+            let partner = builder.shl(builder.i32(1), step);
+            self.join(|word| (self.gpu.exchange)(builder, self.own_word(word), partner));
+        });
+        let warp = builder.i64(WARP.into());
+        let leads = builder.icmp(IntPredicate::EQ, builder.urem(frame.thread, warp), builder.i64(0));
+        builder.if_then("leader", leads, || self.put(self.slot(self.of_warps, builder.udiv(frame.thread, warp))));
+        frame.barrier();
+        frame.in_first_thread(|| {
+            let (second, end) = (builder.i64(1), builder.i64(WARPS.into()));
+            builder.for_range("warp", second, end, |warp| self.take(self.slot(self.of_warps, warp), false));
+        });
+    }
+
+    fn slot(&self, array: Value, index: Value) -> Value {
+        self.builder.gep_inbounds(self.builder.context().bytes(self.tree.bytes()), array, &[index])
+    }
+
+    fn word_at(&self, base: Value, word: Value) -> Value {
+        self.builder.gep_inbounds(self.builder.context().i32(), base, &[word])
+    }
+
+    /// Padding may be undefined.
+    fn own_word(&self, word: Value) -> Value {
+        self.builder.freeze(self.builder.load(self.builder.context().i32(), self.word_at(self.own.address, word), 4))
+    }
+
+    fn fill(&self, to: Value, value_of: impl Fn(Value) -> Value) {
+        let (builder, words) = (self.builder, self.tree.words);
+        let store = |word| _ = builder.store(value_of(word), self.word_at(to, word), 4);
+        if words <= MAX_UNROLLED_WORDS {
+            (0..words).map(|word| builder.i64(word)).for_each(store);
+        } else {
+            builder.for_range("word", builder.i64(0), builder.i64(words), store).keep_scalar();
+        }
+    }
+
+    fn put(&self, slot: Value) {
+        self.fill(slot, |word| self.own_word(word));
+    }
+
+    /// A volatile load reads past the cache.
+    fn take(&self, slot: Value, is_volatile: bool) {
+        self.join(|word| {
+            let value = self.builder.load(self.builder.context().i32(), self.word_at(slot, word), 4);
+            value.as_inst().inspect(|load| load.set_volatile(is_volatile));
+            value
+        });
+    }
+
+    fn join(&self, word_of_other: impl Fn(Value) -> Value) {
+        self.fill(self.other.address, word_of_other);
+        self.builder.call(self.tree.combiner, &[self.own.address, self.other.address]);
+    }
+}

@@ -1,1 +1,0 @@
-//! Exchanging values between the lanes of a warp or wavefront.
