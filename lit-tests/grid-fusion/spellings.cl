@@ -86,3 +86,11 @@ KERNEL void rows_unguarded(GLOBAL const float *in, GLOBAL float *out, int width,
 
 // Once one stage indexes a second dimension, every row of the other touches the same elements.
 // REFUSES: F = guarded(x, t, w); rows(t, y, w, 1) => 'rows' may read bytes of 't'
+
+// A row and a column, both from one id.
+// FUSES: F10 = padded(x, t, 13); padded(t, y, 13); temp t => fused 2 stages
+// REFUSES: F = padded(x, t, 17); padded(t, y, 17) => 'padded' (stage 2) may read bytes of 't'
+KERNEL void padded(ARGUMENTS) {
+  int i = GLOBAL_ID(0), place = i / n * 16 + i % n;
+  out[place] = in[place] + 1;
+}

@@ -55,3 +55,18 @@ LOOP(strides, out[i] = in[i] + 1, )
 LOOP(sums, sum += in[i], out[GLOBAL_ID(0)] = sum)
 LOOP(breaks, out[i] = 1; if (in[i] < 0) break, )
 LOOP(waits, out[i] = in[i]; BARRIER(), )
+
+// RUN: not %clang -target spirv64 -include %S/Inputs/dialects.h -O0 -c -emit-llvm %s -o %t.bc -mllvm -kerf-passes=kerf-fuse \
+// RUN:   -mllvm -kerf-plan='F = strides(x, t, n); repeats(t, y, n); temp t' 2>&1 | FileCheck %s
+// CHECK: that of 'repeats' may start over
+KERNEL void repeats(ARGUMENTS) {
+  volatile int rounds = 3;
+  if (rounds > n)
+    goto middle;
+top:
+  for (int i = GLOBAL_ID(0); i < n; i += GLOBAL_SIZE(0))
+    out[i] += in[i];
+middle:
+  if (--rounds)
+    goto top;
+}

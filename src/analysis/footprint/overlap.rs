@@ -104,7 +104,7 @@ impl Solver<'_> {
         }
         if let Some(atom) = own[0].as_scaled_atom().filter(|_| left == right) {
             self.equal.insert(atom);
-            return Ok(Some(self.unwrap(atom).into_iter().collect()));
+            return Ok(Some(self.unwrap(atom).or_else(|| self.undivide(atom)).into_iter().collect()));
         }
         let mut shifts = vec![Poly::default()];
         for shift in shared.iter().flat_map(|part| [part - part.constant_term(), part.clone()]) {
@@ -127,6 +127,14 @@ impl Solver<'_> {
         let [first, second] = self.provers.map(|prover| prover.bounds(&own));
         let distance = first + second * Interval::point(-1);
         Interval::new(1 - (1 << bits), (1 << bits) - 1).contains(distance).then(|| [own.clone(), own])
+    }
+
+    /// Two values are equal if their quotients and their remainders by one divisor are.
+    fn undivide(&self, atom: Atom) -> Option<Equation> {
+        let (Kind::Quotient(a, b) | Kind::Remainder(a, b)) = &*self.atoms.kind(atom) else { return None };
+        let mut parts = [Kind::Quotient, Kind::Remainder].into_iter().map(|part| part(a.clone(), b.clone()));
+        let is_known = self.shared_part(b) == *b && parts.all(|part| self.is_shared(self.atoms.atom(part)));
+        is_known.then(|| [a.clone(), a.clone()])
     }
 
     /// What multiplies each varying part, and each shared term that is not constant; the simplest first.

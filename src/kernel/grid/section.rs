@@ -41,17 +41,7 @@ pub trait Section: Serialize + Sized {
 
     /// Replaces what was recorded under this key before.
     fn record(&self, subject: Subject) {
-        let (function, argument) = subject.split();
-        let context = function.context();
-        let text = self.to_json().to_string();
-        let mut fields = vec![context.md_string(Self::KEY), context.md_i32(Self::VERSION), context.md_string(&text)];
-        fields.extend(argument.map(|index| context.md_i32(index as u32)));
-        let mut nodes = nodes(function);
-        match nodes.iter_mut().find(|node| is_about(**node, Self::KEY, argument)) {
-            Some(earlier) => *earlier = context.md_tuple(&fields),
-            None => nodes.push(context.md_tuple(&fields)),
-        }
-        function.set_metadata(ATTACHMENT, context.md_tuple(&nodes));
+        store(subject, Self::KEY, Self::VERSION, &self.to_json());
     }
 
     fn read(subject: Subject) -> Result<Option<Self>>
@@ -100,6 +90,28 @@ impl Entry {
         };
         decode().ok_or_else(|| unreadable(function, "expected a key, a version, JSON and perhaps an argument's index"))
     }
+}
+
+/// For a kernel or argument that is made from another: records about `heir` what is recorded about `model` under `key`.
+pub fn inherit(key: &str, model: Subject, heir: Subject) -> Result<()> {
+    let (function, argument) = model.split();
+    let entry = Entry::all(function)?.into_iter().find(|entry| entry.key == key && entry.argument == argument);
+    entry.inspect(|entry| store(heir, key, entry.version, &entry.value));
+    Ok(())
+}
+
+fn store(subject: Subject, key: &str, version: u32, value: &serde_json::Value) {
+    let (function, argument) = subject.split();
+    let context = function.context();
+    let text = value.to_string();
+    let mut fields = vec![context.md_string(key), context.md_i32(version), context.md_string(&text)];
+    fields.extend(argument.map(|index| context.md_i32(index as u32)));
+    let mut nodes = nodes(function);
+    match nodes.iter_mut().find(|node| is_about(**node, key, argument)) {
+        Some(earlier) => *earlier = context.md_tuple(&fields),
+        None => nodes.push(context.md_tuple(&fields)),
+    }
+    function.set_metadata(ATTACHMENT, context.md_tuple(&nodes));
 }
 
 /// For a clone that is to become a different kernel.

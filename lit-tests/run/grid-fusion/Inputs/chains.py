@@ -40,6 +40,7 @@ FAMILIES_1D = [
     (1, [pattern("n - 1 - i", only_if="i < n")]),
     (1, [pattern("i", "n + i", only_if="i < n")]),
     (1, [pattern("k * i + j", repeats="k")]),
+    (1, [pattern("i / 6 * 8 + i % 6")]),
     (3, [pattern("i"), pattern("g * S + (S - 1 - l)"), pattern("g * S + (l + 1) % S")]),
     (1, [pattern("g", only_if="l == 0"), pattern("g"), pattern("i / S")]),
 ]
@@ -54,6 +55,7 @@ FAMILIES_2D = [
 STRAYS_1D = [
     *(pattern(index) for index in ["i / 2", "i ^ 1", "d[i]", "0", "l", "i + S", "i % 16", "2 * i", "i + d[i] % 2"]),
     *(pattern(index) for index in ["g * S + l + 1", "g * S + (l + 1) % 16", "i + N", "(i * 7) % 64", "i * k"]),
+    pattern("i / k * 2 + i % k"),
     pattern("i - 1", only_if="i > 0"),
     pattern("i", only_if="i % 2 == 0"),
     pattern("i", only_if="i < m"),

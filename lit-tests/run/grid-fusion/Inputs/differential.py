@@ -23,7 +23,7 @@ from kerfdev import vulkan
 from kerfdev.toolchain import ROOT, llvm_tool, opt, run
 
 CUDA = "-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_90 --cuda-feature=+ptx80"
-DIALECTS = {"opencl": "-x cl -target spir64", "cuda": CUDA}
+DIALECTS = {"opencl": "-x cl -target spir64", "nvptx": "-x cl -target nvptx64 -nogpulib", "cuda": CUDA}
 BATCH = 20
 DATA = array.array("I", random.Random(1).randbytes(4 * chains.WORDS))
 
@@ -58,10 +58,10 @@ def sift(batch, module):
     return accepted + pending, errors
 
 
-def fuse(batch, module, passes):
+def fuse(batch, module):
     """Textual IR with just these chains."""
     names = ",".join(each.name for chain in batch for each in [chain, *chain.stages])
-    keep = [f"-passes=kerf-fuse,verify,internalize,globaldce{passes}", f"-internalize-public-api-list={names}"]
+    keep = ["-passes=kerf-fuse,verify,internalize,globaldce", f"-internalize-public-api-list={names}"]
     return run(*opt(), *keep, *plan_flags(batch), "-S", module)
 
 
@@ -117,10 +117,11 @@ def check_batch(seeds, options, device, folder, tally):
         print(f"safe but refused at {level}: {errors[name]}")
     yield from ((chain, "is unsafe, but was accepted") for chain in accepted if chain.name not in safe)
     if accepted:
-        ir = fuse(accepted, module, ",function(sroa,instcombine<no-verify-fixpoint>,gvn,dse,loop-mssa(licm))")
-        yield from differ_on_host(accepted, ir, folder / f"batch{seeds[0]}.so")
-    if accepted and device:
-        yield from differ_on_vulkan(accepted, fuse(accepted, module, ""), folder, device)
+        ir = fuse(accepted, module)
+        # The optimiser acts on whatever the fused kernel promises about its memory.
+        optimised = run(*opt(), "-passes=sroa,instcombine<no-verify-fixpoint>,gvn,dse,loop-mssa(licm)", "-S", stdin=ir)
+        yield from differ_on_host(accepted, optimised, folder / f"batch{seeds[0]}.so")
+        yield from differ_on_vulkan(accepted, ir, folder, device) if device else []
 
 
 def main():

@@ -38,6 +38,8 @@ impl Values<'_> {
                 let poly = self.extend(first, view);
                 Number { modular: poly.clone(), signed: poly.clone(), unsigned: poly }
             }
+            // LLVM freezes the operands of a division that it derives a remainder from. They were not poison in the source.
+            Freeze if inst.users().any(|user| user.is(UDiv) || user.is(SDiv)) => self.number(first),
             AShr => self.shift_right(first, View::Signed, bits, shift?),
             LShr => self.shift_right(first, View::Unsigned, bits, shift?),
             UDiv | URem => self.divide(inst, View::Unsigned)?,

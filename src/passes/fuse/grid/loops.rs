@@ -51,6 +51,12 @@ impl Phases {
         Phases { header, blocks: function.blocks().map(|block| (block, phase(block))).collect() }
     }
 
+    /// Whether the loop lies in a cycle with several entries, which LLVM does not count as a loop around it.
+    fn restarts(&self) -> bool {
+        let body = self.blocks.iter().filter(|(_, phase)| **phase == Phase::Body);
+        body.flat_map(|(block, _)| block.successors()).any(|next| self.at(next) == Phase::Prologue)
+    }
+
     fn at(&self, block: Block) -> Phase {
         self.blocks.get(&block).copied().unwrap_or(Phase::Epilogue)
     }
@@ -82,6 +88,10 @@ fn check(stages: &Stages, hazards: &Hazards, merge: &Merge) -> Result<()> {
         }
     }
     let phases: Vec<_> = stages.footprints.iter().map(|each| Phases::of(each.function, each.main_loop)).collect();
+    if let Some(stage) = merge.clone().find(|&stage| phases[stage].restarts()) {
+        let why = format!("that of {} may start over; {way_out}", stages.binding.stage_name(stage));
+        return Err(Error::new(problem(&why)).at(stages.binding.stages[stage].kernel.function.value()));
+    }
     let phase = |site: Site| phases[site.stage].at(stages.touch(site).inst.block());
     let is_inside = |stage| merge.contains(&stage) && stage != *merge.start();
     for &Dependence { earlier, later, sharing } in &hazards.dependences {

@@ -5,7 +5,7 @@ use super::hazards::Hazards;
 use super::stage::Stages;
 use crate::analysis::footprint::Object;
 use crate::analysis::origin::AccessKind;
-use crate::kernel::grid::ArgumentKind;
+use crate::kernel::grid::{ArgumentKind, Subject, section};
 use crate::llvm::for_work_items::BlockSize;
 use crate::llvm::{Attributed, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Place, Result};
 use crate::target::nvptx;
@@ -17,6 +17,8 @@ const SIZE_SETTINGS: &[&str] = &["nvvm.reqntid", "nvvm.maxntid", "amdgpu-flat-wo
 /// Those that say how an argument is passed. The others describe what one stage does with it.
 const PASSING: &[&str] = &["byval", "byref", "align", "signext", "zeroext", "inreg", "noundef"];
 const ARGUMENT_LISTS: &[&str] = &["addr_space", "access_qual", "type", "base_type", "type_qual"];
+/// What `kerf-work-items` asks of the host, if it has run already.
+const WORK_ITEMS: &str = "work_items";
 const SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
 
 pub fn declare(binding: &Binding) -> Result<Function> {
@@ -38,6 +40,10 @@ pub fn declare(binding: &Binding) -> Result<Function> {
         let marks = marks.into_iter().filter(|attribute| attribute.key_and_value().is_some());
         PASSING.iter().filter_map(|key| model.attribute(key)).chain(marks).for_each(|each| param.add_attribute(each));
         param.set_name(&name.text);
+        section::inherit(WORK_ITEMS, Subject::Argument(model), Subject::Argument(param))?;
+    }
+    for stage in &binding.stages {
+        section::inherit(WORK_ITEMS, Subject::Kernel(stage.kernel.function), Subject::Kernel(kernel))?;
     }
     list_arguments(kernel, binding);
     Ok(kernel)

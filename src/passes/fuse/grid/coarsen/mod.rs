@@ -10,7 +10,6 @@
 //! be tested ahead, and writes all of it or nothing. Other buffers are accessed as before.
 
 mod emit;
-mod tile;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -22,10 +21,10 @@ use crate::analysis::footprint::{Coverage, Effects, Footprint, Object, Span, Tou
 use crate::analysis::origin::AccessKind;
 use crate::kernel::grid::ArgumentKind;
 use crate::llvm::{Builder, Error, Function, Inst, Opcode, Optimizer, Result, Type, Value};
+use crate::passes::tile::{self, Tile};
 use crate::target::builtins::{Dimension, Query, Read};
 use crate::target::spir;
 use emit::{Emitter, Linear};
-use tile::Tile;
 
 /// The most that one work-item keeps of one buffer.
 const MAX_TILE_BYTES: u64 = 256;
@@ -126,7 +125,8 @@ fn strips(body: &Footprint, atoms: &Atoms, binding: &Binding) -> Result<Vec<Stri
             strips.push(strip);
         }
     }
-    let why = "in no buffer does each work-item touch just the whole element at its global id, outside any loop";
+    let why = "in no buffer does each work-item touch just the whole element at its global id, outside any loop and \
+               under guards that use only ids and integer arguments";
     if strips.is_empty() {
         Err(Error::new(format!("there is nothing to widen: {why}; remove 'coarsen'")))
     } else {

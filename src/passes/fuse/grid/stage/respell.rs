@@ -12,7 +12,9 @@ pub fn respell(function: Function) {
         let _ = match (inst.as_call(), inst.as_phi()) {
             (Some(call), _) => expand_vector_access(call).or_else(|| expand_block_access(call)),
             (_, Some(phi)) => narrow_counter(phi),
-            _ => restore_cast(inst).or_else(|| split_dispatch_load(inst)).or_else(|| settle_null_test(inst)),
+            _ => [restore_cast, restore_remainder, split_dispatch_load, settle_null_test]
+                .iter()
+                .find_map(|rule| rule(inst)),
         };
     }
 }
@@ -26,6 +28,19 @@ fn restore_cast(inst: Inst) -> Option<()> {
         && bits.ty().int_bits() == Some(64)
         && target::of(inst.function().module())?.name == amdgpu::TARGET.name;
     is_cast.then(|| inst.replace_with(Builder::before(inst).cast(Opcode::AddrSpaceCast, source, inst.ty())))
+}
+
+/// Beside `a / b`, LLVM computes `a % b` as `a - a / b * b`.
+fn restore_remainder(inst: Inst) -> Option<()> {
+    let product = inst.is(Opcode::Sub).then(|| inst.operand(1)).filter(|product| product.is(Opcode::Mul))?;
+    let (dividend, quotient, divisor) = (inst.operand(0), product.operand(0), product.operand(1));
+    let remainder = match quotient.opcode()? {
+        Opcode::SDiv => Opcode::SRem,
+        Opcode::UDiv => Opcode::URem,
+        _ => return None,
+    };
+    let is_same = quotient.operands().eq([dividend, divisor]);
+    is_same.then(|| inst.replace_with(Builder::before(inst).binary(remainder, dividend, divisor)))
 }
 
 /// HIP's `blockDim.x` loads either the full or the partial group size, by choosing between two offsets.
