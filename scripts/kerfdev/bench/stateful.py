@@ -79,8 +79,8 @@ def promotion_rates() -> None:
 
 def kernel_costs(chip: str, program: corpus.Program) -> list[Costs] | None:
     """None if the file does not compile for the chip even without promotion."""
-    with tempfile.NamedTemporaryFile(suffix=".bc") as file:
-        bitcode = Path(file.name)
+    with tempfile.TemporaryDirectory() as folder:
+        bitcode = Path(folder) / "program.bc"
         try:
             registers.compile_for(program, chip, bitcode)
             before = registers.costs(registers.assemble(bitcode))
@@ -105,17 +105,23 @@ def cost_rows(case: str, pairs: list[tuple[Cost, Cost]], bound: float | None) ->
 
 
 def static_costs(chip: str) -> None:
-    files = {
-        suite: for_each(partial(kernel_costs, chip), corpus.programs(suite)) for suite in (*APPLICATIONS, "piglit")
-    }
+    piglit = corpus.programs("piglit")
+    # Each set adds to those before it. The subfolders test atomics at constant addresses, which have nothing to gain.
+    sets = [
+        ("applications", [program for suite in APPLICATIONS for program in corpus.programs(suite)], 0.9),
+        ("with piglit", [program for program in piglit if "/" not in program.name], 0.9),
+        ("with its subfolders", [program for program in piglit if "/" in program.name], None),
+    ]
+    files: list[list[Costs] | None] = []
     rows = []
-    for place, mode in enumerate(STOCK_MODES, start=1):
-        for label, suites in [("applications", APPLICATIONS), ("with piglit", tuple(files))]:
-            pairs = [(costs[0], costs[place]) for suite in suites for file in files[suite] for costs in file or []]
+    for label, programs, bound in sets:
+        files += for_each(partial(kernel_costs, chip), programs)
+        for place, mode in enumerate(STOCK_MODES, start=1):
+            pairs = [(costs[0], costs[place]) for file in files for costs in file or []]
             # The targets are for the mode that kerf-amdgpu uses.
-            rows += cost_rows(f"{mode}, {label}", pairs, 0.9 if mode == "offset32" else None)
+            rows += cost_rows(f"{mode}, {label}", pairs, bound if mode == "offset32" else None)
     print_table(f"{chip}: static counts from llc, geometric mean of after / before", rows)
-    print(f"  {sum(file is None for suite in files.values() for file in suite)} files do not compile for this chip")
+    print(f"  {files.count(None)} files do not compile for this chip")
 
 
 def main(argv: list[str]) -> None:
