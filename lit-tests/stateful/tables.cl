@@ -28,7 +28,10 @@ kernel void bytes_changed(global float *r, global float *g, int i, int j) {
   *all[i] = 1;
 }
 
-typedef struct { global float *data; float sums[32]; } context;
+typedef struct {
+  global float *data;
+  float sums[32];
+} context;
 __attribute__((noinline)) static void add(context *to, int i) { to->sums[i & 31] += to->data[i]; }
 
 // The array keeps the structure in memory, but cannot overwrite the field beside it.
