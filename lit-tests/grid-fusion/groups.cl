@@ -37,3 +37,11 @@ MAP(broadcast, GROUP_ID(0))
 
 // The second use of a kernel must wait until the first is done with its local array.
 // FUSES: F6 = sum(x, a); sum(y, b) => with barriers between them: 1
+
+// A rotation gives each work-item an element of its own, unless it is shorter than the work-group.
+// FUSES: F7 = rotated(x, t, 0); rotated(t, y, 0); temp t
+// REFUSES: F = rotated(x, t, 1); rotated(t, y, 1); temp t => different work-items may touch the same bytes
+KERNEL void rotated(GLOBAL const int *in, GLOBAL int *out, uint shorter) {
+  size_t size = LOCAL_SIZE(0), place = GROUP_ID(0) * size + (LOCAL_ID(0) + 1) % (size - shorter);
+  out[place] = in[place] + 1;
+}

@@ -94,3 +94,7 @@ KERNEL void padded(ARGUMENTS) {
   int i = GLOBAL_ID(0), place = i / n * 16 + i % n;
   out[place] = in[place] + 1;
 }
+
+// FUSES: F11 = signed_offset(x, t, k); unsigned_offset(t, y, k); temp t => fused 2 stages
+KERNEL void signed_offset(ARGUMENTS) { (out + n)[GLOBAL_ID(0)] = 1; }
+KERNEL void unsigned_offset(ARGUMENTS) { out[GLOBAL_ID(0)] = (in + (uint)n)[GLOBAL_ID(0)]; }

@@ -111,15 +111,16 @@ impl<'a> Footprint<'a> {
         self.main_loop.is_some() && self.flow.get(&block).is_some_and(|place| place.outermost == self.main_loop)
     }
 
-    /// The arguments of 32 bits or more that a guard of some touch reads as unsigned.
-    pub fn unsigned_bounds(&self) -> Vec<usize> {
+    /// The arguments of 32 bits or more that a guard or an index of some touch reads as unsigned.
+    pub fn unsigned_arguments(&self) -> Vec<usize> {
         let guards = self.effects.touches.iter().flat_map(|touch| self.guards_of(touch.inst));
         let argument = |atom| {
             let Kind::Wrap { view: View::Unsigned, value, .. } = &*self.atoms.kind(atom) else { return None };
             let Kind::Argument { index, bits: 32.. } = *self.atoms.kind(value.as_scaled_atom()?) else { return None };
             Some(index)
         };
-        guards.flat_map(Condition::polys).flat_map(Poly::atoms).filter_map(argument).collect()
+        let offsets = (0..self.spans.len()).filter_map(|touch| Some(&self.span(touch)?.offset));
+        guards.flat_map(Condition::polys).chain(offsets).flat_map(Poly::atoms).filter_map(argument).collect()
     }
 
     /// Whether an integer is `poly`, as far as its bits go.

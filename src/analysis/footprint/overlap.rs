@@ -104,7 +104,9 @@ impl Solver<'_> {
         }
         if let Some(atom) = own[0].as_scaled_atom().filter(|_| left == right) {
             self.equal.insert(atom);
-            return Ok(Some(self.unwrap(atom).or_else(|| self.undivide(atom)).into_iter().collect()));
+            return Ok(Some(
+                [self.unwrap(atom), self.undivide(atom), self.unrotate(atom)].into_iter().flatten().collect(),
+            ));
         }
         let mut shifts = vec![Poly::default()];
         for shift in shared.iter().flat_map(|part| [part - part.constant_term(), part.clone()]) {
@@ -135,6 +137,14 @@ impl Solver<'_> {
         let mut parts = [Kind::Quotient, Kind::Remainder].into_iter().map(|part| part(a.clone(), b.clone()));
         let is_known = self.shared_part(b) == *b && parts.all(|part| self.is_shared(self.atoms.atom(part)));
         is_known.then(|| [a.clone(), a.clone()])
+    }
+
+    /// A rotation such as `(lane + 1) % size` loses nothing of a `lane` below `size`.
+    fn unrotate(&self, atom: Atom) -> Option<Equation> {
+        let Kind::Remainder(a, b) = &*self.atoms.kind(atom) else { return None };
+        let own = a - self.shared_part(a);
+        let is_known = self.shared_part(b) == *b && self.provers.iter().all(|prover| prover.is_below(&own, b));
+        is_known.then(|| [own.clone(), own])
     }
 
     /// What multiplies each varying part, and each shared term that is not constant; the simplest first.

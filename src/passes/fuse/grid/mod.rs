@@ -104,7 +104,7 @@ fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<(Functi
 /// `counts` are the names that the contract keeps from being negative.
 ///
 /// `int i < n` and `size_t i < n` are the same guard only for such an `n`. So if the proof fails, it is tried once more
-/// with the bounds that some stage compares as unsigned.
+/// with the bounds and offsets that some stage reads as unsigned.
 fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimizer: &Optimizer) -> Result<Fusion> {
     let names = binding.names.iter().map(|name| name.text.clone()).collect();
     let atoms = Atoms::new(binding.groups(), names, counts.to_vec());
@@ -112,7 +112,7 @@ fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimiz
     let proof = match Proof::build(&stages) {
         Ok(proof) => proof,
         Err(refusal) => {
-            let bounds: BTreeSet<_> = stages.footprints.iter().flat_map(Footprint::unsigned_bounds).collect();
+            let bounds: BTreeSet<_> = stages.footprints.iter().flat_map(Footprint::unsigned_arguments).collect();
             if bounds.is_empty() || !counts.is_empty() {
                 return Err(refusal);
             }
