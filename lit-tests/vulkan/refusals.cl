@@ -52,6 +52,11 @@ kernel void STORED(global int *global *rows, global int *row) { rows[1] = row; }
 // INTEGER: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
 kernel void INTEGER(global int *a, global int *b) { *(global int *)((size_t)a ^ (size_t)b) = 1; }
 
+// REDEFINE: %{name} = SAVED
+// RUN: %{refused}
+// SAVED: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
+kernel void SAVED(global int *a, ulong saved) { *(global int *)((*a ? (size_t)a : saved) & ~3ul) = 1; }
+
 // REDEFINE: %{name} = ABSOLUTE
 // RUN: %{refused}
 // ABSOLUTE: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
@@ -82,6 +87,9 @@ kernel void MIXED(local long *p) { atom_add(p, atomic_inc((local int *)p + 2)); 
 kernel void innocent(global int *restrict a, global int *b, global long *wide) {
   trace(false, 1);
   *(global int *)((size_t)a ^ 4) = a == b;
+  size_t address = (size_t)b;
+  while (*(global int *)address)
+    address = (address + 31) & ~15ul;
   atom_add(wide, atomic_inc((global int *)wide + 2));
 }
 

@@ -35,5 +35,28 @@ fn only_pointer_in(address: Value) -> Option<Value> {
             }
         }
     }
-    found.filter(|pointer| pointer.ty().is_pointer() && (dominates || pointer.as_inst().is_none()))
+    found.filter(|pointer| {
+        pointer.ty().is_pointer() && (dominates || pointer.as_inst().is_none()) && always_carries(address, &seen)
+    })
+}
+
+/// Whether the pointer flows into `address` on every path. In `c ? (size_t)p : saved`, the other arm may be any address.
+fn always_carries(address: Value, sources: &HashSet<Value>) -> bool {
+    // From all that may carry it, strike out those that do not. What is left includes the cycles through phis.
+    let mut carriers = sources.clone();
+    loop {
+        let carries = |value: Value| carriers.contains(&value) || value.is_undefined();
+        let is_idle = |value: &Value| match value.opcode() {
+            Some(Opcode::PtrToInt) => false,
+            None | Some(Opcode::Load | Opcode::Call | Opcode::ICmp) => true,
+            Some(Opcode::Phi) => !value.operands().all(carries),
+            Some(Opcode::Select) => !value.operands().skip(1).all(carries),
+            Some(_) => !value.operands().any(carries),
+        };
+        let idle: Vec<_> = carriers.iter().copied().filter(is_idle).collect();
+        if idle.is_empty() {
+            return carriers.contains(&address);
+        }
+        carriers.retain(|value| !idle.contains(value));
+    }
 }
