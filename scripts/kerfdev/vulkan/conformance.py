@@ -1,4 +1,7 @@
-"""Runs piglit's OpenCL program tests through kerf-vulkan, and prints each file that does not pass in full."""
+"""Runs piglit's OpenCL program tests through kerf-vulkan, and prints each file that does not pass in full.
+
+It fails if docs/vulkan-conformance.md does not name one of those.
+"""
 
 import argparse
 import enum
@@ -13,7 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import corpus, piglit, vulkan
-from kerfdev.toolchain import ToolError
+from kerfdev.toolchain import ROOT, ToolError
+
+PAGE = ROOT / "docs" / "vulkan-conformance.md"
 
 
 class Verdict(enum.IntEnum):
@@ -109,6 +114,16 @@ def report(suite: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> Non
     print(f"{suite}: {passed_files} of {len(results)} files pass, {passed_tests} of {tests} tests")
 
 
+def unexplained(results: Sequence[tuple[Prepared, list[Outcome]]]) -> list[str]:
+    named = set(re.findall(r"`([^`\s]+)`", PAGE.read_text()))
+    missed = (short_name(file.name) for file, outcomes in results if set(outcomes) != {Outcome(Verdict.PASS)})
+    return [name for name in missed if name not in named]
+
+
+def short_name(path: str) -> str:
+    return re.sub(r"^builtin-|(-\d\.\d\.generated)?\.\w+$", "", Path(path).name)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/piglit", description=__doc__)
     add = parser.add_argument
@@ -148,6 +163,8 @@ def main(arguments: argparse.Namespace, root: Path) -> None:
     results = list(zip(files, run_files(files, root, arguments.jobs, arguments.device), strict=True))
     for suite in dict.fromkeys(file.suite for file in files):
         report(suite, [(file, outcomes) for file, outcomes in results if file.suite == suite])
+    if names := unexplained(results):
+        raise ToolError(f"{PAGE} gives no cause for {', '.join(names)}")
 
 
 if __name__ == "__main__":
