@@ -2,8 +2,6 @@
 //!
 //! Each layer imports only those after it: `plugin`, `passes`, `analysis`, `kernel`, `target`, `llvm`.
 
-#![allow(dead_code, unused_imports)]
-
 mod analysis;
 mod kernel;
 mod llvm;

@@ -1,7 +1,7 @@
 //! Attributes of functions and calls, addressed by their names in textual IR.
 
 use super::sys::core::*;
-use super::sys::prelude::{LLVMAttributeRef, LLVMValueRef};
+use super::sys::prelude::LLVMAttributeRef;
 use super::text::{copy_text, non_null};
 use super::{Call, Context, Function, Type};
 

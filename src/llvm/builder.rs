@@ -2,14 +2,15 @@
 
 use std::ffi::c_char;
 
+use super::sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
 use super::sys::core::*;
 use super::sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMGetSubprogram, LLVMInstructionGetDebugLoc};
 use super::sys::prelude::LLVMBuilderRef;
 use super::text::non_null;
 use super::value::raw;
 use super::{
-    AtomicOrdering, AtomicRMWBinOp, Attributed, Block, Call, Context, FloatPredicate, Function, Global, Inst,
-    IntPredicate, Module, Opcode, Phi, Place, Type, Value,
+    Attributed, Block, Call, Context, FloatPredicate, Function, Global, Inst, IntPredicate, Module, Opcode, Phi, Place,
+    Type, Value,
 };
 
 pub(super) const UNNAMED: *const c_char = c"".as_ptr();
@@ -97,7 +98,7 @@ impl Builder {
         add LLVMBuildAdd, add_nuw LLVMBuildNUWAdd, add_nsw LLVMBuildNSWAdd, sub LLVMBuildSub, sub_nuw LLVMBuildNUWSub,
         mul LLVMBuildMul, mul_nuw LLVMBuildNUWMul, udiv LLVMBuildUDiv, urem LLVMBuildURem,
         and LLVMBuildAnd, or LLVMBuildOr, xor LLVMBuildXor, shl LLVMBuildShl, lshr LLVMBuildLShr, ashr LLVMBuildAShr,
-        fadd LLVMBuildFAdd, fsub LLVMBuildFSub, fmul LLVMBuildFMul, fdiv LLVMBuildFDiv
+        fadd LLVMBuildFAdd, fsub LLVMBuildFSub, fmul LLVMBuildFMul
     );
 
     pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
@@ -170,12 +171,6 @@ impl Builder {
         Value(unsafe { LLVMBuildInsertElement(self.raw(), vector.0, element.0, lane.0, UNNAMED) })
     }
 
-    pub fn shuffle(&self, left: Value, right: Value, lanes: &[u32]) -> Value {
-        let lanes: Vec<_> = lanes.iter().map(|&lane| self.i32(lane)).collect();
-        let mask = self.context().i32().vector(lanes.len() as u32).const_aggregate(&lanes);
-        Value(unsafe { LLVMBuildShuffleVector(self.raw(), left.0, right.0, mask.0, UNNAMED) })
-    }
-
     pub fn extract_value(&self, aggregate: Value, index: usize) -> Value {
         Value(unsafe { LLVMBuildExtractValue(self.raw(), aggregate.0, index as u32, UNNAMED) })
     }
@@ -242,11 +237,6 @@ impl Builder {
         unsafe { LLVMBuildMemSet(self.raw(), to.0, self.context().i8().zero().0, size.0, align as u32) };
     }
 
-    /// At system scope.
-    pub fn atomic_rmw(&self, operation: AtomicRMWBinOp, address: Value, value: Value, order: AtomicOrdering) -> Inst {
-        Inst::from_raw(unsafe { LLVMBuildAtomicRMW(self.raw(), operation.into(), address.0, value.0, order.into(), 0) })
-    }
-
     /// Calls with the callee's convention and parameter attributes. A mismatch in either is undefined behaviour.
     pub fn call(&self, callee: Function, args: &[Value]) -> Call {
         let types: Vec<_> = args.iter().take(callee.param_count()).map(|arg| arg.ty()).collect();
@@ -309,5 +299,27 @@ impl Builder {
 
     pub fn unreachable(&self) {
         unsafe { LLVMBuildUnreachable(self.raw()) };
+    }
+
+    /// Inline assembly that has no effect but to turn `value` into another of its type.
+    pub fn pure_assembly(&self, text: &str, constraints: &str, mut value: Value) -> Value {
+        let signature = value.ty().function(&[value.ty()]).0;
+        let call = Call::from_raw(unsafe {
+            let [(text, length), (constraints, count)] = [text, constraints].map(|it| (it.as_ptr().cast(), it.len()));
+            let code = LLVMGetInlineAsm(signature, text, length, constraints, count, 0, 0, LLVMInlineAsmDialectATT, 0);
+            LLVMBuildCall2(self.raw(), signature, code, &mut value.0, 1, UNNAMED)
+        });
+        // `memory` with no bits set is `memory(none)`.
+        for name in ["memory", "nounwind", "willreturn"] {
+            call.add_attribute(Place::Function, self.context().flag_attribute(name));
+        }
+        call.value()
+    }
+
+    /// A load of memory that never changes.
+    pub fn load_invariant(&self, ty: Type, address: Value, align: u64) -> Value {
+        let load = self.load(ty, address, align);
+        load.set_metadata("invariant.load", self.context().md_tuple(&[]));
+        load
     }
 }

@@ -1,14 +1,25 @@
 //! Making and reading constants.
 
 use super::sys::core::*;
-use super::sys::prelude::LLVMValueRef;
+use super::sys::prelude::{LLVMTypeRef, LLVMValueRef};
+use super::sys::target::LLVMTargetDataRef;
 use super::text::{Text, non_null};
 use super::value::raw;
-use super::{Context, Type, TypeKind, Value};
+use super::{Builder, Context, DataLayout, Function, Global, Inst, Type, TypeKind, Value};
 
 unsafe extern "C" {
     fn kerf_constant_bits(value: LLVMValueRef, word: u32, bits: &mut u64) -> bool;
     fn kerf_constant_string(value: LLVMValueRef, text: &mut Text) -> bool;
+    fn kerf_fold_constant(constant: LLVMValueRef, layout: LLVMTargetDataRef) -> LLVMValueRef;
+    fn kerf_substitute_constants(
+        functions: *const Function,
+        function_count: usize,
+        old: *const Value,
+        new: *const Value,
+        count: usize,
+    );
+    fn kerf_read_constant(variable: LLVMValueRef, ty: LLVMTypeRef, offset: u64) -> LLVMValueRef;
+    fn kerf_constant_as_instruction(value: LLVMValueRef) -> LLVMValueRef;
 }
 
 impl Type {
@@ -122,5 +133,42 @@ impl Value {
     pub fn const_pointer_cast(self, ty: Type) -> Value {
         assert!(self.is_constant());
         Value(unsafe { LLVMConstPointerCast(self.0, ty.0) })
+    }
+
+    /// This constant, with every expression in it evaluated that needs no symbol's address.
+    pub fn folded(self, layout: DataLayout) -> Value {
+        assert!(self.is_constant());
+        Value(unsafe { kerf_fold_constant(self.0, layout.0) })
+    }
+
+    /// The same bits as a constant of another type.
+    pub fn const_bitcast(self, ty: Type) -> Value {
+        assert!(self.is_constant());
+        Value(unsafe { LLVMConstBitCast(self.0, ty.0) })
+    }
+}
+
+/// Replaces each first constant with the second in these functions alone, inside constant expressions too.
+pub fn substitute_constants(functions: &[Function], pairs: impl Iterator<Item = (Value, Value)>) {
+    let (old, new): (Vec<_>, Vec<_>) = pairs.unzip();
+    assert!(old.iter().zip(&new).all(|(old, new)| old.ty() == new.ty() && new.is_constant()));
+    unsafe { kerf_substitute_constants(functions.as_ptr(), functions.len(), old.as_ptr(), new.as_ptr(), old.len()) }
+}
+
+impl Global {
+    /// What a load from the initializer would give; `None` if that depends on an address.
+    pub fn read_initializer(self, ty: Type, offset: u64) -> Option<u64> {
+        self.initializer()?;
+        let constant = Value(non_null(unsafe { kerf_read_constant(self.raw(), ty.0, offset) })?);
+        if constant.is_undefined() { Some(0) } else { constant.as_u64() }
+    }
+}
+
+impl Builder {
+    /// The instruction that a constant expression stands for.
+    pub fn unfold(&self, constant: Value) -> Option<Inst> {
+        let inst = non_null(unsafe { kerf_constant_as_instruction(constant.0) })?;
+        unsafe { LLVMInsertIntoBuilder(self.raw(), inst) };
+        Some(Inst::from_raw(inst))
     }
 }

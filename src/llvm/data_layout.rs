@@ -1,7 +1,14 @@
 //! Sizes, alignments and offsets.
 
+use super::sys::prelude::LLVMTypeRef;
+use super::sys::target::LLVMTargetDataRef;
 use super::sys::target::*;
 use super::{Context, Type};
+
+unsafe extern "C" {
+    fn kerf_optimize_layout(sizes: *const u64, aligns: *const u64, count: usize, offsets: *mut u64);
+    fn kerf_index_bits(layout: LLVMTargetDataRef, pointer: LLVMTypeRef) -> u32;
+}
 
 /// A module's data layout. Every type asked about must be sized.
 #[derive(Clone, Copy)]
@@ -35,7 +42,18 @@ impl DataLayout {
         Type(unsafe { LLVMIntPtrTypeForASInContext(context.0, self.0, address_space) })
     }
 
-    pub fn is_little_endian(self) -> bool {
-        matches!(unsafe { LLVMByteOrder(self.0) }, LLVMByteOrdering::LLVMLittleEndian)
+    /// The width at which offsets from this type of pointer wrap.
+    pub fn index_bits(self, pointer: Type) -> u32 {
+        assert!(pointer.is_pointer());
+        unsafe { kerf_index_bits(self.0, pointer.0) }
     }
+}
+
+/// The offsets that LLVM's struct-packing heuristic gives to fields of these sizes and alignments.
+pub fn optimized_offsets(fields: impl Iterator<Item = (u64, u64)>) -> Vec<u64> {
+    let (sizes, aligns): (Vec<_>, Vec<_>) = fields.unzip();
+    assert!(aligns.iter().all(|align| align.is_power_of_two()));
+    let mut offsets = vec![0; sizes.len()];
+    unsafe { kerf_optimize_layout(sizes.as_ptr(), aligns.as_ptr(), sizes.len(), offsets.as_mut_ptr()) };
+    offsets
 }

@@ -42,7 +42,7 @@ impl fmt::Display for Location {
 }
 
 impl Value {
-    /// Its name as the user wrote it: demangled.
+    /// Its name in the source, with namespaces and template arguments but without parameters.
     pub fn source_name(self) -> String {
         collect_text(|out| unsafe { kerf_demangle(self.name().as_str().into(), out) })
     }

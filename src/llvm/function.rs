@@ -2,7 +2,7 @@
 
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
-use super::text::{c_string, non_null, walk};
+use super::text::{Text, c_string, non_null, walk};
 use super::value::subclass;
 use super::{Attribute, Attributed, Block, Call, Inst, Place, Symbol, Type, Value};
 
@@ -10,6 +10,8 @@ unsafe extern "C" {
     fn kerf_argument_number(param: LLVMValueRef) -> u32;
     fn kerf_loop_branch(function: LLVMValueRef) -> LLVMValueRef;
     fn kerf_delete_body(function: LLVMValueRef);
+    fn kerf_set_effects(function: LLVMValueRef, effects: Effects);
+    fn kerf_intrinsic_name(function: LLVMValueRef, name: &mut Text) -> bool;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,6 +109,20 @@ impl Function {
         assert!(!self.is_referenced(), "erasing {}, which is in use", self.value());
         unsafe { LLVMDeleteFunction(self.raw()) }
     }
+
+    pub fn clear_metadata(self) {
+        unsafe { LLVMGlobalClearMetadata(self.raw()) }
+    }
+
+    pub fn set_effects(self, effects: Effects) {
+        unsafe { kerf_set_effects(self.raw(), effects) }
+    }
+
+    /// Of an intrinsic: its name without the types that it is overloaded on.
+    pub fn intrinsic_name(self) -> Option<String> {
+        let mut name = Text::from("");
+        unsafe { kerf_intrinsic_name(self.raw(), &mut name) }.then(|| name.to_owned())
+    }
 }
 
 subclass!(
@@ -130,4 +146,16 @@ impl Param {
     pub fn add_attribute(self, attribute: Attribute) {
         self.function().add_attribute(Place::Param(self.index()), attribute);
     }
+}
+
+/// What a function that always returns does to memory.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Effects {
+    None,
+    ReadsArguments,
+    WritesArguments,
+    Reads,
+    Writes,
+    Any,
 }

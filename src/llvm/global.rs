@@ -1,9 +1,9 @@
 //! Symbols, and the global variables among them.
 
-use super::sys::LLVMUnnamedAddr;
-use super::sys::comdat::LLVMSetComdat;
+use super::sys::comdat::{LLVMGetComdat, LLVMSetComdat};
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
+use super::sys::target::LLVMPreferredAlignmentOfGlobal;
 use super::text::{copy_c_string, non_null};
 use super::value::subclass;
 use super::{GlobalVisibility, Linkage, Module, Type, Value};
@@ -11,7 +11,8 @@ use super::{GlobalVisibility, Linkage, Module, Type, Value};
 unsafe extern "C" {
     fn kerf_is_interposable(symbol: LLVMValueRef) -> bool;
     fn kerf_remove_dead_constant_users(symbol: LLVMValueRef);
-    fn kerf_set_dso_local(symbol: LLVMValueRef);
+    fn kerf_take_name(to: LLVMValueRef, from: LLVMValueRef);
+    fn kerf_adopt_debug_info(whole: LLVMValueRef, part: LLVMValueRef, offset: i64);
 }
 
 subclass!(
@@ -70,10 +71,6 @@ impl Symbol {
         unsafe { LLVMSetVisibility(self.raw(), visibility.into()) }
     }
 
-    pub fn set_dso_local(self) {
-        unsafe { kerf_set_dso_local(self.raw()) }
-    }
-
     pub fn section(self) -> String {
         unsafe { copy_c_string(LLVMGetSection(self.raw())) }
     }
@@ -121,10 +118,6 @@ impl Global {
         unsafe { LLVMSetExternallyInitialized(self.raw(), 1) }
     }
 
-    pub fn set_unnamed_address(self) {
-        unsafe { LLVMSetUnnamedAddress(self.raw(), LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
-    }
-
     /// The declared alignment, if any.
     pub fn align(self) -> Option<u64> {
         Some(unsafe { LLVMGetAlignment(self.raw()) }.into()).filter(|&align| align != 0)
@@ -137,5 +130,46 @@ impl Global {
     pub fn erase(self) {
         assert!(!self.is_referenced(), "erasing {}, which is in use", self.value());
         unsafe { LLVMDeleteGlobal(self.raw()) }
+    }
+
+    /// What LLVM gives a definition that states no alignment, and so what its optimiser relies on.
+    pub fn preferred_align(self) -> u64 {
+        assert!(self.is_defined());
+        unsafe { LLVMPreferredAlignmentOfGlobal(self.module().data_layout().0, self.raw()) }.into()
+    }
+
+    /// Whether the linker may keep another module's copy of it instead.
+    pub fn is_in_comdat(self) -> bool {
+        !unsafe { LLVMGetComdat(self.raw()) }.is_null()
+    }
+
+    /// The constant address of the byte at `offset`.
+    pub fn byte_address(self, offset: u64) -> Value {
+        let context = self.context();
+        let mut index = self.module().data_layout().int_ptr(context, self.address_space()).const_int(offset).0;
+        Value(unsafe { LLVMConstInBoundsGEP2(context.i8().0, self.raw(), &mut index, 1) })
+    }
+
+    /// Takes over the debug info of a variable that now lives at `offset` in this one.
+    pub fn adopt_debug_info(self, part: Global, offset: u64) {
+        unsafe { kerf_adopt_debug_info(self.raw(), part.raw(), offset as i64) }
+    }
+
+    /// An alias of `address` that takes this variable's name, linkage and visibility.
+    pub fn yield_name_to_alias(self, address: Value) -> Symbol {
+        let (module, ty) = (self.module().0, self.value_type().0);
+        let alias =
+            Symbol::from_raw(unsafe { LLVMAddAlias2(module, ty, self.address_space(), address.0, c"".as_ptr()) });
+        alias.set_linkage(self.linkage());
+        alias.set_visibility(unsafe { LLVMGetVisibility(self.raw()) }.into());
+        unsafe { kerf_take_name(alias.raw(), self.raw()) };
+        alias
+    }
+}
+
+impl Value {
+    /// What an alias stands for.
+    pub fn aliasee(self) -> Option<Value> {
+        (!unsafe { LLVMIsAGlobalAlias(self.0) }.is_null()).then(|| self.operand(0))
     }
 }

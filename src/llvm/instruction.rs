@@ -12,9 +12,10 @@ unsafe extern "C" {
     fn kerf_may_throw(inst: LLVMValueRef) -> bool;
     fn kerf_is_volatile(inst: LLVMValueRef) -> bool;
     fn kerf_is_atomic(inst: LLVMValueRef) -> bool;
-    fn kerf_copy_metadata(to: LLVMValueRef, from: LLVMValueRef);
     fn kerf_split_block(before: LLVMValueRef, name: Text) -> LLVMBasicBlockRef;
     fn kerf_call_effects(call: LLVMValueRef, effects: &mut [u8; 3]);
+    fn kerf_may_capture(call: LLVMValueRef, argument: u32) -> bool;
+    fn kerf_argument_align(call: LLVMValueRef, argument: u32) -> u64;
 }
 
 subclass!(Inst: Value, as_inst if LLVMIsAInstruction);
@@ -54,11 +55,6 @@ impl Inst {
     /// Moves this instruction and those after it to a new block, which the old one then branches to.
     pub fn split_block(self, name: &str) -> Block {
         Block(unsafe { kerf_split_block(self.raw(), name.into()) })
-    }
-
-    /// All attachments, and the debug location.
-    pub fn copy_metadata_from(self, other: Inst) {
-        unsafe { kerf_copy_metadata(self.raw(), other.raw()) }
     }
 
     pub fn may_read_memory(self) -> bool {
@@ -203,6 +199,23 @@ impl Call {
         unsafe { kerf_call_effects(self.raw(), &mut bits) };
         let [arguments, elsewhere, hidden] = bits.map(|bits| ModRef { reads: bits & 1 != 0, writes: bits & 2 != 0 });
         CallEffects { arguments, elsewhere, hidden }
+    }
+
+    /// `memcpy`, `memmove` or `memset`, with a length in bytes.
+    pub fn is_memory_intrinsic(self) -> bool {
+        !unsafe { LLVMIsAMemIntrinsic(self.raw()) }.is_null()
+    }
+
+    /// Whether the callee may keep or return this pointer argument.
+    pub fn may_capture(self, argument: usize) -> bool {
+        assert!(argument < self.args().len());
+        unsafe { kerf_may_capture(self.raw(), argument as u32) }
+    }
+
+    /// The `align` of a pointer argument, or 1.
+    pub fn argument_align(self, argument: usize) -> u64 {
+        assert!(argument < self.args().len());
+        unsafe { kerf_argument_align(self.raw(), argument as u32) }
     }
 }
 

@@ -8,7 +8,10 @@
 //! Every `unsafe` block here passes such handles, and slices with their own lengths, to LLVM.
 #![allow(unsafe_code)]
 
+mod arithmetic;
+mod atomic;
 mod attribute;
+mod back_end;
 mod block;
 mod builder;
 mod clone;
@@ -16,9 +19,12 @@ mod constant;
 mod control;
 mod data_layout;
 mod diagnostic;
+mod facts;
 mod flags;
+mod flow;
 mod function;
 mod global;
+mod gpu;
 pub mod host;
 mod instruction;
 mod lto;
@@ -26,31 +32,29 @@ mod metadata;
 mod module;
 mod optimizer;
 mod text;
+mod transplant;
 mod types;
 mod value;
 mod version;
-
-pub mod for_builtins;
-pub mod for_grid_fusion;
-pub mod for_layout;
-pub mod for_stateful;
-pub mod for_vulkan;
-pub mod for_work_items;
 
 pub use attribute::{Attribute, Attributed, Place};
 pub use block::Block;
 pub use builder::Builder;
 pub use clone::Scratch;
+pub use constant::substitute_constants;
 pub use control::Loop;
-pub use data_layout::DataLayout;
+pub use data_layout::{DataLayout, optimized_offsets};
 pub use diagnostic::{Error, Location, Remark, Result};
+pub use facts::Facts;
 pub use flags::Flag;
-pub use function::{CallingConvention, Function, Param};
+pub use flow::Flow;
+pub use function::{CallingConvention, Effects, Function, Param};
 pub use global::{Global, Symbol};
+pub use gpu::BlockSize;
 pub use inkwell::module::Linkage;
 pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{AtomicOrdering, AtomicRMWBinOp, FloatPredicate, GlobalVisibility, IntPredicate};
-pub use instruction::{Call, CallEffects, Inst, ModRef, Phi};
+pub use instruction::{Call, Inst, ModRef, Phi};
 pub use lto::Lto;
 pub use metadata::Metadata;
 pub use module::{Module, OwnedModule};

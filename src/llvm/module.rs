@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use super::sys::bit_reader::LLVMGetBitcodeModuleInContext2;
 use super::sys::core::*;
 use super::sys::prelude::{LLVMContextRef, LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
 use super::sys::target::LLVMGetModuleDataLayout;
@@ -187,6 +188,16 @@ impl OwnedModule {
 
     fn release(self) -> LLVMModuleRef {
         std::mem::ManuallyDrop::new(self).0.0
+    }
+
+    /// Reads only the declarations. Linking the module reads the bodies that it takes.
+    pub fn read_lazily(context: Context, bitcode: &'static [u8]) -> Option<OwnedModule> {
+        let mut module = std::ptr::null_mut();
+        let failed = unsafe {
+            let buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.as_ptr().cast(), bitcode.len(), c"".as_ptr(), 0);
+            LLVMGetBitcodeModuleInContext2(context.0, buffer, &mut module)
+        };
+        (failed == 0).then(|| OwnedModule(Module(module)))
     }
 }
 

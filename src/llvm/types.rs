@@ -7,6 +7,10 @@ use super::sys::core::*;
 use super::sys::prelude::{LLVMContextRef, LLVMTypeRef};
 use super::text::{c_string, copy_c_string, take_message};
 
+unsafe extern "C" {
+    fn kerf_is_scalable(ty: LLVMTypeRef) -> bool;
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Context(pub(super) LLVMContextRef);
 
@@ -214,6 +218,24 @@ impl Type {
     /// Of a function type.
     pub fn is_variadic(self) -> bool {
         self.kind() == TypeKind::Function && unsafe { LLVMIsFunctionVarArg(self.0) != 0 }
+    }
+
+    /// The integer parameters of a `target(...)` type; nothing for other types.
+    pub fn target_integers(self) -> Vec<u32> {
+        let count =
+            if self.kind() == TypeKind::Target { unsafe { LLVMGetTargetExtTypeNumIntParams(self.0) } } else { 0 };
+        (0..count).map(|index| unsafe { LLVMGetTargetExtTypeIntParam(self.0, index) }).collect()
+    }
+
+    /// Whether its size depends on `vscale`.
+    pub fn is_scalable(self) -> bool {
+        unsafe { kerf_is_scalable(self.0) }
+    }
+
+    /// Of a struct.
+    pub fn field(self, index: usize) -> Type {
+        assert!(self.kind() == TypeKind::Struct && index < unsafe { LLVMCountStructElementTypes(self.0) } as usize);
+        Type(unsafe { LLVMStructGetTypeAtIndex(self.0, index as u32) })
     }
 }
 

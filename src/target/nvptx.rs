@@ -4,9 +4,9 @@ use super::builtins::{self, AXES, Query, Read};
 use super::gpu::{Gpu, WARP};
 use super::primitives::{Features, LaunchVariable, Primitives};
 use super::{AddressSpaces, Target};
-use crate::llvm::for_work_items::BlockSize;
 use crate::llvm::{
-    Attributed, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Opcode, Place, Result, Value,
+    Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Opcode, Place, Result,
+    Value,
 };
 
 pub const TARGET: Target = Target {

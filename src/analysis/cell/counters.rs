@@ -1,7 +1,7 @@
 //! Recognises an accumulator that is a table of counters, such as a histogram.
 
 use super::Cell;
-use crate::analysis::origin::{AccessKind, Origins, Root};
+use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{AtomicRMWBinOp, Inst, Opcode, Type, Value};
 
 /// The cell does nothing to its target but `counter = counter OP amount`, with one operation and one type. Since no

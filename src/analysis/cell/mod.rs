@@ -95,8 +95,6 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub const TARGET: Place = Place::Param(0);
-
     /// `align_of` gives the alignment that the buffers promise for an element.
     pub fn new(kernel: &Kernel, purpose: Purpose, optimizer: &Optimizer, align_of: impl Fn(&Element) -> u64) -> Cell {
         let context = kernel.function.context();

@@ -7,8 +7,7 @@ use std::collections::HashSet;
 use super::algebra::{Ceiling, Condition, Interval, Kind, Poly, Prover, Scope, View};
 use super::guards::Guards;
 use super::values::{Number, Values};
-use crate::llvm::for_grid_fusion::Flow;
-use crate::llvm::{Block, Inst, Phi, Value};
+use crate::llvm::{Block, Flow, Inst, Phi, Value};
 
 /// The most instructions that a counter's step and its test may take.
 const MAX_TRIAL: usize = 48;

@@ -28,8 +28,7 @@ pub use coverage::Coverage;
 pub use effects::{Effects, Object, Touch, is_dispatch_data};
 pub use overlap::{Sharing, overlap};
 
-use crate::llvm::for_grid_fusion::Flow;
-use crate::llvm::{Block, Function, Inst, Value};
+use crate::llvm::{Block, Flow, Function, Inst, Value};
 use algebra::{Atoms, Ceiling, Condition, Kind, Poly, Prover, View};
 use guards::Guards;
 use values::Values;

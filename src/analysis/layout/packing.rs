@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::llvm::for_layout::optimized_offsets;
-use crate::llvm::{DataLayout, Global, Type, TypeKind};
+use crate::llvm::{DataLayout, Global, Type, TypeKind, optimized_offsets};
 
 /// Up to this many objects, every order is considered.
 const SEARCHED: usize = 10;

@@ -1,4 +1,4 @@
-// Shared by the bridge, which exposes what LLVM's C API lacks. Each file here is declared by the Rust file of its name.
+// Shared by the bridge, which exposes what LLVM's C API lacks. Rust declares each function where it calls it.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

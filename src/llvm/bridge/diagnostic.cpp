@@ -48,7 +48,11 @@ void kerf_emit_error(LLVMContextRef C, LLVMValueRef Culprit, KerfLocation Where,
       KerfError(Culprit ? *unwrap<Function>(Culprit) : *Nobody, Message.ref(), toDiagnosticLocation(Context, Where)));
 }
 
-void kerf_demangle(KerfText Symbol, KerfTextSink Out) { Out.append(demangle(Symbol.ref())); }
+void kerf_demangle(KerfText Symbol, KerfTextSink Out) {
+  std::string Name;
+  bool IsMangled = nonMicrosoftDemangle(Symbol.ref(), Name, /*CanHaveLeadingDot=*/false, /*ParseParams=*/false);
+  Out.append(IsMangled ? StringRef(Name) : Symbol.ref());
+}
 
 bool kerf_has_errors(LLVMContextRef C) { return unwrap(C)->getDiagHandlerPtr()->HasErrors; }
 

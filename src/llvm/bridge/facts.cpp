@@ -103,11 +103,6 @@ extern "C" {
 KerfFacts *kerf_facts_new(LLVMValueRef F) { return new KerfFacts(*unwrap<Function>(F)); }
 void kerf_facts_delete(KerfFacts *Facts) { delete Facts; }
 
-bool kerf_dominates(KerfFacts *Facts, LLVMValueRef First, LLVMValueRef Second) {
-  auto *At = unwrap<Instruction>(Second);
-  return Facts->get<DominatorTreeAnalysis>().dominates(unwrap(First), At);
-}
-
 unsigned kerf_loop_depth(KerfFacts *Facts, LLVMBasicBlockRef Block) {
   return Facts->get<LoopAnalysis>().getLoopDepth(unwrap(Block));
 }
@@ -149,32 +144,5 @@ const void *kerf_split_constant(KerfFacts *Facts, LLVMValueRef Pointer, int64_t 
   APInt Term = constantTerm(SE.removePointerBase(S), SE.getTypeSizeInBits(S->getType()));
   *Constant = Term.sextOrTrunc(64).getSExtValue();
   return SE.getAddExpr(S, SE.getConstant(-Term));
-}
-
-const SCEV *kerf_evolution(KerfFacts *Facts, LLVMValueRef V) {
-  return Facts->get<ScalarEvolutionAnalysis>().getSCEV(unwrap(V));
-}
-
-const SCEV *kerf_evolution_operand(const SCEV *S, size_t Index) {
-  return Index < S->operands().size() ? S->operands()[Index] : nullptr;
-}
-
-/// Returns the number that `Facts::shape` gives to the kind. `Leaf` gets a constant, an unknown or a loop's header.
-unsigned kerf_evolution_kind(const SCEV *S, LLVMValueRef *Leaf) {
-  if (auto *Constant = dyn_cast<SCEVConstant>(S))
-    *Leaf = wrap(Constant->getValue());
-  else if (auto *Unknown = dyn_cast<SCEVUnknown>(S))
-    *Leaf = wrap(Unknown->getValue());
-  else if (auto *Recurrence = dyn_cast<SCEVAddRecExpr>(S))
-    *Leaf = wrap(static_cast<Value *>(Recurrence->getLoop()->getHeader()));
-  const SCEVTypes Kinds[] = {scConstant,   scUnknown,    scAddExpr,  scMulExpr,
-                             scZeroExtend, scSignExtend, scTruncate, scAddRecExpr};
-  return find(Kinds, S->getSCEVType()) - std::begin(Kinds);
-}
-
-const SCEV *kerf_most_backedges(KerfFacts *Facts, LLVMBasicBlockRef Header) {
-  const Loop *L = Facts->get<LoopAnalysis>().getLoopFor(unwrap(Header));
-  const SCEV *Count = L ? Facts->get<ScalarEvolutionAnalysis>().getSymbolicMaxBackedgeTakenCount(L) : nullptr;
-  return Count && !isa<SCEVCouldNotCompute>(Count) ? Count : nullptr;
 }
 }

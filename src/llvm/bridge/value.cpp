@@ -1,10 +1,12 @@
 #include "bridge.h"
 
+#include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
@@ -55,7 +57,6 @@ bool kerf_constant_string(LLVMValueRef V, KerfText *Out) {
 
 bool kerf_is_interposable(LLVMValueRef V) { return unwrap<GlobalValue>(V)->isInterposable(); }
 void kerf_remove_dead_constant_users(LLVMValueRef V) { unwrap<Constant>(V)->removeDeadConstantUsers(); }
-void kerf_set_dso_local(LLVMValueRef V) { unwrap<GlobalValue>(V)->setDSOLocal(true); }
 void kerf_delete_body(LLVMValueRef F) { unwrap<Function>(F)->deleteBody(); }
 
 LLVMValueRef kerf_loop_branch(LLVMValueRef F) {
@@ -69,9 +70,6 @@ bool kerf_may_write_memory(LLVMValueRef I) { return unwrap<Instruction>(I)->mayW
 bool kerf_may_throw(LLVMValueRef I) { return unwrap<Instruction>(I)->mayThrow(); }
 bool kerf_is_volatile(LLVMValueRef I) { return unwrap<Instruction>(I)->isVolatile(); }
 bool kerf_is_atomic(LLVMValueRef I) { return unwrap<Instruction>(I)->isAtomic(); }
-void kerf_copy_metadata(LLVMValueRef To, LLVMValueRef From) {
-  unwrap<Instruction>(To)->copyMetadata(*unwrap<Instruction>(From));
-}
 
 LLVMBasicBlockRef kerf_split_block(LLVMValueRef Before, KerfText Name) {
   Instruction *I = unwrap<Instruction>(Before);
@@ -118,5 +116,43 @@ void kerf_set_attachment(LLVMValueRef V, KerfText Kind, LLVMMetadataRef MD) {
     I->setMetadata(Kind.ref(), Node);
   else
     unwrap<GlobalObject>(V)->setMetadata(Kind.ref(), Node);
+}
+
+/// `Kind` is `Effects` in function.rs.
+void kerf_set_effects(LLVMValueRef Fn, unsigned Kind) {
+  const MemoryEffects Kinds[] = {MemoryEffects::none(),
+                                 MemoryEffects::argMemOnly(ModRefInfo::Ref),
+                                 MemoryEffects::argMemOnly(ModRefInfo::Mod),
+                                 MemoryEffects::readOnly(),
+                                 MemoryEffects::writeOnly(),
+                                 MemoryEffects::unknown()};
+  Function &F = *unwrap<Function>(Fn);
+  F.setDoesNotThrow();
+  F.setWillReturn();
+  if (Kinds[Kind] != MemoryEffects::unknown())
+    F.setMemoryEffects(Kinds[Kind]);
+  if (Kinds[Kind].doesNotAccessMemory())
+    F.setSpeculatable();
+}
+
+bool kerf_intrinsic_name(LLVMValueRef Fn, KerfText *Name) {
+  Intrinsic::ID Id = unwrap<Function>(Fn)->getIntrinsicID();
+  if (Id != Intrinsic::not_intrinsic)
+    *Name = KerfText::of(Intrinsic::getBaseName(Id));
+  return Id != Intrinsic::not_intrinsic;
+}
+
+bool kerf_may_capture(LLVMValueRef Call, unsigned Argument) {
+  const CallBase &Site = *unwrap<CallBase>(Call);
+  return !Site.doesNotCapture(Argument) && !Site.isByValArgument(Argument);
+}
+
+uint64_t kerf_argument_align(LLVMValueRef Call, unsigned Argument) {
+  return unwrap<CallBase>(Call)->getParamAlign(Argument).valueOrOne().value();
+}
+
+void kerf_fence_in_scope(LLVMBuilderRef Builder, LLVMAtomicOrdering Order, KerfText Scope) {
+  auto *Fence = unwrap<FenceInst>(LLVMBuildFence(Builder, Order, /*singleThread=*/false, ""));
+  Fence->setSyncScopeID(Fence->getContext().getOrInsertSyncScopeID(Scope.ref()));
 }
 }

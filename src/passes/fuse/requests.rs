@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::sources::Sources;
 use crate::kernel::element::{Kernel, MarkedPlan, Model, Script};
 use crate::kernel::journal;
-use crate::llvm::{Error, Flag, Module, Result};
+use crate::llvm::{Error, Flag, Result};
 use crate::passes::rename_invoke::Rename;
 
 /// Far above any real chain; it also ends the search through plans that contain each other.

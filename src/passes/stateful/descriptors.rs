@@ -7,7 +7,7 @@ use super::offsets::Twins;
 use super::plan::{Plan, Site};
 use super::signature::Hidden;
 use crate::analysis::origin::{Origins, Root};
-use crate::llvm::{Builder, Function, Inst, IntPredicate, Linkage, Module, Opcode, Type, TypeKind, Value};
+use crate::llvm::{Builder, Effects, Function, Inst, IntPredicate, Linkage, Module, Opcode, Type, TypeKind, Value};
 
 /// Intel's encoding: bits 16 to 20 hold the kind plus one, and a writable buffer is kind 1. The low bits hold the slot.
 const FIRST_SLOT_SPACE: u32 = 2 << 16;
@@ -101,7 +101,7 @@ fn bindless(site: &Site, handle: Value, offset: Value) -> Value {
     let suffix = if inst.is_volatile() { ".volatile" } else { "" };
     call(&builder, &format!("kerf.buffer.{operation}{suffix}.{}", mangle(ty)), inst.ty(), &args, |function| {
         if !inst.is_volatile() {
-            function.only_reads_or_writes(is_load);
+            function.set_effects(if is_load { Effects::Reads } else { Effects::Writes });
         }
     })
 }

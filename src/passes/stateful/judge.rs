@@ -12,8 +12,7 @@ use super::settings::{BufferOffset, Settings};
 use crate::analysis::origin::{Access, AccessKind, Escape, Extent, Origins, Root, Step};
 use crate::kernel::grid::Space;
 use crate::kernel::promotion::{MAX_BUFFER_BYTES, Mode};
-use crate::llvm::for_stateful::Facts;
-use crate::llvm::{Call, Function, Inst, Type, TypeKind, Value};
+use crate::llvm::{Call, Facts, Function, Inst, Type, TypeKind, Value};
 
 pub struct Judge<'a> {
     draft: Function,

@@ -8,8 +8,7 @@ use std::collections::HashMap;
 
 use super::plan::Plan;
 use crate::analysis::origin::{Access, Origins};
-use crate::llvm::for_stateful::Facts;
-use crate::llvm::{Builder, Function, Inst, Value};
+use crate::llvm::{Builder, Facts, Function, Inst, Value};
 
 /// An access at `base + index + constant`, where the index fits in 32 unsigned bits.
 struct Stray {

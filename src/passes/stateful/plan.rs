@@ -10,8 +10,7 @@ use super::refusal::Refusal;
 use super::settings::Settings;
 use crate::analysis::origin::{Access, Extent, Origins, Usage};
 use crate::kernel::promotion::{Base, Mode};
-use crate::llvm::for_stateful::Facts;
-use crate::llvm::{Function, Inst, Metadata, Opcode, Remark};
+use crate::llvm::{Facts, Function, Inst, Metadata, Opcode, Remark};
 use crate::target::builtins::Read;
 
 /// An address-space number has 13 bits for the slot.

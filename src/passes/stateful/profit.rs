@@ -7,9 +7,7 @@ use super::plan::Site;
 use super::refusal::Refusal;
 use super::settings::Settings;
 use crate::analysis::origin::{AccessKind, Extent, Origins, Root};
-use crate::kernel::promotion::Mode;
-use crate::llvm::for_stateful::Facts;
-use crate::llvm::{Builder, Function, Inst, Value};
+use crate::llvm::{Builder, Facts, Function, Inst, Value};
 
 /// An earlier promoted access in the same block, a constant number of bytes away.
 ///

@@ -11,8 +11,7 @@ use std::ops::RangeInclusive;
 use indexmap::IndexMap;
 
 use crate::analysis::origin::{ByteOffset, Origins, Step};
-use crate::llvm::for_stateful::Facts;
-use crate::llvm::{Function, Inst, Opcode, Value};
+use crate::llvm::{Facts, Function, Inst, Opcode, Value};
 
 /// Signed and inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

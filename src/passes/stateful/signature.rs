@@ -1,6 +1,6 @@
 //! The hidden arguments, and putting the rewritten draft in the kernel's place.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 

@@ -1,7 +1,6 @@
 //! Turns `memcpy`, `memmove` and `memset` into loads and stores, as wide as their alignment and length allow.
 
-use crate::llvm::for_stateful::Facts;
-use crate::llvm::{Builder, Call, Function, IntPredicate, Opcode, Value};
+use crate::llvm::{Builder, Call, Facts, Function, IntPredicate, Opcode, Value};
 use crate::target::spir;
 
 /// Up to this many units go without a loop.

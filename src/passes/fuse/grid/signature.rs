@@ -6,8 +6,9 @@ use super::stage::Stages;
 use crate::analysis::footprint::Object;
 use crate::analysis::origin::AccessKind;
 use crate::kernel::grid::{ArgumentKind, Subject, section};
-use crate::llvm::for_work_items::BlockSize;
-use crate::llvm::{Attributed, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Place, Result};
+use crate::llvm::{
+    Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Place, Result,
+};
 use crate::target::nvptx;
 
 /// Settings of which one kernel has one value, and which change what it computes or where it can run.

@@ -12,8 +12,9 @@ use indexmap::{IndexMap, IndexSet};
 use crate::analysis::layout::KernelLayout;
 use crate::analysis::layout::reach::{Mentions, Reaches, callee_of, is_named, may_be_called_indirectly};
 use crate::kernel::grid::{GridKernel, section};
-use crate::llvm::for_layout::substitute_constants;
-use crate::llvm::{CallingConvention, Error, Function, Global, Linkage, Module, Result, Symbol, Value};
+use crate::llvm::{
+    CallingConvention, Error, Function, Global, Linkage, Module, Result, Symbol, Value, substitute_constants,
+};
 
 pub struct Sharing {
     arrays: IndexSet<Global>,

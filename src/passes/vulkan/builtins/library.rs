@@ -1,6 +1,6 @@
 //! The embedded bitcode library, of which only the functions that a module needs are ever parsed.
 
-use crate::llvm::{Error, Function, Linkage, Module, OwnedModule, Result, Type, for_builtins};
+use crate::llvm::{Error, Function, Linkage, Module, OwnedModule, Result, Type};
 
 static BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/builtins.bc"));
 
@@ -22,7 +22,7 @@ impl Entry {
 
 impl Library {
     pub fn open(module: Module) -> Result<Library> {
-        let library = for_builtins::read_lazily(module.context(), BITCODE);
+        let library = OwnedModule::read_lazily(module.context(), BITCODE);
         let library =
             library.ok_or_else(|| Error::new("cannot read the builtin library: rebuild kerf for this LLVM"))?;
         library.set_triple(&module.triple());

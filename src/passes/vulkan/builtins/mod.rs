@@ -27,13 +27,13 @@ use overload::Overload;
 use signature::Signature;
 use vectors::AcrossLanes;
 
-use crate::llvm::{Attributed, Builder, Function, Linkage, Module, Place, Result, Type, Value, for_builtins};
+use crate::llvm::{Attributed, Builder, Function, Linkage, Module, Place, Result, Type, Value};
 
 pub fn define(module: Module) -> Result<()> {
     let declarations: Vec<_> = module.functions().filter(|function| !function.is_defined()).collect();
     for (function, body) in link_bodies(module, &declarations)? {
         // The debug info of a declaration is invalid on a definition.
-        for_builtins::clear_metadata(function);
+        function.clear_metadata();
         body.build(function);
     }
     Ok(())

@@ -1,26 +1,15 @@
+#include "bridge.h"
+
 #include <llvm-c/Target.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Function.h>
-#include <llvm/IR/GlobalVariable.h>
-#include <llvm/Support/OptimizedStructLayout.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
 
 extern "C" {
-
-void kerf_optimize_layout(const uint64_t *Sizes, const uint64_t *Aligns, size_t Count, uint64_t *Offsets) {
-  SmallVector<OptimizedStructLayoutField> Fields;
-  for (size_t I = 0; I < Count; ++I)
-    if (Sizes[I] != 0)
-      Fields.emplace_back(Sizes + I, Sizes[I], Align(Aligns[I]));
-  performOptimizedStructLayout(Fields);
-  for (const OptimizedStructLayoutField &Field : Fields)
-    Offsets[static_cast<const uint64_t *>(Field.Id) - Sizes] = Field.Offset;
-}
 
 LLVMValueRef kerf_fold_constant(LLVMValueRef C, LLVMTargetDataRef Layout) {
   return wrap(ConstantFoldConstant(unwrap<Constant>(C), *unwrap(Layout)));
@@ -45,5 +34,16 @@ void kerf_substitute_constants(LLVMValueRef *Functions, size_t FunctionCount, LL
     Map[unwrap(Old[I])] = unwrap(New[I]);
   for (size_t I = 0; I < FunctionCount; ++I)
     RemapFunction(*unwrap<Function>(Functions[I]), Map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+}
+
+LLVMValueRef kerf_read_constant(LLVMValueRef Variable, LLVMTypeRef Ty, uint64_t Offset) {
+  GlobalVariable &Global = *unwrap<GlobalVariable>(Variable);
+  const DataLayout &Layout = Global.getParent()->getDataLayout();
+  return wrap(ConstantFoldLoadFromConst(Global.getInitializer(), unwrap(Ty), APInt(64, Offset), Layout));
+}
+
+LLVMValueRef kerf_constant_as_instruction(LLVMValueRef V) {
+  auto *Expression = dyn_cast<ConstantExpr>(unwrap(V));
+  return wrap(Expression ? Expression->getAsInstruction() : nullptr);
 }
 }

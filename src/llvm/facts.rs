@@ -1,21 +1,20 @@
-//! LLVM's analyses of one function: dominators, loops, uniformity, and the ranges of integers and distances.
+//! LLVM's analyses of one function: loops, uniformity, and the ranges of integers and distances.
 
 use std::ffi::c_void;
 use std::ops::RangeInclusive;
 
-use crate::llvm::sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
-use crate::llvm::{Block, Function, Inst, Value};
+use super::sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use super::{Block, Function, Inst, Value};
 
 #[repr(C)]
 #[derive(Default)]
 struct RawRange(i64, i64);
 
-pub(super) type Raw = *mut c_void;
+type Raw = *mut c_void;
 
 unsafe extern "C" {
     fn kerf_facts_new(function: LLVMValueRef) -> Raw;
     fn kerf_facts_delete(facts: Raw);
-    fn kerf_dominates(facts: Raw, first: LLVMValueRef, second: LLVMValueRef) -> bool;
     fn kerf_loop_depth(facts: Raw, block: LLVMBasicBlockRef) -> u32;
     fn kerf_is_divergent(facts: Raw, user: LLVMValueRef, operand: u32) -> bool;
     fn kerf_trailing_zeros(facts: Raw, value: LLVMValueRef, at: LLVMValueRef) -> u32;
@@ -31,21 +30,16 @@ unsafe extern "C" {
 }
 
 /// Each analysis runs when it is first needed. Drop this before editing the function.
-pub struct Facts(pub(super) Raw);
+pub struct Facts(Raw);
 
 /// An expression of ScalarEvolution's. Equal handles from one [`Facts`] stand for equal values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Evolution(pub(super) Raw);
+pub struct Evolution(Raw);
 
 impl Facts {
     pub fn of(function: Function) -> Facts {
         assert!(function.is_defined());
         Facts(unsafe { kerf_facts_new(function.raw()) })
-    }
-
-    /// Whether every path to `second` has passed `first`, which is not `second` itself.
-    pub fn dominates(&self, first: Inst, second: Inst) -> bool {
-        unsafe { kerf_dominates(self.0, first.raw(), second.raw()) }
     }
 
     /// 0 outside any loop.

@@ -1,13 +1,15 @@
 #include "bridge.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Demangle/Demangle.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
-/// `RawPlace` in for_grid_fusion.rs.
+/// `RawPlace` in flow.rs.
 struct KerfPlace {
   LLVMBasicBlockRef Block, Dominator, Header, Outermost;
 };
@@ -35,11 +37,19 @@ void kerf_move_before(LLVMValueRef Inst, LLVMValueRef Place) {
   unwrap<Instruction>(Inst)->moveBefore(*Next.getParent(), Next.getIterator());
 }
 
-/// Otherwise `Name` gets the demangled name.
-bool kerf_is_plain_name(KerfText Symbol, KerfTextSink Name) {
-  std::string Demangled;
-  bool Known = nonMicrosoftDemangle(Symbol.ref(), Demangled, /*CanHaveLeadingDot=*/false, /*ParseParams=*/false);
-  Name.append(Demangled);
-  return !Known;
+bool kerf_is_irreducible(LLVMValueRef Fn) {
+  Function &F = *unwrap<Function>(Fn);
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  ReversePostOrderTraversal<const Function *> Order(&F);
+  return containsIrreducibleCFG<const BasicBlock *>(Order, Loops);
+}
+
+LLVMBasicBlockRef kerf_split_edges(LLVMBasicBlockRef From, LLVMBasicBlockRef To) {
+  return wrap(SplitBlockPredecessors(unwrap(To), unwrap(From), ".edge"));
+}
+
+bool kerf_always_continues(LLVMValueRef I) {
+  return isGuaranteedToTransferExecutionToSuccessor(unwrap<Instruction>(I));
 }
 }

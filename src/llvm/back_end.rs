@@ -4,10 +4,10 @@
 //! it. A second module in one process can thus get ids that clash. A child process starts clean, and if the back end
 //! crashes the host does not.
 
-use crate::llvm::Module;
-use crate::llvm::sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
-use crate::llvm::sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef};
-use crate::llvm::text::{TextSink, fallible};
+use super::Module;
+use super::sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
+use super::sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef};
+use super::text::{TextSink, fallible};
 
 unsafe extern "C" {
     fn kerf_emit_object(module: LLVMModuleRef, object: &mut LLVMMemoryBufferRef, failure: TextSink) -> bool;

@@ -1,0 +1,57 @@
+//! Atomic and volatile accesses, and fences.
+
+use super::sys::LLVMAtomicOrdering;
+use super::sys::core::*;
+use super::sys::prelude::LLVMBuilderRef;
+use super::text::Text;
+use super::{AtomicOrdering, AtomicRMWBinOp, Builder, Inst, Opcode, Value};
+
+unsafe extern "C" {
+    fn kerf_fence_in_scope(builder: LLVMBuilderRef, order: LLVMAtomicOrdering, scope: Text);
+}
+
+impl Inst {
+    /// Of a load, store or atomic.
+    pub fn set_volatile(self, volatile: bool) {
+        assert!(self.address_operand().is_some());
+        unsafe { LLVMSetVolatile(self.raw(), volatile.into()) }
+    }
+
+    pub fn atomic_operation(self) -> Option<AtomicRMWBinOp> {
+        self.is(Opcode::AtomicRMW).then(|| unsafe { LLVMGetAtomicRMWBinOp(self.raw()) }.into())
+    }
+
+    /// Whether this atomic instruction orders other accesses.
+    pub fn is_ordering(self) -> bool {
+        let orders = match self.ordering() {
+            Some(order) => [order; 2],
+            None => unsafe { [LLVMGetCmpXchgSuccessOrdering(self.raw()), LLVMGetCmpXchgFailureOrdering(self.raw())] }
+                .map(AtomicOrdering::from),
+        };
+        orders.iter().any(|order| !matches!(order, AtomicOrdering::Unordered | AtomicOrdering::Monotonic))
+    }
+
+    /// Makes a load or store atomic.
+    pub fn set_ordering(self, order: AtomicOrdering) {
+        assert!(self.is(Opcode::Load) || self.is(Opcode::Store));
+        unsafe { LLVMSetOrdering(self.raw(), order.into()) }
+    }
+}
+
+impl Builder {
+    /// Gives the old value, and whether it was the expected one.
+    pub fn compare_exchange(&self, address: Value, expected: Value, new: Value, order: AtomicOrdering) -> Value {
+        Value(unsafe {
+            LLVMBuildAtomicCmpXchg(self.raw(), address.0, expected.0, new.0, order.into(), order.into(), 0)
+        })
+    }
+
+    pub fn fence_in_scope(&self, order: AtomicOrdering, scope: &str) {
+        unsafe { kerf_fence_in_scope(self.raw(), order.into(), scope.into()) }
+    }
+
+    /// At system scope.
+    pub fn atomic_rmw(&self, operation: AtomicRMWBinOp, address: Value, value: Value, order: AtomicOrdering) -> Inst {
+        Inst::from_raw(unsafe { LLVMBuildAtomicRMW(self.raw(), operation.into(), address.0, value.0, order.into(), 0) })
+    }
+}

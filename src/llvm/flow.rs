@@ -1,0 +1,112 @@
+//! The shape of control flow, and edits to it.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::sys::core::*;
+use super::sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use super::text::non_null;
+use super::{Block, Builder, Function, Inst, Opcode};
+
+unsafe extern "C" {
+    fn kerf_describe_flow(function: LLVMValueRef, places: *mut RawPlace) -> usize;
+    fn kerf_move_before(inst: LLVMValueRef, place: LLVMValueRef);
+    fn kerf_split_edges(from: LLVMBasicBlockRef, to: LLVMBasicBlockRef) -> LLVMBasicBlockRef;
+    fn kerf_always_continues(inst: LLVMValueRef) -> bool;
+    fn kerf_is_irreducible(function: LLVMValueRef) -> bool;
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct RawPlace([LLVMBasicBlockRef; 4]);
+
+/// Where a block stands in the dominator tree and among the natural loops.
+#[derive(Clone, Copy)]
+pub struct BlockPlace {
+    pub dominator: Option<Block>,
+    /// The header of the innermost loop that contains it.
+    pub header: Option<Block>,
+    /// The header of the outermost one.
+    pub outermost: Option<Block>,
+}
+
+/// The reachable blocks of a function, in reverse post-order.
+pub type Flow = IndexMap<Block, BlockPlace>;
+
+impl Function {
+    pub fn flow(self) -> Flow {
+        let mut places = vec![RawPlace([std::ptr::null_mut(); 4]); self.blocks().count()];
+        let reachable = unsafe { kerf_describe_flow(self.raw(), places.as_mut_ptr()) };
+        let describe = |&RawPlace([block, others @ ..]): &RawPlace| {
+            let [dominator, header, outermost] = others.map(|other| non_null(other).map(Block));
+            (Block(block), BlockPlace { dominator, header, outermost })
+        };
+        places[..reachable].iter().map(describe).collect()
+    }
+
+    /// Whether some cycle has more than one entry.
+    pub fn is_irreducible(self) -> bool {
+        unsafe { kerf_is_irreducible(self.raw()) }
+    }
+
+    /// The reachable blocks, each after its successors unless they close a cycle.
+    pub fn post_order(self) -> Vec<Block> {
+        let (mut order, mut seen) = (Vec::new(), HashSet::from([self.entry()]));
+        let mut path = vec![(self.entry(), self.entry().successors())];
+        while let Some((block, successors)) = path.last_mut() {
+            match successors.find(|&next| seen.insert(next)) {
+                Some(next) => path.push((next, next.successors())),
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order
+    }
+}
+
+impl Inst {
+    /// Makes it the first instruction of its function.
+    pub fn move_to_start(self) {
+        let first = self.function().entry().instructions().next().expect("an entry block with a terminator");
+        if first != self {
+            unsafe { kerf_move_before(self.raw(), first.raw()) }
+        }
+    }
+
+    /// Whether the next instruction always runs after this one.
+    pub fn always_continues(self) -> bool {
+        unsafe { kerf_always_continues(self.raw()) }
+    }
+
+    /// Lets `build` put control flow before this instruction, and returns its result. `build` appends to an unfinished
+    /// block, and must leave the builder in one.
+    pub fn insert_blocks<T>(self, build: impl FnOnce(&Builder) -> T) -> T {
+        let head = self.block();
+        let tail = self.split_block("");
+        head.terminator().expect("a branch to the rest").erase();
+        let builder = Builder::at_end(head);
+        builder.locate(Some(self));
+        let result = build(&builder);
+        builder.br(tail);
+        result
+    }
+}
+
+impl Block {
+    /// Sends its edges to `old` to `new` instead. Neither may have phis.
+    pub fn redirect(self, old: Block, new: Block) {
+        let last = self.terminator().expect("a finished block");
+        for (index, _) in self.successors().enumerate().filter(|&(_, successor)| successor == old) {
+            unsafe { LLVMSetSuccessor(last.raw(), index as u32, new.0) }
+        }
+    }
+
+    /// A new block that every edge from this one to `to` goes through.
+    pub fn split_edges(self, to: Block) -> Block {
+        assert!(self.terminator().is_some_and(|last| matches!(last.op(), Opcode::Br | Opcode::Switch)));
+        Block(unsafe { kerf_split_edges(self.0, to.0) })
+    }
+}

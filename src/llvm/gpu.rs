@@ -1,0 +1,90 @@
+//! NVPTX and AMDGPU spellings that differ between versions of LLVM.
+
+use std::collections::HashMap;
+
+use super::{Builder, Function, Module, Opcode, Value};
+
+impl Module {
+    /// The entries of `!nvvm.annotations`, by function and key. Since LLVM 21 those that describe kernels are calling
+    /// conventions and attributes, and older files are upgraded as they are read.
+    pub fn nvvm_annotations(self) -> HashMap<(Function, String), u64> {
+        let mut entries = HashMap::new();
+        if cfg!(any(feature = "llvm19", feature = "llvm20")) {
+            for fields in self.named_metadata("nvvm.annotations").into_iter().filter_map(|node| node.as_tuple()) {
+                let Some(function) = fields.first().and_then(|first| first.as_value()?.as_function()) else { continue };
+                let pairs = fields[1..].chunks_exact(2);
+                entries.extend(pairs.filter_map(|pair| Some(((function, pair[0].as_string()?), pair[1].as_u64()?))));
+            }
+        }
+        entries
+    }
+}
+
+impl Builder {
+    /// AMDGPU's buffer fat pointer to the start of a raw buffer of `bytes` bytes.
+    pub fn amdgpu_fat_pointer(&self, base: Value, bytes: u32, flags: u32) -> Value {
+        const MAKE: &str = "llvm.amdgcn.make.buffer.rsrc";
+        let (context, stride) = (self.context(), self.context().int(16).zero());
+        let size = if cfg!(feature = "llvm22") { self.i64(bytes.into()) } else { self.i32(bytes) };
+        let (fat, args) = (context.ptr_in(7), [base, stride, size, self.i32(flags)]);
+        if cfg!(any(feature = "llvm19", feature = "llvm20")) {
+            return self.cast(Opcode::AddrSpaceCast, self.intrinsic(MAKE, &[base.ty()], &args), fat);
+        }
+        self.intrinsic(MAKE, &[fat, base.ty()], &args)
+    }
+
+    /// `value` in an AMDGPU vector register, behind an empty piece of assembly that no optimiser sees through.
+    pub fn amdgpu_opaque(&self, value: Value) -> Value {
+        self.pure_assembly("", "=v,0", value)
+    }
+
+    /// `bar.sync 0`
+    pub fn nvptx_barrier(&self) {
+        if BEFORE_LLVM_21 {
+            self.intrinsic("llvm.nvvm.barrier0", &[], &[]);
+        } else {
+            self.intrinsic("llvm.nvvm.barrier.cta.sync.aligned.all", &[], &[self.i32(0)]);
+        }
+    }
+}
+
+const BEFORE_LLVM_21: bool = cfg!(any(feature = "llvm19", feature = "llvm20"));
+
+/// What an NVPTX kernel says about the blocks that it is launched with.
+#[derive(Clone, Copy)]
+pub enum BlockSize {
+    /// `.reqntid`
+    Exactly,
+    /// `.maxntid`
+    AtMost,
+}
+
+impl Function {
+    /// Leaves a kernel that has either directive alone, since PTX allows only one. Returns whether it added one.
+    pub fn set_block_size(self, kind: BlockSize, size: [u32; 3]) -> bool {
+        const DIRECTIVES: [&str; 2] = ["reqntid", "maxntid"];
+        if DIRECTIVES.iter().any(|directive| self.has_nvvm_directive(directive)) {
+            return false;
+        }
+        let (directive, context) = (DIRECTIVES[kind as usize], self.context());
+        if BEFORE_LLVM_21 {
+            for (axis, size) in ["x", "y", "z"].into_iter().zip(size) {
+                let entry =
+                    [self.to_metadata(), context.md_string(&format!("{directive}{axis}")), context.md_i32(size)];
+                self.module().append_named_metadata("nvvm.annotations", context.md_tuple(&entry));
+            }
+        } else {
+            self.set_setting(&format!("nvvm.{directive}"), &size.map(|size| size.to_string()).join(","));
+        }
+        true
+    }
+
+    fn has_nvvm_directive(self, directive: &str) -> bool {
+        if !BEFORE_LLVM_21 {
+            return self.setting(&format!("nvvm.{directive}")).is_some();
+        }
+        let (own, key) = (self.to_metadata(), self.context().md_string(&format!("{directive}x")));
+        let mut entries = self.module().named_metadata("nvvm.annotations").into_iter().filter_map(|e| e.as_tuple());
+        entries.any(|entry| entry.first() == Some(&own) && entry.contains(&key))
+    }
+}

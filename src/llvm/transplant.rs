@@ -1,0 +1,68 @@
+//! Moving a function's body: to another signature, into another function, or to a module of its own.
+
+use super::sys::core::*;
+use super::sys::debuginfo::{LLVMGetSubprogram, LLVMSetSubprogram};
+use super::sys::prelude::{LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
+use super::text::{Text, non_null};
+use super::{Function, Inst, Module, Opcode, OwnedModule, Type, Value, types};
+
+unsafe extern "C" {
+    fn kerf_isolate_body(function: LLVMValueRef, name: Text) -> LLVMModuleRef;
+    fn kerf_move_body(function: LLVMValueRef, beside: LLVMValueRef, signature: LLVMTypeRef) -> LLVMValueRef;
+}
+
+impl Function {
+    /// Makes code built here fit to be moved into `owner`, as far as debug info goes. Until one of the two is erased,
+    /// the module does not verify.
+    pub fn borrow_scope_of(self, owner: Function) {
+        if let Some(scope) = non_null(unsafe { LLVMGetSubprogram(owner.raw()) }) {
+            unsafe { LLVMSetSubprogram(self.raw(), scope) }
+        }
+    }
+
+    /// Moves the body of `source` to the end of this function, with `arguments` for its parameters, and erases it. Its
+    /// stack slots go to this function's entry block.
+    pub fn absorb(self, source: Function, arguments: &[Value]) {
+        source.params().zip(arguments).for_each(|(param, &argument)| param.replace_uses_with(argument));
+        let slots: Vec<_> = source.entry().instructions().filter(|inst| inst.is(Opcode::Alloca)).collect();
+        for block in source.blocks().collect::<Vec<_>>() {
+            unsafe {
+                LLVMRemoveBasicBlockFromParent(block.0);
+                LLVMAppendExistingBasicBlock(self.raw(), block.0);
+            }
+        }
+        slots.into_iter().filter(|slot| slot.operand(0).is_constant()).for_each(Inst::move_to_start);
+        source.erase();
+    }
+
+    /// Moves this unused function's body, whose instructions stay valid, into a new unnamed one with further parameters.
+    /// The new one stands just before `beside`, and in its comdat.
+    pub fn into_extended(self, beside: Function, extra: &[Type]) -> Function {
+        assert!(!self.is_referenced() && self != beside);
+        let extended = self.move_body(beside, &[&self.param_types(), extra].concat());
+        self.erase();
+        extended
+    }
+
+    /// Moves the body to a function `void name()` in a module of its own, without metadata, flags or attributes.
+    /// The body may use no parameter, and no symbol but the functions that it calls.
+    pub fn isolate_body(self, name: &str) -> OwnedModule {
+        OwnedModule(Module(unsafe { kerf_isolate_body(self.raw(), name.into()) }))
+    }
+
+    /// A function with these parameter types that takes over the body, attributes and metadata.
+    ///
+    /// The body still uses each old parameter whose type changed. Replace those, then call [`Function::supplant`].
+    pub fn move_body_to_signature(self, params: &[Type]) -> Function {
+        assert_eq!(params.len(), self.param_count());
+        self.move_body(self, params)
+    }
+
+    fn move_body(self, beside: Function, params: &[Type]) -> Function {
+        let (count, is_variadic) = (params.len() as u32, self.value_type().is_variadic().into());
+        Function::from_raw(unsafe {
+            let signature = LLVMFunctionType(self.return_type().0, types::raw(params), count, is_variadic);
+            kerf_move_body(self.raw(), beside.raw(), signature)
+        })
+    }
+}
