@@ -15,7 +15,7 @@ KERF_KERNEL(float, fine, float);
 
 int rand(void);
 static float noise(void) { return rand(); }
-// CHAIN: refusals.c:[[@LINE-1]]:{{.*}} error: {{.*}}'noisy' cannot run on a GPU: the GPU has no 'rand' (called by way of noisy -> dither -> noise -> rand); define it
+// CHAIN: refusals.c:[[@LINE-1]]:{{.*}} error: {{.*}}'noisy' cannot run on a GPU: by way of noisy -> dither -> noise -> rand, it calls a function that the GPU lacks
 static float dither(float v) { return v + noise(); }
 KERF_KERNEL(float, dither, float);
 KERF_FUSE(noisy, fine, dither);
@@ -23,8 +23,8 @@ KERF_FUSE(noisy, fine, dither);
 // RUN: %{refused} CHAIN
 
 // AMD's GPUs have an instruction for the float, and neither has one for the double.
-static float wave(float v) { return __builtin_elementwise_sin(v); }
-static double wide_wave(double v) { return __builtin_elementwise_sin(v); }
+static float wave(float v) { return __builtin_elementwise_exp(v); }
+static double wide_wave(double v) { return __builtin_elementwise_exp(v); }
 KERF_KERNEL(float, wave, float);
 KERF_KERNEL(double, wide_wave, double);
 // REDEFINE: %{entry} = wave
@@ -32,7 +32,28 @@ KERF_KERNEL(double, wide_wave, double);
 // RUN: %{compile} --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mllvm '-kerf-passes=kerf-amdgpu<entries=wave>'
 // RUN: not %{compile} --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mllvm '-kerf-passes=kerf-amdgpu<entries=wide_wave>' 2>&1 | \
 // RUN:   FileCheck %s --check-prefix MATH
-// MATH: error: {{.*}}the GPU has no 'llvm.sin.f{{32|64}}' (called by way of {{.*}}wave -> llvm.sin
+// MATH: error: {{.*}}by way of {{.*}}wave -> llvm.exp.f{{32|64}}, it calls a function
+
+static float (*const sources[])(void) = {noise, noise};
+static float indirect(int v) { return sources[v & 1](); }
+KERF_KERNEL(float, indirect, int);
+// REDEFINE: %{entry} = indirect
+// RUN: %{refused} TABLE
+// TABLE: error: {{.*}}by way of indirect -> sources -> noise -> rand
+
+static float from_long(__int128 v) { return v; }
+KERF_KERNEL(float, from_long, __int128);
+// REDEFINE: %{entry} = from_long
+// RUN: %{refused} LONG
+// LONG: error: {{.*}}it needs a conversion between a float and a 128-bit integer
+
+static int late[4];
+__attribute__((constructor)) static void fill_late(void) { late[1] = 1; }
+static int read_late(int v) { return late[v & 3]; }
+KERF_KERNEL(int, read_late, int);
+// REDEFINE: %{entry} = read_late
+// RUN: %{refused} START
+// START: error: {{.*}}by way of read_late -> late, it uses a variable that start-up code sets
 
 typedef struct {
   float at[1025];

@@ -5,7 +5,15 @@
 ; RUN: %metadata %s unsized=35 | %{refused} UNSIZED
 ; RUN: %metadata %s a.b=35 | %{refused} NAME
 ; RUN: %metadata %s reduce=total,4,add,1 | %{refused} PTX
+; RUN: %metadata %s remainder=35 | %{refused} FMOD
+; RUN: %metadata %s per_thread=34 | %{refused} LOCAL
+; RUN: %metadata %s ignores_context=163 remainder=35 | %opt -passes='kerf-nvptx<entries=ignores_context>' -S > %t.ll
+; RUN: not grep 'define.*@remainder' %t.ll
+; RUN: not %opt -passes='kerf-nvptx<entries=remainder>' -disable-output %t.ll 2>&1 | FileCheck %s --check-prefix GONE
 
+; FMOD:    by way of remainder, it needs an exact fmod
+; LOCAL:   by way of per_thread -> own, it uses a thread-local variable
+; GONE:    entries= lists 'remainder', which is not
 ; CHECK:   define {{.*}}ptx_kernel void @ignores_context(
 ; CONTEXT: 'uses_context' cannot run on a GPU: it uses RenderScript's context
 ; OLD:     'old' is in an early RenderScript form
@@ -41,4 +49,16 @@ define void @add(ptr %sum, i32 %v) "target-features"="+ptx42" {
   %new = add i32 %old, %v
   store i32 %new, ptr %sum
   ret void
+}
+
+define float @remainder(float %v) {
+  %r = frem float %v, 3.0
+  ret float %r
+}
+
+@own = thread_local global i32 0
+
+define i32 @per_thread() {
+  %v = load i32, ptr @own
+  ret i32 %v
 }

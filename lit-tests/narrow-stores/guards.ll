@@ -22,12 +22,23 @@ define void @misaligned(ptr %to, <2 x double> %v) {
   ret void
 }
 
-; CHECK-LABEL: @whole_or_computed(
-; CHECK-NOT:   asm
-define void @whole_or_computed(ptr %to, <2 x float> %pair, float %v) {
-  store <2 x float> %pair, ptr %to, align 4
+; The back end splits this store, and is left with the float's low byte.
+; CHECK-LABEL: @packed(
+; CHECK:       asm "add.u32
+define void @packed(ptr %to, float %v, i32 %others) {
   %bits = bitcast float %v to i32
-  %high = lshr i32 %bits, 24
-  store i32 %high, ptr %to
+  %low = and i32 %bits, 255
+  %high = shl i32 %others, 8
+  %word = or i32 %low, %high
+  store i32 %word, ptr %to, align 1
+  ret void
+}
+
+; CHECK-LABEL: @whole_or_converted(
+; CHECK-NOT:   asm
+define void @whole_or_converted(ptr %to, <2 x float> %pair, float %v) {
+  store <2 x float> %pair, ptr %to, align 4
+  %value = fptoui float %v to i8
+  store i8 %value, ptr %to
   ret void
 }

@@ -1,42 +1,68 @@
-//! Which functions a kernel reaches through direct calls, and by which chain of calls.
+//! What a function reaches.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use crate::llvm::{Call, Function};
+use crate::llvm::{Function, Value};
 
-pub struct Reachable {
-    /// Each function, breadth first, with the call that first led to it.
-    reached_by: IndexMap<Function, Option<Call>>,
-}
+/// The functions that some roots reach through direct calls.
+pub struct Reachable(IndexSet<Function>);
 
 impl Reachable {
     pub fn from(roots: impl IntoIterator<Item = Function>) -> Reachable {
-        let mut reached_by: IndexMap<_, _> = roots.into_iter().map(|root| (root, None)).collect();
+        let mut reached: IndexSet<_> = roots.into_iter().collect();
         let mut next = 0;
-        while let Some((&function, _)) = reached_by.get_index(next) {
-            for call in function.calls() {
-                if let Some(callee) = call.called_value().as_function() {
-                    reached_by.entry(callee).or_insert(Some(call));
+        while let Some(&function) = reached.get_index(next) {
+            reached.extend(function.calls().filter_map(|call| call.called_value().as_function()));
+            next += 1;
+        }
+        Reachable(reached)
+    }
+
+    /// Breadth first, from the roots; declarations are included.
+    pub fn functions(&self) -> impl Iterator<Item = Function> {
+        self.0.iter().copied()
+    }
+}
+
+/// The symbols and constants that some roots mention in any way: by a call, as an address, or in an initializer.
+pub struct Mentions {
+    /// Breadth first, each with the instruction or constant that first mentioned it.
+    first_users: IndexMap<Value, Option<Value>>,
+}
+
+impl Mentions {
+    pub fn from(roots: impl IntoIterator<Item = Value>) -> Mentions {
+        let mut first_users: IndexMap<_, _> = roots.into_iter().map(|root| (root, None)).collect();
+        let mut next = 0;
+        while let Some((&value, _)) = first_users.get_index(next) {
+            let body = value.as_function().into_iter().flat_map(|function| function.instructions());
+            for user in body.map(|inst| inst.value()).chain([value]) {
+                for operand in user
+                    .operands()
+                    .filter(|it| it.as_symbol().is_some() || (it.is_constant() && it.operand_count() > 0))
+                {
+                    first_users.entry(operand).or_insert(Some(user));
                 }
             }
             next += 1;
         }
-        Reachable { reached_by }
+        Mentions { first_users }
     }
 
-    /// The roots first; declarations are included.
-    pub fn functions(&self) -> impl Iterator<Item = Function> {
-        self.reached_by.keys().copied()
+    pub fn all(&self) -> impl Iterator<Item = Value> {
+        self.first_users.keys().copied()
     }
 
-    /// The call that first led to `function`; `None` for a root.
-    pub fn call_to(&self, function: Function) -> Option<Call> {
-        *self.reached_by.get(&function)?
+    /// `None` for a root.
+    pub fn first_user(&self, value: Value) -> Option<Value> {
+        *self.first_users.get(&value)?
     }
 
-    /// A shortest chain of calls from a root to `function`, both included.
-    pub fn chain_to(&self, function: Function) -> Vec<Function> {
-        let callers = std::iter::successors(Some(function), |&callee| Some(self.call_to(callee)?.function()));
-        callers.collect::<Vec<_>>().into_iter().rev().collect()
+    /// A shortest chain from a root to `value`, both included.
+    pub fn chain_to(&self, value: Value) -> Vec<Value> {
+        let owner = |user: Value| user.as_inst().map_or(user, |inst| inst.function().value());
+        let mut chain: Vec<_> = std::iter::successors(Some(value), |&step| self.first_user(step).map(owner)).collect();
+        chain.reverse();
+        chain
     }
 }

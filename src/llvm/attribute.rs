@@ -180,7 +180,10 @@ impl Function {
     /// The inliner refuses to mix functions that differ in these.
     pub fn compile_like(self, model: Function) {
         const SHARED: &[&str] = &["uwtable", "optsize", "minsize", "strictfp", "null_pointer_is_valid", "vscale_range"];
-        let settings = model.attributes(Place::Function).into_iter().filter(|each| each.key_and_value().is_some());
+        // These are what the optimiser found out about the model's own body.
+        let is_inferred = |key: &str| key.starts_with("amdgpu-no-") || key == "amdgpu-agpr-alloc";
+        let is_setting = |each: &Attribute| each.key_and_value().is_some_and(|(key, _)| !is_inferred(&key));
+        let settings = model.attributes(Place::Function).into_iter().filter(is_setting);
         for attribute in
             settings.chain(SHARED.iter().chain(SANITIZERS).filter_map(|name| model.attribute(Place::Function, name)))
         {

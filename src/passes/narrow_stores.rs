@@ -40,7 +40,7 @@ fn run(session: &Session, _: &Options) -> Result<Changed> {
 
 /// The stores that the back end must cut up, and the casts whose bits reach a store. Operand 0 of each is a float.
 fn exposed_floats(function: Function) -> Vec<Inst> {
-    use Opcode::*;
+    use Opcode::{BitCast, InsertElement, Load, Store};
     let layout = function.module().data_layout();
     let is_float = |value: Value| register_bits(value.ty()).is_some();
     let stores = function.instructions().filter(|inst| inst.is(Store));
@@ -49,9 +49,11 @@ fn exposed_floats(function: Function) -> Vec<Inst> {
     let mut next = 0;
     while let Some(&inst) = exposed.get_index(next) {
         let carried = inst.operands().take(if inst.is(Store) { 1 } else { usize::MAX });
+        // The back end undoes packing, so any integer operation may pass bits on as they are.
         let keeps_bits = |source: &Inst| {
-            let moves = [BitCast, Trunc, ZExt, And, Freeze, Phi, Select, ExtractElement, InsertElement, ShuffleVector];
-            moves.contains(&source.op()) && source.ty().scalar().is_int()
+            source.ty().scalar().is_int()
+                && !source.is(Load)
+                && !source.as_call().is_some_and(|it| it.is_inline_assembly())
         };
         exposed.extend(carried.filter_map(Value::as_inst).filter(keeps_bits).collect::<Vec<_>>());
         next += 1;
@@ -61,7 +63,7 @@ fn exposed_floats(function: Function) -> Vec<Inst> {
         lane.is(BitCast) && lane.operand(0).as_call().is_some_and(|call| call.is_inline_assembly())
     };
     let needs_guard = |float: Value| is_float(float) && !float.is_constant() && !is_guarded(float);
-    exposed.into_iter().filter(|inst| needs_guard(inst.operand(0))).collect()
+    exposed.into_iter().filter(|inst| (inst.is(Store) || inst.is(BitCast)) && needs_guard(inst.operand(0))).collect()
 }
 
 fn register_bits(ty: Type) -> Option<u32> {

@@ -25,16 +25,17 @@ const GPU: Gpu = Gpu {
         let address = builder.shl(builder.xor(TARGET.local_id(builder, 0), partner), builder.i32(2));
         builder.intrinsic("llvm.amdgcn.ds.bpermute", &[], &[address, word])
     },
-    cannot_exchange: |_| None,
+    cannot_exchange: |function| {
+        let chip =
+            function.setting("target-cpu").filter(|chip| chip.starts_with("gfx6") || chip.starts_with("gfx7"))?;
+        Some(format!("{chip} has no wave shuffles; compile for gfx8 or later"))
+    },
     fence: |builder| builder.fence_in_scope(AtomicOrdering::AcquireRelease, "agent"),
     fix_block_size: |kernel, size| kernel.set_setting("amdgpu-flat-work-group-size", &format!("{size},{size}")),
     struct_argument: ("byref", 4),
     intrinsics: "amdgcn",
     library: &[],
-    float_math: &[
-        "cos", "exp", "exp10", "exp2", "llrint", "llround", "log", "log10", "log2", "lrint", "lround", "pow", "powi",
-        "sin",
-    ],
+    float_math: &["exp", "exp10", "exp2", "llrint", "llround", "log", "log10", "log2", "lrint", "lround"],
 };
 
 const INTRINSIC: &str = "llvm.amdgcn.";

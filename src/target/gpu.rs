@@ -1,6 +1,6 @@
 //! What kerf needs of a GPU to write whole kernels for it.
 
-use crate::llvm::{Builder, Call, Function, Type, Value};
+use crate::llvm::{Builder, Function, Inst, Opcode, Type, Value};
 
 /// Threads that can exchange registers. On a wider wave, each 32 lanes act alone.
 pub const WARP: u32 = 32;
@@ -20,7 +20,7 @@ pub struct Gpu {
     pub intrinsics: &'static str,
     /// The functions that the driver or the back end supplies.
     pub library: &'static [&'static str],
-    /// Those of [`LIBRARY_MATH`] that it has for `float`.
+    /// Those of [`LIBRARY_MATH`] that it computes accurately for `float`.
     pub float_math: &'static [&'static str],
 }
 
@@ -34,17 +34,31 @@ const LIBRARY_MATH: &[&str] = &[
 const PROCESSORS: &[&str] = &["aarch64", "amdgcn", "arm", "nvvm", "ppc", "riscv", "spv", "wasm", "x86"];
 
 impl Gpu {
-    /// Whether it can make this call to a function that the module does not define.
-    pub fn can_make(&self, call: Call) -> bool {
-        let name = call.called_value().name();
+    /// Whether it has a function that the module only declares.
+    pub fn has(&self, function: Function) -> bool {
+        let name = function.name();
         let Some(stem) = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()) else {
             return self.library.contains(&name.as_str());
         };
-        let is_float = |ty: Type| [ty.context().f16(), ty.context().f32()].contains(&ty.scalar());
+        let is_float = |ty: &Type| [ty.context().f16(), ty.context().f32()].contains(&ty.scalar());
         match stem {
             _ if PROCESSORS.contains(&stem) => stem == self.intrinsics,
-            _ if LIBRARY_MATH.contains(&stem) => self.float_math.contains(&stem) && is_float(call.operand(0).ty()),
+            _ if LIBRARY_MATH.contains(&stem) => {
+                self.float_math.contains(&stem) && function.param_types().iter().all(is_float)
+            }
             _ => true,
+        }
+    }
+
+    /// The operation, if a back end would need a library for it, or would only approximate it.
+    pub fn lacks(inst: Inst) -> Option<&'static str> {
+        let is_long = |ty: Type| ty.scalar().int_bits().is_some_and(|bits| bits > 64);
+        match inst.op() {
+            Opcode::FRem => Some("an exact fmod"),
+            Opcode::SIToFP | Opcode::UIToFP | Opcode::FPToSI | Opcode::FPToUI => (is_long(inst.ty())
+                || is_long(inst.operand(0).ty()))
+            .then_some("a conversion between a float and a 128-bit integer"),
+            _ => None,
         }
     }
 }

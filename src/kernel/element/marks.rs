@@ -225,9 +225,8 @@ pub(super) fn add_fused(fused: &Kernel, stages: &[&Mark], plan: Option<&MarkedPl
     global.set_initializer(global.value_type().const_aggregate(&fields));
 }
 
-/// Erases the marks, and then whatever only they kept alive: their lists, strings, placeholders, thunks and callees.
-pub(super) fn erase(module: Module, marks: &[Global]) {
-    let mut candidates: Vec<Symbol> = marks.iter().map(|&mark| *mark).collect();
+/// Erases those of these symbols that are unused, and then whatever only they kept alive: a mark's lists, strings, placeholders, thunks and callees.
+pub(super) fn erase(module: Module, mut candidates: Vec<Symbol>) {
     module.stop_keeping_alive(&candidates);
     let mut erased = std::collections::HashSet::new();
     while let Some(symbol) = candidates.pop() {

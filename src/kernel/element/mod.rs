@@ -13,6 +13,8 @@ pub use script::{Script, Signature};
 
 use std::cell::LazyCell;
 
+use indexmap::IndexSet;
+
 use super::journal;
 use crate::llvm::{
     Attributed, Builder, Context, Error, Function, Global, Linkage, Location, Module, Optimizer, Result, Type,
@@ -158,15 +160,16 @@ impl Model {
 
     /// Forgets the kernels once GPU entry points have replaced them. The host then calls none of their functions.
     pub fn retire_kernels(mut self) {
-        // PTX has no spelling for an external name such as `add.combiner`.
-        let generated = self.kernels.iter().flat_map(Kernel::functions).filter(|it| it.has(GENERATED));
-        generated.for_each(|function| function.internalize());
+        let functions: IndexSet<_> =
+            self.kernels.iter().flat_map(Kernel::functions).filter(|it| it.is_defined()).collect();
+        functions.iter().for_each(|function| function.internalize());
         self.kernels.iter().for_each(|kernel| journal::record(self.module, &retirement(&kernel.name)));
         if let Some(script) = &mut self.script {
             (script.kernels, script.reductions, script.simple_reductions) = Default::default();
         }
         self.write_script();
-        self.erase_marks();
+        let marks = self.kernels.iter().filter_map(|kernel| Some(*kernel.mark()?.global));
+        marks::erase(self.module, functions.iter().map(|function| **function).chain(marks).collect());
     }
 
     /// Whether an earlier run had a kernel of this name, and replaced the kernels with entry points.
@@ -176,8 +179,7 @@ impl Model {
 
     /// Removes `kerf.h`'s marks once their kernels are compiled, so that unused ones can be dropped.
     pub fn erase_marks(self) {
-        let marks: Vec<Global> = self.kernels.iter().filter_map(|kernel| Some(kernel.mark()?.global)).collect();
-        marks::erase(self.module, &marks);
+        marks::erase(self.module, self.kernels.iter().filter_map(|kernel| Some(*kernel.mark()?.global)).collect());
     }
 }
 

@@ -12,11 +12,12 @@
 //! Proves:  everything that a kernel calls exists on the GPU; counters give the same bits in any order.
 //! Assumes: an output is an input, or overlaps none; a reduction is associative and commutative, and its initial value
 //!          is an identity.
-//! Refuses: see [`plan`].
+//! Refuses: see [`plan`] and [`needs`].
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-nvptx kernels.ll | llc -mcpu=sm_80
 
 mod counters;
 mod frame;
+mod needs;
 mod plan;
 mod tree;
 mod walk;

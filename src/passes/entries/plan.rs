@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use super::counters::Table;
 use super::frame::BLOCK;
+use super::needs::Needs;
 use super::tree::Tree;
 use super::walk::Tiling;
 use crate::analysis::cell::{self, Cell, Purpose};
 use crate::analysis::reachability::Reachable;
 use crate::kernel::element::{Element, Kernel, Model, Shape, Size};
 use crate::kernel::launch::{Argument, Launch};
-use crate::llvm::{Error, Function, Result, Scratch, Symbol};
+use crate::llvm::{Error, Result, Scratch, Symbol};
 use crate::target::gpu::Gpu;
 use crate::target::{self, Target};
 
@@ -46,10 +47,10 @@ pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<En
         let triple = model.module.triple();
         return Err(first.error(format!("'{triple}' is not an NVIDIA or AMD GPU; compile for nvptx64 or amdgcn")));
     };
-    let mut names = HashSet::new();
+    let (needs, mut names) = (Needs::new(model, gpu), HashSet::new());
     let mut plan = |kernel: &'a Kernel| {
         check_name(kernel, model, names.insert(&kernel.name))?;
-        check_calls(kernel, gpu)?;
+        needs.check(kernel)?;
         Entry::new(kernel, model, target, gpu)
     };
     let explain = |kernel: &Kernel, error: Error| error.context(format!("'{}' cannot run on a GPU", kernel.name));
@@ -65,7 +66,8 @@ fn select<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<&'a Ker
         let message = "is in an early RenderScript form, which only CPUs run; list the other kernels in entries=";
         return Err(Error::new(format!("'{}' {message}", function.name())).at(function.value()));
     }
-    let is_known = |name| model.kernels.iter().any(|kernel| kernel.name == name) || model.has_retired(name);
+    let is_done = |name| model.has_retired(name) && model.module.function(name).is_some_and(|it| !it.is_local());
+    let is_known = |name| model.kernels.iter().any(|kernel| kernel.name == name) || is_done(name);
     if let Some(name) = wanted.iter().flatten().find(|name| !is_known(**name)) {
         return Err(Error::new(format!("entries= lists '{name}', which is not an element kernel or a reduction")));
     }
@@ -87,24 +89,6 @@ fn check_name(kernel: &Kernel, model: &Model, is_first: bool) -> Result<()> {
         return Err(kernel.error("its entry point's name is taken; rename one of the two"));
     }
     Ok(())
-}
-
-fn check_calls(kernel: &Kernel, gpu: &Gpu) -> Result<()> {
-    let reachable = Reachable::from(kernel.functions());
-    let is_missing = |function: &Function| {
-        !function.is_defined() && reachable.call_to(*function).is_none_or(|call| !gpu.can_make(call))
-    };
-    let Some(missing) = reachable.functions().find(is_missing) else { return Ok(()) };
-    let names = reachable.chain_to(missing).into_iter().map(|function| function.source_name());
-    let chain: Vec<_> = names.filter(|name| !name.contains("_kerf_")).map(|name| name.replace(".fused", "")).collect();
-    let error = Error::new(format!(
-        "the GPU has no '{}' (called by way of {}); define it, link a device library that does, or leave this kernel \
-         out with entries=",
-        missing.source_name(),
-        chain.join(" -> ")
-    ));
-    let call = reachable.call_to(missing).and_then(|call| call.location());
-    Err(error.located(call).located(kernel.location()).at(kernel.function.value()))
 }
 
 impl<'a> Entry<'a> {

@@ -69,8 +69,7 @@ impl<'a> Tree<'a> {
             self.reduction.initialize(builder, own);
             frame.share_out("partial", frame.blocks, |block| thread.take(thread.slot(frame.scratch(), block), true));
             thread.join_block();
-            let align =
-                entry.kernel.mark().map_or(1 << self.reduction.size.trailing_zeros().min(2), |it| it.result.align);
+            let align = entry.kernel.mark().map_or(1, |mark| mark.result.align);
             frame.in_first_thread(|| match self.reduction.outconverter {
                 Some(convert) => _ = builder.call(convert, &[builder.to_generic(frame.result()), own.address]),
                 None => builder.memcpy(frame.result(), own.address, builder.i64(self.reduction.size), align),
