@@ -15,6 +15,19 @@ define spir_kernel void @remainder(i32 %x, i32 %y) {
   ret void
 }
 
+; CHECK-LABEL: @quotient(
+; CHECK:         [[SCALE:%.*]] = select i1 {{.*}}, float 2.500000e-01, float 1.000000e+00
+; CHECK-NEXT:    [[X:%.*]] = fmul float %x, [[SCALE]]
+; CHECK-NEXT:    [[Y:%.*]] = fmul float %y, [[SCALE]]
+; CHECK-NEXT:    fdiv float [[X]], [[Y]]
+; CHECK-NEXT:    fdiv float %x, 3.0
+define spir_kernel void @quotient(float %x, float %y) {
+  %any = fdiv float %x, %y
+  %small = fdiv float %x, 3.0
+  call void (...) @use(float %any, float %small)
+  ret void
+}
+
 ; CHECK-LABEL: @rearranged(
 ; CHECK-NEXT:    fadd contract float
 ; CHECK-NEXT:    call float @kerf.vulkan.FMul.

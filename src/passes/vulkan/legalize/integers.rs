@@ -34,6 +34,7 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
                 let (value, overflowed) = checked(builder, operation, x, y)?;
                 builder.insert_value(builder.insert_value(result.poison(), value, 0), overflowed, 1)
             }
+            ("usub", "sat") if width(ty) > 32 => subtract_or_zero(builder, x, y),
             (operation, "sat") => saturate(builder, operation, x, y)?,
             _ => return None,
         },
@@ -131,4 +132,11 @@ fn saturate(builder: &Builder, operation: &str, x: Value, y: Value) -> Option<Va
         }
     };
     Some(builder.select(overflowed, limit, value))
+}
+
+/// Without a comparison: NVIDIA's compiler can get `x < y ? 0 : x - y` wrong in 64 bits.
+fn subtract_or_zero(builder: &Builder, x: Value, y: Value) -> Value {
+    let (difference, top) = (builder.sub(x, y), x.ty().const_int(width(x.ty()) - 1));
+    let borrows = builder.or(builder.and(builder.not(x), y), builder.and(builder.not(builder.xor(x, y)), difference));
+    builder.and(difference, builder.not(builder.ashr(borrows, top)))
 }

@@ -64,8 +64,22 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
         (FSub, _) if inst.may_be_rearranged() => core(Op::FSub),
         (FMul, _) if inst.may_be_rearranged() => core(Op::FMul),
         (FDiv, _) if inst.may_be_rearranged() => core(Op::FDiv),
+        (FDiv, &[x, y]) if width(y.ty()) == 32 && !y.as_f64().is_some_and(|y| y.abs() <= LARGEST_DIVISOR) => {
+            divide_in_range(builder, x, y)
+        }
         _ => return None,
     })
+}
+
+/// 2^126. Vulkan promises nothing for a larger divisor, and NVIDIA's quotient is then 0.
+const LARGEST_DIVISOR: f64 = (1u128 << 126) as f64;
+
+fn divide_in_range(builder: &Builder, x: Value, y: Value) -> Value {
+    let ty = y.ty();
+    let magnitude = builder.intrinsic("llvm.fabs", &[ty], &[y]);
+    let is_large = builder.fcmp(FloatPredicate::OGT, magnitude, ty.const_float(LARGEST_DIVISOR));
+    let scale = builder.select(is_large, ty.const_float(0.25), ty.const_float(1.0));
+    builder.binary(Opcode::FDiv, builder.fmul(x, scale), builder.fmul(y, scale))
 }
 
 /// NVIDIA's `OpConvertFToU` of a float is wrong from 2^32 up, and its signed conversion is right.
