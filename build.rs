@@ -37,8 +37,13 @@ fn main() {
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
 
+    // Parsing LLVM's headers is most of the work, so one translation unit takes a quarter of the time.
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let includes: String = sources.iter().map(|path| format!("#include \"{}\"\n", path.display())).collect();
+    fs::write(out.join("bridge.cpp"), includes).expect("OUT_DIR is writable");
+
     let mut build = cc::Build::new();
-    build.cpp(true).debug(false).files(sources);
+    build.cpp(true).debug(false).include(".").file(out.join("bridge.cpp"));
     for flag in ask("--cxxflags").split_whitespace() {
         // As system headers, LLVM's stay out of the bridge's warnings.
         build.flag(flag.strip_prefix("-I").map_or(flag.to_owned(), |folder| format!("-isystem{folder}")));
@@ -49,7 +54,6 @@ fn main() {
         builtins::build(ask("--bindir").as_ref());
     } else {
         // Only kerf-vulkan reads the library, and it needs LLVM 22.
-        let library = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("builtins.bc");
-        fs::write(library, []).expect("OUT_DIR is writable");
+        fs::write(out.join("builtins.bc"), []).expect("OUT_DIR is writable");
     }
 }

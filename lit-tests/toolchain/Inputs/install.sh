@@ -20,7 +20,8 @@ configure() { cmake -S project -B "$@" >/dev/null; }
 # install_and_use PREFIX: installs from the folder `source`, and then does without it.
 install_and_use() {
   source/scripts/install staged
-  rm -rf source build
+  rm -rf build used
+  mv source used
   mv staged "$1"
 
   CC=clang CXX=clang++ configure build -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$scratch/$1" -DWANTED=0.1
@@ -40,6 +41,10 @@ install_and_use prefix
 
 echo From a clone
 git clone --quiet "file://$checkout" source
+# Like a pull, this leaves the dates of unchanged files alone, so that cargo rebuilds only what differs.
+(cd source && find . -name .git -prune -o -print) | while read -r path; do
+  if [ -d "used/$path" ] || cmp -s "used/$path" "source/$path"; then touch -r "used/$path" "source/$path"; fi
+done
 install_and_use "a prefix with spaces"
 
 echo With the wrong compiler
@@ -48,4 +53,4 @@ echo Asking for another release
 CC=clang CXX=clang++ configure other -DCMAKE_PREFIX_PATH="$scratch/prefix" -DWANTED=0.99 && exit 1
 echo Without a prefix
 "$checkout/scripts/install" && exit 1
-echo All done
+echo Finished

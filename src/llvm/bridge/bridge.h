@@ -1,4 +1,5 @@
 // Shared by the bridge, which exposes what LLVM's C API lacks. Rust declares each function where it calls it.
+// The files are compiled as one, so their private names must differ.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
