@@ -50,10 +50,5 @@ fn main() {
     }
     build.compile("kerf-bridge");
 
-    if cfg!(feature = "llvm22") {
-        builtins::build(ask("--bindir").as_ref());
-    } else {
-        // Only kerf-vulkan reads the library, and it needs LLVM 22.
-        fs::write(out.join("builtins.bc"), []).expect("OUT_DIR is writable");
-    }
+    builtins::build(ask("--bindir").as_ref());
 }

@@ -41,7 +41,7 @@ pub fn build(tools: &Path) {
     add("own.ll", compile_own(tools).unwrap_or_else(|error| panic!("cannot compile {SOURCES}: {error}")));
     match extract_libclc(tools) {
         Ok(text) => add("libclc.ll", text),
-        Err(error) => println!("cargo::warning=kerf-vulkan will lack sin, exp and their kin: {error}"),
+        Err(error) => println!("cargo::warning=the OpenCL builtins will lack sin, exp and their kin: {error}"),
     }
     output(link.arg("-o").arg(out.join("builtins.bc"))).unwrap_or_else(|error| panic!("{error}"));
 }
