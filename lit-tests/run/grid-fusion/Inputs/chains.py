@@ -286,6 +286,8 @@ def draw(name, rng):
         sources = [number] + [rng.randrange(number + 2)] * (rng.random() < 0.3)
         targets = [number + 1] + [rng.randrange(number + 1)] * (rng.random() < 0.15)
         form = rng.choices(["plain", "either", "sometimes", "atomic"], [40, 6, 3, 1])[0]
+        if form == "sometimes" and len(set(sources)) < len(sources):
+            form = "either"  # Two reads of one element decide the branch. kerf sees that, and the oracle does not.
         stage = Stage(
             name=f"{name}_{number}",
             dimensions=dimensions,
