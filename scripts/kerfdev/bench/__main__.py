@@ -1,22 +1,17 @@
 """Runs one benchmark part with its arguments, or every part."""
 
 import importlib
-import pkgutil
 import sys
 from pathlib import Path
 
 
 def run_parts(argv: list[str]) -> None:
-    names = [found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]) if found.name != "__main__"]
-    modules = {name: importlib.import_module(f"kerfdev.bench.{name}") for name in names}
-    parts = {name: module.main for name, module in modules.items() if hasattr(module, "main")}
-    if not argv:
-        for part in parts.values():
-            part([])
-    elif argv[0] in parts:
-        parts[argv[0]](argv[1:])
-    else:
+    # Parts are imported one by one, since a machine that only measures may lack what the others need.
+    parts = sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py") if "\ndef main(" in path.read_text())
+    if argv and argv[0] not in parts:
         sys.exit(f"usage: scripts/bench [{'|'.join(parts)}] [ARGUMENT...]")
+    for part in argv[:1] or parts:
+        importlib.import_module(f"kerfdev.bench.{part}").main(argv[1:])
 
 
 run_parts(sys.argv[1:])

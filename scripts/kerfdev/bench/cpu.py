@@ -4,10 +4,12 @@ usage: scripts/bench cpu [PICTURE]
 """
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from kerfdev import toolchain
+from kerfdev.bench import chart
 from kerfdev.bench.report import Row, print_table
 
 SOURCES = Path(__file__).parent / "sources"
@@ -58,9 +60,17 @@ def rows(best: dict[str, float], threads: int) -> Iterator[Row]:
     yield Row("memory beyond inputs and outputs, per thread", best["extra-bytes"] / threads / 2**20, " MiB", at_most=1)
 
 
+def processor() -> str:
+    named = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return named[1] if named else os.uname().machine
+
+
 def main(argv: list[str]) -> None:
     program = build()
     picture = argv[0] if argv else str(toolchain.TOOLS / "photo.jpg")
     for threads in sorted({1, len(os.sched_getaffinity(0))}):
         title = f"Element kernels on the CPU, {threads} thread{'s' * (threads > 1)}: kerf's speed over the peer's"
-        print_table(title, list(rows(measure(program, picture, threads), threads)))
+        table = list(rows(measure(program, picture, threads), threads))
+        print_table(title, table)
+        if threads == 1:
+            chart.update("cpu", (f"{processor()}, one thread", {row.case: row.value for row in table if row.at_least}))

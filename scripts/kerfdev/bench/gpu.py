@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from kerfdev import cuda, toolchain
+from kerfdev.bench import chart
 from kerfdev.bench.report import Row, print_table
 from kerfdev.entries.launch import bind, compile_for, launches
 
@@ -61,8 +62,9 @@ def own_cases(device: cuda.Device, folder: Path, source: cuda.Buffer, noise: cud
         return bind(module.kernel(name), described[name], buffers, size, scratch=scratch, **extras)
 
     cases: Cases = {name: case(name, [out, noise if "byte" in name else source]) for name in ["chain", *REDUCTIONS]}
-    cases["misaligned"] = case("chain", [out.part(4), source.part(4)])
-    cases["pitched"] = case("chain", [out, source], (1 << 14, 1 << 14), pitches=[((4 << 14) + 256, 0)] * 2)
+    fewer = COUNT // described["chain"]["elements_per_block"] // 8  # As docs/entries.md advises for these.
+    cases["misaligned"] = case("chain", [out.part(4), source.part(4)], blocks=fewer)
+    cases["pitched"] = case("chain", [out, source], (1 << 14, 1 << 14), pitches=[((4 << 14) + 256, 0)] * 2, blocks=fewer)
     return cases
 
 
@@ -145,6 +147,7 @@ def measure(folder: Path) -> None:
             for case, own, peer, least in COMPARISONS
         ]
         print_table(f"Element kernels on {device.name}, 2^28 elements: kerf's speed over the peer's", rows)
+        chart.update("gpu", (f"{device.name}, 2^28 elements", {row.case: row.value for row in rows if row.at_least}))
 
 
 def main(argv: list[str]) -> None:

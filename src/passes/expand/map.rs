@@ -15,7 +15,7 @@ use crate::analysis::effects::{Effects, Place};
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::element::{Kernel, Memory, Model};
 use crate::llvm::{Function, Global, IntPredicate, Loop, Opcode, Type, TypeKind, Value};
-use crate::target::cpu::Cpu;
+use crate::target::cpu::{self, Cpu};
 
 const CACHE_LINE: u64 = 64;
 
@@ -24,6 +24,9 @@ const TILE_ELEMENTS: u64 = 32;
 
 /// Kernels on larger vector elements, such as `float4`, are better left as the vector code that they are.
 const MAX_SCALARIZED_BYTES: u64 = 8;
+
+/// From so many instructions for each element, a loop is limited by arithmetic, and wider vectors pay for a lower clock.
+const MIN_HEAVY_INSTRUCTIONS: usize = 32;
 
 struct Tuned {
     cell: Cell,
@@ -41,6 +44,9 @@ pub fn define(function: Function, kernel: &Kernel, model: &Model, stream_bytes: 
         output.ok_or_else(|| Obstacle::new("it has no output")).and_then(|output| Ok((tune(kernel, model)?, output)));
     match tuned {
         Ok((tuned, output)) => {
+            if tuned.cell.function.instructions().count() >= MIN_HEAVY_INSTRUCTIONS {
+                cpu::allow_widest_vectors(function);
+            }
             let map = Map { walk: &walk, output, tuned: &tuned };
             let fall_back = || drop(plain_loop(row.index(0), row.count).keep_scalar());
             builder.if_else("tuned", map.is_safe(), || map.emit(stream_bytes), fall_back);
@@ -184,7 +190,12 @@ impl Map<'_> {
             let length = builder.udiv(tiled, row.index(STREAMS));
             let tiles = builder.for_step("tile", head, builder.add(head, length), row.index(tile), |first| {
                 for stream in 0..STREAMS {
-                    self.stream_tile(builder.add_nuw(first, builder.mul_nuw(length, row.index(stream))), tile);
+                    let bypasses = stream == 0 || !cpu::prefers_mixed_stores(builder.function());
+                    self.stream_tile(
+                        builder.add_nuw(first, builder.mul_nuw(length, row.index(stream))),
+                        tile,
+                        bypasses,
+                    );
                 }
             });
             tiles.hint("unroll.disable", &[]);
@@ -194,7 +205,7 @@ impl Map<'_> {
     }
 
     /// Computes a tile on the stack, where it becomes registers, and sends it out in whole cache lines.
-    fn stream_tile(&self, first: Value, elements: u64) {
+    fn stream_tile(&self, first: Value, elements: u64, bypasses_cache: bool) {
         let (row, builder) = (self.walk.row, &self.walk.row.builder);
         let (context, bytes) = (builder.context(), elements * self.element_size());
         let tile = Memory::on_stack(builder, bytes, CACHE_LINE);
@@ -206,7 +217,9 @@ impl Map<'_> {
         for offset in (0..bytes).step_by(CACHE_LINE as usize) {
             let store =
                 builder.store(tile.load(builder, line, offset), builder.offset(destination, offset), CACHE_LINE);
-            store.set_metadata("nontemporal", context.md_tuple(&[context.md_i32(1)]));
+            if bypasses_cache {
+                store.set_metadata("nontemporal", context.md_tuple(&[context.md_i32(1)]));
+            }
         }
     }
 
