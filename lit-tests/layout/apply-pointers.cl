@@ -8,7 +8,7 @@
 // PTX: .const {{.*}} [[BUFFER:kerf.*cb1]][8] =
 // PTX: .const {{.*}} words[2] = {[[BUFFER]], [[BUFFER]]+4};
 
-// AMDGPU: .quad .Lkerf.cb1+16
+// AMDGPU: .quad {{(\.L)?}}kerf.cb1+16
 constant char *constant words[] = {"one", "two"};
 
 kernel void letter(global char *out, int word, int position) { *out = words[word][position]; }
