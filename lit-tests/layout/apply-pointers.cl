@@ -1,8 +1,8 @@
 // PTX cannot define a variable that holds its own address, so a table of pointers stays outside the buffer.
 // DEFINE: %{compile} = %clang -O2 -nogpulib -S %s -o - -mllvm -kerf-passes='internalize,kerf-layout<apply>' \
 // DEFINE:   -mllvm -internalize-public-api-list=letter
-// Before LLVM 21, clang itself turns such a table into one that refers to itself, with or without kerf.
-// RUN: %if llvm21 %{ %{compile} -target nvptx64-nvidia-cuda | FileCheck %s --check-prefix=PTX %}
+// Even without kerf, clang 19 and 20 crash on such a table, and clang 21 drops the kernel's body.
+// RUN: %if llvm22 %{ %{compile} -target nvptx64-nvidia-cuda | FileCheck %s --check-prefix=PTX %}
 // RUN: %{compile} -target amdgcn-amd-amdhsa -mcpu=gfx900 | FileCheck %s --check-prefix=AMDGPU --implicit-check-not=words
 
 // PTX: .const {{.*}} [[BUFFER:kerf.*cb1]][8] =

@@ -2,7 +2,7 @@
 ; RUN: %opt -passes='kerf-stateful,kerf-layout<json=%t.json>' -S %s -o %t.ll
 ; RUN: FileCheck %s --implicit-check-not='store i32 0, ptr addrspace(13' < %t.ll
 ; Older versions of LLVM prove less.
-; RUN: %if llvm21 %{ FileCheck %s --implicit-check-not='store i32 1, ptr addrspace(1)' < %t.ll %}
+; RUN: %if llvm22 %{ FileCheck %s --implicit-check-not='store i32 1, ptr addrspace(1)' < %t.ll %}
 ; RUN: FileCheck %s --check-prefix=SIZE < %t.json
 
 target triple = "spir64"

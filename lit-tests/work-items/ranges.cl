@@ -2,7 +2,8 @@
 //
 // DEFINE: %{lower} = %clang -O2 -mllvm -kerf-passes=kerf-work-items -S -emit-llvm -o - %s
 // RUN: %{lower} -target spir64 | FileCheck %s
-// RUN: %{lower} -target nvptx64-nvidia-cuda -nogpulib | FileCheck %s
+// clang 21 drops the bodies of OpenCL kernels for NVPTX.
+// RUN: %if llvm22 || !llvm21 %{ %{lower} -target nvptx64-nvidia-cuda -nogpulib | FileCheck %s %}
 // RUN: %{lower} -target amdgcn-amd-amdhsa -nogpulib | FileCheck %s
 
 // CHECK-LABEL: void @decided(
