@@ -23,3 +23,11 @@ struct KerfTextSink {
 
   void append(llvm::StringRef S) const { Append(Target, KerfText::of(S)); }
 };
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+/// The default machine for the module's triple, or null if the host lacks that target. It lives as long as the thread.
+llvm::TargetMachine *kerfTargetMachine(const llvm::Module &M);

@@ -12,7 +12,6 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassInstrumentation.h>
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -21,15 +20,12 @@ using namespace llvm;
 /// One function's analyses, each computed when it is first asked for.
 struct KerfFacts {
   Function &F;
-  std::unique_ptr<TargetMachine> Machine;
   FunctionAnalysisManager Analyses;
 
   explicit KerfFacts(Function &F) : F(F) {
-    const auto &Name = F.getParent()->getTargetTriple();
-    std::string Ignored;
+    const Module &M = *F.getParent();
     // Uniformity is the one analysis here that needs a target, and only AMDGPU has a scalar unit to gain from it.
-    if (const Target *Found = Triple(Name).isAMDGCN() ? TargetRegistry::lookupTarget(Name, Ignored) : nullptr)
-      Machine.reset(Found->createTargetMachine(Name, "", "", TargetOptions(), std::nullopt));
+    TargetMachine *Machine = Triple(M.getTargetTriple()).isAMDGCN() ? kerfTargetMachine(M) : nullptr;
     Analyses.registerPass([&] { return Machine ? Machine->getTargetIRAnalysis() : TargetIRAnalysis(); });
     add<PassInstrumentationAnalysis, TargetLibraryAnalysis, AssumptionAnalysis, DominatorTreeAnalysis, LoopAnalysis,
         CycleAnalysis, ScalarEvolutionAnalysis, LazyValueAnalysis, UniformityInfoAnalysis>();

@@ -8,27 +8,25 @@
 
 using namespace llvm;
 
-namespace {
-
-std::unique_ptr<TargetMachine> createTargetMachine(const Module &M) {
+TargetMachine *kerfTargetMachine(const Module &M) {
+  // A machine keeps its subtargets, each of which takes milliseconds to make. ThinLTO runs passes on several threads.
+  thread_local StringMap<std::unique_ptr<TargetMachine>> Machines;
+  auto [Entry, IsNew] = Machines.try_emplace(Triple(M.getTargetTriple()).str());
   std::string Ignored;
-  const Target *Found = TargetRegistry::lookupTarget(M.getTargetTriple(), Ignored);
-  return std::unique_ptr<TargetMachine>(
-      Found ? Found->createTargetMachine(M.getTargetTriple(), "", "", TargetOptions(), std::nullopt) : nullptr);
+  if (const Target *Found = IsNew ? TargetRegistry::lookupTarget(M.getTargetTriple(), Ignored) : nullptr)
+    Entry->second.reset(Found->createTargetMachine(M.getTargetTriple(), "", "", TargetOptions(), std::nullopt));
+  return Entry->second.get();
 }
-
-} // namespace
 
 /// A pass builder of kerf's own, so that the host's instrumentation and extension points see nothing of its runs.
 struct KerfOptimizer {
-  std::unique_ptr<TargetMachine> Machine;
   PassBuilder Builder;
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
 
-  explicit KerfOptimizer(const Module &M) : Machine(createTargetMachine(M)), Builder(Machine.get()) {
+  explicit KerfOptimizer(const Module &M) : Builder(kerfTargetMachine(M)) {
     Builder.registerModuleAnalyses(Modules);
     Builder.registerCGSCCAnalyses(Components);
     Builder.registerFunctionAnalyses(Functions);
