@@ -228,6 +228,7 @@ pub(super) fn add_fused(fused: &Kernel, stages: &[&Mark], plan: Option<&MarkedPl
 /// Erases those of these symbols that are unused, and then whatever only they kept alive: a mark's lists, strings, placeholders, thunks and callees.
 pub(super) fn erase(module: Module, mut candidates: Vec<Symbol>) {
     module.stop_keeping_alive(&candidates);
+    let marks: Vec<_> = candidates.iter().filter_map(|&symbol| Some((symbol, symbol.as_global()?))).collect();
     let mut erased = std::collections::HashSet::new();
     while let Some(symbol) = candidates.pop() {
         if erased.contains(&symbol) || !symbol.is_local() || symbol.is_referenced() {
@@ -242,5 +243,9 @@ pub(super) fn erase(module: Module, mut candidates: Vec<Symbol>) {
             candidates.extend(function.calls().filter_map(|call| call.called_value().as_symbol()));
             function.erase();
         }
+    }
+    // One that has to stay, because it is exported or referred to, must not be read again.
+    for (_, mark) in marks.into_iter().filter(|(symbol, _)| !erased.contains(symbol)) {
+        mark.set_initializer(mark.value_type().zero());
     }
 }

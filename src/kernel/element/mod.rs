@@ -26,6 +26,9 @@ pub const MAX_INPUTS: usize = 8;
 /// Elements are copied to the stack.
 const MAX_ELEMENT_BYTES: u64 = 1 << 20;
 
+/// A launch keeps several. A histogram of all 24-bit colours takes 64 MiB.
+const MAX_ACCUMULATOR_BYTES: u64 = 1 << 30;
+
 /// A function of one element from each input. Its parameters are, each only if it applies: a result pointer or the
 /// accumulator, the inputs, the context, `x`, `y` and `z`.
 #[derive(Clone)]
@@ -212,6 +215,9 @@ impl Kernel {
     }
 
     fn check_sizes(&self) -> std::result::Result<(), String> {
+        if let Some(Reduction { size, .. }) = self.reduction().filter(|it| it.size > MAX_ACCUMULATOR_BYTES) {
+            return Err(format!("its accumulator has {size} bytes, and the limit is {MAX_ACCUMULATOR_BYTES}"));
+        }
         let mut sizes = self.inputs.iter().chain(self.output()).filter_map(|element| element.size.most());
         sizes.find(|size| !(1..=MAX_ELEMENT_BYTES).contains(size)).map_or(Ok(()), |size| {
             Err(format!("it has an element of {size} bytes, and the limits are 1 and {MAX_ELEMENT_BYTES}"))
