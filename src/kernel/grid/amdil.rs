@@ -12,6 +12,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
+use super::amdil_sizes::{size_in_features, tagged_size};
 use super::{ImageAccess, Space};
 use crate::llvm::{Error, Function, Global, Linkage, Module, Result, TypeKind, Value};
 
@@ -120,22 +121,12 @@ fn is_named_as_region(global: Global) -> bool {
     !global.is_read_only() && global.name().contains("clregion")
 }
 
-/// The size of a group or region that the kernel does not fix: 64 x 1 x 1, or what `+mwgs-N-X-Y-Z` says.
+/// The size of a group or region that the kernel does not fix.
 pub fn default_size(function: Function) -> Result<[u32; 3]> {
-    let mut size = [64, 1, 1];
-    let features = function.setting("target-features").unwrap_or_default();
-    let Some(text) = features.rsplit(',').find_map(|feature| feature.strip_prefix("+mwgs-")) else { return Ok(size) };
-    match text.split('-').map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>().as_deref() {
-        Some(&[count @ 0..=3, ref given @ ..]) if given.len() >= count as usize => {
-            size.iter_mut().zip(&given[..count as usize]).for_each(|(size, &given)| *size = given.max(1));
-            Ok(size)
-        }
-        _ => {
-            let message =
-                format!("kernel '{}' has the feature '+mwgs-{text}': expected +mwgs-N-X-Y-Z", function.name());
-            Err(Error::new(message).at(function.value()))
-        }
-    }
+    size_in_features(&function.setting("target-features").unwrap_or_default()).map_err(|feature| {
+        let message = format!("kernel '{}' has the feature '+mwgs-{feature}': expected +mwgs-N-X-Y-Z", function.name());
+        Error::new(message).at(function.value())
+    })
 }
 
 fn has_kernel_name(function: Function) -> bool {
@@ -182,23 +173,6 @@ fn string(pointer: Value) -> Option<String> {
     let bytes = bytes.map(|byte| byte.as_u64().filter(|_| byte.ty().int_bits() == Some(8)).map(|byte| byte as u8));
     let text = bytes.take_while(|&byte| byte != Some(0)).collect::<Option<Vec<_>>>()?;
     Some(String::from_utf8_lossy(&text).into_owned())
-}
-
-/// `TAGx,y,z` anywhere in `text`. A number that is left out keeps its default.
-fn tagged_size(text: &str, tag: &str, mut size: [u32; 3]) -> Result<Option<[u32; 3]>> {
-    let Some((_, mut rest)) = text.split_once(tag) else { return Ok(None) };
-    let malformed = || Error::new(format!("{text:?} should have up to three positive numbers after {tag}"));
-    for slot in &mut size {
-        let (digits, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-        if !digits.is_empty() {
-            *slot = digits.parse().ok().filter(|&number| number > 0).ok_or_else(malformed)?;
-        } else if !(after.is_empty() || after.starts_with([',', ';', ' ']) || after.starts_with("RW")) {
-            return Err(malformed());
-        }
-        let Some(next) = after.strip_prefix(',') else { break };
-        rest = next;
-    }
-    Ok(Some(size))
 }
 
 fn read_arrays(list: Value, arrays: &mut IndexSet<Global>) -> Result<()> {

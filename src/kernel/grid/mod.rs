@@ -1,6 +1,7 @@
 //! Grid kernels: the entry points of OpenCL, CUDA and HIP programs, as clang or AMDIL's front end describes them.
 
 pub mod amdil;
+mod amdil_sizes;
 mod argument;
 mod clang;
 pub mod section;

@@ -6,36 +6,14 @@
 
 mod lexer;
 mod parser;
+mod syntax;
 
-use std::fmt;
+use std::fs::File;
+use std::io::Read;
 
-use crate::llvm::{Error, Flag, Global, Location, Module, Result};
+pub use syntax::{Operand, Plan, StageCall};
 
-#[derive(Clone, Debug)]
-pub struct Plan {
-    pub name: String,
-    pub stages: Vec<StageCall>,
-    pub temps: Vec<String>,
-    /// How many of the stages' work-items each of the fused kernel's stands for.
-    pub coarsening: u32,
-    pub location: Location,
-}
-
-#[derive(Clone, Debug)]
-pub struct StageCall {
-    pub kernel: String,
-    pub arguments: Vec<Operand>,
-    pub location: Location,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
-    Name(String),
-    Integer(i128),
-    /// Kept as digits, to be rounded once, to the parameter's type.
-    Real(String),
-    Null,
-}
+use crate::llvm::{Error, Flag, Global, Module, Result};
 
 /// Every plan for this module: its markers first, then `-kerf-plan-file`, then `-kerf-plan`.
 pub fn requested(module: Module) -> Result<Vec<Plan>> {
@@ -75,7 +53,10 @@ fn read_marker(marker: Global) -> Result<Vec<Plan>> {
 
 /// UTF-8, or UTF-16 with a byte-order mark, which is what PowerShell and Notepad's "Unicode" write.
 fn read_file(path: &str) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::new(format!("cannot read plan file '{path}': {cause}")))?;
+    // Enough for the parser to see that it is too long, in either encoding.
+    let (mut bytes, enough) = (Vec::new(), 2 * parser::MAX_BYTES as u64 + 2);
+    let read = File::open(path).and_then(|file| file.take(enough).read_to_end(&mut bytes));
+    read.map_err(|cause| Error::new(format!("cannot read plan file '{path}': {cause}")))?;
     let wide = |unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
     };
@@ -84,28 +65,4 @@ fn read_file(path: &str) -> Result<String> {
         [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
         _ => String::from_utf8_lossy(&bytes).into_owned(),
     })
-}
-
-impl fmt::Display for Operand {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Operand::Name(text) | Operand::Real(text) => f.write_str(text),
-            Operand::Integer(value) => write!(f, "{value}"),
-            Operand::Null => f.write_str("null"),
-        }
-    }
-}
-
-/// The canonical spelling, which is the same for texts that differ only in layout and comments.
-impl fmt::Display for Plan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let call = |stage: &StageCall| {
-            let arguments: Vec<_> = stage.arguments.iter().map(Operand::to_string).collect();
-            format!("{}({})", stage.kernel, arguments.join(", "))
-        };
-        let mut items: Vec<_> = self.stages.iter().map(call).collect();
-        items.extend((!self.temps.is_empty()).then(|| format!("temp {}", self.temps.join(", "))));
-        items.extend((self.coarsening > 1).then(|| format!("coarsen {}", self.coarsening)));
-        write!(f, "{} = {}", self.name, items.join("; "))
-    }
 }

@@ -7,9 +7,12 @@
 //! ```
 
 use super::lexer::{self, Kind, Token};
-use super::{Operand, Plan, StageCall};
+use super::syntax::{Operand, Plan, StageCall};
 use crate::llvm::{Error, Location, Result};
 
+/// Of one text, which may hold many plans.
+pub const MAX_BYTES: usize = 1 << 22;
+const MAX_STAGES: usize = 1024;
 const FACTORS: [u32; 5] = [1, 2, 4, 8, 16];
 
 pub fn parse(text: &str, file: &str) -> Result<Vec<Plan>> {
@@ -29,6 +32,10 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn run(text: &str, locate: impl Fn(u32, u32) -> Location) -> Result<Vec<Plan>> {
+        if text.len() > MAX_BYTES {
+            let message = format!("the plans have more than {MAX_BYTES} bytes; split them among several files");
+            return Err(Error::new(message).located(Some(locate(1, 1))));
+        }
         let tokens = lexer::tokens(text, &locate)?;
         let mut parser = Parser { rest: &tokens, location: locate(1, 1) };
         let mut plans = vec![parser.plan()?];
@@ -88,7 +95,7 @@ impl<'a> Parser<'a> {
         let name = self.identifier("a plan such as 'F = first(x, t); second(t, y)'")?;
         let location = self.location.clone();
         self.expect("=", "'=' after the fused kernel's name")?;
-        let mut plan = Plan { name, stages: Vec::new(), temps: Vec::new(), coarsening: 1, location };
+        let mut plan = Plan { name, stages: Vec::new(), temps: Default::default(), coarsening: 1, location };
         loop {
             while self.accept(";") {}
             match (self.peek(0), self.peek(1)) {
@@ -96,6 +103,11 @@ impl<'a> Parser<'a> {
                 (None, _) | (_, Some("=")) => return Ok(plan),
                 (Some("temp"), next) if next != Some("(") => self.temps(&mut plan)?,
                 (Some("coarsen"), next) if next != Some("(") => self.coarsening(&mut plan)?,
+                _ if plan.stages.len() == MAX_STAGES => {
+                    return Err(
+                        self.error(format!("'{}' has more than {MAX_STAGES} stages; split the plan", plan.name))
+                    );
+                }
                 _ => plan.stages.push(self.stage()?),
             }
         }
@@ -104,10 +116,7 @@ impl<'a> Parser<'a> {
     fn temps(&mut self, plan: &mut Plan) -> Result<()> {
         self.advance();
         loop {
-            let name = self.identifier("a buffer's name after 'temp'")?;
-            if !plan.temps.contains(&name) {
-                plan.temps.push(name);
-            }
+            plan.temps.insert(self.identifier("a buffer's name after 'temp'")?);
             if !self.accept(",") {
                 return Ok(());
             }
@@ -168,7 +177,8 @@ fn number(text: &str) -> Result<Operand, String> {
         }
         None => whole.parse().ok(),
     };
-    let real = || Some(lower.strip_suffix('f').unwrap_or(&lower)).filter(|real| real.parse().is_ok_and(f64::is_finite));
+    let unsuffixed = lower.strip_suffix('f').filter(|real| real.contains(['.', 'e'])).unwrap_or(&lower);
+    let real = || Some(unsuffixed).filter(|real| real.parse().is_ok_and(f64::is_finite));
     let integer = integer.map(|value| Operand::Integer(sign * i128::from(value)));
     integer.or_else(|| Some(Operand::Real(real()?.into()))).ok_or_else(|| format!("'{text}' is not a number"))
 }

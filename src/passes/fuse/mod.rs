@@ -21,6 +21,7 @@ mod grid;
 mod independence;
 mod other_files;
 mod requests;
+mod slots;
 mod sources;
 
 use std::collections::HashSet;

@@ -46,7 +46,7 @@ impl Fusion {
             plan: binding.plan.to_string(),
             stages: binding.stages.iter().map(|stage| stage.kernel.function.name()).collect(),
             parameters: binding.parameters().map(|(_, name)| name.text.clone()).collect(),
-            temporaries: binding.plan.temps.clone(),
+            temporaries: binding.plan.temps.iter().cloned().collect(),
             barriers: hazards.barriers.clone(),
             coarsening: binding.plan.coarsening,
             contract: Contract {

@@ -1,0 +1,59 @@
+//! What a plan says, and its canonical spelling.
+
+use std::fmt;
+
+use indexmap::IndexSet;
+
+use crate::llvm::Location;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub name: String,
+    pub stages: Vec<StageCall>,
+    pub temps: IndexSet<String>,
+    /// How many of the stages' work-items each of the fused kernel's stands for.
+    pub coarsening: u32,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug)]
+pub struct StageCall {
+    pub kernel: String,
+    pub arguments: Vec<Operand>,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    Name(String),
+    Integer(i128),
+    /// Kept as digits, to be rounded once, to the parameter's type.
+    Real(String),
+    Null,
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Operand::Name(text) | Operand::Real(text) => f.write_str(text),
+            Operand::Integer(value) => write!(f, "{value}"),
+            Operand::Null => f.write_str("null"),
+        }
+    }
+}
+
+/// The canonical spelling, which is the same for texts that differ only in layout and comments.
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let call = |stage: &StageCall| {
+            let arguments: Vec<_> = stage.arguments.iter().map(Operand::to_string).collect();
+            format!("{}({})", stage.kernel, arguments.join(", "))
+        };
+        let mut items: Vec<_> = self.stages.iter().map(call).collect();
+        items.extend(
+            (!self.temps.is_empty()).then(|| format!("temp {}", Vec::from_iter(self.temps.clone()).join(", "))),
+        );
+        items.extend((self.coarsening > 1).then(|| format!("coarsen {}", self.coarsening)));
+        write!(f, "{} = {}", self.name, items.join("; "))
+    }
+}
