@@ -3,6 +3,7 @@
 pub mod cell;
 pub mod effects;
 pub mod footprint;
+pub mod inlined_size;
 pub mod layout;
 pub mod origin;
 pub mod reachability;

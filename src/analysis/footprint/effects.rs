@@ -9,7 +9,7 @@ use crate::target::builtins::{Dimension, Query, Read};
 /// Memory that outlives one work-item. Different objects do not overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
-    /// What the parameter with this index points to.
+    /// What the parameter with this number points to.
     Argument(usize),
     Variable(Global),
     /// CUDA's `extern __shared__` arrays, which all start at one address.
@@ -39,6 +39,8 @@ impl Touch {
 
 #[derive(Default)]
 pub struct Effects {
+    /// The number of each parameter.
+    pub numbers: Vec<usize>,
     pub touches: Vec<Touch>,
     pub barriers: Vec<Inst>,
     /// Barriers, fences, and operations of a whole sub-group or work-group.
@@ -51,8 +53,13 @@ pub struct Effects {
 impl Effects {
     /// Fails if the kernel may touch memory that cannot be named.
     pub fn of(function: Function) -> Result<Effects> {
+        Effects::numbered(function, (0..function.param_count()).collect())
+    }
+
+    /// For comparing several functions: parameters that have the same number are given the same argument.
+    pub fn numbered(function: Function, numbers: Vec<usize>) -> Result<Effects> {
         let origins = Origins::of(function);
-        let mut effects = Effects::default();
+        let mut effects = Effects { numbers, ..Effects::default() };
         for access in origins.accesses().iter().filter(|access| Read::of(access.inst.value()).is_none()) {
             let size = match access.extent {
                 Extent::Typed(ty) => (!ty.is_scalable()).then(|| function.module().data_layout().store_size(ty)),
@@ -108,7 +115,7 @@ impl Effects {
             let space = Space::of(module, root.value().ty().address_space().expect("a pointer"));
             let is_local = space == Space::Local;
             let object = match root {
-                Root::Argument(param) => Object::Argument(param.index()),
+                Root::Argument(param) => Object::Argument(self.numbers[param.index()]),
                 Root::Global(global) if is_local && !global.is_defined() => Object::DynamicLocal,
                 Root::Global(global) => Object::Variable(global),
                 Root::Alloca(_) | Root::Null(_) => continue,

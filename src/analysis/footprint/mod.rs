@@ -7,7 +7,7 @@
 //!     where w - global_id(0) - 1 >= 0 and h - global_id(1) - 1 >= 0
 //! ```
 //!
-//! The kernels of one plan are given the same parameter list and share one table of [`Atoms`], so their footprints can be
+//! The kernels of one plan number their parameters alike and share one table of [`Atoms`], so their footprints can be
 //! compared: [`overlap`] says who may touch the same byte, and [`Coverage`] whether a byte is sure to be written.
 //! A function must have its calls inlined and its variables in registers, and rotated loops show the most.
 

@@ -6,6 +6,7 @@
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
 use super::{each_kernel, pointer_arrays, round_trips, supported, sync};
+use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, Optimizer, Place, Result};
@@ -17,9 +18,6 @@ pub const PASS: Definition = Definition {
     options: &[],
     action: Action::Pass(Phase::Late, run),
 };
-
-/// How many instructions may be copied into one kernel. Only a call tree that grows exponentially comes near it.
-const BUDGET: usize = 2_000_000;
 
 /// Unrolling and the second SROA take small private arrays, and the pointers in them, out of memory.
 const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
@@ -36,8 +34,9 @@ fn run(session: &Session, _: &Options) -> Result<Changed> {
 
 fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
+    inlined_size::check(function)?;
     function.remove_attribute(Place::Function, "optnone");
-    function.inline_calls(BUDGET, |_, _| true);
+    function.inline_calls(inlined_size::MAX_INSTRUCTIONS, |_, _| true);
     optimizer.run_on(function, SIMPLIFY);
     if pointer_arrays::unroll_accesses(function) {
         optimizer.run_on(function, SIMPLIFY);

@@ -36,6 +36,8 @@ pub struct Values<'a> {
     pub prover: Prover<'a>,
     layout: DataLayout,
     origins: Origins,
+    /// [`Effects::numbers`].
+    params: Vec<usize>,
     /// Loads that give the same value whenever they have the same address.
     stable_loads: HashMap<Inst, Object>,
     numbers: HashMap<Value, Number>,
@@ -51,6 +53,7 @@ impl<'a> Values<'a> {
             prover: Prover::new(atoms, &[]),
             layout: function.module().data_layout(),
             origins: Origins::of(function),
+            params: effects.numbers.clone(),
             stable_loads: loads.map(|touch| (touch.inst, touch.object)).collect(),
             numbers: HashMap::new(),
             conditions: HashMap::new(),
@@ -103,7 +106,7 @@ impl<'a> Values<'a> {
             return is_root.then(|| self.exact(ty, View::Signed, i128::from(offset).into()));
         }
         if let Some(param) = value.as_param() {
-            let argument = Kind::Argument { index: param.index(), bits: self.bits(ty).unwrap_or(64) };
+            let argument = Kind::Argument { index: self.params[param.index()], bits: self.bits(ty).unwrap_or(64) };
             return Some(self.exact(ty, View::Signed, self.atoms.poly(argument)));
         }
         let bits = value.constant_bits(0).filter(|_| self.layout.store_size(ty) <= 8)?;
@@ -175,7 +178,7 @@ impl<'a> Values<'a> {
             // Only the distance from the root is known of other pointers.
             ICmp if has_pointers => {
                 let param = inst.operand(0).as_param().filter(|_| inst.operand(1).is_zero())?;
-                let operation = format!("{:?} {} null", inst.int_predicate(), param.index());
+                let operation = format!("{:?} {} null", inst.int_predicate(), self.params[param.index()]);
                 let test = Kind::Pure { operation, operands: Vec::new(), range: Interval::new(0, 1) };
                 return Some(self.exact(inst.ty(), View::Unsigned, self.atoms.poly(test)));
             }

@@ -33,7 +33,8 @@ pub fn join(kernel: Function, stages: &Stages, proof: &Proof, optimizer: &Optimi
             stages.binding.target.barrier(&builder);
         }
         let phases = Phases::of(footprint.function, footprint.main_loop);
-        let piece = absorb(kernel, footprint.function, &arguments, phases);
+        let own: Vec<_> = footprint.effects.numbers.iter().map(|&name| arguments[name]).collect();
+        let piece = absorb(kernel, footprint.function, &own, phases);
         if let Some(merge) = merge {
             pieces.push(piece);
             if index == *merge.end() {

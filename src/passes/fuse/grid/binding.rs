@@ -60,6 +60,8 @@ pub struct Binding<'a> {
     pub target: &'static Target,
     /// In order of first use, temporaries included.
     pub names: Vec<Name>,
+    /// The index of each.
+    indices: HashMap<&'a str, usize>,
     pub stages: Vec<BoundStage>,
     pub required_group_size: Option<[u32; 3]>,
 }
@@ -92,8 +94,15 @@ impl<'a> Binding<'a> {
         if module.symbol(&plan.name).is_some() {
             return Err(Error::new("that name is taken; choose a different one"));
         }
-        let mut binding =
-            Binding { plan, module, target, names: Vec::new(), stages: Vec::new(), required_group_size: None };
+        let mut binding = Binding {
+            plan,
+            module,
+            target,
+            names: Vec::new(),
+            indices: HashMap::new(),
+            stages: Vec::new(),
+            required_group_size: None,
+        };
         for call in &plan.stages {
             binding.add_stage(kernels, call).map_err(|error| error.located(Some(call.location.clone())))?;
         }
@@ -121,7 +130,7 @@ impl<'a> Binding<'a> {
         }
     }
 
-    fn add_stage(&mut self, kernels: &Kernels, call: &StageCall) -> Result<()> {
+    fn add_stage(&mut self, kernels: &Kernels, call: &'a StageCall) -> Result<()> {
         let kernel = kernels.find(&call.kernel)?;
         let (formals, name) = (kernel.arguments(), &call.kernel);
         if formals.len() != call.arguments.len() {
@@ -138,11 +147,12 @@ impl<'a> Binding<'a> {
         Ok(())
     }
 
-    fn bind(&mut self, formal: Argument, operand: &Operand) -> Result<Actual, String> {
+    fn bind(&mut self, formal: Argument, operand: &'a Operand) -> Result<Actual, String> {
         let Operand::Name(text) = operand else {
             return literal(&formal, operand).map(Actual::Constant).ok_or(format!("{operand} does not fit that"));
         };
-        let Some(index) = self.names.iter().position(|name| name.text == *text) else {
+        let Some(&index) = self.indices.get(text.as_str()) else {
+            self.indices.insert(text, self.names.len());
             self.names.push(Name { text: text.clone(), first: formal, is_temp: false });
             return Ok(Actual::Name(self.names.len() - 1));
         };
@@ -152,7 +162,7 @@ impl<'a> Binding<'a> {
     }
 
     fn mark_temp(&mut self, temp: &str) -> Result<()> {
-        let Some(name) = self.names.iter_mut().find(|name| name.text == temp) else {
+        let Some(name) = self.indices.get(temp).map(|&index| &mut self.names[index]) else {
             return Err(Error::new(format!("no stage takes the temporary '{temp}'")));
         };
         name.is_temp = matches!(name.first.kind, ArgumentKind::Buffer(Space::Global | Space::Generic));

@@ -1,6 +1,8 @@
 //! The proof that no work-item depends on another across stages, or only on those of its own work-group.
 
-use indexmap::{IndexMap, IndexSet};
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
 
 use super::stage::{Site, Stages};
 use crate::analysis::footprint::algebra::Ceiling;
@@ -31,29 +33,49 @@ pub struct Hazards {
 impl Hazards {
     pub fn find(stages: &Stages) -> Result<Hazards> {
         let mut hazards = Hazards::default();
-        let mut by_object: IndexMap<Object, Vec<Site>> = IndexMap::new();
-        for site in stages.sites().filter(|&site| stages.written.contains(&stages.touch(site).object)) {
-            let seen = by_object.entry(stages.touch(site).object).or_default();
-            for &earlier in seen.iter().take_while(|earlier| earlier.stage < site.stage) {
-                hazards.add(stages, earlier, site)?;
-            }
-            seen.push(site);
+        for (earlier, later) in
+            hazards.conflicts(stages, stages.sites(), |earlier, later| earlier.stage < later.stage)?
+        {
+            hazards.add(stages, earlier, later)?;
         }
         Ok(hazards)
+    }
+
+    /// The pairs of sites that touch one object, with a write among them, in the order of the second. `is_pair` must
+    /// hold for a leading part of the sites up to the second. Too many are refused before any is compared.
+    pub fn conflicts(
+        &mut self,
+        stages: &Stages,
+        sites: impl Iterator<Item = Site>,
+        is_pair: impl Fn(Site, Site) -> bool,
+    ) -> Result<Vec<(Site, Site)>> {
+        let (mut seen, mut pairs) = (HashMap::<Object, (Vec<_>, Vec<_>)>::new(), Vec::new());
+        for site in sites {
+            let touch = stages.touch(site);
+            let (all, writes) = seen.entry(touch.object).or_default();
+            all.push(site);
+            writes.extend(touch.writes().then_some(site));
+            let partners = if touch.writes() { all } else { writes };
+            pairs.extend(partners.iter().map(|&other| (other, site)).take_while(|&(other, _)| is_pair(other, site)));
+            if self.pairs + pairs.len() > MAX_PAIRS {
+                return Err(Error::new(format!(
+                    "it has over {MAX_PAIRS} pairs of accesses to compare; split the plan"
+                )));
+            }
+        }
+        self.pairs += pairs.len();
+        Ok(pairs)
     }
 
     /// Pairs come in the order of their later stage, so putting each barrier as late as possible needs the fewest.
     fn add(&mut self, stages: &Stages, earlier: Site, later: Site) -> Result<()> {
         let touches = [earlier, later].map(|site| stages.touch(site));
-        if !touches.iter().any(|touch| touch.writes()) {
-            return Ok(());
-        }
         let is_atomic = touches.iter().any(|touch| touch.kind == AccessKind::Update);
         let sharing = match () {
             // The later stage reuses the memory, so the earlier one must be done with it.
             () if touches[0].is_local => Sharing::Group,
             () if is_atomic => Sharing::Unknown,
-            () => self.compare(stages, earlier, later)?,
+            () => self.compare(stages, earlier, later),
         };
         match sharing {
             Sharing::Nobody => return Ok(()),
@@ -68,16 +90,12 @@ impl Hazards {
     }
 
     /// Also notes the conditions that the answer rests on.
-    pub fn compare(&mut self, stages: &Stages, first: Site, second: Site) -> Result<Sharing> {
-        self.pairs += 1;
-        if self.pairs > MAX_PAIRS {
-            return Err(Error::new(format!("it has over {MAX_PAIRS} pairs of accesses to compare; split the plan")));
-        }
-        let (Some(left), Some(right)) = (stages.span(first), stages.span(second)) else { return Ok(Sharing::Unknown) };
+    pub fn compare(&mut self, stages: &Stages, first: Site, second: Site) -> Sharing {
+        let (Some(left), Some(right)) = (stages.span(first), stages.span(second)) else { return Sharing::Unknown };
         for (site, span) in [(first, left), (second, right)] {
             self.conditions.extend(stages.footprints[site.stage].conditions.iter().chain(&span.conditions).cloned());
         }
-        Ok(overlap(stages.atoms, stages.dimensions, left, right))
+        overlap(stages.atoms, stages.dimensions, left, right)
     }
 }
 

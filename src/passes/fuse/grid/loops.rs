@@ -73,11 +73,12 @@ pub fn plan(stages: &Stages, hazards: &Hazards, cells: &[Cell]) -> Result<Vec<Me
             _ => merges.push(next),
         }
     }
-    merges.iter().try_for_each(|merge| check(stages, hazards, merge))?;
+    let phases: Vec<_> = stages.footprints.iter().map(|each| Phases::of(each.function, each.main_loop)).collect();
+    merges.iter().try_for_each(|merge| check(stages, hazards, &phases, merge))?;
     Ok(merges)
 }
 
-fn check(stages: &Stages, hazards: &Hazards, merge: &Merge) -> Result<()> {
+fn check(stages: &Stages, hazards: &Hazards, phases: &[Phases], merge: &Merge) -> Result<()> {
     let [first, last] = [merge.start(), merge.end()].map(|&stage| stages.binding.stage_name(stage));
     let problem = |why: &str| format!("a temporary needs the loops from {first} to {last} merged, but {why}");
     let way_out = "keep the temporary as a buffer";
@@ -87,7 +88,6 @@ fn check(stages: &Stages, hazards: &Hazards, merge: &Merge) -> Result<()> {
             return Err(Error::new(problem(&why)).at(inst.value()));
         }
     }
-    let phases: Vec<_> = stages.footprints.iter().map(|each| Phases::of(each.function, each.main_loop)).collect();
     if let Some(stage) = merge.clone().find(|&stage| phases[stage].restarts()) {
         let why = format!("that of {} may start over; {way_out}", stages.binding.stage_name(stage));
         return Err(Error::new(problem(&why)).at(stages.binding.stages[stage].kernel.function.value()));

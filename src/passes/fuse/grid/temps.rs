@@ -26,11 +26,13 @@ pub struct Cell {
 }
 
 pub fn plan(stages: &Stages, hazards: &mut Hazards) -> Result<Vec<Cell>> {
+    let mut sites: HashMap<Object, Vec<Site>> = HashMap::new();
+    stages.sites().for_each(|site| sites.entry(stages.touch(site).object).or_default().push(site));
+    (0..stages.footprints.len()).try_for_each(|stage| check_addresses_are_unused(stages, stage))?;
     let mut all = Vec::new();
     for (index, name) in stages.binding.names.iter().enumerate().filter(|(_, name)| name.is_temp) {
-        let temp = Temp { stages, index, name: &name.text };
-        temp.check_address_is_unused()?;
-        let cells = temp.cells()?;
+        let temp = Temp { stages, name: &name.text };
+        let cells = temp.cells(sites.remove(&Object::Argument(index)).unwrap_or_default())?;
         temp.check_ownership(&cells, hazards)?;
         cells.iter().try_for_each(|cell| temp.check_written(cell))?;
         all.extend(cells);
@@ -38,9 +40,24 @@ pub fn plan(stages: &Stages, hazards: &mut Hazards) -> Result<Vec<Cell>> {
     Ok(all)
 }
 
+fn check_addresses_are_unused(stages: &Stages, stage: usize) -> Result<()> {
+    let footprint = &stages.footprints[stage];
+    let origins = Origins::of(footprint.function);
+    let roles = footprint.function.instructions().flat_map(Role::of_operands);
+    for (edge, _) in roles.filter(|(_, role)| matches!(role, Role::Inspect | Role::Escape(_))) {
+        let params = origins.roots([edge.user.operand(edge.operand)]).into_iter().filter_map(|root| root.as_argument());
+        let mut names = params.map(|param| &stages.binding.names[footprint.effects.numbers[param.index()]]);
+        if let Some(temp) = names.find(|name| name.is_temp) {
+            let stage = stages.binding.stage_name(stage);
+            let why = format!("{stage} compares, converts or passes on its address; take it out of 'temp'");
+            return Err(Error::new(format!("'{}' cannot be a temporary: {why}", temp.text)).at(edge.user));
+        }
+    }
+    Ok(())
+}
+
 struct Temp<'s, 'a> {
     stages: &'s Stages<'a>,
-    index: usize,
     name: &'a str,
 }
 
@@ -50,25 +67,10 @@ impl Temp<'_, '_> {
         self.stages.refusal(&format!("'{name}' cannot be a temporary: {why}"), sites, &way_out)
     }
 
-    fn check_address_is_unused(&self) -> Result<()> {
-        for (stage, footprint) in self.stages.footprints.iter().enumerate() {
-            let (origins, temp) = (Origins::of(footprint.function), footprint.function.param(self.index));
-            let roles = footprint.function.instructions().flat_map(Role::of_operands);
-            let mut others = roles.filter(|(_, role)| matches!(role, Role::Inspect | Role::Escape(_)));
-            let is_temp = |pointer| origins.roots([pointer]).iter().any(|root| root.as_argument() == Some(temp));
-            if let Some((edge, _)) = others.find(|(edge, _)| is_temp(edge.user.operand(edge.operand))) {
-                let (name, stage) = (self.name, self.stages.binding.stage_name(stage));
-                let why = format!("{stage} compares, converts or passes on its address; take it out of 'temp'");
-                return Err(Error::new(format!("'{name}' cannot be a temporary: {why}")).at(edge.user));
-            }
-        }
-        Ok(())
-    }
-
-    fn cells(&self) -> Result<Vec<Cell>> {
+    fn cells(&self, sites: Vec<Site>) -> Result<Vec<Cell>> {
         let stages = self.stages;
         let mut by_base: IndexMap<Poly, Vec<(Site, Range<i128>)>> = IndexMap::new();
-        for site in stages.sites().filter(|&site| stages.touch(site).object == Object::Argument(self.index)) {
+        for site in sites {
             let touch = stages.touch(site);
             let is_plain = touch.kind != AccessKind::Update && touch.operand.is_some() && touch.inst.access().is_some();
             let Some(span) = stages.span(site).filter(|_| is_plain) else {
@@ -99,22 +101,20 @@ impl Temp<'_, '_> {
 
     /// Accesses of one stage are compared too, and each with itself.
     fn check_ownership(&self, cells: &[Cell], hazards: &mut Hazards) -> Result<()> {
-        let of_cell = |(index, cell): (usize, &Cell)| cell.accesses.iter().map(|(site, _)| (index, *site)).collect();
-        let sites: Vec<(usize, Site)> = cells.iter().enumerate().flat_map::<Vec<_>, _>(of_cell).collect();
-        for (position, &(cell, first)) in sites.iter().enumerate() {
-            for &(other_cell, second) in &sites[position..] {
-                if !self.stages.touch(first).writes() && !self.stages.touch(second).writes() {
-                    continue;
-                }
-                let why = match hazards.compare(self.stages, first, second)? {
-                    Sharing::Nobody => continue,
-                    Sharing::Group | Sharing::Unknown => "different work-items may touch the same bytes",
-                    _ if cell != other_cell => "these accesses may meet, but not at a fixed distance",
-                    Sharing::Item if cells[cell].is_per_iteration => "different iterations may touch the same bytes",
-                    _ => continue,
-                };
-                return Err(self.refusal(why, &[first, second][usize::from(first == second)..]));
-            }
+        let of_cell = |(index, cell): (usize, &Cell)| cell.accesses.iter().map(|(site, _)| (*site, index)).collect();
+        let sites: IndexMap<Site, usize> = cells.iter().enumerate().flat_map::<Vec<_>, _>(of_cell).collect();
+        let mut pairs = hazards.conflicts(self.stages, sites.keys().copied(), |_, _| true)?;
+        pairs.sort_by_key(|(first, _)| sites.get_index_of(first));
+        for (first, second) in pairs {
+            let (cell, other_cell) = (sites[&first], sites[&second]);
+            let why = match hazards.compare(self.stages, first, second) {
+                Sharing::Nobody => continue,
+                Sharing::Group | Sharing::Unknown => "different work-items may touch the same bytes",
+                _ if cell != other_cell => "these accesses may meet, but not at a fixed distance",
+                Sharing::Item if cells[cell].is_per_iteration => "different iterations may touch the same bytes",
+                _ => continue,
+            };
+            return Err(self.refusal(why, &[first, second][usize::from(first == second)..]));
         }
         Ok(())
     }
@@ -124,6 +124,7 @@ impl Temp<'_, '_> {
         let (writes, reads): (Vec<_>, Vec<_>) =
             cell.accesses.iter().partition(|(site, _)| stages.touch(*site).writes());
         let cuts: BTreeSet<_> = writes.iter().flat_map(|(_, bytes)| [bytes.start, bytes.end]).collect();
+        let writers: BTreeSet<_> = writes.iter().map(|(site, _)| site.stage).collect();
         let mut coverages = HashMap::new();
         for &(read, ref bytes) in reads {
             let inst = stages.touch(read).inst;
@@ -137,7 +138,9 @@ impl Temp<'_, '_> {
                 !marks.is_empty() && passes(coverage, &marks, goal.filter(|_| stage == read.stage))
             };
             let mut starts = [bytes.start].into_iter().chain(cuts.range(bytes.start + 1..bytes.end).copied());
-            if let Some(byte) = starts.find(|&byte| !(0..=read.stage).any(|stage| is_written_by(stage, byte))) {
+            if let Some(byte) =
+                starts.find(|&byte| !writers.range(..=read.stage).any(|&stage| is_written_by(stage, byte)))
+            {
                 let nearest = writes.iter().rfind(|(site, bytes)| site.stage <= read.stage && bytes.contains(&byte));
                 let sites: Vec<_> = nearest.map(|(site, _)| *site).into_iter().chain([read]).collect();
                 return Err(self.refusal("it may be read before it is written", &sites));

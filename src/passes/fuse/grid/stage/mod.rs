@@ -1,15 +1,17 @@
-//! Private copies of a plan's stages. Each takes all of the plan's names, in order, so their footprints are comparable.
+//! Private copies of a plan's stages. Their parameters are numbered as the plan's names, so footprints are comparable.
 
 mod respell;
 mod simplify;
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 pub use simplify::{share_reads, simplify};
 
 use super::binding::{Actual, Binding, BoundStage};
 use crate::analysis::footprint::algebra::Atoms;
 use crate::analysis::footprint::{Effects, Footprint, Object, Span, Touch};
+use crate::analysis::inlined_size;
 use crate::analysis::origin::AccessKind;
 use crate::llvm::{Builder, Error, Function, Linkage, Location, Optimizer, Result};
 
@@ -24,7 +26,7 @@ pub struct Stages<'a> {
 }
 
 /// One touch of one stage.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Site {
     pub stage: usize,
     pub touch: usize,
@@ -35,10 +37,11 @@ impl<'a> Stages<'a> {
     pub fn prepare(binding: &'a Binding, kernel: Function, atoms: &'a Atoms, optimizer: &Optimizer) -> Result<Self> {
         let mut copies = Vec::new();
         for (index, stage) in binding.stages.iter().enumerate() {
-            let copy = bound_copy(binding, stage, kernel);
-            simplify(copy, optimizer);
             let explain = |error: Error| error.context(format!("in {}", binding.stage_name(index)));
-            copies.push((copy, Effects::of(copy).map_err(explain)?));
+            inlined_size::check(stage.kernel.function).map_err(explain)?;
+            let (copy, names) = bound_copy(binding, stage, kernel);
+            simplify(copy, optimizer);
+            copies.push((copy, Effects::numbered(copy, names).map_err(explain)?));
         }
         let touches = copies.iter().flat_map(|(_, effects)| &effects.touches);
         let written: HashSet<_> = touches.filter(|touch| touch.writes()).map(|touch| touch.object).collect();
@@ -117,24 +120,26 @@ fn source_line(location: &Location) -> Option<String> {
     Some(text.lines().nth(location.line as usize - 1)?.trim().to_owned())
 }
 
-/// A function that calls the stage with the plan's arguments.
-fn bound_copy(binding: &Binding, stage: &BoundStage, kernel: Function) -> Function {
+/// A function that calls the stage with the plan's arguments, and the name that each of its parameters stands for.
+fn bound_copy(binding: &Binding, stage: &BoundStage, kernel: Function) -> (Function, Vec<usize>) {
     let (context, original) = (kernel.context(), stage.kernel.function);
-    let types: Vec<_> = binding.names.iter().map(|name| name.first.param.ty()).collect();
+    let name_of = |actual: &Actual| if let Actual::Name(index) = *actual { Some(index) } else { None };
+    let names: IndexSet<_> = stage.arguments.iter().filter_map(name_of).collect();
+    let types: Vec<_> = names.iter().map(|&index| binding.names[index].first.param.ty()).collect();
     let copy = binding.module.add_function("", context.void().function(&types), Linkage::Internal);
     copy.compile_like(original);
     copy.add_flag("convergent");
     copy.borrow_scope_of(kernel);
-    for (param, _) in copy.params().zip(&binding.names).filter(|(_, name)| name.is_temp) {
+    for (param, _) in copy.params().zip(&names).filter(|&(_, &index)| binding.names[index].is_temp) {
         // For kernels that test whether an optional buffer was given.
         ["nonnull", "noundef"].into_iter().for_each(|flag| param.add_attribute(context.flag_attribute(flag)));
     }
     let value = |actual: &Actual| match *actual {
-        Actual::Name(index) => copy.param(index).value(),
+        Actual::Name(index) => copy.param(names.get_index_of(&index).expect("one of its names")).value(),
         Actual::Constant(constant) => constant,
     };
     let builder = Builder::define(copy);
     builder.call(original, &stage.arguments.iter().map(value).collect::<Vec<_>>());
     builder.ret_void();
-    copy
+    (copy, Vec::from_iter(names))
 }

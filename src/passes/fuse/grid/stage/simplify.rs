@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use super::respell::respell;
+use crate::analysis::inlined_size::MAX_INSTRUCTIONS;
 use crate::llvm::{Call, Function, Metadata, Optimizer};
 use crate::target::builtins::Read;
 use crate::target::is_barrier;
-
-const INLINING_BUDGET: usize = 1 << 20;
 
 /// InstCombine is left out: it drops the `nsw` flags that the proof rests on, and obscures indices.
 const INTO_REGISTERS: &str = "sroa,instsimplify,simplifycfg,sroa";
@@ -21,7 +20,7 @@ const LAUNCH_BOUND: &[&str] =
     &["tbaa", "tbaa.struct", "alias.scope", "noalias", "invariant.load", "llvm.access.group", "amdgpu.noclobber"];
 
 pub fn simplify(function: Function, optimizer: &Optimizer) {
-    function.inline_calls(INLINING_BUDGET, |call, _| Read::of(call.value()).is_none() && !is_barrier(call));
+    function.inline_calls(MAX_INSTRUCTIONS, |call, _| Read::of(call.value()).is_none() && !is_barrier(call));
     for inst in function.instructions().filter(|inst| Read::of(inst.value()).is_none()) {
         if inst.as_call().is_some_and(|call| call.is_intrinsic("llvm.experimental.noalias.scope.decl")) {
             inst.erase();
