@@ -1,17 +1,13 @@
 """How the time and memory of kerf-layout grow from 1,000 kernels to 10,000."""
 
-import os
-import re
-import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import toolchain
+from kerfdev.bench.compile_time import MOST_GROWTH, best, measure
 from kerfdev.bench.report import Row, print_table
 
 SMALL, LARGE = 1_000, 10_000
-MOST_GROWTH = 12
 REPEATS = 7
 
 HEAD = """
@@ -58,36 +54,6 @@ def module_text(kernels: int) -> str:
     return "".join([HEAD, *helpers, *(KERNEL.format(n=n, length=n % 50 + 1, steps=steps) for n in range(kernels))])
 
 
-@dataclass(frozen=True)
-class Cost:
-    process_seconds: float
-    pass_seconds: float
-    mebibytes: float
-
-
-def measure(module: Path, options: str) -> Cost:
-    """Processor time, of all of opt and of the pass alone, and opt's peak memory."""
-    passes = [f"-passes=kerf-layout<{options}>", "-time-passes", "-disable-output"]
-    with subprocess.Popen([*toolchain.opt(), *passes, module], stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr
-        timings = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    line = re.search(r"^.*kerf-layout$", timings, re.MULTILINE)
-    if status != 0 or not line:
-        raise toolchain.ToolError(timings)
-    # The last two columns are user plus system time, and wall time.
-    pass_seconds = float(re.findall(r"(\d+\.\d+) \(", line[0])[-2])
-    return Cost(usage.ru_utime + usage.ru_stime, pass_seconds, usage.ru_maxrss / 1024)
-
-
-def best(costs: list[Cost]) -> Cost:
-    return Cost(
-        min(cost.process_seconds for cost in costs),
-        min(cost.pass_seconds for cost in costs),
-        min(cost.mebibytes for cost in costs),
-    )
-
-
 def growth(case: str, small: float, large: float, unit: str) -> Row:
     return Row(case, large / small, at_most=MOST_GROWTH, detail=f"{small:.1f} to {large:.1f} {unit}")
 
@@ -100,12 +66,13 @@ def main(argv: list[str]) -> None:
         for module in modules:
             toolchain.run(toolchain.llvm_tool("llvm-as"), "-o", module, stdin=module_text(int(module.stem)))
         for job, options in [("report", f"json={folder / 'layout.json'}"), ("apply", "apply")]:
-            rounds = [[measure(module, options) for module in modules] for _ in range(REPEATS)]
+            rounds = [[measure(module, f"kerf-layout<{options}>") for module in modules] for _ in range(REPEATS)]
             empty, small, large = (best(list(costs)) for costs in zip(*rounds, strict=True))
             added = [cost.mebibytes - empty.mebibytes for cost in (small, large)]
+            own = [cost.pass_seconds["kerf-layout"] * 1e3 for cost in (small, large)]
             rows += [
                 growth(f"{job}: time of opt", small.process_seconds * 1e3, large.process_seconds * 1e3, "ms"),
-                growth(f"{job}: time of the pass", small.pass_seconds * 1e3, large.pass_seconds * 1e3, "ms"),
+                growth(f"{job}: time of the pass", own[0], own[1], "ms"),
                 growth(f"{job}: memory of opt", small.mebibytes, large.mebibytes, "MiB"),
                 growth(f"{job}: memory over an empty module", added[0], added[1], "MiB"),
             ]
