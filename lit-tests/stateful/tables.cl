@@ -10,6 +10,17 @@ kernel void planes(global float *r, global float *g, global float *b, int i, int
   *all[j] = 1;
 }
 
+// CHECK-LABEL:   spir_kernel void @records(
+// CHECK-COUNT-2: store float 1.0{{.*}}, ptr addrspace(13107
+kernel void records(global float *r, global float *g, int i, int j) {
+  struct {
+    global float *data;
+    int next;
+  } all[] = {{r, 1}, {g, 2}};
+  all[i].next += 4;
+  all[j].data[all[j].next] = 1;
+}
+
 void refill(global float **all);
 
 // CHECK-LABEL: spir_kernel void @escapes(

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::c_void;
 
 use super::sys::core::{LLVMGetLastFunction, LLVMGetNextFunction};
+use super::sys::debuginfo::LLVMGetSubprogram;
 use super::sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use super::text::{Found, collect_values, walk};
 use super::{Call, Function, Module, Opcode, Type, types};
@@ -48,6 +49,10 @@ impl Function {
     /// Copies what control-flow integrity checks before an indirect call.
     pub fn copy_type_ids_from(self, other: Function) {
         unsafe { kerf_copy_type_ids(self.raw(), other.raw()) }
+    }
+
+    pub fn has_debug_info(self) -> bool {
+        !unsafe { LLVMGetSubprogram(self.raw()) }.is_null()
     }
 
     /// Gives a generated function artificial debug info beside `model`'s, so that code inlined into it keeps its

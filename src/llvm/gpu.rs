@@ -23,14 +23,22 @@ impl Module {
 impl Builder {
     /// AMDGPU's buffer fat pointer to the start of a raw buffer of `bytes` bytes.
     pub fn amdgpu_fat_pointer(&self, base: Value, bytes: u32, flags: u32) -> Value {
-        const MAKE: &str = "llvm.amdgcn.make.buffer.rsrc";
         let (context, stride) = (self.context(), self.context().int(16).zero());
         let size = if cfg!(feature = "llvm22") { self.i64(bytes.into()) } else { self.i32(bytes) };
         let (fat, args) = (context.ptr_in(7), [base, stride, size, self.i32(flags)]);
-        if cfg!(any(feature = "llvm19", feature = "llvm20")) {
-            return self.cast(Opcode::AddrSpaceCast, self.intrinsic(MAKE, &[base.ty()], &args), fat);
+        if BEFORE_LLVM_21 {
+            return self.cast(Opcode::AddrSpaceCast, self.intrinsic(MAKE_DESCRIPTOR, &[base.ty()], &args), fat);
         }
-        self.intrinsic(MAKE, &[fat, base.ty()], &args)
+        self.intrinsic(MAKE_DESCRIPTOR, &[fat, base.ty()], &args)
+    }
+
+    /// The descriptor alone, of a result of [`Builder::amdgpu_fat_pointer`].
+    pub fn amdgpu_descriptor(&self, fat_pointer: Value) -> Value {
+        if BEFORE_LLVM_21 {
+            return fat_pointer.operand(0);
+        }
+        let args = fat_pointer.as_call().expect("a new fat pointer").args();
+        self.intrinsic(MAKE_DESCRIPTOR, &[self.context().ptr_in(8), args[0].ty()], &args)
     }
 
     /// `value` in an AMDGPU vector register, behind an empty piece of assembly that no optimiser sees through.
@@ -48,6 +56,7 @@ impl Builder {
     }
 }
 
+const MAKE_DESCRIPTOR: &str = "llvm.amdgcn.make.buffer.rsrc";
 const BEFORE_LLVM_21: bool = cfg!(any(feature = "llvm19", feature = "llvm20"));
 
 /// What an NVPTX kernel says about the blocks that it is launched with.

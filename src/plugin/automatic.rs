@@ -11,7 +11,7 @@ use super::{options, pipelines, table};
 use crate::llvm::host::ExtensionPoint::{self, *};
 use crate::llvm::host::{Changed, PassList, Registry, Session};
 use crate::llvm::{Builder, Flag, Function, Module, Result};
-use crate::passes::{Action, Phase, fuse};
+use crate::passes::{Action, Phase, fuse, stateful};
 use crate::{kernel, target};
 
 /// The steps that wait for the optimiser to finish; `None` until the early ones have run.
@@ -69,7 +69,9 @@ fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
     let is_late = |step: &String| matches!(action_of(step), Some(Action::Pass(Phase::Late, _)));
     let late = steps.split_off(steps.iter().position(is_late).unwrap_or(steps.len()));
     pending.replace(Some(late));
-    run(session, &steps)
+    // Whatever the steps are, since a later command may promote this module.
+    let had_marks = stateful::marks::protect_from_optimizer(session.module);
+    run(session, &steps).map(|changed| if had_marks { Changed::Yes } else { changed })
 }
 
 fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {

@@ -1,16 +1,12 @@
 //! Which of a kernel's arguments may be promoted.
 
-use std::collections::HashSet;
-
+use super::marks;
 use super::settings::Settings;
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, ImageAccess, Space};
 use crate::kernel::promotion::Mode;
-use crate::llvm::{Call, Error, Function, Opcode, Param, Result, Value};
+use crate::llvm::{Error, Function, Result, Value};
 use crate::target::amdgpu_buffers::DescriptorFlags;
-
-/// As a parameter attribute, or as a parameter's `annotate` attribute in the source: never promote this argument.
-const MARK: &str = "kerf.stateless";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
@@ -31,7 +27,7 @@ pub struct Buffers {
 impl Buffers {
     pub fn of(kernel: &GridKernel, settings: &Settings) -> Result<Buffers> {
         let function = kernel.function;
-        let annotated = annotated_params(function);
+        let marked = marks::marked_params(function)?;
         let classify = |argument: Argument| {
             let is_buffer = match argument.kind {
                 ArgumentKind::Buffer(Space::Global | Space::Constant) => true,
@@ -39,9 +35,8 @@ impl Buffers {
                 ArgumentKind::Buffer(Space::Generic) => settings.mode == Mode::Offset32,
                 _ => false,
             };
-            let is_marked = argument.param.attribute(MARK).is_some()
-                || annotated.contains(&argument.param)
-                || settings.stateless.iter().any(|pattern| names(pattern, &argument));
+            let is_marked =
+                marked.contains(&argument.param) || settings.stateless.iter().any(|pattern| names(pattern, &argument));
             let standing = if is_marked { Standing::Marked } else { Standing::Eligible };
             (argument, if is_buffer { standing } else { Standing::NoBuffer })
         };
@@ -112,18 +107,4 @@ fn names(pattern: &str, argument: &Argument) -> bool {
     let (kernel, own) = pattern.rsplit_once(':').map_or((None, pattern), |(kernel, own)| (Some(kernel), own));
     kernel.is_none_or(|kernel| kernel == argument.param.function().name())
         && (argument.name.as_deref() == Some(own) || own.parse() == Ok(argument.param.index()))
-}
-
-/// The calls that clang makes of the `annotate` attribute.
-pub fn marks(function: Function) -> impl Iterator<Item = Call> {
-    let annotations = function.calls().filter(|call| call.is_intrinsic("llvm.var.annotation"));
-    annotations.filter(|call| call.operand(1).pointee_string().as_deref() == Some(MARK))
-}
-
-/// clang stores an annotated parameter in a stack variable, and annotates that.
-fn annotated_params(function: Function) -> HashSet<Param> {
-    let variables: HashSet<Value> = marks(function).map(|call| call.operand(0).strip_casts()).collect();
-    let stores = function.instructions().filter(|inst| inst.is(Opcode::Store));
-    let initial = stores.filter(|store| variables.contains(&store.operand(1).strip_casts()));
-    initial.filter_map(|store| store.operand(0).as_param()).collect()
 }

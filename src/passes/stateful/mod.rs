@@ -24,12 +24,14 @@ mod expand;
 mod hoist;
 mod judge;
 mod library;
+pub mod marks;
 pub mod offsets;
 mod pin;
 mod plan;
 mod prepare;
 mod profit;
 mod range;
+mod raw;
 mod refusal;
 mod settings;
 mod signature;
@@ -48,7 +50,7 @@ use crate::analysis::origin::Origins;
 use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::promotion::{Mode, Promotion};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Function, Module, Optimizer, Result};
+use crate::llvm::{Function, Module, Optimizer, Remark, Result};
 use crate::passes::{Action, Definition, Options, Phase, vulkan};
 
 pub const PASS: Definition = Definition {
@@ -90,6 +92,11 @@ fn open_kernels(module: Module, settings: &Settings) -> Result<Vec<Buffers>> {
         match Promotion::read(Subject::Kernel(kernel.function))? {
             Some(earlier) if earlier.mode != settings.mode => return Ok(Vec::new()),
             Some(_) => {}
+            // Its draft would jump to the original's blocks.
+            None if kernel.function.has_computed_jump() => {
+                let message = format!("'{}' stays stateless: it has a computed goto", kernel.function.name());
+                Remark::Missed("Stateless").emit(kernel.function.value(), &message);
+            }
             None => open.push(Buffers::of(kernel, settings)?),
         }
     }

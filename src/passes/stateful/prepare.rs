@@ -1,9 +1,9 @@
 //! Makes a kernel's *draft*: a copy in which every access that can be exposed is a plain instruction.
 
-use super::buffers::{self, Buffers};
+use super::buffers::Buffers;
 use super::library::Library;
 use super::settings::Settings;
-use super::{expand, hoist, tables};
+use super::{expand, hoist, marks, tables};
 use crate::analysis::origin::Usages;
 use crate::kernel::grid::Space;
 use crate::llvm::{Function, Module, Opcode, Optimizer, Result, Value};
@@ -29,7 +29,7 @@ impl<'a> Preparer<'a> {
         let draft = buffers.kernel.clone_with_params("", &[]);
         self.inline_callees(draft, buffers);
         // They have been read, and would keep their pointers in memory.
-        buffers::marks(draft).for_each(|mark| mark.erase());
+        marks::annotations(draft).for_each(|mark| mark.erase());
         self.promote_variables(draft);
         if !self.settings.mode.is_stock() {
             self.recover_stored_addresses(draft, buffers);

@@ -3,6 +3,7 @@
 use super::buffers::Buffers;
 use super::offsets::Twins;
 use super::plan::{Plan, Site};
+use super::raw;
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Function, Opcode, Type, Value};
 
@@ -28,6 +29,9 @@ pub fn rewrite(draft: Function, origins: &Origins, plan: &Plan, buffers: &Buffer
         addresses.push(address);
     }
     plan.sites.iter().zip(addresses).for_each(|(site, address)| redirect(site, address));
+    if buffers.descriptor.is_some() && draft.has_debug_info() {
+        plan.sites.iter().for_each(|site| raw::lower(site.access.inst));
+    }
 }
 
 fn from_base(builder: &Builder, base: Value, offset: Value, buffers: &Buffers) -> Value {

@@ -18,14 +18,13 @@ const MOST_ENTRIES: u64 = 16;
 /// Returns whether it changed anything.
 pub fn open(draft: Function, buffers: &Buffers) -> bool {
     let origins = Origins::of(draft);
-    let choice = |access: &Access| {
-        let is_plain_pointer =
-            access.inst.access().is_some_and(|(_, ty)| ty.is_pointer()) && !access.inst.is_volatile();
-        Choice::of(access, &origins, MOST_ENTRIES).filter(|_| is_plain_pointer)
-    };
+    let choice = |access: &Access| Choice::of(access, &origins, MOST_ENTRIES).filter(|_| !access.inst.is_volatile());
+    let moves_pointer = |access: &Access| access.inst.access().is_some_and(|(_, ty)| ty.is_pointer());
     // One access that stays variable would keep the whole array in memory.
     let whole_table = |accesses: &Vec<Access>| accesses.iter().map(choice).collect::<Option<Vec<_>>>();
-    let choices: Vec<_> = variable_accesses(&origins, buffers).values().filter_map(whole_table).flatten().collect();
+    let objects = variable_accesses(&origins, buffers);
+    let tables = objects.values().filter(|accesses| accesses.iter().any(moves_pointer));
+    let choices: Vec<_> = tables.filter_map(whole_table).flatten().collect();
     pointer_arrays::replace(&choices)
 }
 
