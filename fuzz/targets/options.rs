@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = kerf_fuzz::properties::options(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    kerf_fuzz::properties::options(text);
+});

@@ -64,7 +64,9 @@ def own_cases(device: cuda.Device, folder: Path, source: cuda.Buffer, noise: cud
     cases: Cases = {name: case(name, [out, noise if "byte" in name else source]) for name in ["chain", *REDUCTIONS]}
     fewer = COUNT // described["chain"]["elements_per_block"] // 8  # As docs/entries.md advises for these.
     cases["misaligned"] = case("chain", [out.part(4), source.part(4)], blocks=fewer)
-    cases["pitched"] = case("chain", [out, source], (1 << 14, 1 << 14), pitches=[((4 << 14) + 256, 0)] * 2, blocks=fewer)
+    cases["pitched"] = case(
+        "chain", [out, source], (1 << 14, 1 << 14), pitches=[((4 << 14) + 256, 0)] * 2, blocks=fewer
+    )
     return cases
 
 

@@ -63,7 +63,7 @@ def share_of_o2(triple: str, repeats: int) -> None:
                     cost = best([measure(optimized, passes) for _ in range(repeats)])
                 except toolchain.ToolError:  # Such as images on Vulkan.
                     continue
-                for name, seconds in cost.pass_seconds.items():
+                for name, seconds in (it for it in cost.pass_seconds.items() if it[0].startswith("kerf-")):
                     name += " in kerf-vulkan" * (passes == "kerf-vulkan" and "vulkan" not in name)
                     own[name], o2[name], counts[name] = own[name] + seconds, o2[name] + baseline, counts[name] + 1
     rows = []

@@ -82,5 +82,5 @@ def judge(case: Case) -> tuple[Verdict, str]:
 
 
 def _essence(module: str) -> str:
-    """The order of a block's predecessors is not kept in text."""
-    return re.sub(r"; preds = .*", "", module)
+    """Neither the module's name nor the order of a block's predecessors is kept in text."""
+    return re.sub(r"; (ModuleID|preds) = .*", "", module)
