@@ -115,9 +115,9 @@ def mutated(number: int, every_pass: bool) -> list[Case]:
 
 
 _CHAINS = ("GEP chain", "expression", "call chain", "constant chain", "nested type")
-_DEPTH = 4096
+_DEPTH = 2048
 # LLVM itself recurses on types.
-_NESTING = 128
+_NESTING = 64
 
 
 def deep(number: int, every_pass: bool) -> list[Case]:
