@@ -24,7 +24,8 @@ def update(part: str, panel: Panel) -> None:
 
 def draw(panels: list[Panel]) -> Iterator[str]:
     height = LINE * (sum(len(bars) + 2 for _, bars in panels) + 1)
-    yield f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" font-family="sans-serif" font-size="13">'
+    font = 'font-family="sans-serif" font-size="13"'
+    yield f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" {font}>'
     yield '<rect width="100%" height="100%" fill="white"/>'
     y = 0
     for title, bars in panels:
@@ -38,5 +39,5 @@ def draw(panels: list[Panel]) -> Iterator[str]:
             yield f'<rect x="{left}" y="{y - 12}" width="{right - left}" height="15" fill="#2f6fb0"/>'
             yield f'<text x="{right + 6}" y="{y}">{ratio:.2f}x</text>'
         y += LINE
-    yield f'<text x="10" y="{y + 8}" fill="#555">Speed over the peer, on a logarithmic scale. The line is parity.</text>'
+    yield f'<text x="10" y="{y + 8}" fill="#555">Speed over the peer. The scale is logarithmic.</text>'
     yield "</svg>"
