@@ -57,6 +57,11 @@ kernel void INTEGER(global int *a, global int *b) { *(global int *)((size_t)a ^ 
 // SAVED: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
 kernel void SAVED(global int *a, ulong saved) { *(global int *)((*a ? (size_t)a : saved) & ~3ul) = 1; }
 
+// REDEFINE: %{name} = DISTANCE
+// RUN: %{refused}
+// DISTANCE: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
+kernel void DISTANCE(global int *a, ulong saved) { *(global int *)(saved + ((size_t)(a + *a) - (size_t)a)) = 1; }
+
 // REDEFINE: %{name} = ABSOLUTE
 // RUN: %{refused}
 // ABSOLUTE: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer

@@ -2,6 +2,7 @@
 //!
 //! Every `unsafe` block here is a Vulkan call with handles of one arena, which outlives the wait for the queue.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::num::NonZeroU32;
 
@@ -17,17 +18,28 @@ use crate::resources::{Arena, Interface};
 pub fn run(device: &Device, shader: &Shader, plan: &Plan, repeat: NonZeroU32) -> Result<Vec<f64>> {
     shader.features.iter().try_for_each(|feature| device.require(feature))?;
     let mut arena = Arena::new(device);
-    let buffers = plan.bindings.iter().map(|binding| arena.buffer(&binding.contents)).collect::<Result<Vec<_>>>()?;
+    let (mut buffers, mut distinct) = (Vec::new(), Vec::new());
+    for binding in &plan.bindings {
+        let known = distinct.iter().find(|(file, _)| binding.file.is_some() && *file == &binding.file);
+        buffers.push(if let Some(&(_, buffer)) = known {
+            buffer
+        } else {
+            let buffer = arena.buffer(&binding.contents)?;
+            distinct.push((&binding.file, buffer));
+            buffer
+        });
+    }
     let interface = arena.interface(shader, &plan.bindings, &buffers)?;
     let pipelines = (plan.dispatches.iter())
         .map(|dispatch| arena.pipeline(shader, &interface, &dispatch.constants.specialization))
         .collect::<Result<Vec<_>>>()?;
-    let outputs: Vec<_> = (plan.bindings.iter().zip(&buffers))
-        .filter_map(|(binding, buffer)| Some((binding.output.as_ref()?, binding.contents.len(), buffer)))
+    let outputs: BTreeMap<_, _> = (plan.bindings.iter().zip(&buffers))
+        .filter(|(binding, _)| binding.is_output)
+        .filter_map(|(binding, buffer)| Some((binding.file.as_ref()?, (binding.contents.len(), buffer))))
         .collect();
 
     let mut commands = Commands::begin(device, &mut arena, repeat.get().saturating_add(1))?;
-    for buffer in &buffers {
+    for (_, buffer) in &distinct {
         commands.copy(buffer.staging, buffer.on_device, buffer.size);
     }
     commands.finish_step();
@@ -37,12 +49,12 @@ pub fn run(device: &Device, shader: &Shader, plan: &Plan, repeat: NonZeroU32) ->
         }
         commands.finish_step();
     }
-    for (_, _, buffer) in &outputs {
+    for (_, buffer) in outputs.values() {
         commands.copy(buffer.on_device, buffer.staging, buffer.size);
     }
     let seconds = commands.submit()?;
 
-    for (path, length, buffer) in outputs {
+    for (path, (length, buffer)) in outputs {
         fs::write(path, &arena.contents(buffer)[..length])
             .with_context(|| format!("cannot write {}", path.display()))?;
     }

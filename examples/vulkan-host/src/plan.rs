@@ -19,8 +19,10 @@ pub struct Plan {
 pub struct Binding {
     pub number: u32,
     pub contents: Vec<u8>,
-    /// Where its contents go afterwards.
-    pub output: Option<PathBuf>,
+    /// The file that the contents came from. Bindings that have the same one share a buffer.
+    pub file: Option<PathBuf>,
+    /// Whether the contents go back to the file afterwards.
+    pub is_output: bool,
 }
 
 pub struct Dispatch {
@@ -91,7 +93,8 @@ fn place_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<(Vec<Bindi
     let mut spilled = (shader.argument_buffer.as_ref()).map(|buffer| Binding {
         number: buffer.binding,
         contents: vec![0; buffer.bytes],
-        output: None,
+        file: None,
+        is_output: false,
     });
 
     for (index, (parameter, argument)) in shader.args.iter().zip(arguments).enumerate() {
@@ -99,12 +102,12 @@ fn place_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<(Vec<Bindi
             (&Parameter::Buffer { binding, present_spec_id }, Argument::Buffer(None)) => {
                 constants.specialization.extend(present_spec_id.map(|spec_id| (spec_id, 0)));
                 // Vulkan wants a buffer even where none is accessed.
-                bindings.push(Binding { number: binding, contents: Vec::new(), output: None });
+                bindings.push(Binding { number: binding, contents: Vec::new(), file: None, is_output: false });
             }
             (&Parameter::Buffer { binding, .. }, Argument::Buffer(Some(path))) => {
                 let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-                let written = kernel.args.get(index).is_none_or(|usage| usage.written);
-                bindings.push(Binding { number: binding, contents, output: written.then(|| path.clone()) });
+                let is_output = kernel.args.get(index).is_none_or(|usage| usage.written);
+                bindings.push(Binding { number: binding, contents, file: Some(path.clone()), is_output });
             }
             (&Parameter::Local { spec_id, element_bytes }, Argument::Local(bytes)) => {
                 constants.specialization.push((spec_id, bytes.get().div_ceil(element_bytes.get())));

@@ -24,6 +24,7 @@ pub struct Arena<'a> {
 }
 
 /// Memory on the device, and a copy that the host can reach.
+#[derive(Clone, Copy)]
 pub struct Buffer {
     pub on_device: vk::Buffer,
     pub staging: vk::Buffer,

@@ -3,7 +3,7 @@
 // REQUIRES: vulkan, llvm22
 // RUN: %python %S/Inputs/language.py %s %t.1 spir64 -O2 | FileCheck %s
 // RUN: %python %S/Inputs/language.py %s %t.2 spirv32 "-O0 -g" 8bit-storage 16bit-storage | FileCheck %s
-// CHECK: 19 kernels, 0 wrong
+// CHECK: 21 kernels, 0 wrong
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -61,6 +61,14 @@ kernel void same_buffer_views(global float4 *data) {
   ((global uchar *)data)[16 * ID + 3] |= 0x80;
 }
 
+kernel void bound_twice(global int *words, global uchar *bytes, global const int4 *quads) {
+  words[4 * ID] = 0x100;
+  bytes[16 * ID] = 7;
+  words[4 * ID + 1] = quads[ID].x;
+  words[4 * ID] += 1;
+  words[4 * ID + 2] = quads[ID].x;
+}
+
 kernel void ping_pong(global int *a, global int *b, int rounds) {
   global int *from = a, *to = b;
   for (int i = 0; i < rounds; i++) {
@@ -98,6 +106,13 @@ kernel void pointer_arithmetic(global int *out, global const int *in) {
     sum += *p;
   global const int *aligned = (global const int *)(((size_t)(in + ID) + 15) & ~(size_t)15);
   out[ID] = 10000 * sum + 100 * *aligned + (aligned - in);
+}
+
+kernel void align_by_steps(global uchar *bytes) {
+  global uchar *p = bytes + 17 * ID;
+  while ((size_t)p & 3)
+    *p++ = 1;
+  *(global int *)(((size_t)p + 7) & ~(size_t)3) = 0x02020202;
 }
 
 kernel void null_buffers(global int *out, global const int *given, global const int *absent, constant int *table) {

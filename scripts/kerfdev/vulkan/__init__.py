@@ -7,7 +7,19 @@ scaled = result.buffers[0]
 """
 
 from kerfdev.vulkan.compiler import build, lower, validate
-from kerfdev.vulkan.host import Argument, Buffer, Host, LaunchError, Local, Result
+from kerfdev.vulkan.host import Argument, Buffer, Host, LaunchError, Local, Result, Same
 from kerfdev.vulkan.tools import missing
 
-__all__ = ["Argument", "Buffer", "Host", "LaunchError", "Local", "Result", "build", "lower", "missing", "validate"]
+__all__ = [
+    "Argument",
+    "Buffer",
+    "Host",
+    "LaunchError",
+    "Local",
+    "Result",
+    "Same",
+    "build",
+    "lower",
+    "missing",
+    "validate",
+]

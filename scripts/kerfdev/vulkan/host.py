@@ -28,7 +28,15 @@ class Local:
     size: int
 
 
-Argument = Buffer | Local | bytes | None  # Plain bytes are a scalar, vector or struct. None is a null buffer.
+@dataclass(frozen=True)
+class Same:
+    """The buffer of another argument, bound a second time."""
+
+    index: int
+
+
+# Plain bytes are a scalar, vector or struct. None is a null buffer.
+Argument = Buffer | Same | Local | bytes | None
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,8 @@ class Host:
     def _describe(self, index: int, argument: Argument) -> dict[str, object]:
         if argument is None:
             return {"buffer": None}
+        if isinstance(argument, Same):
+            return {"buffer": str(self._file(argument.index))}
         if isinstance(argument, Buffer):
             self._file(index).write_bytes(argument.data)
             return {"buffer": str(self._file(index))}

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kerfdev import layout, vulkan
-from kerfdev.vulkan import Buffer, Local
+from kerfdev.vulkan import Buffer, Local, Same
 
 
 def pack(code, values):
@@ -75,6 +75,10 @@ def pointers():
 
     expected = (10000 * sum(range(i + 1)) + 101 * ((i + 3) // 4 * 4) for i in range(8))
     yield Launch("pointer_arithmetic", 8, [zeros(32), Buffer(pack("i", range(12)))], [pack("i", expected)])
+
+    expected = bytes([0] * 4 + [2] * 4 + [0] * 9 + [1] * 3 + [0] * 4 + [2] * 4 + [0] * 4)
+    yield Launch("align_by_steps", 2, [zeros(32)], [expected])
+    yield Launch("bound_twice", 4, [zeros(64), Same(0), Same(0)], [pack("i", [0x108, 0x107, 0x108, 0] * 4)])
 
     buffers = [zeros(8), Buffer(pack("i", [1, 2])), None, None]
     yield Launch("null_buffers", 2, buffers, [pack("i", [101, 1102])])
