@@ -10,6 +10,7 @@ pub mod internalize;
 pub mod layout;
 pub mod narrow_stores;
 pub mod rename_invoke;
+pub mod restrict;
 pub mod stateful;
 mod tile;
 pub mod vulkan;

@@ -15,7 +15,7 @@ static int broadcast(local int *restrict cell, int value) {
   return *cell;
 }
 
-// CHECK: @exchange(ptr addrspace(1) noundef align 4 "kerf.vulkan.restrict"
+// CHECK: @exchange(ptr addrspace(1) noundef align 4 "kerf.restrict"
 kernel void exchange(global int *restrict out) {
   local int cell;
   size_t id = get_local_id(0);

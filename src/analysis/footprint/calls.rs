@@ -61,6 +61,13 @@ pub fn behavior(call: Call) -> Option<Behavior> {
     })
 }
 
+/// Whether what other work-items wrote may become visible during the call.
+pub fn may_synchronise(call: Call) -> bool {
+    let name = call.callee().and_then(library_name);
+    name.is_some_and(|name| ATOMICS.iter().any(|prefix| name.starts_with(prefix)))
+        || behavior(call).is_none_or(|behavior| behavior.is_collective)
+}
+
 fn by_attributes(call: Call, is_library: bool) -> Option<Behavior> {
     let effects = call.effects();
     let intrinsic = call.callee().filter(|callee| callee.is_intrinsic());

@@ -23,7 +23,7 @@ mod values;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-pub use calls::library_name;
+pub use calls::{library_name, may_synchronise};
 pub use coverage::Coverage;
 pub use effects::{Effects, Object, Touch, is_dispatch_data};
 pub use overlap::{Sharing, overlap};

@@ -20,11 +20,12 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::{bits, copies, each_kernel, refuse, restrict};
+use super::{bits, copies, each_kernel, refuse};
 use crate::analysis::origin::{Escape, Origins, Root, Step};
 use crate::kernel::grid::{GridKernel, Space};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Param, Result, Value};
+use crate::passes::restrict;
 use crate::passes::stateful::offsets::Twins;
 use crate::target::vulkan::Operation;
 

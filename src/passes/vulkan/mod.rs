@@ -22,7 +22,6 @@ pub mod memory;
 pub mod pointer_arrays;
 pub mod prepare;
 pub mod report;
-mod restrict;
 mod round_trips;
 pub mod structure;
 mod supported;

@@ -5,11 +5,11 @@
 
 use std::collections::HashSet;
 
-use super::{builtins, pending, restrict};
+use super::{builtins, pending};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Result};
-use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes, restrict};
 
 pub const KERNELS: OptionSpec =
     OptionSpec { name: "kernels", takes: Takes::Text("a+b"), help: "Compile only these kernels" };

@@ -34,12 +34,6 @@ pub fn lower_atomic(call: Call) -> bool {
     true
 }
 
-/// Whether it is a barrier, a fence or an atomic function.
-pub fn is_builtin(function: Function) -> bool {
-    let is_known = |name: &str| name.starts_with("atom") || BARRIERS.contains(&name) || FENCES.contains(&name);
-    !function.is_defined() && demangle(&function.name()).is_some_and(|(name, _)| is_known(name))
-}
-
 fn builtin_symbol(call: Call) -> Option<String> {
     call.callee().filter(|callee| !callee.is_defined()).map(|callee| callee.name())
 }

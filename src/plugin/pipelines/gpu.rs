@@ -1,7 +1,8 @@
 //! `kerf-nvptx` and `kerf-amdgpu`.
 
 use crate::passes::{
-    Action, Definition, OptionSpec, Options, Takes, combiner, entries, fuse, narrow_stores, stateful, work_items,
+    Action, Definition, OptionSpec, Options, Takes, combiner, entries, fuse, narrow_stores, restrict, stateful,
+    work_items,
 };
 
 pub const NVPTX: Definition = Definition {
@@ -35,7 +36,8 @@ const SMALL_BUFFERS: OptionSpec = OptionSpec {
 
 /// Fusion comes first, since its proof reads the work-item calls.
 fn shared_steps(options: &Options, target: &str) -> Vec<String> {
-    let mut steps = Vec::from([&fuse::PASS, &combiner::PASS, &entries::PASS].map(|pass| options.step(pass, &[])));
+    let first = [&fuse::PASS, &combiner::PASS, &entries::PASS, &restrict::PASS];
+    let mut steps = Vec::from(first.map(|pass| options.step(pass, &[])));
     steps.push(options.step(&work_items::PASS, &[target, "replace-linked"]));
     steps
 }

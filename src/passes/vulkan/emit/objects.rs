@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 
 use crate::kernel::grid::Space;
 use crate::llvm::{Call, Function, Global, Result, Type, Value};
-use crate::passes::vulkan::{bits, refuse, restrict};
+use crate::passes::restrict;
+use crate::passes::vulkan::{bits, refuse};
 use crate::target::vulkan::{Operation, Reach};
 
 pub enum Storage {

@@ -1,0 +1,93 @@
+//! Keeps `restrict` from carrying values across barriers.
+//!
+//! ```text
+//! before:  define void @k(ptr noalias %shared, ptr noalias %input)      ; stores to %shared, and calls barrier
+//! after:   define void @k(ptr "kerf.restrict" %shared, ptr noalias %input)
+//! ```
+//!
+//! To LLVM, a `noalias` argument is out of the reach of every call that is not handed it, `barrier` included. It would
+//! reuse what a work-item loaded or stored before the barrier, and miss what the others wrote. So whatever may
+//! synchronise loses the attribute. A pointer that is only read keeps it, since back ends choose faster loads by it.
+//!
+//! Assumes: the optimiser has not run yet, and `restrict` on a pointer to `const` means that nothing writes there, as in C.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-restrict -S kernel.ll
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
+use super::{Action, Definition, Phase};
+use crate::analysis::footprint::may_synchronise;
+use crate::analysis::origin::{AccessKind, Origins, Root};
+use crate::llvm::host::Changed;
+use crate::llvm::{Attributed, Function, Inst, Metadata, Module, Opcode, Optimizer, Param, Place};
+
+pub const PASS: Definition = Definition {
+    name: "kerf-restrict",
+    summary: "Keep the optimiser from reusing values across a barrier because a pointer is restrict",
+    options: &[],
+    action: Action::Pass(Phase::Early, |session, _| Ok(hide_from_optimizer(session.module))),
+};
+
+const KEPT: &str = "kerf.restrict";
+
+pub fn hide_from_optimizer(module: Module) -> Changed {
+    let mut points: Vec<_> =
+        module.functions().flat_map(Function::instructions).filter(|&it| synchronises(it)).collect();
+    let (mut functions, mut changed) = (IndexSet::new(), false);
+    while let Some(point) = points.pop() {
+        // What inlining made of the attribute.
+        changed |= point.metadata("noalias").is_some();
+        point.set_metadata("noalias", Metadata::NULL);
+        if functions.insert(point.function()) {
+            points.extend(point.function().call_sites().map(|call| call.inst()));
+        }
+    }
+    for function in functions.into_iter().filter(|&function| !exposed_parameters(function).is_empty()) {
+        // Straight from clang, every parameter is stored to a stack slot.
+        if !function.has("optnone") {
+            Optimizer::new(module).run_on(function, "sroa");
+        }
+        hide_unless_only_read(function);
+        changed = true;
+    }
+    changed.into()
+}
+
+/// Whether the source declared it `restrict`.
+pub fn is_declared(param: Param) -> bool {
+    ["noalias", KEPT].iter().any(|name| param.attribute(name).is_some())
+}
+
+/// Leaves out the calls of functions with a body, which synchronise only if something in them does.
+fn synchronises(inst: Inst) -> bool {
+    match inst.as_call() {
+        Some(call) => !call.callee().is_some_and(|callee| callee.is_defined()) && may_synchronise(call),
+        None => inst.is(Opcode::Fence) || inst.is_atomic() && inst.is_ordering(),
+    }
+}
+
+fn exposed_parameters(function: Function) -> Vec<Param> {
+    let qualifiers = function.metadata("kernel_arg_type_qual").and_then(Metadata::as_tuple).unwrap_or_default();
+    let is_const = |param: &Param| {
+        qualifiers.get(param.index()).and_then(|words| words.as_string()).is_some_and(|words| words.contains("const"))
+    };
+    // No other work-item can name the slot of a result or of a copied argument.
+    let is_own = |param: &Param| ["sret", "byval"].iter().any(|name| param.attribute(name).is_some());
+    function
+        .params()
+        .filter(|param| param.attribute("noalias").is_some() && !is_const(param) && !is_own(param))
+        .collect()
+}
+
+fn hide_unless_only_read(function: Function) {
+    let origins = Origins::of(function);
+    let written = origins.accesses().iter().filter(|access| access.kind != AccessKind::Read).map(|it| it.address);
+    let escaped = origins.escapes().iter().map(|(edge, _)| edge.user.operand(edge.operand));
+    let roots = origins.roots(written.chain(escaped).filter(|value| value.ty().is_pointer()));
+    let roots: HashSet<_> = roots.into_iter().collect();
+    for param in exposed_parameters(function).into_iter().filter(|&param| roots.contains(&Root::Argument(param))) {
+        function.remove_attribute(Place::Param(param.index()), "noalias");
+        param.add_attribute(function.context().string_attribute(KEPT, ""));
+    }
+}
