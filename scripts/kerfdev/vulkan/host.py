@@ -30,7 +30,7 @@ class Local:
 
 @dataclass(frozen=True)
 class Same:
-    """The buffer of another argument, bound a second time."""
+    """The buffer of an earlier argument, bound a second time."""
 
     index: int
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ctypes import byref, c_int32, c_size_t, c_uint32, c_uint64, c_void_p
 
 from kerfdev.toolchain import ToolError
-from kerfdev.vulkan.host import Argument, Buffer, Local, Result
+from kerfdev.vulkan.host import Argument, Buffer, Local, Result, Same
 
 _PLATFORM_NAME = 0x0902
 _DEVICE_TYPE_ALL = c_uint64(0xFFFFFFFF)
@@ -47,6 +47,8 @@ class Program:
                     "clCreateBuffer", self._context, _MEM_COPY_HOST_PTR, c_size_t(size), argument.data
                 )
                 buffers[index] = (memory, size)
+            if isinstance(argument, Buffer | Same):
+                memory, _ = buffers[argument.index if isinstance(argument, Same) else index]
                 self._call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(memory)), byref(memory))
             elif isinstance(argument, Local):
                 self._call("clSetKernelArg", kernel, index, c_size_t(argument.size), None)
