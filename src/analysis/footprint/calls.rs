@@ -33,6 +33,8 @@ const READERS: &[&str] = &["vload", "read_image", "get_image_", "prefetch"];
 const WRITERS: &[&str] =
     &["vstore", "sincos", "fract", "frexp", "modf", "lgamma_r", "remquo", "__nv_", "__ocml_", "__nvvm_reflect"];
 const COPIES: &[&str] = &["async_work_group_"];
+/// Of those that may tell a work-item its place, although they are declared as pure functions of their arguments.
+const PLACES: &[&str] = &["get_", "__spirv_", "llvm.spv.", "llvm.amdgcn.mbcnt."];
 const TRAPS: &[&str] = &["llvm.trap", "llvm.ubsantrap"];
 
 /// `None` if it may do anything.
@@ -57,7 +59,7 @@ pub fn behavior(call: Call) -> Option<Behavior> {
         () if is(READERS) => touching(|_| AccessKind::Read),
         () if is(WRITERS) => touching(|_| AccessKind::Write),
         () if is(TRAPS) => Behavior::default(),
-        () => by_attributes(call, name.is_some())?,
+        () => by_attributes(call, name.is_none() || is(PLACES))?,
     })
 }
 
@@ -68,7 +70,7 @@ pub fn may_synchronise(call: Call) -> bool {
         || behavior(call).is_none_or(|behavior| behavior.is_collective)
 }
 
-fn by_attributes(call: Call, is_library: bool) -> Option<Behavior> {
+fn by_attributes(call: Call, is_opaque: bool) -> Option<Behavior> {
     let effects = call.effects();
     let intrinsic = call.callee().filter(|callee| callee.is_intrinsic());
     let has_pointer_vectors = call.args().iter().any(|arg| arg.ty().is_vector() && arg.ty().scalar().is_pointer());
@@ -80,11 +82,11 @@ fn by_attributes(call: Call, is_library: bool) -> Option<Behavior> {
         (_, true) => Some(AccessKind::Update),
         (reads, false) => reads.then_some(AccessKind::Read),
     };
-    let reads_register = intrinsic.is_some() && call.args().is_empty() && call.ty().is_int();
+    let reads_register = call.args().is_empty() && call.ty().scalar().is_int();
     Some(Behavior {
         is_barrier: false,
         is_collective: intrinsic.is_some_and(|callee| callee.has("convergent")),
-        is_opaque: !is_library || reads_register,
+        is_opaque: is_opaque || reads_register,
         accesses: passed_pointers(call).filter_map(|index| Some((index, kind?))).collect(),
     })
 }

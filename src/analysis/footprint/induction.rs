@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::algebra::{Ceiling, Condition, Interval, Kind, Poly, Prover, Scope, View};
 use super::guards::Guards;
 use super::values::{Number, Values};
-use crate::llvm::{Block, Flow, Inst, Phi, Value};
+use crate::llvm::{Block, Flow, Inst, Opcode, Phi, Value};
 
 /// The most instructions that a counter's step and its test may take.
 const MAX_TRIAL: usize = 48;
@@ -26,6 +26,8 @@ struct Trial {
     next: Number,
     /// When the loop goes on.
     continues: Condition,
+    /// Whether that may compare the counter in a wider type, with an end that it can never reach.
+    widens: bool,
 }
 
 /// `sign * counter + rest >= 0` in every iteration.
@@ -74,7 +76,8 @@ fn try_iteration(values: &mut Values, phi: Phi, next: Value, latch: Block) -> Op
     let [signed, unsigned] = View::BOTH.map(|view| values.view(next, view));
     let next = Number { signed, unsigned, ..values.number(next) };
     body.iter().map(|inst| inst.value()).chain([phi.value()]).for_each(|value| values.forget(value));
-    Some(Trial { current, next, continues })
+    let widens = body.iter().any(|inst| inst.is(Opcode::SExt) || inst.is(Opcode::ZExt));
+    Some(Trial { current, next, continues, widens })
 }
 
 /// The instructions that `roots` need and that have no number yet, operands first. It stops at phis.
@@ -164,6 +167,7 @@ impl Counter<'_> {
             self.is_invariant(end) && orders.iter().any(|equal| equal.negated() == *test)
         };
         let end = test.polys().into_iter().map(|poly| poly + next + 1).find(is_end);
+        let end = end.filter(|end| !self.trial.widens || self.prover.is_within(end, View::Signed.range(self.bits)));
         let in_view = |view, end: &Poly| self.values.prover.resolve(&self.values.atoms.wrap(view, self.bits, end));
         let limit = move |view| Some(Limit { view, sign: -1, rest: in_view(view, end.as_ref()?) - 1 });
         View::BOTH.into_iter().filter_map(limit)

@@ -12,7 +12,8 @@
 //!
 //! Proves:  a required size is folded only into code that no other size can reach.
 //! Assumes: the host uses no launch feature that the options leave out, and honours `reqd_work_group_size`.
-//! Refuses: a builtin with the wrong signature, and a symbol that has the name of one of the target's variables.
+//! Refuses: a builtin with the wrong signature; a symbol that has the name of one of the target's variables;
+//!          a fused kernel whose proof does not cover a launch feature that the options allow.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-work-items<global-offset>' -S kernel.ll
 
 mod clspv;
@@ -25,6 +26,7 @@ mod versions;
 
 use serde::Serialize;
 
+use super::fuse::Fusion;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::llvm::host::{Changed, Session};
@@ -88,10 +90,13 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     if !features.non_uniform {
         GridKernel::all(module).for_each(remark_if_non_uniform);
     }
-    let has_builtins = plan.has_builtins();
+    let (has_builtins, Features { global_offset, non_uniform, .. }) = (plan.has_builtins(), features);
+    if has_builtins && (global_offset || non_uniform) {
+        GridKernel::all(module)
+            .try_for_each(|kernel| Fusion::check_host(kernel.function, global_offset, non_uniform))?;
+    }
     let changed = plan.apply();
     if has_builtins {
-        let Features { global_offset, non_uniform, .. } = features;
         let launch_variables = primitives.host_variables(module);
         let contract = HostContract { target: form.name, global_offset, non_uniform, launch_variables };
         GridKernel::all(module).for_each(|kernel| contract.record(Subject::Kernel(kernel.function)));

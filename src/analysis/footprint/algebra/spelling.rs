@@ -12,13 +12,15 @@ const MAX_ATOM_LENGTH: usize = 120;
 pub struct Ceiling {
     expression: String,
     most: i128,
+    /// At least zero while the bound is kept.
+    pub slack: Poly,
 }
 
 impl Ceiling {
     /// One inequality for each expression.
     pub fn spell_lowest<'a>(ceilings: impl IntoIterator<Item = &'a Ceiling>) -> Vec<String> {
         let mut lowest = IndexMap::new();
-        for Ceiling { expression, most } in ceilings {
+        for Ceiling { expression, most, .. } in ceilings {
             let known = lowest.entry(expression).or_insert(*most);
             *known = (*known).min(*most);
         }
@@ -53,7 +55,7 @@ impl Atoms {
     /// `poly <= limit`
     pub fn ceiling(&self, poly: &Poly, limit: i128) -> Ceiling {
         let constant = poly.constant_term();
-        Ceiling { expression: self.spell(&(poly - constant)), most: limit - constant }
+        Ceiling { expression: self.spell(&(poly - constant)), most: limit - constant, slack: -poly + limit }
     }
 
     /// Each term, times the `extra` factors.

@@ -38,8 +38,7 @@ impl Values<'_> {
                 let poly = self.extend(first, view);
                 Number { modular: poly.clone(), signed: poly.clone(), unsigned: poly }
             }
-            // LLVM freezes the operands of a division that it derives a remainder from. They were not poison in the source.
-            Freeze if inst.users().any(|user| user.is(UDiv) || user.is(SDiv)) => self.number(first),
+            Freeze if is_only_divided(inst) => self.number(first),
             AShr => self.shift_right(first, View::Signed, bits, shift?),
             LShr => self.shift_right(first, View::Unsigned, bits, shift?),
             UDiv | URem => self.divide(inst, View::Unsigned)?,
@@ -157,4 +156,11 @@ impl Values<'_> {
         let [a, b] = [args[0], args[1]].map(|arg| self.view(arg, view) * sign);
         Some(self.exact(call.ty(), view, self.atoms.poly(Kind::Minimum(a, b)) * sign))
     }
+}
+
+/// LLVM freezes the operands of a division when it derives the remainder from it, so that both see one value. The source
+/// divided the unfrozen ones. Any other user may rely on the freeze, and see a value that the operand's `nsw` rules out.
+fn is_only_divided(freeze: Inst) -> bool {
+    use Opcode::*;
+    freeze.users().all(|user| matches!(user.opcode(), Some(UDiv | SDiv | URem | SRem)))
 }

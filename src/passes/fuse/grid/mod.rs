@@ -39,7 +39,7 @@ use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
 use crate::target;
 use binding::{Binding, Kernels};
 use hazards::Hazards;
-use report::Fusion;
+pub use report::Fusion;
 use stage::Stages;
 
 /// The plans for one module, each of which is known to work.
@@ -97,6 +97,8 @@ fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<(Functi
         coarsen::coarsen(kernel, &binding, &mut fusion.contract.conditions, optimizer)?;
     }
     fusion.record(Subject::Kernel(kernel));
+    let [global_offset, non_uniform] = signature::host_features(&binding)?;
+    Fusion::check_host(kernel, global_offset, non_uniform)?;
     check_limits(kernel)?;
     Ok((kernel, fusion))
 }

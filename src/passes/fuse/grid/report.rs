@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::hazards::Hazards;
 use super::stage::Stages;
 use crate::analysis::footprint::algebra::{Ceiling, MAX_ITEMS};
-use crate::kernel::grid::Section;
+use crate::kernel::grid::{Section, Subject};
+use crate::llvm::{Error, Function, Result};
 use crate::target::builtins::Query;
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +58,23 @@ impl Fusion {
                 conditions: counts.iter().map(range).chain(Ceiling::spell_lowest(&hazards.conditions)).collect(),
             },
         }
+    }
+
+    /// Fails if a fused kernel's host may use a feature of launches that the proof does not cover.
+    pub fn check_host(kernel: Function, global_offset: bool, non_uniform: bool) -> Result<()> {
+        let Some(Fusion { contract, .. }) = Fusion::read(Subject::Kernel(kernel))? else { return Ok(()) };
+        let (option, feature) = match () {
+            () if global_offset && !contract.global_offset => ("global-offset", "a global offset"),
+            () if non_uniform && !contract.non_uniform => ("non-uniform", "a partial work-group"),
+            () => return Ok(()),
+        };
+        let message = format!(
+            "the fusion of '{}' is not proved for {feature}, which the option {option} allows; drop the option, or \
+             fuse only stages that call no work-item function but get_global_id, before kerf-work-items and without \
+             'coarsen'",
+            kernel.name()
+        );
+        Err(Error::new(message).at(kernel.value()))
     }
 
     pub fn summary(&self, name: &str) -> String {

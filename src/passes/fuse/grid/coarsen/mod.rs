@@ -13,6 +13,8 @@ mod emit;
 
 use std::collections::{BTreeSet, HashSet};
 
+use indexmap::IndexSet;
+
 use super::assemble::{TIDY, redirect};
 use super::binding::Binding;
 use super::stage::{share_reads, simplify};
@@ -37,11 +39,11 @@ struct Strip {
     align: u64,
     /// The index of each touch, and its offset within the element.
     touches: Vec<(usize, u64)>,
-    /// Each is at least zero if the whole element is touched.
+    /// Each is at least zero if the whole element is touched, and no index of it wraps.
     guards: Vec<Linear>,
 }
 
-/// Adds to `conditions` what the wide addresses ask of the launch.
+/// Adds to `conditions` what the proof asks of the launch.
 pub fn coarsen(kernel: Function, binding: &Binding, conditions: &mut Vec<String>, optimizer: &Optimizer) -> Result<()> {
     let (context, factor) = (kernel.context(), binding.plan.coarsening);
     let names = binding.parameters().map(|(_, name)| name.text.clone()).collect();
@@ -55,8 +57,7 @@ pub fn coarsen(kernel: Function, binding: &Binding, conditions: &mut Vec<String>
     check_independence(&narrow.effects)?;
 
     let strips = strips(&wide, &atoms, binding)?;
-    let spans = strips.iter().flat_map(|strip| &strip.touches).filter_map(|&(touch, _)| wide.span(touch));
-    for condition in Ceiling::spell_lowest(spans.flat_map(|span| &span.conditions)) {
+    for condition in Ceiling::spell_lowest(&wide.conditions) {
         conditions.extend((!conditions.contains(&condition)).then_some(condition));
     }
 
@@ -153,8 +154,12 @@ fn strip(body: &Footprint, atoms: &Atoms, param: usize, factor: u32) -> Option<S
     let touches = spans.iter().map(within).collect::<Option<Vec<_>>>()?;
 
     let is_common = |fact: &&Poly| spans.iter().all(|(_, span)| span.prover.non_negative(fact));
-    let guards = lowest.prover.facts().iter().filter(is_common).filter_map(|fact| Linear::of(atoms, fact));
-    let guards: Vec<_> = guards.filter(|guard| guard.comparison(atoms).is_some()).collect();
+    let testable = |fact: &Poly| Linear::of(atoms, fact).filter(|guard| guard.comparison(atoms).is_some());
+    let mut guards: Vec<_> = lowest.prover.facts().iter().filter(is_common).filter_map(testable).collect();
+    // An unsigned index wraps in the smallest launch, if a negative offset is added to it.
+    for ceiling in spans.iter().flat_map(|(_, span)| &span.conditions).collect::<IndexSet<_>>() {
+        guards.push(testable(&ceiling.slack)?);
+    }
     let coverage = Coverage::new(body, &conditions_of(&guards));
     let is_written = touches.iter().any(|&(index, _)| all[index].writes());
     let bytes = |&(index, offset): &(usize, u64)| offset..offset + all[index].size.unwrap_or(0);
