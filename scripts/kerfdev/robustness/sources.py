@@ -83,7 +83,7 @@ _STARTS = [
     ("amdil.ll", "", "verify", _READERS),
     ("amdil.ll", "", "kerf-layout<apply>", _READERS),
     ("grid.cl", SPIR, "verify", ["kerf-vulkan", "kerf-fuse", "kerf-layout"]),
-    ("grid.cl", SPIR, "kerf-fuse,kerf-work-items<non-uniform>,kerf-stateful<buffer-offset>", _GRID_PASSES),
+    ("grid.cl", SPIR, "kerf-fuse,kerf-work-items,kerf-stateful<buffer-offset>", _GRID_PASSES),
     ("grid.cl", SPIR, "kerf-vulkan" if llvm_major() >= 22 else "verify", ["kerf-vulkan", "kerf-vulkan-emit"]),
     ("grid.cl", NVPTX, "kerf-nvptx,kerf-layout<apply>", ["kerf-nvptx", *_READERS]),
     ("grid.cl", AMDGPU, "verify", ["kerf-amdgpu", *_READERS]),
