@@ -1,11 +1,5 @@
-"""Element kernels on an NVIDIA GPU, beside a device copy, CUB and torch.compile. It needs nvcc and PyTorch.
+"""Element kernels on an NVIDIA GPU, beside a device copy, CUB and torch.compile. It needs nvcc and PyTorch."""
 
-usage: scripts/bench gpu [--prepare FOLDER | --prepared FOLDER]
-
---prepare only compiles, and needs no GPU. --prepared measures, and needs no LLVM.
-"""
-
-import argparse
 import ctypes
 import importlib
 import importlib.util
@@ -17,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from kerfdev import cuda, toolchain
-from kerfdev.bench import chart
+from kerfdev.bench import chart, staging
 from kerfdev.bench.report import Row, print_table
 from kerfdev.entries.launch import bind, compile_for, launches
 
@@ -153,10 +147,7 @@ def measure(folder: Path) -> None:
 
 
 def main(argv: list[str]) -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench gpu", description=__doc__)
-    parser.add_argument("--prepare", type=Path)
-    parser.add_argument("--prepared", type=Path)
-    arguments = parser.parse_args(argv)
+    arguments = staging.parse("gpu", __doc__, argv)
     folder = arguments.prepare or arguments.prepared or toolchain.TARGET / "bench" / "gpu"
     if not arguments.prepare and (reason := missing()):
         print(f"\nElement kernels on a GPU: skipped, {reason}")

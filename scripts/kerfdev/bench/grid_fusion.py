@@ -1,6 +1,5 @@
 """Times two chains of unedited kernels on an NVIDIA GPU: launched one by one, fused, and fused and coarsened."""
 
-import argparse
 import array
 import json
 import random
@@ -11,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from kerfdev import cuda
+from kerfdev.bench import staging
 from kerfdev.bench.report import Row, print_table
 from kerfdev.corpus import gegl_chain
 from kerfdev.toolchain import ROOT, ToolError, clang, llvm_tool, run
@@ -123,10 +123,7 @@ def measure(device: cuda.Device, folder: Path) -> Iterator[Row]:
 
 
 def main(argv: list[str]) -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench grid_fusion", description=__doc__)
-    parser.add_argument("--prepare", type=Path, metavar="DIR", help="only compile, into this folder")
-    parser.add_argument("--prepared", type=Path, metavar="DIR", help="run what --prepare compiled, which needs no LLVM")
-    arguments = parser.parse_args(argv)
+    arguments = staging.parse("grid_fusion", __doc__, argv)
     if arguments.prepare:
         prepare(arguments.prepare)
         return

@@ -1,6 +1,5 @@
 """Times kernels through kerf-vulkan and through NVIDIA's OpenCL compiler, from one source on one GPU."""
 
-import argparse
 import random
 import statistics
 import struct
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import vulkan
+from kerfdev.bench import staging
 from kerfdev.bench.report import Row, print_table
 from kerfdev.toolchain import ToolError
 from kerfdev.vulkan import opencl
@@ -62,10 +62,7 @@ def compare(host: vulkan.Host, layout: Path, peer: opencl.Program, work: Workloa
 
 
 def main(argv: list[str]) -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench vulkan", description=__doc__)
-    parser.add_argument("--prepare", type=Path, metavar="DIR", help="only compile, into this folder")
-    parser.add_argument("--prepared", type=Path, metavar="DIR", help="run what --prepare compiled, which needs no LLVM")
-    arguments = parser.parse_args(argv)
+    arguments = staging.parse("vulkan", __doc__, argv)
     if arguments.prepare:
         vulkan.build(SOURCE, arguments.prepare)
         return
