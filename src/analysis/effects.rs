@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::origin::{AccessKind, Escape, Origins, Root};
-use super::reachability::Reachable;
+use super::reachability::with_callees;
 use crate::llvm::{Attributed, Call, Function, Global, Inst, Location, ModRef, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ impl Effects {
     /// Precise only after inlining and SROA: inside a callee, or through the stack, a pointer's origin is unknown.
     pub fn of(root: Function) -> Effects {
         let mut effects = Effects::default();
-        for function in Reachable::from([root]).functions().filter(|function| function.is_final()) {
+        for function in with_callees([root]).into_iter().filter(|function| function.is_final()) {
             effects.add_function(function, root);
         }
         effects
@@ -95,7 +95,7 @@ impl Effects {
             if let Escape::Passed(call) = escape
                 && is_opaque(call)
             {
-                touch(self, call.operand(edge.operand), call.effects().arguments, call.inst());
+                touch(self, edge.value(), call.effects().arguments, call.inst());
             }
         }
         for inst in function.instructions() {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use crate::llvm::graph::post_order;
 use crate::llvm::{Error, Function, Result};
 
 /// How many instructions a kernel may have once all its calls are inlined.
@@ -18,17 +19,11 @@ pub fn check(kernel: Function) -> Result<()> {
 
 /// A recursive call, which stays, counts as one instruction.
 fn inlined_size(root: Function) -> usize {
-    let callees = |function: Function| function.calls().filter_map(|call| call.callee()).filter(|it| it.is_final());
-    let (mut sizes, mut pending) = (HashMap::new(), vec![(root, false)]);
-    while let Some((function, has_callees_done)) = pending.pop() {
-        if has_callees_done {
-            let parts = callees(function).map(|callee| sizes[&callee]);
-            sizes.insert(function, parts.fold(function.instructions().count(), usize::saturating_add));
-        } else if let Entry::Vacant(size) = sizes.entry(function) {
-            size.insert(0);
-            pending.push((function, true));
-            pending.extend(callees(function).map(|callee| (callee, false)));
-        }
+    let callees = |function: Function| function.callees().filter(|it| it.is_final());
+    let mut sizes = HashMap::new();
+    for function in post_order(root, callees) {
+        let parts = callees(function).filter_map(|callee| sizes.get(&callee).copied());
+        sizes.insert(function, parts.fold(function.instructions().count(), usize::saturating_add));
     }
     sizes[&root]
 }

@@ -2,26 +2,17 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::llvm::graph::reach;
 use crate::llvm::{Function, Value};
 
-/// The functions that some roots reach through direct calls.
-pub struct Reachable(IndexSet<Function>);
+/// These functions and all that they reach through direct calls, breadth first. Declarations are included.
+pub fn with_callees(roots: impl IntoIterator<Item = Function>) -> IndexSet<Function> {
+    reach(roots, |function| function.calls().filter_map(|call| call.called_value().as_function()))
+}
 
-impl Reachable {
-    pub fn from(roots: impl IntoIterator<Item = Function>) -> Reachable {
-        let mut reached: IndexSet<_> = roots.into_iter().collect();
-        let mut next = 0;
-        while let Some(&function) = reached.get_index(next) {
-            reached.extend(function.calls().filter_map(|call| call.called_value().as_function()));
-            next += 1;
-        }
-        Reachable(reached)
-    }
-
-    /// Breadth first, from the roots; declarations are included.
-    pub fn functions(&self) -> impl Iterator<Item = Function> {
-        self.0.iter().copied()
-    }
+/// The operands that may hold a symbol's address.
+pub fn symbolic_operands(user: Value) -> impl Iterator<Item = Value> {
+    user.operands().filter(|it| it.as_symbol().is_some() || (it.is_constant() && it.operand_count() > 0))
 }
 
 /// The symbols and constants that some roots mention in any way: by a call, as an address, or in an initializer.
@@ -37,10 +28,7 @@ impl Mentions {
         while let Some((&value, _)) = first_users.get_index(next) {
             let body = value.as_function().into_iter().flat_map(|function| function.instructions());
             for user in body.map(|inst| inst.value()).chain([value]) {
-                for operand in user
-                    .operands()
-                    .filter(|it| it.as_symbol().is_some() || (it.is_constant() && it.operand_count() > 0))
-                {
+                for operand in symbolic_operands(user) {
                     first_users.entry(operand).or_insert(Some(user));
                 }
             }

@@ -55,6 +55,12 @@ impl Builder {
         builder
     }
 
+    /// Ahead of everything that the function does, and so where all of it can use what is built.
+    pub fn at_start(function: Function) -> Builder {
+        let entry = function.entry();
+        entry.instructions().next().map_or_else(|| Builder::at_end(entry), Builder::before)
+    }
+
     /// Gives new instructions the location of `model`, or else line 0: with debug info, the verifier wants every
     /// inlinable call to have one.
     pub fn locate(&self, model: Option<Inst>) {
@@ -171,6 +177,12 @@ impl Builder {
         Value(unsafe { LLVMBuildInsertElement(self.raw(), vector.0, element.0, lane.0, UNNAMED) })
     }
 
+    /// A vector whose lanes `lane` builds from their indices.
+    pub fn vector(&self, ty: Type, lane: impl Fn(Value) -> Value) -> Value {
+        let indices = (0..ty.lanes().expect("a vector type")).map(|index| self.i32(index));
+        indices.fold(ty.poison(), |vector, index| self.insert_element(vector, lane(index), index))
+    }
+
     pub fn extract_value(&self, aggregate: Value, index: usize) -> Value {
         Value(unsafe { LLVMBuildExtractValue(self.raw(), aggregate.0, index as u32, UNNAMED) })
     }
@@ -181,8 +193,7 @@ impl Builder {
 
     /// A stack slot in the function's entry block, in the target's address space for those.
     pub fn alloca(&self, ty: Type, align: u64) -> Value {
-        let entry = self.function().entry();
-        let top = entry.instructions().next().map_or_else(|| Builder::at_end(entry), Builder::before);
+        let top = Builder::at_start(self.function());
         let slot = Inst::from_raw(unsafe { LLVMBuildAlloca(top.raw(), ty.0, UNNAMED) });
         slot.set_align(align);
         slot.value()

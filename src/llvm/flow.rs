@@ -1,6 +1,6 @@
 //! The shape of control flow, and edits to it.
 
-use std::collections::HashSet;
+
 
 use indexmap::IndexMap;
 
@@ -50,22 +50,7 @@ impl Function {
         unsafe { kerf_is_irreducible(self.raw()) }
     }
 
-    /// The reachable blocks, each after its successors unless they close a cycle.
-    pub fn post_order(self) -> Vec<Block> {
-        let (mut order, mut seen) = (Vec::new(), HashSet::from([self.entry()]));
-        let mut path = vec![(self.entry(), self.entry().successors())];
-        while let Some((block, successors)) = path.last_mut() {
-            match successors.find(|&next| seen.insert(next)) {
-                Some(next) => path.push((next, next.successors())),
-                None => {
-                    order.push(*block);
-                    path.pop();
-                }
-            }
-        }
-        order
     }
-}
 
 impl Inst {
     /// Makes it the first instruction of its function.

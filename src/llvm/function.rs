@@ -93,10 +93,19 @@ impl Function {
         self.instructions().filter_map(|inst| inst.as_call())
     }
 
+    /// What it calls directly, once for each call.
+    pub fn callees(self) -> impl Iterator<Item = Function> {
+        self.calls().filter_map(Call::callee)
+    }
+
+    /// What calls it directly, once for each call.
+    pub fn callers(self) -> impl Iterator<Item = Function> {
+        self.call_sites().map(|call| call.function())
+    }
+
     /// The direct calls to it.
     pub fn call_sites(self) -> impl Iterator<Item = Call> {
-        let is_callee = |edge: &super::Use| edge.operand + 1 == edge.user.operand_count();
-        self.uses().filter(is_callee).filter_map(|edge| edge.user.as_call())
+        self.uses().filter(|edge| edge.is_callee()).filter_map(|edge| edge.user.as_call())
     }
 
     /// Turns it into an external declaration.

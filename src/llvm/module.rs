@@ -84,6 +84,15 @@ impl Module {
         function
     }
 
+    /// The function of this name and type. If there is none yet, `describe` gets a new declaration.
+    pub fn declare(self, name: &str, signature: Type, describe: impl FnOnce(Function)) -> Function {
+        self.function(name).filter(|known| known.value_type() == signature).unwrap_or_else(|| {
+            let function = self.add_function(name, signature, Linkage::External);
+            describe(function);
+            function
+        })
+    }
+
     /// LLVM adds a suffix to a name that is taken.
     pub fn add_global(self, name: &str, ty: Type, address_space: u32, linkage: Linkage) -> Global {
         let global =

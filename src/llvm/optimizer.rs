@@ -1,5 +1,6 @@
 //! Running LLVM's own passes from inside one of kerf's.
 
+use std::cell::OnceCell;
 use std::ffi::c_void;
 
 use super::sys::prelude::{LLVMModuleRef, LLVMValueRef};
@@ -14,31 +15,35 @@ unsafe extern "C" {
 }
 
 /// Runs pipelines, written as for `opt -passes`, for one module's target. It does not skip `optnone` functions.
-/// Making one takes a while, so keep it for the whole pass.
+/// The first run takes a while to set up, so keep one for the whole pass.
 pub struct Optimizer {
-    raw: *mut c_void,
-    module: Module,
+    raw: OnceCell<*mut c_void>,
+ module: Module,
 }
 
 impl Optimizer {
     pub fn new(module: Module) -> Optimizer {
-        Optimizer { raw: unsafe { kerf_optimizer_new(module.0) }, module }
+        Optimizer { raw: OnceCell::new(), module }
+    }
+
+    fn raw(&self) -> *mut c_void {
+        *self.raw.get_or_init(|| unsafe { kerf_optimizer_new(self.module.0) })
     }
 
     pub fn run_on(&self, function: Function, passes: &str) {
         assert!(function.is_defined());
-        fallible(|failure| unsafe { kerf_optimize_function(self.raw, function.raw(), passes.into(), failure) })
+        fallible(|failure| unsafe { kerf_optimize_function(self.raw(), function.raw(), passes.into(), failure) })
             .expect("kerf's own pipelines parse");
     }
 
     pub fn run_on_module(&self, passes: &str) {
-        fallible(|failure| unsafe { kerf_optimize_module(self.raw, self.module.0, passes.into(), failure) })
+        fallible(|failure| unsafe { kerf_optimize_module(self.raw(), self.module.0, passes.into(), failure) })
             .expect("kerf's own pipelines parse");
     }
 }
 
 impl Drop for Optimizer {
     fn drop(&mut self) {
-        unsafe { kerf_optimizer_delete(self.raw) }
+        self.raw.get().inspect(|&&raw| unsafe { kerf_optimizer_delete(raw) });
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Value;
 use super::sys::LLVMTypeKind;
 use super::sys::core::*;
 use super::sys::prelude::{LLVMContextRef, LLVMTypeRef};
@@ -61,6 +62,11 @@ impl Context {
 
     pub fn bytes(self, count: u64) -> Type {
         self.i8().array(count)
+    }
+
+    /// The type that moves 1, 2 or a multiple of 4 bytes in one access: an integer, or a vector of `i32`.
+    pub fn chunk(self, bytes: u64) -> Type {
+        if bytes > 4 { self.i32().vector(bytes as u32 / 4) } else { self.int(8 * bytes as u32) }
     }
 
     pub fn struct_of(self, fields: &[Type], packed: bool) -> Type {
@@ -213,6 +219,11 @@ impl Type {
     /// The type of a function that returns `self`.
     pub fn function(self, params: &[Type]) -> Type {
         Type(unsafe { LLVMFunctionType(self.0, raw(params), params.len() as u32, 0) })
+    }
+
+    /// The type of a function that takes these arguments and returns `self`.
+    pub fn function_taking(self, args: &[Value]) -> Type {
+        self.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>())
     }
 
     /// Of a function type.

@@ -133,6 +133,11 @@ impl Value {
         self.uses().map(|edge| edge.user)
     }
 
+    /// The constant expressions and aggregates that it is an operand of.
+    pub fn constant_users(self) -> impl Iterator<Item = Value> {
+        self.users().filter(|user| user.is_constant() && user.as_symbol().is_none())
+    }
+
     pub fn is_used(self) -> bool {
         self.uses().next().is_some()
     }
@@ -181,4 +186,15 @@ impl fmt::Debug for Value {
 pub struct Use {
     pub user: Value,
     pub operand: usize,
+}
+
+impl Use {
+    pub fn value(self) -> Value {
+        self.user.operand(self.operand)
+    }
+
+    /// Whether the user is a call of this operand.
+    pub fn is_callee(self) -> bool {
+        self.user.as_call().is_some() && self.operand + 1 == self.user.operand_count()
+    }
 }

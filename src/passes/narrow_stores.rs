@@ -14,6 +14,7 @@
 
 use indexmap::IndexSet;
 
+use crate::llvm::graph::reach;
 use super::{Action, Definition, Options, Phase};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, Opcode, Result, Type, TypeKind, Value};
@@ -45,19 +46,14 @@ fn exposed_floats(function: Function) -> Vec<Inst> {
     let is_float = |value: Value| register_bits(value.ty()).is_some();
     let stores = function.instructions().filter(|inst| inst.is(Store));
     let is_cut_up = |store: &Inst| store.align() < layout.store_size(store.operand(0).ty().scalar());
-    let mut exposed: IndexSet<Inst> = stores.filter(|store| !is_float(store.operand(0)) || is_cut_up(store)).collect();
-    let mut next = 0;
-    while let Some(&inst) = exposed.get_index(next) {
+    // The back end undoes packing, so any integer operation may pass bits on as they are.
+    let keeps_bits = |source: &Inst| {
+        source.ty().scalar().is_int() && !source.is(Load) && !source.as_call().is_some_and(|it| it.is_inline_assembly())
+    };
+    let exposed = reach(stores.filter(|store| !is_float(store.operand(0)) || is_cut_up(store)), |inst| {
         let carried = inst.operands().take(if inst.is(Store) { 1 } else { usize::MAX });
-        // The back end undoes packing, so any integer operation may pass bits on as they are.
-        let keeps_bits = |source: &Inst| {
-            source.ty().scalar().is_int()
-                && !source.is(Load)
-                && !source.as_call().is_some_and(|it| it.is_inline_assembly())
-        };
-        exposed.extend(carried.filter_map(Value::as_inst).filter(keeps_bits).collect::<Vec<_>>());
-        next += 1;
-    }
+        carried.filter_map(Value::as_inst).filter(keeps_bits)
+    });
     let is_guarded = |float: Value| {
         let lane = if float.is(InsertElement) { float.operand(1) } else { float };
         lane.is(BitCast) && lane.operand(0).as_call().is_some_and(|call| call.is_inline_assembly())
@@ -80,8 +76,6 @@ fn as_integer_result(builder: &Builder, float: Value) -> Value {
         let sum = builder.pure_assembly(&format!("add.u{bits} $0, $1, 0;"), &format!("={class},{class}"), integer);
         builder.bitcast(sum, lane.ty())
     };
-    let Some(lanes) = float.ty().lanes() else { return guard(float) };
-    (0..lanes).map(|lane| builder.i32(lane)).fold(float.ty().poison(), |vector, lane| {
-        builder.insert_element(vector, guard(builder.extract_element(float, lane)), lane)
-    })
+    let guard_lane = |lane| guard(builder.extract_element(float, lane));
+    if float.ty().is_vector() { builder.vector(float.ty(), guard_lane) } else { guard(float) }
 }

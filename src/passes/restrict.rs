@@ -16,6 +16,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
+use crate::llvm::graph::reach;
 use super::{Action, Definition, Phase};
 use crate::analysis::footprint::may_synchronise;
 use crate::analysis::origin::{AccessKind, Origins, Root};
@@ -32,26 +33,23 @@ pub const PASS: Definition = Definition {
 const KEPT: &str = "kerf.restrict";
 
 pub fn hide_from_optimizer(module: Module) -> Changed {
-    let mut points: Vec<_> =
-        module.functions().flat_map(Function::instructions).filter(|&it| synchronises(it)).collect();
-    let (mut functions, mut changed) = (IndexSet::new(), false);
-    while let Some(point) = points.pop() {
-        // What inlining made of the attribute.
-        changed |= point.metadata("noalias").is_some();
-        point.set_metadata("noalias", Metadata::NULL);
-        if functions.insert(point.function()) {
-            points.extend(point.function().call_sites().map(|call| call.inst()));
-        }
-    }
-    for function in functions.into_iter().filter(|&function| !exposed_parameters(function).is_empty()) {
+    let direct: Vec<_> = module.functions().flat_map(Function::instructions).filter(|&it| synchronises(it)).collect();
+    let functions = reach(direct.iter().map(|point| point.function()), Function::callers);
+    let calls = functions.iter().flat_map(|function| function.call_sites()).map(|call| call.inst());
+    // What inlining made of the attribute.
+    let scoped: Vec<_> = direct.into_iter().chain(calls).filter(|point| point.metadata("noalias").is_some()).collect();
+    scoped.iter().for_each(|point| point.set_metadata("noalias", Metadata::NULL));
+
+    let exposed: Vec<_> = functions.into_iter().filter(|&function| !exposed_parameters(function).is_empty()).collect();
+    let optimizer = Optimizer::new(module);
+    for &function in &exposed {
         // Straight from clang, every parameter is stored to a stack slot.
         if !function.has("optnone") {
-            Optimizer::new(module).run_on(function, "sroa");
+            optimizer.run_on(function, "sroa");
         }
         hide_unless_only_read(function);
-        changed = true;
     }
-    changed.into()
+    Changed::from(!scoped.is_empty() || !exposed.is_empty())
 }
 
 /// Whether the source declared it `restrict`.
@@ -83,7 +81,7 @@ fn exposed_parameters(function: Function) -> Vec<Param> {
 fn hide_unless_only_read(function: Function) {
     let origins = Origins::of(function);
     let written = origins.accesses().iter().filter(|access| access.kind != AccessKind::Read).map(|it| it.address);
-    let escaped = origins.escapes().iter().map(|(edge, _)| edge.user.operand(edge.operand));
+    let escaped = origins.escapes().iter().map(|(edge, _)| edge.value());
     let roots = origins.roots(written.chain(escaped).filter(|value| value.ty().is_pointer()));
     let roots: HashSet<_> = roots.into_iter().collect();
     for param in exposed_parameters(function).into_iter().filter(|&param| roots.contains(&Root::Argument(param))) {

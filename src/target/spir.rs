@@ -15,7 +15,8 @@ pub const TARGET: Target = Target {
     barrier,
 };
 
-const BARRIERS: [&str; 3] = ["_Z7barrierj", "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope"];
+pub const BARRIER: &str = "_Z7barrierj";
+const BARRIERS: [&str; 3] = [BARRIER, "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope"];
 
 /// `CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE`
 const LOCAL_AND_GLOBAL: u32 = 3;
@@ -27,9 +28,9 @@ fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
     builder.call(function, &[builder.i32(dimension as u32)]).value()
 }
 
-fn barrier(builder: &Builder) {
+pub fn barrier(builder: &Builder) {
     let signature = builder.context().void().function(&[builder.context().i32()]);
-    let function = declare(builder.module(), BARRIERS[0], signature, &["convergent", "nounwind"]);
+    let function = declare(builder.module(), BARRIER, signature, &["convergent", "nounwind"]);
     builder.call(function, &[builder.i32(LOCAL_AND_GLOBAL)]);
 }
 
@@ -37,12 +38,10 @@ pub(super) fn is_barrier(call: Call) -> bool {
     call.callee().is_some_and(|callee| builtins::is_standard(callee) && BARRIERS.contains(&callee.name().as_str()))
 }
 
-/// As a flag, `memory` is `memory(none)`.
-fn declare(module: Module, symbol: &str, signature: Type, flags: &[&str]) -> Function {
-    module.function(symbol).filter(|function| function.value_type() == signature).unwrap_or_else(|| {
-        let function = module.add_function(symbol, signature, Linkage::External);
+/// Declares one of OpenCL's functions. As a flag, `memory` is `memory(none)`.
+pub fn declare(module: Module, symbol: &str, signature: Type, flags: &[&str]) -> Function {
+    module.declare(symbol, signature, |function| {
         function.set_calling_convention(CallingConvention::SPIR_FUNC);
         flags.iter().for_each(|flag| function.add_flag(flag));
-        function
     })
 }

@@ -183,14 +183,11 @@ impl Operation {
 
     fn declare(self, module: Module, result: Type, operands: &[Type]) -> Function {
         let suffixes: String = [&[result], operands].concat().into_iter().map(suffix).collect();
-        let name = format!("{PREFIX}{}{suffixes}", self.name());
-        module.function(&name).unwrap_or_else(|| {
-            let function = module.add_function(&name, result.function(operands), Linkage::External);
+        module.declare(&format!("{PREFIX}{}{suffixes}", self.name()), result.function(operands), |function| {
             function.set_effects(self.effects());
             if matches!(self, Operation::Barrier(_)) {
                 function.add_flag("convergent");
             }
-            function
         })
     }
 }

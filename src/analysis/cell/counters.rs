@@ -57,7 +57,7 @@ impl Cell {
         let origins = Origins::of(self.function);
         let target = Root::Argument(self.function.param(0));
         let may_be_target = |pointer| origins.roots([pointer]).contains(&target);
-        if origins.escapes().iter().any(|(edge, _)| may_be_target(edge.user.operand(edge.operand))) {
+        if origins.escapes().iter().any(|(edge, _)| may_be_target(edge.value())) {
             return None;
         }
         let accesses: Vec<_> = origins.accesses().iter().filter(|access| may_be_target(access.address)).collect();

@@ -15,6 +15,7 @@ mod fields;
 pub use counters::Counters;
 pub use fields::Field;
 
+use crate::kernel::element::Reduction;
 use super::effects::{Effects, Place};
 use super::origin::{Escape, Origins, Root};
 use crate::kernel::element::{Element, Kernel, Memory, SpecialValues, Specials};
@@ -75,16 +76,16 @@ pub fn probe_of(helper: Function, optimizer: &Optimizer) -> Function {
     probe
 }
 
-/// Whether an accumulator may hold its own address, and so cannot be moved to registers or to another thread.
-pub fn is_pinned(kernel: &Kernel, optimizer: &Optimizer) -> bool {
-    let Some(reduction) = kernel.reduction() else { return false };
-    let _scratch = Scratch::new(kernel.function.module());
+/// Whether an accumulator may hold its own address, and so cannot be moved to registers or to another thread. `cell` is
+/// the reduction's, with all inlined that can be.
+pub fn is_pinned(reduction: &Reduction, cell: Cell, optimizer: &Optimizer) -> bool {
+    let _scratch = Scratch::new(cell.function.module());
     let helpers = reduction.initializer.into_iter().chain(reduction.combiner()).map(|it| probe_of(it, optimizer));
-    helpers.chain([Cell::for_analysis(kernel, optimizer).function]).any(|function| {
+    helpers.chain([cell.function]).any(|function| {
         let origins = Origins::of(function);
         let kept = origins.escapes().iter().filter(|(_, escape)| matches!(escape, Escape::Stored | Escape::Other));
         origins
-            .roots(kept.map(|(edge, _)| edge.user.operand(edge.operand)))
+            .roots(kept.map(|(edge, _)| edge.value()))
             .contains(&Root::Argument(function.param(0)))
     })
 }

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
-use super::packing::Shape;
+use crate::llvm::graph::reach;
+use crate::llvm::Shape;
 use crate::analysis::origin::{Usage, Usages};
 use crate::kernel::grid::amdil::Image;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject};
@@ -65,20 +66,12 @@ pub fn find_usages(kernel: Function, arguments: &mut [ArgumentLayout], usages: &
 
 /// What is done through the addresses that are computed from an integer.
 fn through_offset(offset: Value, usages: &Usages) -> Usage {
-    let (mut usage, mut numbers, mut next) = (Usage::default(), IndexSet::from([offset]), 0);
-    while let Some(&number) = numbers.get_index(next) {
-        for user in number.users() {
-            if user.is(Opcode::GetElementPtr) && user.ty().is_pointer() {
-                usage = usage | usages.through(user);
-            } else if user.ty().is_int() && user.as_call().is_none() && !user.is(Opcode::AtomicRMW) {
-                numbers.extend(Some(user).filter(|user| !user.is(Opcode::ICmp)));
-            } else {
-                return Usage::UNKNOWN;
-            }
-        }
-        next += 1;
-    }
-    usage
+    let computes = |user: &Value| user.ty().is_int() && user.as_call().is_none() && !user.is(Opcode::AtomicRMW);
+    let numbers = reach([offset], |number| number.users().filter(computes).filter(|user| !user.is(Opcode::ICmp)));
+    let mut ends = numbers.into_iter().flat_map(Value::users).filter(|user| !computes(user));
+    let is_address = |user: Value| user.is(Opcode::GetElementPtr) && user.ty().is_pointer();
+    let usage = ends.try_fold(Usage::default(), |usage, end| is_address(end).then(|| usage | usages.through(end)));
+    usage.unwrap_or(Usage::UNKNOWN)
 }
 
 /// An image's id is its index here: the annotated ones in the order of their records, then the rest.

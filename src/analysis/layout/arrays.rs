@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 
 use super::Placement;
-use super::packing::{Packing, Shape, round_up};
+use super::packing::Packing;
+use crate::llvm::{Shape, round_up};
 use crate::kernel::grid::{GridKernel, Space, amdil};
 use crate::llvm::{Global, TypeKind};
 use crate::target::limits::Scheme;

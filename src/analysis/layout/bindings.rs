@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::constants::{Constants, SOFTWARE, Slot};
-use super::packing::round_up;
+use crate::llvm::round_up;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Space};
 use crate::llvm::Global;
 use crate::target::limits::{Banks, Scheme};

@@ -9,6 +9,8 @@ use std::hash::Hash;
 
 use indexmap::IndexSet;
 
+use crate::llvm::graph::reach;
+
 /// A summary longer than this is referred to, not copied.
 const COPIED: usize = 32;
 
@@ -61,16 +63,10 @@ impl<G: Graph> Closure<G> {
 
     /// Each fact once, in an order that depends only on the graph and on the questions so far.
     pub fn facts(&mut self, roots: impl IntoIterator<Item = G::Node>) -> Vec<G::Fact> {
-        let mut items: IndexSet<_> = roots.into_iter().map(|root| Item::Summary(self.summarise(root))).collect();
-        let (mut facts, mut next) = (Vec::new(), 0);
-        while let Some(&item) = items.get_index(next) {
-            match item {
-                Item::Fact(fact) => facts.push(fact),
-                Item::Summary(summary) => items.extend(&self.summaries[summary]),
-            }
-            next += 1;
-        }
-        facts
+        let roots: Vec<_> = roots.into_iter().map(|root| Item::Summary(self.summarise(root))).collect();
+        let contents = |item| if let Item::Summary(summary) = item { &self.summaries[summary][..] } else { &[] };
+        let items = reach(roots, |item| contents(item).iter().copied());
+        items.into_iter().filter_map(|item| if let Item::Fact(fact) = item { Some(fact) } else { None }).collect()
     }
 
     /// Tarjan's algorithm, with its own stack.
@@ -148,12 +144,8 @@ mod tests {
             let edges: Vec<Vec<usize>> = (0..size).map(successors).collect();
             let mut closure = Closure::new(Edges(edges.clone()));
             for root in 0..size {
-                let (mut expected, mut next) = (IndexSet::from([root]), 0);
-                while let Some(&node) = expected.get_index(next) {
-                    expected.extend(&edges[node]);
-                    next += 1;
-                }
-                let found = closure.facts([root]);
+                let expected = reach([root], |node| edges[node].clone());
+ let found = closure.facts([root]);
                 assert_eq!(found.len(), expected.len());
                 assert!(found.iter().all(|fact| expected.contains(fact)));
             }

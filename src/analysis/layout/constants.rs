@@ -7,10 +7,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::llvm::graph::reach;
 use super::Placement;
 use super::library::reads_strings_at_compile_time;
-use super::packing::{Packing, Shape, round_up};
-use super::reach::{Mentions, Reach, is_named};
+use super::packing::Packing;
+use crate::llvm::{Shape, round_up};
+use super::reach::{AddressTakers, Reach, is_named};
 use crate::kernel::grid::{Space, amdil};
 use crate::llvm::{Function, Global, Linkage, Module, Opcode, Value};
 use crate::target::limits::{self, Banks, Scheme};
@@ -155,7 +157,7 @@ fn is_constant(variable: Global, scheme: Scheme) -> bool {
     if variable.name().starts_with("llvm.") || variable.section() == "llvm.metadata" {
         return false;
     }
-    let is_in_use = || matches!(Mentions::of(variable.value()), it if it.by_program || it.by_used_list);
+    let is_in_use = || matches!(AddressTakers::of(variable.value()), it if it.by_program || it.by_used_list);
     match (scheme, space) {
         (Scheme::Packed, _) => space == Space::Constant,
         (_, Space::Local | Space::Region) => false,
@@ -175,17 +177,10 @@ fn has_fixed_contents(variable: Global) -> bool {
 
 /// The variables that would need an alias in a buffer, or that could make a buffer hold its own address.
 fn named_or_linked(module: Module) -> HashSet<Global> {
-    let mut found: HashSet<_> = module.globals().filter(|&variable| is_named(variable)).collect();
-    let (mut pending, mut seen): (Vec<_>, _) = (module.globals().map(|it| it.value()).collect(), HashSet::new());
-    while let Some(part) = pending.pop() {
-        for user in part.users().filter(|&user| user.is_constant() && seen.insert(user)) {
-            match user.as_global() {
-                Some(holder) => found.extend([holder]),
-                None => pending.push(user),
-            }
-        }
-    }
-    found
+    let holds = |part: Value| part.users().filter(|user| user.is_constant());
+    let parts = reach(module.globals().map(|variable| variable.value()), holds);
+    let holders = parts.into_iter().flat_map(holds).filter_map(Value::as_global);
+    module.globals().filter(|&variable| is_named(variable)).chain(holders).collect()
 }
 
 /// Back ends want each of these to be a whole variable.

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use indexmap::IndexSet;
 
+use crate::llvm::graph::reach;
+use crate::llvm::Value;
 use super::bindings::Source;
 use super::{Arena, KernelLayout, Layout, Placement};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, volume};
@@ -133,14 +135,8 @@ fn describe_variable(variable: Global, bytes: u64) -> String {
 
 /// Line tables alone, which is all that optimised CUDA gets, say nothing of variables.
 fn first_use(variable: Global) -> Option<Location> {
-    let (mut users, mut next) = (IndexSet::from([variable.value()]), 0);
-    while let Some(&user) = users.get_index(next) {
-        if next == 0 || user.is_constant() && user.as_symbol().is_none() {
-            users.extend(user.users());
-        }
-        next += 1;
-    }
-    users.into_iter().filter_map(|user| user.as_inst()?.location()).min_by_key(|place| (place.line, place.column))
+    let parts = reach([variable.value()], Value::constant_users);
+    parts.into_iter().flat_map(Value::users).filter_map(|user| user.as_inst()?.location()).min_by_key(|place| (place.line, place.column))
 }
 
 fn largest<T>(mut shares: Vec<(T, u64)>, describe: impl Fn(T, u64) -> String) -> Vec<String> {

@@ -23,7 +23,7 @@ pub use arrays::{Arena, Array};
 pub use bindings::{Binding, Bindings, Source};
 pub use constants::{Constants, SOFTWARE, Slot, placement_of};
 pub use library::Library;
-pub use packing::Shape;
+
 
 use super::origin::Usages;
 use crate::kernel::grid::amdil::{self, Image};

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::llvm::graph::reach;
+use crate::analysis::reachability::symbolic_operands;
 use super::closure::{Closure, Expansion, Graph};
 use super::library::Library;
 use crate::analysis::origin::{Access, AccessKind, Extent, Role};
@@ -113,12 +115,7 @@ impl Program {
 
 /// The operands that may hold a variable's address. To mention a function is not to run it.
 fn mentions(user: Value) -> impl Iterator<Item = Node> {
-    let may_hold_one = |operand: &Value| {
-        operand.is_constant()
-            && operand.as_function().is_none()
-            && (operand.operand_count() > 0 || operand.as_global().is_some())
-    };
-    user.operands().filter(may_hold_one).map(Node::Constant)
+    symbolic_operands(user).filter(|operand| operand.as_function().is_none()).map(Node::Constant)
 }
 
 /// The function that a call runs, through casts and through aliases that the linker cannot redirect.
@@ -129,38 +126,34 @@ pub fn callee_of(call: Call) -> Option<Function> {
 }
 
 pub fn may_be_called_indirectly(function: Function) -> bool {
-    !function.is_intrinsic() && Mentions::of(function.value()).by_program && GridKernel::of(function).is_none()
+    !function.is_intrinsic() && AddressTakers::of(function.value()).by_program && GridKernel::of(function).is_none()
 }
 
 /// Whether something outside the module may know a variable by its name.
 pub fn is_named(variable: Global) -> bool {
-    !variable.is_local() || Mentions::of(variable.value()).by_used_list
+    !variable.is_local() || AddressTakers::of(variable.value()).by_used_list
 }
 
 /// Who takes a symbol's address. Annotations and direct calls do not.
 #[derive(Default)]
-pub struct Mentions {
+pub struct AddressTakers {
     /// An instruction, an alias or an ordinary variable.
     pub by_program: bool,
     /// `llvm.used` or `llvm.compiler.used`: something out of the compiler's sight knows its name.
     pub by_used_list: bool,
 }
 
-impl Mentions {
-    pub fn of(symbol: Value) -> Mentions {
-        let (mut mentions, mut pending, mut seen) = (Mentions::default(), vec![symbol], HashSet::new());
-        while let Some(value) = pending.pop() {
-            for edge in value.uses() {
-                let is_callee = edge.user.as_call().is_some() && edge.operand + 1 == edge.user.operand_count();
-                match edge.user.as_symbol().map(|holder| holder.name()).as_deref() {
-                    Some("llvm.used" | "llvm.compiler.used") => mentions.by_used_list = true,
-                    Some(name) => mentions.by_program |= !name.starts_with("llvm."),
-                    None if edge.user.is_constant() => pending.extend(seen.insert(edge.user).then_some(edge.user)),
-                    None => mentions.by_program |= !is_callee,
-                }
+impl AddressTakers {
+    pub fn of(symbol: Value) -> AddressTakers {
+        let mut takers = AddressTakers::default();
+        for edge in reach([symbol], Value::constant_users).into_iter().flat_map(Value::uses) {
+            match edge.user.as_symbol().map(|holder| holder.name()).as_deref() {
+                Some("llvm.used" | "llvm.compiler.used") => takers.by_used_list = true,
+                Some(name) => takers.by_program |= !name.starts_with("llvm."),
+                None => takers.by_program |= !edge.user.is_constant() && !edge.is_callee(),
             }
         }
-        mentions
+        takers
     }
 }
 

@@ -120,7 +120,7 @@ impl Flow {
             self.connect(result, source);
         }
         for (edge, role) in Role::of_operands(inst) {
-            let pointer = Holder::Pointer(inst.operand(edge.operand));
+            let pointer = Holder::Pointer(edge.value());
             let by_value = |call: Call| call.attribute(Place::Param(edge.operand), "byval").is_some();
             match (role, variable, callee) {
                 (Role::Inspect, ..) => {}

@@ -4,12 +4,14 @@
 //! parameters, `x`, `y` and `z`. So the C compiler deals with the ABI, on every target.
 
 use super::*;
-use crate::llvm::{Symbol, Value};
+use crate::llvm::{Shape, Symbol, Value};
 
 const FORMAT: &str = "kerf.element.1";
 
 /// What the header's placeholders call.
 const MISSING_PLUGIN: &str = "kerf_needs_the_plugin";
+
+const FUSED: &str = ".fused";
 
 /// The fields of `struct kerf_mark`, in order.
 #[derive(Clone, Copy)]
@@ -32,12 +34,7 @@ enum Field {
 
 const FIELD_COUNT: usize = Field::Outconverter as usize + 1;
 
-/// A `struct kerf_shape`: the size and alignment of a C type.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Shape {
-    pub size: u64,
-    pub align: u64,
-}
+
 
 #[derive(Clone)]
 pub struct Mark {
@@ -107,9 +104,20 @@ fn function_of(pointer: Value, signature: Type) -> Option<Function> {
     pointer.strip_casts().as_function().filter(|function| function.value_type() == signature)
 }
 
+/// Reads a `struct kerf_shape`.
 fn shape_of(value: Value) -> Option<Shape> {
     let shape = Shape { size: value.member(0)?.as_u64()?, align: value.member(1)?.as_u64()?.max(1) };
     (shape.align.is_power_of_two() && shape.align <= MAX_ELEMENT_BYTES).then_some(shape)
+}
+
+/// The internal function that does the work of a marked plan.
+pub fn fused_body(plan: &str) -> Symbolic {
+    Symbolic::Internal(format!("{plan}{FUSED}"))
+}
+
+/// What the user calls a symbol; `None` for the header's thunks.
+pub fn name_in_source(symbol: Symbol) -> Option<String> {
+    Some(symbol.source_name()).filter(|name| !name.contains("_kerf_")).map(|name| name.replace(FUSED, ""))
 }
 
 pub fn has_marks(module: Module) -> bool {
@@ -225,7 +233,8 @@ pub(super) fn add_fused(fused: &Kernel, stages: &[&Mark], plan: Option<&MarkedPl
     global.set_initializer(global.value_type().const_aggregate(&fields));
 }
 
-/// Erases those of these symbols that are unused, and then whatever only they kept alive: a mark's lists, strings, placeholders, thunks and callees.
+/// Erases those of these symbols that are unused, and then whatever only they kept alive: a mark's lists, strings,
+/// placeholders, thunks and callees.
 pub(super) fn erase(module: Module, mut candidates: Vec<Symbol>) {
     module.stop_keeping_alive(&candidates);
     let marks: Vec<_> = candidates.iter().filter_map(|&symbol| Some((symbol, symbol.as_global()?))).collect();

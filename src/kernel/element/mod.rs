@@ -5,13 +5,15 @@ mod marks;
 mod passing;
 pub mod script;
 mod script_kernels;
+mod symbolic;
 
 pub use call::{Memory, SpecialValues};
-pub use marks::{MarkedPlan, Shape, has_marks};
+pub use marks::{MarkedPlan, fused_body, has_marks, name_in_source};
 pub use passing::{Element, Passing, SECOND_HALF, SECOND_HALF_ATTRIBUTE, Size};
 pub use script::{Script, Signature};
+pub use symbolic::Symbolic;
 
-use std::cell::LazyCell;
+
 
 use indexmap::IndexSet;
 
@@ -67,16 +69,7 @@ pub enum Combiner {
     Borrowed,
 }
 
-/// A function that kerf is to define.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Symbolic {
-    /// An external function of this name.
-    Named(String),
-    /// An internal function, which gets a suffix if the name is taken.
-    Internal(String),
-    /// What `kerf.h` left in its place; the definition takes over its uses and gets this name.
-    Placeholder(Function, String),
-}
+
 
 /// Which of the special parameters a kernel declares.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -108,14 +101,14 @@ pub struct Model {
     /// RenderScript's unreleased "simple reduce": functions of type `T(T, T)`.
     pub folds: Vec<Function>,
     pub plans: Vec<MarkedPlan>,
-    /// For simplifying copies of the kernels. Most modules have none, and never pay for it.
-    pub optimizer: LazyCell<Optimizer, Box<dyn FnOnce() -> Optimizer>>,
+    /// For simplifying copies of the kernels.
+    pub optimizer: Optimizer,
 }
 
 impl Model {
     pub fn read(module: Module) -> Result<Model> {
         let script = Script::read(module)?;
-        let optimizer = LazyCell::new(Box::new(move || Optimizer::new(module)) as Box<_>);
+        let optimizer = Optimizer::new(module);
         let mut model =
             Model { module, script, kernels: vec![], old_style: vec![], folds: vec![], plans: vec![], optimizer };
         script_kernels::read(&mut model)?;
@@ -209,6 +202,11 @@ impl Kernel {
         [self.function].into_iter().chain(helpers.flatten())
     }
 
+    /// `kerf.h`'s thunk for the combiner. It is `noinline` only because it may be a placeholder, so loops inline it.
+    pub fn combiner_thunk(&self) -> Option<Function> {
+        self.mark().and(self.reduction())?.combiner()
+    }
+
     /// Whether parameter 0 is a result pointer or the accumulator.
     pub fn yields_through_pointer(&self) -> bool {
         self.reduction().is_some() || self.output().is_some_and(|output| output.passing == Passing::Indirect)
@@ -279,46 +277,5 @@ impl Specials {
     pub fn union(self, other: Specials) -> Specials {
         let coordinates = [0, 1, 2].map(|axis| self.coordinates[axis] || other.coordinates[axis]);
         Specials { context: self.context || other.context, coordinates }
-    }
-}
-
-/// Marks a function as kerf's, which tells an earlier run's work from a clash of names.
-const GENERATED: &str = "kerf-generated";
-
-impl Symbolic {
-    /// The definition that an earlier run made, if any. Fails if the name belongs to something else.
-    pub fn find(&self, module: Module, signature: Type) -> Result<Option<Function>> {
-        let Symbolic::Named(name) = self else { return Ok(None) };
-        let Some(symbol) = module.symbol(name) else { return Ok(None) };
-        match symbol.as_function().filter(|function| function.value_type() == signature) {
-            Some(function) if function.has(GENERATED) => Ok(Some(function)),
-            Some(function) if !function.is_defined() => Ok(None),
-            _ => Err(Error::new(format!("the name '{name}' is taken; rename that symbol")).at(symbol.value())),
-        }
-    }
-
-    /// Adds the function, with no body yet, to be compiled and debugged like `model`.
-    pub fn define(&self, signature: Type, model: Function) -> Function {
-        let module = model.module();
-        let (name, linkage, predecessor) = match self {
-            Symbolic::Named(name) => (name.clone(), Linkage::External, module.function(name)),
-            Symbolic::Internal(name) => (name.clone(), Linkage::Internal, None),
-            Symbolic::Placeholder(stub, name) if stub.is_local() => (name.clone(), Linkage::Internal, Some(*stub)),
-            // ThinLTO has exported it, to a file that imports one of its launches.
-            Symbolic::Placeholder(stub, _) => (stub.name(), stub.linkage(), Some(*stub)),
-        };
-        let function = module.add_function("", signature, linkage);
-        if let Some(predecessor) = predecessor {
-            function.copy_type_ids_from(predecessor);
-            if matches!(self, Symbolic::Placeholder(..)) {
-                function.copy_visibility_from(*predecessor);
-            }
-            function.supplant(predecessor);
-        }
-        function.set_name(&name);
-        function.compile_like(model);
-        function.describe_like(model);
-        function.set_setting(GENERATED, "");
-        function
     }
 }

@@ -83,8 +83,7 @@ fn define(entry: &Entry, model: &Model) {
         }
     };
     frame.builder.ret_void();
-    // kerf.h's thunk for the combiner is noinline only because it may be a placeholder.
-    let thunk = kernel.mark().and(kernel.reduction()).and_then(|reduction| reduction.combiner());
+    let thunk = kernel.combiner_thunk();
     frame.function.inline_calls(usize::MAX, |_, callee| callee == entry.cell.function || Some(callee) == thunk);
     cell::flatten(frame.function, Purpose::Code, &model.optimizer);
     if !entry.cell.function.is_referenced() {

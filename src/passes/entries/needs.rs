@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::kernel::element::name_in_source;
 use crate::analysis::reachability::Mentions;
 use crate::kernel::element::{Kernel, Model};
 use crate::llvm::{Error, Global, Result, Value};
@@ -32,9 +33,7 @@ impl Needs {
         }) else {
             return Ok(());
         };
-        let symbols = mentions.chain_to(value).into_iter().filter(|step| step.as_symbol().is_some());
-        let names = symbols.map(Value::source_name).filter(|name| !name.contains("_kerf_"));
-        let chain: Vec<_> = names.map(|name| name.replace(".fused", "")).collect();
+        let chain: Vec<_> = mentions.chain_to(value).into_iter().filter_map(|it| name_in_source(it.as_symbol()?)).collect();
         let error = Error::new(format!("by way of {}, {problem}", chain.join(" -> ")));
         let instruction = culprit.as_inst().or(mentions.first_user(value).and_then(Value::as_inst));
         Err(error

@@ -8,8 +8,9 @@ use super::needs::Needs;
 use super::tree::Tree;
 use super::walk::Tiling;
 use crate::analysis::cell::{self, Cell, Purpose};
-use crate::analysis::reachability::Reachable;
-use crate::kernel::element::{Element, Kernel, Model, Shape, Size};
+use crate::analysis::reachability::with_callees;
+use crate::kernel::element::{Element, Kernel, Model, Size};
+use crate::llvm::Shape;
 use crate::kernel::launch::{Argument, Launch};
 use crate::llvm::{Error, Result, Scratch, Symbol};
 use crate::target::gpu::Gpu;
@@ -81,9 +82,9 @@ fn check_name(kernel: &Kernel, model: &Model, is_first: bool) -> Result<()> {
     if !is_identifier || name == "_" {
         return Err(kernel.error("an entry point's name takes only ASCII letters, digits and '_'; rename it"));
     }
-    let own = || Reachable::from(kernel.functions());
+    let own = || with_callees(kernel.functions());
     let can_move = |symbol: Symbol| {
-        symbol.is_local() || symbol.as_function().is_some_and(|function| own().functions().any(|it| it == function))
+        symbol.is_local() || symbol.as_function().is_some_and(|function| own().contains(&function))
     };
     if !is_first || !model.module.symbol(name).is_none_or(can_move) {
         return Err(kernel.error("its entry point's name is taken; rename one of the two"));
@@ -112,7 +113,7 @@ impl<'a> Entry<'a> {
         let form = match kernel.reduction() {
             None => Form::Map,
             Some(reduction) if let Some(table) = Table::plan(reduction, whole) => Form::Counters(table),
-            Some(_) if cell::is_pinned(kernel, &model.optimizer) => {
+            Some(reduction) if cell::is_pinned(reduction, whole, &model.optimizer) => {
                 return Err(kernel.error("its accumulator's address is kept, so it cannot move between threads"));
             }
             Some(reduction) => Form::Tree(Tree::plan(reduction, kernel.function, gpu).map_err(|it| kernel.error(it))?),

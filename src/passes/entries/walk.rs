@@ -10,7 +10,8 @@
 use super::frame::{BLOCK, Frame};
 use super::plan::Entry;
 use crate::analysis::cell::Cell;
-use crate::kernel::element::{Shape, SpecialValues};
+use crate::kernel::element::SpecialValues;
+use crate::llvm::Shape;
 use crate::kernel::launch::Argument;
 use crate::llvm::{Builder, IntPredicate, Value};
 use crate::passes::tile::{self, Copies, Tile, WIDEST_ACCESS};

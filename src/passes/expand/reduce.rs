@@ -59,9 +59,8 @@ pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
                 Form::Lanes { step, .. } => (step.0, "lanes"),
                 Form::Copies => (tuned.cell.function, "copies"),
             };
-            // kerf.h's thunk for the combiner is noinline only because it may be a placeholder.
-            let thunk = kernel.mark().map(|_| tuned.combiner);
-            tuning::inline_templates(function, &Vec::from_iter(thunk.into_iter().chain([template])));
+            
+            tuning::inline_templates(function, &Vec::from_iter(kernel.combiner_thunk().into_iter().chain([template])));
             tuning::report_tuned(kernel, function, &format!("accumulates in {} {form}", tuned.width()));
         }
         Err(obstacle) => {
@@ -88,7 +87,7 @@ fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<Tuned<'a>, Obstacle
     let (cell, template) = tuning::cell_of(kernels[0], model)?;
     tuning::check_inlined(cell.function)?;
     tuning::check_reorderable(&cell.effects(), 1)?;
-    let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !cell::is_pinned(kernels[0], &model.optimizer);
+    let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !cell::is_pinned(reduction, cell, &model.optimizer);
     let form = match fits_lanes.then(|| cell.fields(reduction.size)).flatten() {
         Some(fields) => Form::Lanes { step: build_step(cell, &fields, reduction, model)?, fields },
         None => Form::Copies,

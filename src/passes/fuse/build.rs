@@ -1,5 +1,6 @@
 //! Builds a fused element kernel. It takes its inputs as the first stage does, and yields as the last does.
 
+use crate::kernel::element::fused_body;
 use super::chain::{Chain, Link};
 use crate::kernel::element::{
     Kernel, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic,
@@ -32,7 +33,7 @@ fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
     let result = if last.output().is_some() { last.function.return_type() } else { context.void() };
 
     let symbol =
-        if is_marked_plan { Symbolic::Internal(format!("{name}.fused")) } else { Symbolic::Named(name.to_owned()) };
+        if is_marked_plan { fused_body(name) } else { Symbolic::Named(name.to_owned()) };
     let function = symbol.define(result.function(&params), first.function);
     function.set_calling_convention(first.function.calling_convention());
     for (index, param) in borrowed.iter().enumerate() {

@@ -107,13 +107,9 @@ fn bindless(site: &Site, handle: Value, offset: Value) -> Value {
 }
 
 fn call(builder: &Builder, name: &str, result: Type, args: &[Value], set_effects: impl FnOnce(Function)) -> Value {
-    let signature = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
-    let declared = builder.module().function(name).filter(|function| function.value_type() == signature);
-    let function = declared.unwrap_or_else(|| {
-        let function = builder.module().add_function(name, signature, Linkage::External);
+    let function = builder.module().declare(name, result.function_taking(args), |function| {
         ["nounwind", "willreturn"].into_iter().for_each(|flag| function.add_flag(flag));
         set_effects(function);
-        function
     });
     builder.call(function, args).value()
 }

@@ -61,7 +61,7 @@ impl<'a> Judge<'a> {
         let mut accesses = self.origins.accesses().to_vec();
         for &(edge, escape) in self.origins.escapes() {
             let Escape::Passed(call) = escape else { continue };
-            if !self.buffers.is_behind(self.origins, call.operand(edge.operand)) {
+            if !self.buffers.is_behind(self.origins, edge.value()) {
                 continue;
             }
             match library::block_access(call).filter(|_| !self.settings.mode.is_stock()) {

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::buffers::Buffers;
 use super::settings::Settings;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
-use crate::analysis::reachability::Reachable;
+use crate::analysis::reachability::with_callees;
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Linkage, Module, Opcode, Place, Result, Value};
 use crate::passes::vulkan::{builtins, sync};
 use crate::target;
@@ -24,8 +24,8 @@ impl Library {
         let is_spir = target::of(module).is_none_or(|target| target.name == target::spir::TARGET.name);
         let is_active = is_spir && !settings.mode.is_stock();
         let takes_pointer = |function: &Function| function.param_types().iter().any(|ty| ty.is_pointer());
-        let reached = Reachable::from(kernels.iter().filter(|_| is_active).map(|buffers| buffers.kernel));
-        let declared = reached.functions().filter(|function| !function.is_defined() && !function.is_intrinsic());
+        let reached = with_callees(kernels.iter().filter(|_| is_active).map(|buffers| buffers.kernel));
+        let declared = reached.into_iter().filter(|function| !function.is_defined() && !function.is_intrinsic());
         let declared: Vec<_> = declared.filter(takes_pointer).collect();
         Ok(Library { bodies: builtins::instantiate(module, &declared)?.into_iter().collect(), is_active })
     }
@@ -33,7 +33,7 @@ impl Library {
     /// Whether `kernel` starts copies that must be replaced together with every wait for them.
     pub fn has_group_copies(&self, kernel: Function) -> bool {
         self.bodies.keys().any(|&builtin| is_group_copy(builtin))
-            && Reachable::from([kernel]).functions().any(is_group_copy)
+            && with_callees([kernel]).into_iter().any(is_group_copy)
     }
 
     /// Replaces the calls that are given a buffer's address. Returns whether any function was inlined.
@@ -49,9 +49,9 @@ impl Library {
         let mut chosen: Vec<_> =
             others.into_iter().filter(|(call, _)| call.args().into_iter().any(on_buffer)).collect();
         let is_hidden =
-            |callee: Function| callee.is_defined() && Reachable::from([callee]).functions().any(is_group_copy);
+            |callee: Function| callee.is_defined() && with_callees([callee]).into_iter().any(is_group_copy);
         if copies.iter().all(|(_, callee)| self.bodies.contains_key(callee))
-            && (copies.is_empty() || !draft.calls().filter_map(Call::callee).any(is_hidden))
+            && (copies.is_empty() || !draft.callees().any(is_hidden))
         {
             chosen.extend(copies);
         }
@@ -120,12 +120,9 @@ pub fn block_access_at(builder: &Builder, call: Call, address: Value) -> Inst {
     let space = format!("AS{}", address.ty().address_space().expect("a pointer"));
     let name = original.name().replacen(GLOBAL_POINTER, &format!("PU{}{space}", space.len()), 1);
     let args: Vec<_> = [address].into_iter().chain(call.args().into_iter().skip(1)).collect();
-    let signature = call.ty().function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
-    let overload = module.function(&name).filter(|known| known.value_type() == signature).unwrap_or_else(|| {
-        let overload = module.add_function(&name, signature, Linkage::External);
+    let overload = module.declare(&name, call.ty().function_taking(&args), |overload| {
         overload.set_calling_convention(original.calling_convention());
         overload.copy_attributes(Place::Function, original, Place::Function);
-        overload
     });
     builder.call(overload, &args).inst()
 }

@@ -102,9 +102,9 @@ impl<'a> Twins<'a> {
     }
 
     fn builder_at(&self, pointer: Value) -> Builder {
-        let first = self.function.entry().instructions().next();
+        
         let after_base = || self.known(pointer.operand(0)).as_inst().and_then(|base| base.next());
-        Builder::before(pointer.as_inst().or_else(after_base).or(first).expect("a body"))
+        pointer.as_inst().or_else(after_base).map_or_else(|| Builder::at_start(self.function), Builder::before)
     }
 
     fn name(&self, twin: Value, pointer: Value) -> Value {

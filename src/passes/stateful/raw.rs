@@ -27,7 +27,7 @@ pub fn lower(access: Inst) {
     };
     let bytes = builder.module().data_layout().store_size(ty) as u32;
     let (count, size) = (bytes.div_ceil(WIDEST), bytes.min(WIDEST));
-    let piece = if size > 4 { context.i32().vector(size / 4) } else { context.int(size * 8) };
+    let piece = context.chunk(size.into());
     let pieces = context.int(size * 8).vector(count);
     if access.is(Opcode::Load) {
         let whole = (0..count).fold(pieces.poison(), |whole, index| {

@@ -32,7 +32,7 @@ impl Hidden {
         };
         let offsets = buffers.eligible().filter(needs_offset).map(|index| (Kind::Offset, index));
         let handles = plan.bindings.keys().filter(|_| settings.mode == Mode::Bindless).map(|&i| (Kind::Handle, i));
-        let builder = Builder::before(draft.entry().instructions().next().expect("a terminator"));
+        let builder = Builder::at_start(draft);
         let stand_in = |key| (key, builder.freeze(builder.context().i32().poison()).as_inst().expect("not folded"));
         let stand_ins = offsets.chain(handles).map(stand_in).collect();
         Hidden { stand_ins, first_index: draft.param_count(), zero: builder.i32(0) }

@@ -27,7 +27,7 @@ impl Sweeper {
         while let Some(function) = pending.pop() {
             if !settled.contains(&function) && is_garbage(*function) {
                 settled.insert(*function);
-                pending.extend(function.calls().filter_map(Call::callee));
+                pending.extend(function.callees());
                 function.erase();
             }
         }

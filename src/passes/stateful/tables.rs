@@ -32,7 +32,7 @@ pub fn open(draft: Function, buffers: &Buffers) -> bool {
 pub fn may_hide_buffers(draft: Function, buffers: &Buffers) -> bool {
     let origins = Origins::of(draft);
     let stores_buffer = |&(edge, escape): &(Use, Escape)| {
-        matches!(escape, Escape::Stored) && buffers.is_behind(&origins, edge.user.operand(edge.operand))
+        matches!(escape, Escape::Stored) && buffers.is_behind(&origins, edge.value())
     };
     let addresses = origins.accesses().iter().map(|access| access.address);
     origins.escapes().iter().any(stores_buffer)
@@ -41,7 +41,7 @@ pub fn may_hide_buffers(draft: Function, buffers: &Buffers) -> bool {
 
 /// For each stack object that is given a buffer's address and stays in sight, its accesses at variable places.
 fn variable_accesses(origins: &Origins, buffers: &Buffers) -> IndexMap<Inst, Vec<Access>> {
-    let escaped = origins.escapes().iter().map(|(edge, _)| edge.user.operand(edge.operand));
+    let escaped = origins.escapes().iter().map(|(edge, _)| edge.value());
     let shared = origins.accesses().iter().map(|access| access.address).filter(|&at| origins.root(at).is_none());
     let out_of_sight: HashSet<_> = origins.roots(escaped.chain(shared)).into_iter().collect();
     let mut tables = IndexMap::<_, Vec<_>>::new();

@@ -138,8 +138,7 @@ fn unfold_constants(function: Function) {
         for (index, operand) in inst.operands().enumerate() {
             if operand.is_constant() && operand.opcode().is_some() && !operand.ty().is_pointer() {
                 // The entry block dominates every edge of a phi.
-                let top = function.entry().instructions().next().expect("a terminator");
-                let unfolded = Builder::before(top).unfold(operand).expect("a constant expression");
+                let unfolded = Builder::at_start(function).unfold(operand).expect("a constant expression");
                 inst.set_operand(index, unfolded.value());
                 pending.push(unfolded);
             }
@@ -167,7 +166,7 @@ impl<'a> Resolver<'a> {
         let tags = Twins::tags(function, origins, tag.clone());
         let identity = move |root| {
             let Some(buffer) = as_buffer(root) else { return tag(root) };
-            let builder = Builder::before(function.entry().instructions().next().expect("a terminator"));
+            let builder = Builder::at_start(function);
             let present = Operation::Present(buffer.index() as u32).emit(&builder, i32, &[]);
             builder.select(builder.icmp(IntPredicate::NE, present, i32.zero()), tag(root), i32.zero())
         };

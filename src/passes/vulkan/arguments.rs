@@ -54,7 +54,7 @@ fn lower(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     if let Some(slot) = used.iter().find(|slot| slot.param.ty() == slot.ty && !bits::is_plain(slot.ty)) {
         return refuse(slot.param.value(), format!("an argument of type {} is not supported", slot.ty));
     }
-    let builder = Builder::before(kernel.function.entry().instructions().next().expect("a terminator"));
+    let builder = Builder::at_start(kernel.function);
     let i32 = builder.context().i32();
     for slot in &used {
         let count = slot.size.div_ceil(4);

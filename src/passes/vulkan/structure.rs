@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::llvm::graph::{post_order, reach};
 use super::{LOWERED, constructs, each_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Block, Builder, Function, Opcode, Optimizer, Remark, Result};
@@ -43,30 +44,20 @@ fn give_one_exit(function: Function, optimizer: &Optimizer) {
         Builder::before(dead_end).ret_void();
         dead_end.erase();
     }
-    let mut can_leave = HashSet::new();
-    let order = function.post_order();
-    let (exits, others): (Vec<_>, Vec<_>) = order.into_iter().partition(|block| block.successors().next().is_none());
-    exits.into_iter().for_each(|exit| mark_ancestors(exit, &mut can_leave));
-    for block in others {
+    let order = post_order(function.entry(), Block::successors);
+    let exits = order.iter().copied().filter(|block| block.successors().next().is_none());
+    let mut can_leave = reach(exits, Block::predecessors);
+    for block in order {
         if !can_leave.contains(&block) {
             let rest = block.terminator().expect("a finished block").split_block("endless");
             block.terminator().expect("the branch of a split").erase();
             let exit = function.append_block("never");
             Builder::at_end(exit).ret_void();
             Builder::at_end(block).cond_br(function.context().i1().all_ones(), rest, exit);
-            mark_ancestors(block, &mut can_leave);
+            can_leave.extend(reach([block], |later| later.predecessors().filter(|it| !can_leave.contains(it))));
         }
     }
     optimizer.run_on(function, "mergereturn");
-}
-
-fn mark_ancestors(block: Block, marked: &mut HashSet<Block>) {
-    let mut pending = vec![block];
-    while let Some(block) = pending.pop() {
-        if marked.insert(block) {
-            pending.extend(block.predecessors());
-        }
-    }
 }
 
 fn is_structured(function: Function) -> bool {

@@ -1,5 +1,6 @@
 //! Refuses, in the user's terms, the parts of OpenCL that a flattened kernel still uses and that have no lowering.
 
+use crate::llvm::graph::post_order;
 use super::{demangle, refuse};
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::{Call, Function, Result};
@@ -58,22 +59,6 @@ fn objection_to(call: Call) -> Option<String> {
 }
 
 fn reaches_cycle(start: Function) -> bool {
-    let mut is_open = std::collections::HashMap::from([(start, true)]);
-    let mut path = vec![(start, start.calls())];
-    while let Some((function, calls)) = path.last_mut() {
-        let Some(callee) = calls.find_map(Call::callee) else {
-            is_open.insert(*function, false);
-            path.pop();
-            continue;
-        };
-        match is_open.get(&callee) {
-            Some(true) => return true,
-            Some(false) => {}
-            None => {
-                is_open.insert(callee, true);
-                path.push((callee, callee.calls()));
-            }
-        }
-    }
-    false
+    let order = post_order(start, Function::callees);
+    order.iter().enumerate().any(|(place, caller)| caller.callees().any(|it| order.get_index_of(&it) >= Some(place)))
 }

@@ -78,7 +78,7 @@ fn rewrite(old: Function) {
     let kernel = old.move_body_to_signature(&types);
     // What were accesses through an argument now go to a variable.
     kernel.remove_attribute(Place::Function, "memory");
-    let builder = Builder::before(kernel.instructions().next().expect("a kernel with a body"));
+    let builder = Builder::at_start(kernel);
     for (pointer, offset) in old.params().zip(kernel.params()).filter(|(pointer, _)| is_local(pointer.ty())) {
         let aligns = [memory.align(), pointer.attribute("align").and_then(Attribute::int_value)];
         memory.set_align(aligns.into_iter().flatten().fold(ALIGNMENT, u64::max));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::llvm::graph::reach;
 use super::formulas::Formulas;
 use super::sites::{self, Replaced};
 use super::versions::{self, Versions};
@@ -56,7 +57,7 @@ impl<'a> Plan<'a> {
         replaced.functions().for_each(|(function, _)| function.delete_body());
         let sizes = versions.apply();
         let builtins = replaced.functions().map(|(function, _)| function);
-        versions::with_callers(builtins).into_iter().for_each(|function| target.admit_reads(function));
+        reach(builtins, Function::callers).into_iter().for_each(|function| target.admit_reads(function));
 
         for function in module.functions() {
             let formulas = Formulas { required: sizes.get(&function).copied(), ..formulas };

@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::llvm::graph::reach;
 use super::sites::Replaced;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Function, Module};
@@ -30,7 +31,7 @@ impl Versions {
     /// `readers` are the functions whose own instructions depend on the size.
     pub fn plan(module: Module, readers: impl IntoIterator<Item = Function>, replaced: &Replaced) -> Versions {
         // A library's builtin is about to lose its body, and with it whatever that calls.
-        let dependent = closure(readers, |callee| callers(callee).filter(|&f| !replaced.contains(f)).collect());
+        let dependent = reach(readers, |callee| callee.callers().filter(|&f| !replaced.contains(f)));
         let mut kernels = IndexMap::<GroupSize, Vec<Function>>::new();
         for kernel in GridKernel::all(module).filter(|kernel| dependent.contains(&kernel.function)) {
             // A kernel that is also called runs with its caller's size then.
@@ -43,13 +44,14 @@ impl Versions {
         let jumpers: HashSet<_> = dependent.iter().filter(|function| function.has_computed_jump()).collect();
         let is_open = |f: &Function| all_kernels.contains(f) || jumpers.contains(f) || has_unknown_callers(*f);
         let is_entry = |f: &Function| !sized.contains(f) && is_open(f);
-        let open = with_callees(module.functions().filter(is_entry), |callee| dependent.contains(&callee));
+        let helpers = |caller: Function| caller.callees().filter(|callee| dependent.contains(callee));
+        let open = reach(module.functions().filter(is_entry), helpers);
         let can_copy =
             |helper: Function| helper.is_final() && !all_kernels.contains(&helper) && !jumpers.contains(&helper);
 
         let mut versions = Versions::default();
         for (size, kernels) in &kernels {
-            for function in with_callees(kernels.clone(), |callee| dependent.contains(&callee) && can_copy(callee)) {
+            for function in reach(kernels.clone(), |caller| helpers(caller).filter(|&helper| can_copy(helper))) {
                 if open.contains(&function) || versions.in_place.contains_key(&function) {
                     versions.copies.entry(function).or_default().push(*size);
                 } else {
@@ -91,30 +93,4 @@ impl Versions {
 fn has_unknown_callers(function: Function) -> bool {
     let direct_calls = function.call_sites().filter(|call| call.callee().is_some()).count();
     !function.is_local() || direct_calls < function.uses().count()
-}
-
-/// These functions, and all that reach them through direct calls.
-pub fn with_callers(functions: impl IntoIterator<Item = Function>) -> IndexSet<Function> {
-    closure(functions, |function| callers(function).collect())
-}
-
-fn callers(function: Function) -> impl Iterator<Item = Function> {
-    function.call_sites().map(|call| call.function())
-}
-
-fn with_callees(
-    functions: impl IntoIterator<Item = Function>,
-    follow: impl Fn(Function) -> bool,
-) -> IndexSet<Function> {
-    closure(functions, |function| function.calls().filter_map(|call| call.callee()).filter(|&f| follow(f)).collect())
-}
-
-fn closure(start: impl IntoIterator<Item = Function>, step: impl Fn(Function) -> Vec<Function>) -> IndexSet<Function> {
-    let mut reached: IndexSet<_> = start.into_iter().collect();
-    let mut next = 0;
-    while let Some(&function) = reached.get_index(next) {
-        reached.extend(step(function));
-        next += 1;
-    }
-    reached
 }

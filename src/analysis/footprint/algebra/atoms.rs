@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use crate::llvm::graph::reach;
 use super::poly::Term;
 use super::{Atom, Interval, Poly};
 
@@ -150,15 +151,8 @@ impl Atoms {
 
     /// Whether some atom of the polynomial, or inside one, is as `wanted`.
     pub fn mentions(&self, poly: &Poly, wanted: &impl Fn(&Kind) -> bool) -> bool {
-        let (mut pending, mut seen): (Vec<_>, _) = (poly.atoms().collect(), std::collections::HashSet::new());
-        while let Some(atom) = pending.pop() {
-            let kind = self.kind(atom);
-            if wanted(&kind) {
-                return true;
-            }
-            pending.extend(kind.operands().into_iter().flat_map(Poly::atoms).filter(|&inner| seen.insert(inner)));
-        }
-        false
+        let inside = |atom| self.kind(atom).operands().into_iter().flat_map(Poly::atoms).collect::<Vec<_>>();
+        reach(poly.atoms(), inside).into_iter().any(|atom| wanted(&self.kind(atom)))
     }
 
     pub fn atom(&self, kind: Kind) -> Atom {

@@ -4,6 +4,8 @@
 
 use std::collections::HashSet;
 
+use crate::llvm::graph::reach;
+use crate::target::gpu;
 use super::hazards::Hazards;
 use super::loops::Merge;
 use super::signature::is_opencl;
@@ -14,7 +16,7 @@ use crate::llvm::{Block, Error, Inst, IntPredicate, Opcode, Result};
 use crate::target::builtins::{Query, Read};
 use crate::target::is_barrier;
 
-const WARP: u64 = 32;
+const WARP: u64 = gpu::WARP as u64;
 /// Besides the sizes.
 const SHARED_BY_GROUP: &[Query] = &[Query::GroupId, Query::FullGroups, Query::PartialGroupSize, Query::GlobalOffset];
 
@@ -69,23 +71,14 @@ fn tells_warp(stages: &Stages, footprint: &Footprint, inst: Inst) -> bool {
 
 /// A branch at which some threads may head for one of `waits`, and others for none.
 fn parting(footprint: &Footprint, waits: &[Inst], is_uniform: impl Fn(Inst) -> bool) -> Option<Inst> {
-    let before = Some(blocks_before(waits)).filter(|blocks| !blocks.is_empty())?;
+    let before = reach(waits.iter().map(|wait| wait.block()), Block::predecessors);
+ if before.is_empty() { return None; }
     let varying = varying(footprint, is_uniform);
     let parts_ways = |last: &Inst| {
         let waiting = last.block().successors().filter(|next| before.contains(next)).count();
         varying.contains(last) && waiting != 0 && waiting != last.block().successors().count()
     };
     footprint.flow.keys().filter_map(|block| block.terminator()).find(parts_ways)
-}
-
-/// The blocks from which one of the instructions can be reached.
-fn blocks_before(instructions: &[Inst]) -> HashSet<Block> {
-    let mut pending: Vec<_> = instructions.iter().map(|inst| inst.block()).collect();
-    let mut found: HashSet<_> = pending.iter().copied().collect();
-    while let Some(block) = pending.pop() {
-        pending.extend(block.predecessors().filter(|&earlier| found.insert(earlier)));
-    }
-    found
 }
 
 /// The instructions whose results, or whose choice of successor, may differ within a work-group. LLVM's uniformity

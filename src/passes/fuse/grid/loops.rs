@@ -12,6 +12,7 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexSet;
 
+use crate::llvm::graph::reach;
 use super::hazards::{Dependence, Hazards};
 use super::stage::{Site, Stages};
 use super::temps::Cell;
@@ -37,12 +38,8 @@ pub struct Phases {
 
 impl Phases {
     pub fn of(function: Function, header: Option<Block>) -> Phases {
-        let (flow, mut before) = (function.flow(), HashSet::new());
-        let mut pending = Vec::from_iter(header);
-        while let Some(block) = pending.pop() {
-            pending.extend(block.predecessors().filter(|&earlier| before.insert(earlier)));
-        }
-        let phase = |block| match flow.get(&block) {
+        let (flow, before) = (function.flow(), reach(header, Block::predecessors));
+ let phase = |block| match flow.get(&block) {
             _ if header.is_none() => Phase::Prologue,
             Some(place) if place.outermost == header => Phase::Body,
             _ if before.contains(&block) => Phase::Prologue,

@@ -3,6 +3,8 @@
 
 use indexmap::IndexSet;
 
+use crate::llvm::graph::reach;
+use crate::llvm::Value;
 use super::hazards::Hazards;
 use super::stage::Stages;
 use crate::llvm::{Builder, Inst, Opcode, TypeKind};
@@ -11,15 +13,11 @@ use crate::target::nvptx;
 pub fn keep(stages: &Stages, hazards: &Hazards) {
     use Opcode::*;
     let stores = hazards.dependences.iter().map(|each| stages.touch(each.earlier).inst).filter(|inst| inst.is(Store));
-    let (mut pending, mut stored): (Vec<_>, _) = (stores.map(|store| store.operand(0)).collect(), IndexSet::new());
-    while let Some(value) = pending.pop() {
-        if let Some(inst) = value.as_inst().filter(|&inst| stored.insert(inst))
-            && let Phi | Select | FNeg | FPExt | BitCast | Freeze | InsertElement | ExtractElement | ShuffleVector =
-                inst.op()
-        {
-            pending.extend(inst.operands());
-        }
-    }
+    let passes_on = |inst: &Inst| {
+        matches!(inst.op(), Phi | Select | FNeg | FPExt | BitCast | Freeze | InsertElement | ExtractElement | ShuffleVector)
+    };
+    let sources = |inst| Some(inst).filter(passes_on).into_iter().flat_map(|it| it.operands()).filter_map(Value::as_inst);
+    let stored = reach(stores.filter_map(|store| store.operand(0).as_inst()), sources);
     for product in stored.into_iter().filter(|inst| inst.is(FMul)) {
         if product.forbid_contraction() && stages.binding.target.name == nvptx::TARGET.name {
             round_explicitly(product);

@@ -45,7 +45,7 @@ fn check_addresses_are_unused(stages: &Stages, stage: usize) -> Result<()> {
     let origins = Origins::of(footprint.function);
     let roles = footprint.function.instructions().flat_map(Role::of_operands);
     for (edge, _) in roles.filter(|(_, role)| matches!(role, Role::Inspect | Role::Escape(_))) {
-        let params = origins.roots([edge.user.operand(edge.operand)]).into_iter().filter_map(|root| root.as_argument());
+        let params = origins.roots([edge.value()]).into_iter().filter_map(|root| root.as_argument());
         let mut names = params.map(|param| &stages.binding.names[footprint.effects.numbers[param.index()]]);
         if let Some(temp) = names.find(|name| name.is_temp) {
             let stage = stages.binding.stage_name(stage);

@@ -1,6 +1,6 @@
 //! One variable that takes the place of several: an arena or a constant buffer.
 
-use crate::analysis::layout::Shape;
+use crate::llvm::Shape;
 use crate::llvm::{Error, Global, Linkage, Result, Type, Value};
 
 /// Marks a variable as made here, so that a second run leaves it alone.

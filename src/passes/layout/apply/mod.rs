@@ -8,7 +8,7 @@ mod sharing;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::analysis::layout::reach::{Mentions, is_named};
+use crate::analysis::layout::reach::{AddressTakers, is_named};
 use crate::analysis::layout::{Arena, KernelLayout, Layout, Placement, SOFTWARE};
 use crate::kernel::grid::amdil;
 use crate::llvm::{Function, Global, Linkage, Module, Result, Value};
@@ -117,7 +117,7 @@ fn fill_buffer(block: &Block) {
         let address = buffer.byte_address(offset);
         let alias = is_named(constant).then(|| constant.yield_name_to_alias(address));
         // `llvm.used` may hold a symbol, but not an address within one.
-        let is_listed = Mentions::of(constant.value()).by_used_list;
+        let is_listed = AddressTakers::of(constant.value()).by_used_list;
         dissolve(constant, buffer, offset, alias.filter(|_| is_listed).map_or(address, |alias| alias.value()));
     }
 }

@@ -9,8 +9,9 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::llvm::graph::reach;
 use crate::analysis::layout::KernelLayout;
-use crate::analysis::layout::reach::{Mentions, Reaches, callee_of, is_named, may_be_called_indirectly};
+use crate::analysis::layout::reach::{AddressTakers, Reaches, callee_of, is_named, may_be_called_indirectly};
 use crate::kernel::grid::{GridKernel, section};
 use crate::llvm::{
     CallingConvention, Error, Function, Global, Linkage, Module, Result, Symbol, Value, substitute_constants,
@@ -92,8 +93,8 @@ impl Exposure {
         let mut reaches = Reaches::new(module);
         let helpers = || module.functions().filter(|&function| GridKernel::of(function).is_none());
         let is_exported = |function: &Function| {
-            let mentions = Mentions::of(function.value());
-            !function.is_local() || mentions.by_program || mentions.by_used_list
+            let takers = AddressTakers::of(function.value());
+            !function.is_local() || takers.by_program || takers.by_used_list
         };
         let by_pointer = reaches.of(helpers().filter(|&function| may_be_called_indirectly(function))).variables;
         let by_other_modules = reaches.of(helpers().filter(is_exported)).variables;
@@ -158,32 +159,19 @@ impl Users {
 }
 
 /// These functions, and all that lead to one of them through direct calls.
-fn with_callers(mut functions: IndexSet<Function>) -> IndexSet<Function> {
-    let mut next = 0;
-    while let Some(&callee) = functions.get_index(next) {
-        let mut names = vec![callee.value()];
-        while let Some(name) = names.pop() {
-            for user in name.users() {
-                if let Some(call) = user.as_call().filter(|&call| callee_of(call) == Some(callee)) {
-                    functions.insert(call.function());
-                } else if user.aliasee().is_some() || user.is_constant() && user.opcode().is_some() {
-                    names.push(user);
-                }
-            }
-        }
-        next += 1;
-    }
-    functions
+fn with_callers(functions: IndexSet<Function>) -> IndexSet<Function> {
+    let is_name = |user: &Value| user.aliasee().is_some() || user.is_constant() && user.opcode().is_some();
+    reach(functions, |callee| {
+        let names = reach([callee.value()], |name| name.users().filter(is_name));
+        let calls = names.into_iter().flat_map(Value::users).filter_map(Value::as_call);
+        calls.filter(move |&call| callee_of(call) == Some(callee)).map(|call| call.function())
+    })
 }
 
 /// Those of the `affected` functions that the kernel calls, in the order of a breadth-first search.
 fn helpers_of(kernel: Function, affected: &IndexSet<Function>) -> Vec<Function> {
-    let (mut functions, mut next) = (IndexSet::from([kernel]), 0);
-    while let Some(caller) = functions.get_index(next).copied() {
-        functions.extend(caller.calls().filter_map(callee_of).filter(|callee| affected.contains(callee)));
-        next += 1;
-    }
-    functions.into_iter().skip(1).collect()
+    let callees = |caller: Function| caller.calls().filter_map(callee_of).filter(|callee| affected.contains(callee));
+    reach([kernel], callees).into_iter().skip(1).collect()
 }
 
 fn copy_for(helper: Function, kernel: Function) -> Function {
@@ -209,12 +197,10 @@ fn erase_unused(helpers: IndexSet<Function>) {
             || GridKernel::of(*helper).is_some()
             || helper.is_referenced() && helper.users().any(is_outside)
     };
-    let (mut needed, mut next): (IndexSet<_>, _) = (helpers.iter().copied().filter(is_needed).collect(), 0);
-    while let Some(&helper) = needed.get_index(next) {
+    let needed = reach(helpers.iter().copied().filter(is_needed), |helper| {
         let mentioned = helper.instructions().flat_map(|inst| inst.operands()).filter_map(Value::as_function);
-        needed.extend(mentioned.filter(|function| helpers.contains(function)));
-        next += 1;
-    }
+        mentioned.filter(|function| helpers.contains(function))
+    });
     let unused = || helpers.difference(&needed).copied();
     unused().for_each(Function::delete_body);
     unused().for_each(Function::erase);

@@ -82,7 +82,7 @@ impl VectorAccess {
         let Some(entry) = &self.conversion else { return value };
         let convert = |lane| builder.call(entry.linked(builder.module()), &[lane]).value();
         if ty.is_vector() {
-            super::vector_of(builder, ty, |index| convert(builder.extract_element(value, index)))
+            builder.vector(ty, |index| convert(builder.extract_element(value, index)))
         } else {
             convert(value)
         }

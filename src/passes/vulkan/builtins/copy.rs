@@ -1,14 +1,14 @@
 //! Asynchronous copies, made synchronous: the work-items share out the elements, and waiting is a barrier.
 
+use crate::target::spir::{self, BARRIER};
 use super::signature::Signature;
 use crate::llvm::{Builder, CallingConvention, Function, Linkage, Module, Type, Value};
 
-const LOCAL_SPACE: u32 = 3;
-const LOCAL_AND_GLOBAL_FENCE: u32 = 3;
+
 
 const LOCAL_ID: &str = "_Z12get_local_idj";
 const LOCAL_SIZE: &str = "_Z14get_local_sizej";
-const BARRIER: &str = "_Z7barrierj";
+
 
 pub enum GroupCopy {
     Start { element: Type },
@@ -43,7 +43,7 @@ impl GroupCopy {
     pub fn build(&self, builder: &Builder) -> Option<Value> {
         match *self {
             Self::Start { element } => return Some(copy(builder, element)),
-            Self::Wait => _ = call(builder, BARRIER, builder.context().void(), LOCAL_AND_GLOBAL_FENCE),
+            Self::Wait => spir::barrier(builder),
             Self::Prefetch => {}
         }
         None
@@ -63,7 +63,7 @@ fn copy(builder: &Builder, element: Type) -> Value {
     let align = builder.module().data_layout().alloc_size(element);
     builder.for_step("copy", position, count, work_items, |index| {
         let [source, target] = [from, to].map(|base| {
-            let stride = stride.first().filter(|_| base.ty().address_space() != Some(LOCAL_SPACE));
+            let stride = stride.first().filter(|_| base.ty().address_space() != Some(spir::TARGET.spaces.local));
             builder.gep_inbounds(element, base, &[stride.map_or(index, |&stride| builder.mul(index, stride))])
         });
         builder.store(builder.load(element, source, align), target, align);
@@ -83,12 +83,6 @@ fn is_usable(module: Module, name: &str, returns: Type) -> bool {
 }
 
 fn call(builder: &Builder, name: &str, returns: Type, operand: u32) -> Value {
-    let callee = builder.module().function(name).unwrap_or_else(|| {
-        let declared = builder.module().add_function(name, type_of_builtin(returns), Linkage::External);
-        declared.set_calling_convention(CallingConvention::SPIR_FUNC);
-        declared.add_flag("convergent");
-        declared.add_flag("nounwind");
-        declared
-    });
+    let callee = spir::declare(builder.module(), name, type_of_builtin(returns), &["convergent", "nounwind"]);
     builder.call(callee, &[builder.i32(operand)]).value()
 }

@@ -105,9 +105,3 @@ fn make_inlinable(function: Function) {
     function.remove_attribute(Place::Function, "noinline");
     function.add_flag("alwaysinline");
 }
-
-/// Builds a vector from a function of the lane's index.
-fn vector_of(builder: &Builder, ty: Type, lane: impl Fn(Value) -> Value) -> Value {
-    let indices = (0..ty.lanes().expect("a vector type")).map(|index| builder.i32(index));
-    indices.fold(ty.poison(), |vector, index| builder.insert_element(vector, lane(index), index))
-}

@@ -78,7 +78,7 @@ impl Overload {
             }
         };
         if callee.instructions().count() * lanes as usize <= UNROLL_LIMIT {
-            super::vector_of(builder, returns, lane)
+            builder.vector(returns, lane)
         } else {
             vector_in_loop(builder, returns, lanes, lane)
         }

@@ -48,7 +48,7 @@ fn top_bits(builder: &Builder, join: Opcode, operand: Value) -> Value {
 /// The low bits of a mask lane choose the lane, the next one chooses among two sources, and the rest are ignored.
 fn shuffle(builder: &Builder, sources: &[Value], mask: Value) -> Value {
     let width = sources[0].ty().lanes().expect("a vector");
-    super::vector_of(builder, builder.function().return_type(), |index| {
+    builder.vector(builder.function().return_type(), |index| {
         let choice = builder.zext_or_trunc(builder.extract_element(mask, index), builder.context().i32());
         let lane = builder.and(choice, builder.i32(width - 1));
         let first = builder.extract_element(sources[0], lane);

@@ -43,7 +43,7 @@ fn isolate(kernel: Function, objects: &Objects) -> (OwnedModule, Markers) {
         let Some(operation) = Operation::of(original) else { continue };
         let view = operation.is_access().then(|| (objects.number_of(original.operand(0)), element_of(original)));
         let args = &call.args()[view.iter().len()..];
-        let signature = call.ty().function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
+        let signature = call.ty().function_taking(args);
         let (number, is_new) = markers.insert_full(Marker { operation, view, signature });
         if is_new {
             functions.push(copy.module().add_function(

@@ -8,6 +8,8 @@
 
 use std::collections::HashMap;
 
+use crate::llvm::Block;
+use crate::llvm::graph::post_order;
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Phi, Result, Type, Value};
 use crate::passes::vulkan::bits::{Bits, low_bits, width};
 use crate::passes::vulkan::refuse;
@@ -28,7 +30,7 @@ fn spans(ty: Type) -> impl Iterator<Item = (u64, u64)> {
 }
 
 pub fn widen(function: Function) -> Result<()> {
-    let in_order = function.post_order().into_iter().rev().flat_map(|block| block.instructions());
+    let in_order = post_order(function.entry(), Block::successors).into_iter().rev().flat_map(Block::instructions);
     let odd: Vec<_> = in_order.filter(|inst| is_odd(inst.ty()) || inst.operands().any(|x| is_odd(x.ty()))).collect();
     let mut widener = Widener::default();
     for &inst in &odd {

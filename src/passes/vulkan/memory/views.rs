@@ -62,7 +62,7 @@ impl Views {
         }
         let wanted = demands.narrowest_load.map(|size| size.max(4)).into_iter().chain(demands.narrowest_store);
         let size = wanted.min().unwrap_or(4);
-        Views::Array { element: element_of_size(context, size), size }
+        Views::Array { element: context.chunk(size), size }
     }
 
     /// The element through which a piece is reached, and its size. It may be narrower or wider than the piece.
@@ -73,10 +73,8 @@ impl Views {
             (Views::Buffer(Storage { bytes: true, .. }), 1 | 2) => 1,
             (Views::Buffer(_), size) => size.max(4),
         };
-        (element_of_size(context, size), size)
+        (context.chunk(size), size)
     }
 }
 
-fn element_of_size(context: Context, size: u64) -> Type {
-    if size > 4 { context.i32().vector(size as u32 / 4) } else { context.int(8 * size as u32) }
-}
+

@@ -2,7 +2,7 @@
 
 mod spec_constants;
 
-use crate::analysis::reachability::Reachable;
+use crate::analysis::reachability::with_callees;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Builder, Module, Result, Value};
 use crate::target::builtins::Query;
@@ -45,8 +45,8 @@ impl Clspv {
             return true;
         }
         let Some(size) = Variable::of(Query::LocalSize).and_then(|size| module.global(size.name)) else { return false };
-        let reached = Reachable::from(kernels.iter().map(|kernel| kernel.function));
-        let mut instructions = reached.functions().flat_map(|function| function.instructions());
+        let reached = with_callees(kernels.iter().map(|kernel| kernel.function));
+        let mut instructions = reached.into_iter().flat_map(|function| function.instructions());
         kernels.iter().any(|kernel| kernel.required_group_size != kernels[0].required_group_size)
             && instructions.any(|inst| inst.access().is_some_and(|(address, _)| address == size.value()))
     }
