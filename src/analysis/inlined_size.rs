@@ -1,7 +1,6 @@
 //! Refuses a call tree that grows exponentially before any of it is copied.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use crate::llvm::graph::post_order;
 use crate::llvm::{Error, Function, Result};

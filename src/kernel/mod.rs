@@ -4,11 +4,13 @@
 //! an OpenCL, CUDA or HIP kernel.
 
 pub mod element;
+pub mod fusion;
 pub mod grid;
 pub mod grid_plan;
 pub mod journal;
 pub mod launch;
 pub mod promotion;
+pub mod work_items;
 
 use crate::llvm::Module;
 

@@ -1,7 +1,5 @@
 //! The shape of control flow, and edits to it.
 
-
-
 use indexmap::IndexMap;
 
 use super::sys::core::*;
@@ -49,8 +47,7 @@ impl Function {
     pub fn is_irreducible(self) -> bool {
         unsafe { kerf_is_irreducible(self.raw()) }
     }
-
-    }
+}
 
 impl Inst {
     /// Makes it the first instruction of its function.

@@ -19,7 +19,10 @@ pub fn reach<T: Copy + Eq + Hash, Next: IntoIterator<Item = T>>(
 }
 
 /// The root and all that it leads to, each after its successors unless they close a cycle.
-pub fn post_order<T: Copy + Eq + Hash, Next: Iterator<Item = T>>(root: T, successors: impl Fn(T) -> Next) -> IndexSet<T> {
+pub fn post_order<T: Copy + Eq + Hash, Next: Iterator<Item = T>>(
+    root: T,
+    successors: impl Fn(T) -> Next,
+) -> IndexSet<T> {
     let (mut order, mut seen) = (IndexSet::new(), HashSet::from([root]));
     let mut path = vec![(root, successors(root))];
     while let Some((node, rest)) = path.last_mut() {

@@ -18,7 +18,7 @@ unsafe extern "C" {
 /// The first run takes a while to set up, so keep one for the whole pass.
 pub struct Optimizer {
     raw: OnceCell<*mut c_void>,
- module: Module,
+    module: Module,
 }
 
 impl Optimizer {

@@ -41,6 +41,8 @@ pub enum Takes {
     Text(&'static str),
     Number,
     OneOf(&'static [&'static str]),
+    /// One of the names in some table.
+    RowOf(fn() -> Vec<&'static str>),
     NothingOrOneOf(&'static [&'static str]),
 }
 

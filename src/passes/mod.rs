@@ -1,6 +1,7 @@
 //! The passes. Each exports a [`Definition`] for the table in `plugin`.
 
 pub mod combiner;
+mod common;
 mod definition;
 pub mod embed_info;
 pub mod entries;
@@ -12,7 +13,7 @@ pub mod narrow_stores;
 pub mod rename_invoke;
 pub mod restrict;
 pub mod stateful;
-mod tile;
+
 pub mod vulkan;
 pub mod work_items;
 

@@ -12,13 +12,11 @@
 //!
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-narrow-stores -S kernel.ll
 
-use indexmap::IndexSet;
-
-use crate::llvm::graph::reach;
 use super::{Action, Definition, Options, Phase};
+use crate::llvm::graph::reach;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, Opcode, Result, Type, TypeKind, Value};
-use crate::target::{self, nvptx};
+use crate::target::nvptx;
 
 pub const PASS: Definition = Definition {
     name: "kerf-narrow-stores",
@@ -28,7 +26,7 @@ pub const PASS: Definition = Definition {
 };
 
 fn run(session: &Session, _: &Options) -> Result<Changed> {
-    if target::of(session.module).is_none_or(|target| target.name != nvptx::TARGET.name) {
+    if !nvptx::TARGET.serves(session.module) {
         return Ok(Changed::No);
     }
     let exposed: Vec<_> = session.module.functions().flat_map(exposed_floats).collect();

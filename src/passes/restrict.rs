@@ -14,12 +14,11 @@
 
 use std::collections::HashSet;
 
-use indexmap::IndexSet;
-
-use crate::llvm::graph::reach;
 use super::{Action, Definition, Phase};
 use crate::analysis::footprint::may_synchronise;
 use crate::analysis::origin::{AccessKind, Origins, Root};
+use crate::kernel::grid::HIDDEN_RESTRICT;
+use crate::llvm::graph::reach;
 use crate::llvm::host::Changed;
 use crate::llvm::{Attributed, Function, Inst, Metadata, Module, Opcode, Optimizer, Param, Place};
 
@@ -29,8 +28,6 @@ pub const PASS: Definition = Definition {
     options: &[],
     action: Action::Pass(Phase::Early, |session, _| Ok(hide_from_optimizer(session.module))),
 };
-
-const KEPT: &str = "kerf.restrict";
 
 pub fn hide_from_optimizer(module: Module) -> Changed {
     let direct: Vec<_> = module.functions().flat_map(Function::instructions).filter(|&it| synchronises(it)).collect();
@@ -50,11 +47,6 @@ pub fn hide_from_optimizer(module: Module) -> Changed {
         hide_unless_only_read(function);
     }
     Changed::from(!scoped.is_empty() || !exposed.is_empty())
-}
-
-/// Whether the source declared it `restrict`.
-pub fn is_declared(param: Param) -> bool {
-    ["noalias", KEPT].iter().any(|name| param.attribute(name).is_some())
 }
 
 /// Leaves out the calls of functions with a body, which synchronise only if something in them does.
@@ -86,6 +78,6 @@ fn hide_unless_only_read(function: Function) {
     let roots: HashSet<_> = roots.into_iter().collect();
     for param in exposed_parameters(function).into_iter().filter(|&param| roots.contains(&Root::Argument(param))) {
         function.remove_attribute(Place::Param(param.index()), "noalias");
-        param.add_attribute(function.context().string_attribute(KEPT, ""));
+        param.add_attribute(function.context().string_attribute(HIDDEN_RESTRICT, ""));
     }
 }

@@ -27,6 +27,7 @@ fn accepts(takes: &Takes, value: Option<&str>) -> bool {
         (Takes::Text(_), Some(text)) => !text.is_empty(),
         (Takes::Number, Some(text)) => text.parse::<u64>().is_ok(),
         (Takes::OneOf(choices) | Takes::NothingOrOneOf(choices), Some(text)) => choices.contains(&text),
+        (Takes::RowOf(names), Some(text)) => names().contains(&text),
         _ => false,
     }
 }
@@ -44,6 +45,7 @@ pub fn usage(spec: &OptionSpec) -> String {
         Takes::Text(placeholder) => format!("{name}={placeholder}"),
         Takes::Number => format!("{name}=N"),
         Takes::OneOf(choices) => format!("{name}={}", choices.join("|")),
+        Takes::RowOf(names) => format!("{name}={}", names().join("|")),
         Takes::NothingOrOneOf(choices) => format!("{name}[={}]", choices.join("|")),
     }
 }

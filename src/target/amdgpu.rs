@@ -2,10 +2,12 @@
 
 use super::builtins::{self, AXES, Query, Read};
 use super::gpu::Gpu;
+use super::limits::Resource::*;
+use super::limits::{KIB, Profile, UNLIMITED};
 use super::primitives::{Features, Primitives};
 use super::{AddressSpaces, Target};
 use crate::llvm::{
-    AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Module, Opcode, Place, Result, Value,
+    AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Module, Place, Result, Value,
 };
 
 pub const TARGET: Target = Target {
@@ -13,10 +15,31 @@ pub const TARGET: Target = Target {
     triples: &["amdgcn"],
     pipeline: "kerf-amdgpu",
     kernel_convention: CallingConvention::AMDGPU_KERNEL,
-    spaces: AddressSpaces { private: 5, global: 1, constant: 4, local: 3, generic: 0 },
+    spaces: AddressSpaces { private: 5, global: 1, constant: 4, local: 3, generic: 0, region: Some(2) },
+    size_bits: &[("amdgcn", 64)],
+    profile: PROFILE,
+    primitives: Some(|features| Box::new(Amdgpu(features))),
     gpu: Some(&GPU),
     read: read_in_uniform_range,
+    recognize,
     barrier,
+    is_barrier,
+};
+
+/// Constants are ordinary device memory here.
+const PROFILE: Profile = Profile {
+    name: "amdgpu",
+    limits: &[
+        (LocalBytes, 64 * KIB),
+        (RegionBytes, 64 * KIB),
+        (ArgumentBytes, 4 * KIB),
+        (ReadImages, 128),
+        (WriteImages, 8),
+        (Samplers, 16),
+        (GroupSize, 1024),
+    ],
+    local_bytes_by_processor: &[("gfx6", 32 * KIB), ("gfx950", 160 * KIB), ("gfx125", 320 * KIB)],
+    ..UNLIMITED
 };
 
 const GPU: Gpu = Gpu {
@@ -124,7 +147,7 @@ fn admit_reads(function: Function) {
     }
 }
 
-pub(super) fn recognize(value: Value) -> Option<Read> {
+fn recognize(value: Value) -> Option<Read> {
     if value.as_call().is_some_and(|call| call.is_intrinsic(WAVEFRONT_SIZE)) {
         return Some(Read::scalar(Query::SubGroupWidth));
     }
@@ -132,10 +155,9 @@ pub(super) fn recognize(value: Value) -> Option<Read> {
 }
 
 fn recognize_load(value: Value) -> Option<Read> {
-    let load = value.as_inst().filter(|inst| inst.is(Opcode::Load))?;
-    let module = load.function().module();
-    let (base, offset) = load.operand(0).strip_constant_offset(module.data_layout());
-    let (base, offset, bits) = (base.as_call()?, u64::try_from(offset).ok()?, u64::from(value.ty().int_bits()?));
+    let (base, offset) = builtins::loaded_place(value)?;
+    let (base, bits) = (base.as_call()?, u64::from(value.ty().int_bits()?));
+    let module = base.function().module();
     let mut fields = FIELDS.iter().filter(|field| base.is_intrinsic(field.base) && 8 * field.bytes == bits);
     let is_known = base.is_intrinsic(DISPATCH_PACKET) || foreign_layout(module).is_none();
     fields.find_map(|field| field.read_at(offset)).filter(|_| is_known)
@@ -148,12 +170,12 @@ fn barrier(builder: &Builder) {
     builder.fence_in_scope(AtomicOrdering::Acquire, "workgroup");
 }
 
-pub(super) fn is_barrier(call: Call) -> bool {
+fn is_barrier(call: Call) -> bool {
     call.callee().is_some_and(|callee| callee.name() == BARRIER)
 }
 
 /// The hardware runs a non-uniform range in one dispatch.
-pub struct Amdgpu(pub Features);
+struct Amdgpu(Features);
 
 impl Primitives for Amdgpu {
     fn supplies(&self, query: Query) -> bool {

@@ -1,7 +1,7 @@
 //! The one table of work-item builtins, and recognition of the calls and loads that stand for them.
 
-use super::{amdgpu, clspv, nvptx};
-use crate::llvm::{Function, Module, Type, Value};
+use super::{TARGETS, opencl};
+use crate::llvm::{Function, Module, Opcode, Type, Value};
 
 /// Something that a work-item can ask about its place in the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,7 +106,8 @@ impl Builtin {
     /// The builtin whose symbol this function has, whatever its type and whether or not it has a body.
     pub fn named_by(function: Function) -> Option<&'static Builtin> {
         let symbol = function.name();
-        BUILTINS.iter().find(|builtin| symbol.contains(builtin.name) && symbol == builtin.symbol())
+        let (name, _) = opencl::demangle(&symbol)?;
+        BUILTINS.iter().find(|builtin| builtin.name == name && symbol == builtin.symbol())
     }
 
     pub fn signature(&self, size_t: Type) -> Type {
@@ -119,13 +120,12 @@ impl Builtin {
     }
 }
 
-/// OpenCL's `size_t`, if the triple decides it. The data layout would not do: opt infers none for SPIR.
+/// OpenCL's `size_t`, if the triple decides it.
 pub fn size_type(module: Module) -> Option<Type> {
-    match module.triple().split('-').next()?.split("v1.").next()? {
-        "spir" | "spirv32" | "nvptx" => Some(module.context().i32()),
-        "spir64" | "spirv64" | "nvptx64" | "amdgcn" => Some(module.context().i64()),
-        _ => None,
-    }
+    let triple = module.triple();
+    let architecture = triple.split('-').next()?.split("v1.").next()?;
+    let &(_, bits) = super::of(module)?.size_bits.iter().find(|(name, _)| *name == architecture)?;
+    Some(module.context().int(bits))
 }
 
 /// Whether a function with an OpenCL builtin's symbol is that builtin, and not the user's replacement for it.
@@ -156,7 +156,7 @@ impl Read {
     ///
     /// Registers and built-in variables describe one dispatch, which is the whole range unless the host cuts it into regions.
     pub fn of(value: Value) -> Option<Read> {
-        [opencl, nvptx::recognize, amdgpu::recognize, clspv::recognize].iter().find_map(|recognize| recognize(value))
+        value.ty().is_int().then(|| TARGETS.iter().find_map(|target| (target.recognize)(value)))?
     }
 
     pub(super) fn along(query: Query, dimension: usize) -> Read {
@@ -168,7 +168,8 @@ impl Read {
     }
 }
 
-fn opencl(value: Value) -> Option<Read> {
+/// A call of one of OpenCL's own functions.
+pub(super) fn recognize_call(value: Value) -> Option<Read> {
     let call = value.as_call()?;
     let callee = call.callee().filter(|&callee| is_standard(callee))?;
     let builtin = Builtin::named_by(callee)?;
@@ -189,4 +190,16 @@ pub(super) fn axis_intrinsic(value: Value, prefix: &str, names: &[(Query, &str)]
     let (name, axis) = callee.strip_prefix(prefix)?.rsplit_once('.')?;
     let &(query, _) = names.iter().find(|(_, known)| *known == name)?;
     Some(Read::along(query, AXES.iter().position(|known| *known == axis)?))
+}
+
+/// Of a load: the variable or call that it reads from, and the constant offset.
+///
+/// A launch value is never more than a few GEPs away. Following longer chains for every load would be quadratic.
+pub(super) fn loaded_place(value: Value) -> Option<(Value, u64)> {
+    const MOST_LINKS: usize = 16;
+    let load = value.as_inst().filter(|inst| inst.is(Opcode::Load))?;
+    let base_of = |address: &Value| address.is(Opcode::GetElementPtr).then(|| address.operand(0));
+    std::iter::successors(Some(load.operand(0)), base_of).nth(MOST_LINKS).is_none().then_some(())?;
+    let (base, offset) = load.operand(0).strip_constant_offset(load.function().module().data_layout());
+    Some((base, offset.try_into().ok()?))
 }

@@ -1,6 +1,6 @@
 //! Layout profiles: how much of each resource a kind of device has, and by which scheme it hands them out.
 
-use super::{amdgpu, nvptx, spir};
+use super::TARGETS;
 use crate::llvm::{Function, Module};
 
 /// Something that a kernel can use too much of.
@@ -80,14 +80,14 @@ pub struct Profile {
     pub scheme: Scheme,
     /// Whether the limit on constants is for all of a module's together.
     pub shares_constant_bank: bool,
-    limits: &'static [(Resource, u64)],
+    pub(super) limits: &'static [(Resource, u64)],
     /// Processors, by prefix, whose local memory differs from that in `limits`.
-    local_bytes_by_processor: &'static [(&'static str, u64)],
+    pub(super) local_bytes_by_processor: &'static [(&'static str, u64)],
 }
 
-const KIB: u64 = 1024;
+pub(super) const KIB: u64 = 1024;
 
-const UNLIMITED: Profile = Profile {
+pub(super) const UNLIMITED: Profile = Profile {
     name: "unlimited",
     scheme: Scheme::Packed,
     shares_constant_bank: false,
@@ -95,83 +95,34 @@ const UNLIMITED: Profile = Profile {
     local_bytes_by_processor: &[],
 };
 
-const PROFILES: [Profile; 5] = {
-    use Resource::*;
-    [
-        // The least that OpenCL 1.2's full profile lets a device offer.
-        Profile {
-            name: spir::TARGET.name,
-            limits: &[
-                (LocalBytes, 32 * KIB),
-                (ConstantBytes, 64 * KIB),
-                (ArgumentBytes, KIB),
-                (ReadImages, 128),
-                (WriteImages, 8),
-                (Samplers, 16),
-            ],
-            ..UNLIMITED
-        },
-        // A kernel can have more than 48 KiB of shared memory only by sizing it at launch.
-        Profile {
-            name: nvptx::TARGET.name,
-            shares_constant_bank: true,
-            limits: &[
-                (LocalBytes, 48 * KIB),
-                (ConstantBytes, 64 * KIB),
-                (ArgumentBytes, 4 * KIB),
-                (ReadImages, 256),
-                (WriteImages, 16),
-                (Samplers, 32),
-                (GroupSize, 1024),
-            ],
-            ..UNLIMITED
-        },
-        // Constants are ordinary device memory here.
-        Profile {
-            name: amdgpu::TARGET.name,
-            limits: &[
-                (LocalBytes, 64 * KIB),
-                (RegionBytes, 64 * KIB),
-                (ArgumentBytes, 4 * KIB),
-                (ReadImages, 128),
-                (WriteImages, 8),
-                (Samplers, 16),
-                (GroupSize, 1024),
-            ],
-            local_bytes_by_processor: &[("gfx6", 32 * KIB), ("gfx950", 160 * KIB), ("gfx125", 320 * KIB)],
-            ..UNLIMITED
-        },
-        // cb1 carries the arguments.
-        Profile {
-            name: "amdil",
-            scheme: Scheme::Banked(Banks { first: 2, count: 8, bytes: 64 * KIB, granule: 16 }),
-            limits: &[
-                (LocalBytes, 32 * KIB),
-                (RegionBytes, 32 * KIB),
-                (ArgumentBytes, 64 * KIB),
-                (ReadImages, 128),
-                (WriteImages, 8),
-                (Samplers, 16),
-            ],
-            ..UNLIMITED
-        },
-        UNLIMITED,
-    ]
+/// cb1 carries the arguments.
+const AMDIL: Profile = Profile {
+    name: "amdil",
+    scheme: Scheme::Banked(Banks { first: 2, count: 8, bytes: 64 * KIB, granule: 16 }),
+    limits: &[
+        (Resource::LocalBytes, 32 * KIB),
+        (Resource::RegionBytes, 32 * KIB),
+        (Resource::ArgumentBytes, 64 * KIB),
+        (Resource::ReadImages, 128),
+        (Resource::WriteImages, 8),
+        (Resource::Samplers, 16),
+    ],
+    ..UNLIMITED
 };
 
 impl Profile {
-    pub const NAMES: [&str; 5] =
-        [PROFILES[0].name, PROFILES[1].name, PROFILES[2].name, PROFILES[3].name, PROFILES[4].name];
+    pub fn all() -> impl Iterator<Item = Profile> {
+        TARGETS.iter().map(|target| target.profile).chain([AMDIL, UNLIMITED])
+    }
 
     pub fn named(name: &str) -> Option<Profile> {
-        PROFILES.into_iter().find(|profile| profile.name == name)
+        Profile::all().find(|profile| profile.name == name)
     }
 
     /// That of the module's triple. Without a known device, AMDIL's annotations decide.
     pub fn default_for(module: Module, has_amdil_kernels: bool) -> Profile {
         let is_amdil = has_amdil_kernels || module.triple().starts_with("amdil");
-        let name = super::of(module).map(|target| target.name).or(is_amdil.then_some("amdil"));
-        name.and_then(Profile::named).unwrap_or(UNLIMITED)
+        super::of(module).map_or(if is_amdil { AMDIL } else { UNLIMITED }, |target| target.profile)
     }
 
     pub fn banks(&self) -> Option<Banks> {

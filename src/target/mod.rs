@@ -8,13 +8,21 @@ pub mod cpu;
 pub mod gpu;
 pub mod limits;
 pub mod nvptx;
+pub mod opencl;
 pub mod primitives;
 pub mod spir;
 pub mod vulkan;
 
 use crate::llvm::{Attributed, Builder, Call, CallingConvention, Module, Place, Value};
-use builtins::Query;
+use builtins::{Query, Read};
+use limits::Profile;
+use primitives::{Features, Primitives};
 
+pub const TARGETS: &[&Target] = &[&spir::TARGET, &nvptx::TARGET, &amdgpu::TARGET];
+
+pub type MakePrimitives = fn(Features) -> Box<dyn Primitives>;
+
+/// All that the passes know of one kind of device.
 pub struct Target {
     pub name: &'static str,
     /// Prefixes of the triples that it serves.
@@ -23,10 +31,32 @@ pub struct Target {
     pub pipeline: &'static str,
     pub kernel_convention: CallingConvention,
     pub spaces: AddressSpaces,
+    /// The width of OpenCL's `size_t`, by the first part of the triple. The data layout would not do: opt infers none
+    /// for SPIR.
+    size_bits: &'static [(&'static str, u32)],
+    /// What `kerf-layout` checks against.
+    pub profile: Profile,
+    /// What `kerf-work-items` computes from. `None` for SPIR, which has a form for each consumer.
+    pub primitives: Option<MakePrimitives>,
     /// `None` if kerf cannot write entry points for it.
     pub gpu: Option<&'static gpu::Gpu>,
     read: fn(&Builder, Query, usize) -> Value,
+    recognize: fn(Value) -> Option<Read>,
     barrier: fn(&Builder),
+    is_barrier: fn(Call) -> bool,
+}
+
+impl PartialEq for Target {
+    fn eq(&self, other: &Target) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Target {
+    pub fn serves(&self, module: Module) -> bool {
+        let triple = module.triple();
+        self.triples.iter().any(|prefix| triple.starts_with(prefix))
+    }
 }
 
 /// Ids and sizes in a uniform range, each an `i32`, for a dimension below 3.
@@ -61,7 +91,7 @@ impl Target {
 
 /// Whether a call waits for the whole work-group, in any target's spelling. It need not order any memory.
 pub fn is_barrier(call: Call) -> bool {
-    spir::is_barrier(call) || nvptx::is_barrier(call) || amdgpu::is_barrier(call)
+    TARGETS.iter().any(|target| (target.is_barrier)(call))
 }
 
 /// The numbers that a target gives to OpenCL's address spaces.
@@ -72,12 +102,11 @@ pub struct AddressSpaces {
     pub constant: u32,
     pub local: u32,
     pub generic: u32,
+    /// AMD's global data share.
+    pub region: Option<u32>,
 }
-
-const TARGETS: &[&Target] = &[&spir::TARGET, &nvptx::TARGET, &amdgpu::TARGET];
 
 /// The device that a module's triple names; `None` for a CPU.
 pub fn of(module: Module) -> Option<&'static Target> {
-    let triple = module.triple();
-    TARGETS.iter().copied().find(|target| target.triples.iter().any(|prefix| triple.starts_with(prefix)))
+    TARGETS.iter().copied().find(|target| target.serves(module))
 }

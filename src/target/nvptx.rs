@@ -2,11 +2,13 @@
 
 use super::builtins::{self, AXES, Query, Read};
 use super::gpu::{Gpu, WARP};
+use super::limits::Resource::*;
+use super::limits::{KIB, Profile, UNLIMITED};
+use super::opencl::KERNEL_BODY;
 use super::primitives::{Features, LaunchVariable, Primitives};
 use super::{AddressSpaces, Target};
 use crate::llvm::{
-    Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Opcode, Place, Result,
-    Value,
+    Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Place, Result, Value,
 };
 
 pub const TARGET: Target = Target {
@@ -14,10 +16,31 @@ pub const TARGET: Target = Target {
     triples: &["nvptx"],
     pipeline: "kerf-nvptx",
     kernel_convention: CallingConvention::PTX_KERNEL,
-    spaces: AddressSpaces { private: 0, global: 1, constant: 4, local: 3, generic: 0 },
+    spaces: AddressSpaces { private: 0, global: 1, constant: 4, local: 3, generic: 0, region: None },
+    size_bits: &[("nvptx", 32), ("nvptx64", 64)],
+    profile: PROFILE,
+    primitives: Some(|features| Box::new(Nvptx(features))),
     gpu: Some(&GPU),
     read: read_register,
+    recognize,
     barrier: Builder::nvptx_barrier,
+    is_barrier,
+};
+
+/// A kernel can have more than 48 KiB of shared memory only by sizing it at launch.
+const PROFILE: Profile = Profile {
+    name: "nvptx",
+    shares_constant_bank: true,
+    limits: &[
+        (LocalBytes, 48 * KIB),
+        (ConstantBytes, 64 * KIB),
+        (ArgumentBytes, 4 * KIB),
+        (ReadImages, 256),
+        (WriteImages, 16),
+        (Samplers, 32),
+        (GroupSize, 1024),
+    ],
+    ..UNLIMITED
 };
 
 const GPU: Gpu = Gpu {
@@ -43,7 +66,6 @@ fn cannot_exchange(function: Function) -> Option<String> {
     (version < 60).then(|| "warp shuffles need PTX 6.0 or later; add --cuda-feature=+ptx78".to_owned())
 }
 
-const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 const REGISTER: &str = "llvm.nvvm.read.ptx.sreg.";
 const AXIS_REGISTERS: &[(Query, &str)] =
     &[(Query::LocalId, "tid"), (Query::GroupId, "ctaid"), (Query::LocalSize, "ntid"), (Query::NumGroups, "nctaid")];
@@ -77,7 +99,7 @@ fn read_register(builder: &Builder, query: Query, dimension: usize) -> Value {
     builder.intrinsic(&register(query, dimension).expect("a query that has a register"), &[], &[])
 }
 
-pub(super) fn recognize(value: Value) -> Option<Read> {
+fn recognize(value: Value) -> Option<Read> {
     let scalar = || query_in(SCALAR_REGISTERS, value.as_call()?.callee()?.name().strip_prefix(REGISTER)?);
     builtins::axis_intrinsic(value, REGISTER, AXIS_REGISTERS)
         .or_else(|| scalar().map(Read::scalar))
@@ -85,8 +107,7 @@ pub(super) fn recognize(value: Value) -> Option<Read> {
 }
 
 fn recognize_load(value: Value) -> Option<Read> {
-    let load = value.as_inst().filter(|inst| inst.is(Opcode::Load))?;
-    let (base, offset) = load.operand(0).strip_constant_offset(load.function().module().data_layout());
+    let (base, offset) = builtins::loaded_place(value)?;
     match (query_in(VARIABLES, &base.as_global()?.name())?, value.ty().int_bits()?, offset) {
         (Query::WorkDim, 32, 0) => Some(Read::scalar(Query::WorkDim)),
         (query, 64, 0 | 8 | 16) if query != Query::WorkDim => Some(Read::along(query, offset as usize / 8)),
@@ -94,13 +115,13 @@ fn recognize_load(value: Value) -> Option<Read> {
     }
 }
 
-pub(super) fn is_barrier(call: Call) -> bool {
+fn is_barrier(call: Call) -> bool {
     let takes_all = call.is_intrinsic("llvm.nvvm.barrier.cta.sync.aligned.all");
     (takes_all && call.args()[0].is_constant()) || call.callee().is_some_and(|f| f.name() == "llvm.nvvm.barrier0")
 }
 
 /// The hardware launches only uniform grids, so the host cuts a non-uniform range into regions.
-pub struct Nvptx(pub Features);
+struct Nvptx(Features);
 
 impl Nvptx {
     fn variable_name(&self, query: Query) -> Option<&'static str> {

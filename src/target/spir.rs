@@ -1,18 +1,39 @@
 //! SPIR and SPIR-V, as clang emits them for OpenCL: ids and barriers are calls of OpenCL's own functions.
 
 use super::builtins::{self, Query};
+use super::limits::Resource::*;
+use super::limits::{KIB, Profile, UNLIMITED};
 use super::{AddressSpaces, Target};
-use crate::llvm::{Builder, Call, CallingConvention, Function, Linkage, Module, Type, Value};
+use crate::llvm::{Builder, Call, CallingConvention, Function, Module, Type, Value};
 
 pub const TARGET: Target = Target {
     name: "spir",
     triples: &["spir"],
     pipeline: "kerf-fuse",
     kernel_convention: CallingConvention::SPIR_KERNEL,
-    spaces: AddressSpaces { private: 0, global: 1, constant: 2, local: 3, generic: 4 },
+    spaces: AddressSpaces { private: 0, global: 1, constant: 2, local: 3, generic: 4, region: None },
+    size_bits: &[("spir", 32), ("spir64", 64), ("spirv32", 32), ("spirv64", 64)],
+    profile: PROFILE,
+    primitives: None,
     gpu: None,
     read,
+    recognize: |value| builtins::recognize_call(value).or_else(|| super::clspv::recognize(value)),
     barrier,
+    is_barrier,
+};
+
+/// The least that OpenCL 1.2's full profile lets a device offer.
+const PROFILE: Profile = Profile {
+    name: "spir",
+    limits: &[
+        (LocalBytes, 32 * KIB),
+        (ConstantBytes, 64 * KIB),
+        (ArgumentBytes, KIB),
+        (ReadImages, 128),
+        (WriteImages, 8),
+        (Samplers, 16),
+    ],
+    ..UNLIMITED
 };
 
 pub const BARRIER: &str = "_Z7barrierj";
@@ -34,7 +55,7 @@ pub fn barrier(builder: &Builder) {
     builder.call(function, &[builder.i32(LOCAL_AND_GLOBAL)]);
 }
 
-pub(super) fn is_barrier(call: Call) -> bool {
+fn is_barrier(call: Call) -> bool {
     call.callee().is_some_and(|callee| builtins::is_standard(callee) && BARRIERS.contains(&callee.name().as_str()))
 }
 

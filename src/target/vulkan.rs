@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::builtins::Query;
 use super::primitives::{Features, Primitives};
-use crate::llvm::{Builder, Call, Effects, Function, Linkage, Module, Result, Type, TypeKind, Value};
+use crate::llvm::{Builder, Call, Effects, Function, Module, Result, Type, TypeKind, Value};
 
 /// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid
 /// SPIR-V even of some nested `if`s.

@@ -15,10 +15,9 @@ mod fields;
 pub use counters::Counters;
 pub use fields::Field;
 
-use crate::kernel::element::Reduction;
 use super::effects::{Effects, Place};
 use super::origin::{Escape, Origins, Root};
-use crate::kernel::element::{Element, Kernel, Memory, SpecialValues, Specials};
+use crate::kernel::element::{Element, Kernel, Memory, Reduction, SpecialValues, Specials};
 use crate::llvm::{Attributed, Builder, Call, Function, Linkage, Optimizer, Scratch, Type, Value};
 
 /// Instructions copied into one function before kerf stops inlining.
@@ -84,9 +83,7 @@ pub fn is_pinned(reduction: &Reduction, cell: Cell, optimizer: &Optimizer) -> bo
     helpers.chain([cell.function]).any(|function| {
         let origins = Origins::of(function);
         let kept = origins.escapes().iter().filter(|(_, escape)| matches!(escape, Escape::Stored | Escape::Other));
-        origins
-            .roots(kept.map(|(edge, _)| edge.value()))
-            .contains(&Root::Argument(function.param(0)))
+        origins.roots(kept.map(|(edge, _)| edge.value())).contains(&Root::Argument(function.param(0)))
     })
 }
 

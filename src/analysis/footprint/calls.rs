@@ -3,7 +3,7 @@
 
 use crate::analysis::origin::{AccessKind, Escape, Role};
 use crate::llvm::{Attributed, Call, Function, Opcode};
-use crate::target;
+use crate::target::{self, opencl};
 
 #[derive(Default)]
 pub struct Behavior {
@@ -104,6 +104,5 @@ pub fn library_name(callee: Function) -> Option<String> {
     if callee.is_intrinsic() || ["__nv_", "__nvvm_", "__ocml_"].iter().any(|prefix| symbol.starts_with(prefix)) {
         return Some(symbol);
     }
-    let is_opencl = module.triple().starts_with("spir") || module.has_named_metadata("opencl.ocl.version");
-    (is_opencl && symbol.starts_with("_Z") && !callee.is_defined()).then(|| callee.source_name())
+    (symbol.starts_with("_Z") && !callee.is_defined() && opencl::is_language_of(module)).then(|| callee.source_name())
 }

@@ -2,15 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexSet;
-
-use crate::llvm::graph::reach;
-use crate::llvm::Shape;
 use crate::analysis::origin::{Usage, Usages};
 use crate::kernel::grid::amdil::Image;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject};
 use crate::kernel::promotion::Promotion;
-use crate::llvm::{Attribute, Function, Opcode, Result, Value};
+use crate::llvm::graph::reach;
+use crate::llvm::{Attribute, Function, Opcode, Result, Shape, Value};
 
 pub struct ArgumentLayout {
     pub argument: Argument,

@@ -4,9 +4,8 @@ use indexmap::IndexSet;
 
 use super::Placement;
 use super::packing::Packing;
-use crate::llvm::{Shape, round_up};
 use crate::kernel::grid::{GridKernel, Space, amdil};
-use crate::llvm::{Global, TypeKind};
+use crate::llvm::{Global, Shape, TypeKind, round_up};
 use crate::target::limits::Scheme;
 
 #[derive(Clone, Copy)]

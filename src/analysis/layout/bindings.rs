@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::constants::{Constants, SOFTWARE, Slot};
-use crate::llvm::round_up;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Space};
-use crate::llvm::Global;
+use crate::llvm::{Global, round_up};
 use crate::target::limits::{Banks, Scheme};
 
 #[derive(Clone)]

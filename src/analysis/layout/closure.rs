@@ -145,7 +145,7 @@ mod tests {
             let mut closure = Closure::new(Edges(edges.clone()));
             for root in 0..size {
                 let expected = reach([root], |node| edges[node].clone());
- let found = closure.facts([root]);
+                let found = closure.facts([root]);
                 assert_eq!(found.len(), expected.len());
                 assert!(found.iter().all(|fact| expected.contains(fact)));
             }

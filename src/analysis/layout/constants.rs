@@ -7,14 +7,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::llvm::graph::reach;
 use super::Placement;
 use super::library::reads_strings_at_compile_time;
 use super::packing::Packing;
-use crate::llvm::{Shape, round_up};
 use super::reach::{AddressTakers, Reach, is_named};
 use crate::kernel::grid::{Space, amdil};
-use crate::llvm::{Function, Global, Linkage, Module, Opcode, Value};
+use crate::llvm::graph::reach;
+use crate::llvm::{Function, Global, Linkage, Module, Opcode, Shape, Value, round_up};
 use crate::target::limits::{self, Banks, Scheme};
 
 /// The number of the one buffer that software emulates.

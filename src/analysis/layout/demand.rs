@@ -2,14 +2,11 @@
 
 use std::cmp::Reverse;
 
-use indexmap::IndexSet;
-
-use crate::llvm::graph::reach;
-use crate::llvm::Value;
 use super::bindings::Source;
 use super::{Arena, KernelLayout, Layout, Placement};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, volume};
-use crate::llvm::{Error, Function, Global, Location, Result};
+use crate::llvm::graph::reach;
+use crate::llvm::{Error, Function, Global, Location, Result, Value};
 use crate::target::limits::Resource;
 
 /// How many contributors an error names.
@@ -136,7 +133,11 @@ fn describe_variable(variable: Global, bytes: u64) -> String {
 /// Line tables alone, which is all that optimised CUDA gets, say nothing of variables.
 fn first_use(variable: Global) -> Option<Location> {
     let parts = reach([variable.value()], Value::constant_users);
-    parts.into_iter().flat_map(Value::users).filter_map(|user| user.as_inst()?.location()).min_by_key(|place| (place.line, place.column))
+    parts
+        .into_iter()
+        .flat_map(Value::users)
+        .filter_map(|user| user.as_inst()?.location())
+        .min_by_key(|place| (place.line, place.column))
 }
 
 fn largest<T>(mut shares: Vec<(T, u64)>, describe: impl Fn(T, u64) -> String) -> Vec<String> {

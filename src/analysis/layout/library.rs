@@ -1,21 +1,20 @@
 //! What is known of the functions that a module declares and the device's library defines.
 
-use super::opencl_names::is_builtin;
 use crate::analysis::origin::Usage;
 use crate::llvm::{Call, Function, Module, Value};
+use crate::target::opencl;
 
 const READS: Usage = Usage { read: true, written: false, atomic: false, escapes: false };
 const WRITES: Usage = Usage { read: false, written: true, ..READS };
 
 #[derive(Clone, Copy)]
 pub struct Library {
-    /// Only then does a mangled name such as `select`'s belong to the library.
     is_opencl: bool,
 }
 
 impl Library {
     pub fn of(module: Module) -> Library {
-        Library { is_opencl: module.has_named_metadata("opencl.ocl.version") || module.triple().starts_with("spir") }
+        Library { is_opencl: opencl::is_language_of(module) }
     }
 
     /// Whether the body that will run may be the user's, and in another module.
@@ -25,7 +24,7 @@ impl Library {
         }
         let name = function.name();
         let is_reserved =
-            name.starts_with("__") && !name.starts_with("__clang_ocl_kern_imp_") && !name.starts_with("__OpenCL");
+            name.starts_with("__") && !name.starts_with(opencl::KERNEL_BODY) && !name.starts_with("__OpenCL");
         let is_library = self.builtin(function).is_some() || is_printf(&name) || name == "malloc" || name == "free";
         function.is_defined() || !(is_reserved || is_library || name.starts_with("kerf."))
     }
@@ -33,10 +32,8 @@ impl Library {
     /// The name of the OpenCL builtin that `function` declares, and its mangled parameters.
     fn builtin(self, function: Function) -> Option<(String, String)> {
         let symbol = (self.is_opencl && !function.is_defined()).then(|| function.name())?;
-        let rest = symbol.strip_prefix("_Z")?;
-        let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-        let (name, parameters) = rest.split_at_checked(length.parse().ok()?)?;
-        is_builtin(name).then(|| (name.to_owned(), parameters.to_owned()))
+        let (name, parameters) = opencl::demangle(&symbol)?;
+        opencl::is_builtin(name).then(|| (name.to_owned(), parameters.to_owned()))
     }
 
     /// What a builtin does through one of its pointer arguments. clang declares these with no attributes that say so.

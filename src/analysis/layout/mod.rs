@@ -11,7 +11,7 @@ mod closure;
 mod constants;
 mod demand;
 mod library;
-mod opencl_names;
+
 mod packing;
 pub mod reach;
 
@@ -23,7 +23,6 @@ pub use arrays::{Arena, Array};
 pub use bindings::{Binding, Bindings, Source};
 pub use constants::{Constants, SOFTWARE, Slot, placement_of};
 pub use library::Library;
-
 
 use super::origin::Usages;
 use crate::kernel::grid::amdil::{self, Image};

@@ -7,8 +7,6 @@ use crate::llvm::{Shape, optimized_offsets};
 /// Up to this many objects, every order is considered.
 const SEARCHED: usize = 10;
 
-
-
 pub struct Packing {
     /// In the order of the shapes.
     pub offsets: Vec<u64>,

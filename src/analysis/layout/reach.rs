@@ -1,13 +1,13 @@
 //! What a kernel reaches: through calls, constant expressions, aliases and the initialisers of variables.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use crate::llvm::graph::reach;
-use crate::analysis::reachability::symbolic_operands;
 use super::closure::{Closure, Expansion, Graph};
 use super::library::Library;
 use crate::analysis::origin::{Access, AccessKind, Extent, Role};
+use crate::analysis::reachability::symbolic_operands;
 use crate::kernel::grid::{GridKernel, Space};
+use crate::llvm::graph::reach;
 use crate::llvm::{Attribute, Attributed, Call, DataLayout, Function, Global, Inst, Module, Place, TypeKind, Value};
 
 #[derive(Default)]

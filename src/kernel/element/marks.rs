@@ -34,8 +34,6 @@ enum Field {
 
 const FIELD_COUNT: usize = Field::Outconverter as usize + 1;
 
-
-
 #[derive(Clone)]
 pub struct Mark {
     pub(super) global: Global,

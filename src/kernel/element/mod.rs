@@ -13,8 +13,6 @@ pub use passing::{Element, Passing, SECOND_HALF, SECOND_HALF_ATTRIBUTE, Size};
 pub use script::{Script, Signature};
 pub use symbolic::Symbolic;
 
-
-
 use indexmap::IndexSet;
 
 use super::journal;
@@ -68,8 +66,6 @@ pub enum Combiner {
     /// A fused reduction uses that of its last stage, which is still wanted.
     Borrowed,
 }
-
-
 
 /// Which of the special parameters a kernel declares.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

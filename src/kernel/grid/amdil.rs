@@ -15,6 +15,7 @@ use indexmap::IndexSet;
 use super::amdil_sizes::{size_in_features, tagged_size};
 use super::{ImageAccess, Space};
 use crate::llvm::{Error, Function, Global, Linkage, Module, Result, TypeKind, Value};
+use crate::target::opencl::KERNEL_BODY;
 
 const KERNELS: &str = "llvm.global.annotations";
 const IMAGES: &str = "llvm.image.annotations.";
@@ -132,7 +133,7 @@ pub fn default_size(function: Function) -> Result<[u32; 3]> {
 fn has_kernel_name(function: Function) -> bool {
     let name = function.name();
     // Neither clang's body function of a kernel so named nor an internal copy of it is a second kernel.
-    let is_body = function.is_local() || name.starts_with("__clang_ocl_kern_imp_");
+    let is_body = function.is_local() || name.starts_with(KERNEL_BODY);
     name.contains("__OpenCL") && name.contains("_kernel") && !is_body
 }
 

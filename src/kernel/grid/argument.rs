@@ -11,6 +11,14 @@ use crate::target;
 /// The attribute of an integer parameter that stands for a `local` pointer, as an offset into dynamic local memory.
 pub const LOCAL_OFFSET: &str = "kerf.local-offset";
 
+/// The attribute of a parameter whose `noalias` the optimiser must not see.
+pub const HIDDEN_RESTRICT: &str = "kerf.restrict";
+
+/// Whether the source declared it `restrict`.
+pub fn is_restrict(param: Param) -> bool {
+    ["noalias", HIDDEN_RESTRICT].iter().any(|name| param.attribute(name).is_some())
+}
+
 #[derive(Clone, Debug)]
 pub struct Argument {
     pub param: Param,
@@ -87,7 +95,7 @@ impl Space {
             spaces if number == spaces.global => Global,
             spaces if number == spaces.constant => Constant,
             spaces if number == spaces.local => Local,
-            _ if number == 2 && target.name == target::amdgpu::TARGET.name => Region,
+            spaces if Some(number) == spaces.region => Region,
             _ => Generic,
         }
     }

@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Argument, ArgumentKind, GridKernel, ImageAccess, LOCAL_OFFSET, Space, volume};
-use crate::llvm::{CallingConvention, Error, Function, Metadata, Module, Param, Result};
-
-const KERNEL_CONVENTIONS: [CallingConvention; 3] =
-    [CallingConvention::SPIR_KERNEL, CallingConvention::PTX_KERNEL, CallingConvention::AMDGPU_KERNEL];
+use crate::llvm::{Error, Function, Metadata, Module, Param, Result};
+use crate::target::TARGETS;
 
 pub struct Reader {
     nvvm: HashMap<(Function, String), u64>,
@@ -19,7 +17,8 @@ impl Reader {
 
     pub fn is_kernel(&self, function: Function) -> bool {
         let is_marked = || self.nvvm.get(&(function, "kernel".into())) == Some(&1);
-        function.is_defined() && (KERNEL_CONVENTIONS.contains(&function.calling_convention()) || is_marked())
+        let has_convention = TARGETS.iter().any(|target| target.kernel_convention == function.calling_convention());
+        function.is_defined() && (has_convention || is_marked())
     }
 
     /// A size that is malformed counts as absent, which promises nothing.

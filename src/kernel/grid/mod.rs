@@ -6,7 +6,7 @@ mod argument;
 mod clang;
 pub mod section;
 
-pub use argument::{Argument, ArgumentKind, ImageAccess, LOCAL_OFFSET, Space};
+pub use argument::{Argument, ArgumentKind, HIDDEN_RESTRICT, ImageAccess, LOCAL_OFFSET, Space, is_restrict};
 pub use section::{Section, Subject};
 
 use crate::llvm::{Function, Module, Result};

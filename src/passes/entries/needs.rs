@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::kernel::element::name_in_source;
 use crate::analysis::reachability::Mentions;
-use crate::kernel::element::{Kernel, Model};
+use crate::kernel::element::{Kernel, Model, name_in_source};
 use crate::llvm::{Error, Global, Result, Value};
 use crate::target::gpu::Gpu;
 
@@ -33,7 +32,8 @@ impl Needs {
         }) else {
             return Ok(());
         };
-        let chain: Vec<_> = mentions.chain_to(value).into_iter().filter_map(|it| name_in_source(it.as_symbol()?)).collect();
+        let chain: Vec<_> =
+            mentions.chain_to(value).into_iter().filter_map(|it| name_in_source(it.as_symbol()?)).collect();
         let error = Error::new(format!("by way of {}, {problem}", chain.join(" -> ")));
         let instruction = culprit.as_inst().or(mentions.first_user(value).and_then(Value::as_inst));
         Err(error

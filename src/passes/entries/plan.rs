@@ -10,9 +10,8 @@ use super::walk::Tiling;
 use crate::analysis::cell::{self, Cell, Purpose};
 use crate::analysis::reachability::with_callees;
 use crate::kernel::element::{Element, Kernel, Model, Size};
-use crate::llvm::Shape;
 use crate::kernel::launch::{Argument, Launch};
-use crate::llvm::{Error, Result, Scratch, Symbol};
+use crate::llvm::{Error, Result, Scratch, Shape, Symbol};
 use crate::target::gpu::Gpu;
 use crate::target::{self, Target};
 
@@ -83,9 +82,8 @@ fn check_name(kernel: &Kernel, model: &Model, is_first: bool) -> Result<()> {
         return Err(kernel.error("an entry point's name takes only ASCII letters, digits and '_'; rename it"));
     }
     let own = || with_callees(kernel.functions());
-    let can_move = |symbol: Symbol| {
-        symbol.is_local() || symbol.as_function().is_some_and(|function| own().contains(&function))
-    };
+    let can_move =
+        |symbol: Symbol| symbol.is_local() || symbol.as_function().is_some_and(|function| own().contains(&function));
     if !is_first || !model.module.symbol(name).is_none_or(can_move) {
         return Err(kernel.error("its entry point's name is taken; rename one of the two"));
     }

@@ -11,10 +11,9 @@ use super::frame::{BLOCK, Frame};
 use super::plan::Entry;
 use crate::analysis::cell::Cell;
 use crate::kernel::element::SpecialValues;
-use crate::llvm::Shape;
 use crate::kernel::launch::Argument;
-use crate::llvm::{Builder, IntPredicate, Value};
-use crate::passes::tile::{self, Copies, Tile, WIDEST_ACCESS};
+use crate::llvm::{Builder, IntPredicate, Shape, Value};
+use crate::passes::common::tile::{self, Copies, Tile, WIDEST_ACCESS};
 
 /// Of one array. A tile lives in registers.
 const MAX_TILE_BYTES: u64 = 64;

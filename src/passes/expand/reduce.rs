@@ -59,7 +59,7 @@ pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
                 Form::Lanes { step, .. } => (step.0, "lanes"),
                 Form::Copies => (tuned.cell.function, "copies"),
             };
-            
+
             tuning::inline_templates(function, &Vec::from_iter(kernel.combiner_thunk().into_iter().chain([template])));
             tuning::report_tuned(kernel, function, &format!("accumulates in {} {form}", tuned.width()));
         }

@@ -1,9 +1,8 @@
 //! Builds a fused element kernel. It takes its inputs as the first stage does, and yields as the last does.
 
-use crate::kernel::element::fused_body;
 use super::chain::{Chain, Link};
 use crate::kernel::element::{
-    Kernel, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic,
+    Kernel, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic, fused_body,
 };
 use crate::kernel::journal;
 use crate::llvm::{Attributed, Builder, Function, Place, Remark, Value};
@@ -32,8 +31,7 @@ fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
     let params: Vec<_> = borrowed.iter().map(|param| param.ty()).chain(specials.types(context)).collect();
     let result = if last.output().is_some() { last.function.return_type() } else { context.void() };
 
-    let symbol =
-        if is_marked_plan { fused_body(name) } else { Symbolic::Named(name.to_owned()) };
+    let symbol = if is_marked_plan { fused_body(name) } else { Symbolic::Named(name.to_owned()) };
     let function = symbol.define(result.function(&params), first.function);
     function.set_calling_convention(first.function.calling_convention());
     for (index, param) in borrowed.iter().enumerate() {

@@ -32,7 +32,7 @@ use crate::kernel::element::Model;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Result};
 use chain::Chain;
-pub use grid::Fusion;
+
 pub use other_files::wait_for_link;
 use sources::Sources;
 

@@ -17,15 +17,15 @@
 
 mod apply;
 mod data;
-mod file;
+
 mod report;
 mod table;
 
 use std::io::{self, Write};
 
-pub use file::write_atomically;
 pub use report::Report;
 
+use super::common::file::write_atomically;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::analysis::layout::{Layout, Placement, Settings};
 use crate::llvm::host::{Changed, Session};
@@ -36,12 +36,16 @@ const fn limit(resource: Resource, help: &'static str) -> OptionSpec {
     OptionSpec { name: resource.option(), takes: Takes::Number, help }
 }
 
+fn profile_names() -> Vec<&'static str> {
+    Profile::all().map(|profile| profile.name).collect()
+}
+
 /// The first three are about what to do, and the rest about the device.
 const OPTIONS: &[OptionSpec] = &[
     OptionSpec { name: "json", takes: Takes::Text("FILE"), help: "Write the report" },
     OptionSpec { name: "data", takes: Takes::Text("FILE"), help: "Write the constant buffers as AMDIL's data section" },
     OptionSpec { name: "apply", takes: Takes::Nothing, help: "Move arrays and constants to where the report says" },
-    OptionSpec { name: "profile", takes: Takes::OneOf(&Profile::NAMES), help: "Default: that of the triple" },
+    OptionSpec { name: "profile", takes: Takes::RowOf(profile_names), help: "Default: that of the triple" },
     OptionSpec { name: "constant-buffers", takes: Takes::Number, help: "Hardware constant buffers, under amdil" },
     limit(Resource::LocalBytes, "Limit on a kernel's local arrays"),
     limit(Resource::RegionBytes, "Limit on a kernel's region arrays"),

@@ -6,13 +6,13 @@ use std::path::Path;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
-use super::write_atomically;
 use crate::analysis::layout::{
     Arena, ArgumentLayout, Binding, Constants, KernelLayout, Layout, Placement, Slot, Source, placement_of,
 };
 use crate::kernel::grid::section::{self, Entry};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
 use crate::llvm::{Function, Result};
+use crate::passes::common::file::write_atomically;
 use crate::target::limits::{Limits, Resource};
 
 /// Goes up when a key is removed or changes its meaning, and not when one is added.

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::library;
-use super::offsets::Twins;
 use super::plan::{Plan, Site};
 use super::signature::Hidden;
 use crate::analysis::origin::{Origins, Root};
-use crate::llvm::{Builder, Effects, Function, Inst, IntPredicate, Linkage, Module, Opcode, Type, TypeKind, Value};
+use crate::llvm::{Builder, Effects, Function, Inst, IntPredicate, Module, Opcode, Type, TypeKind, Value};
+use crate::passes::common::twins::Twins;
 
 /// Intel's encoding: bits 16 to 20 hold the kind plus one, and a writable buffer is kind 1. The low bits hold the slot.
 const FIRST_SLOT_SPACE: u32 = 2 << 16;

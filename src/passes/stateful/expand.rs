@@ -8,10 +8,9 @@ use super::buffers::Buffers;
 use crate::analysis::origin::{Extent, Origins};
 use crate::kernel::grid::Space;
 use crate::kernel::promotion::Mode;
-use crate::llvm::{Builder, Call, Context, Function, IntPredicate, Opcode, Type, Value};
+use crate::llvm::{Builder, Function, IntPredicate, Opcode, Type, Value};
+use crate::passes::common::transfer::{Piece, Transfer};
 
-/// The widest access, in bytes.
-const WIDE: u64 = 16;
 /// Up to this many bytes are moved without a loop.
 const STRAIGHT_LINE: u64 = 256;
 
@@ -26,110 +25,45 @@ pub fn memory_intrinsics(draft: Function, buffers: &Buffers, mode: Mode) {
     });
     let calls: IndexSet<_> = wanted.filter_map(|access| access.inst.as_call()).collect();
     // Backwards, so that splitting a block never moves an instruction twice.
-    calls.into_iter().rev().for_each(|call| Transfer(call).expand());
+    calls.into_iter().rev().for_each(|call| expand(Transfer(call)));
 }
 
 fn is_short(length: Value) -> bool {
     length.as_u64().is_some_and(|bytes| bytes <= STRAIGHT_LINE)
 }
 
-/// A call of one of the three intrinsics: `(to, from or byte, length, volatile)`.
-#[derive(Clone, Copy)]
-struct Transfer(Call);
-
-/// `bytes` bytes at the offset `at`, which is a multiple of `bytes`.
-#[derive(Clone, Copy)]
-struct Piece {
-    at: Value,
-    bytes: u64,
+fn expand(transfer: Transfer) {
+    let call = transfer.0;
+    match transfer.length().as_u64().filter(|_| is_short(transfer.length())) {
+        Some(bytes) => transfer.straight(&Builder::before(call.inst()), 0..bytes, Piece::WIDEST),
+        None if transfer.may_overlap() => call.insert_blocks(|builder| overlapping(builder, transfer)),
+        None => call.insert_blocks(|builder| forwards(builder, transfer)),
+    }
+    call.erase();
 }
 
-impl Transfer {
-    fn expand(self) {
-        let length = self.0.operand(2);
-        match length.as_u64().filter(|_| is_short(length)) {
-            Some(bytes) => self.straight(&Builder::before(self.0.inst()), 0, bytes),
-            None if self.0.is_intrinsic("llvm.memmove") => self.0.insert_blocks(|builder| self.overlapping(builder)),
-            None => self.0.insert_blocks(|builder| self.forwards(builder)),
-        }
-        self.0.erase();
-    }
-
-    /// Reads everything before it writes, as `memmove` needs.
-    fn straight(self, builder: &Builder, mut from: u64, to: u64) {
-        let mut pieces = Vec::new();
-        while from < to {
-            let piece = Piece { at: builder.i64(from), bytes: WIDE.min(1 << (to - from).ilog2()) };
-            pieces.push((piece, self.read(builder, piece)));
-            from += piece.bytes;
-        }
-        pieces.into_iter().for_each(|(piece, value)| self.write(builder, piece, value));
-    }
-
-    fn forwards(self, builder: &Builder) {
-        let length = self.length(builder);
-        let whole = builder.and(length, builder.i64(!(WIDE - 1)));
-        builder.for_step("wide", builder.i64(0), whole, builder.i64(WIDE), |at| self.copy(builder, at, WIDE));
-        match (whole.as_u64(), length.as_u64()) {
-            (Some(from), Some(to)) => self.straight(builder, from, to),
-            _ => drop(builder.for_range("rest", whole, length, |at| self.copy(builder, at, 1))),
-        }
-    }
-
-    fn overlapping(self, builder: &Builder) {
-        let Some([to, from]) = comparable(builder, self.0.operand(0), self.0.operand(1)) else {
-            return self.forwards(builder);
-        };
-        let backwards = || {
-            let length = self.length(builder);
-            let last = builder.sub(length, builder.i64(1));
-            builder.for_range("back", builder.i64(0), length, |done| self.copy(builder, builder.sub(last, done), 1));
-        };
-        builder.if_else("move", builder.icmp(IntPredicate::ULE, to, from), || self.forwards(builder), backwards);
-    }
-
-    fn length(self, builder: &Builder) -> Value {
-        builder.zext_or_trunc(self.0.operand(2), builder.context().i64())
-    }
-
-    fn copy(self, builder: &Builder, at: Value, bytes: u64) {
-        let piece = Piece { at, bytes };
-        self.write(builder, piece, self.read(builder, piece));
-    }
-
-    fn read(self, builder: &Builder, piece: Piece) -> Value {
-        let ty = piece_type(builder.context(), piece.bytes);
-        if !self.0.operand(1).ty().is_pointer() {
-            return repeat_byte(builder, self.0.operand(1), ty);
-        }
-        let (address, align) = self.address(builder, 1, piece);
-        let value = builder.load(ty, address, align);
-        value.as_inst().inspect(|load| load.set_volatile(self.0.is_volatile()));
-        value
-    }
-
-    fn write(self, builder: &Builder, piece: Piece, value: Value) {
-        let (address, align) = self.address(builder, 0, piece);
-        builder.store(value, address, align).set_volatile(self.0.is_volatile());
-    }
-
-    fn address(self, builder: &Builder, operand: usize, piece: Piece) -> (Value, u64) {
-        let (start, align) = (self.0.operand(operand), self.0.argument_align(operand));
-        if piece.at.is_zero() {
-            return (start, align);
-        }
-        (builder.gep_inbounds(builder.context().i8(), start, &[piece.at]), align.min(piece.bytes))
+fn forwards(builder: &Builder, transfer: Transfer) {
+    let length = builder.zext_or_trunc(transfer.length(), builder.context().i64());
+    let whole = builder.and(length, builder.i64(!(Piece::WIDEST - 1)));
+    let copy = |bytes| move |at| transfer.copy(builder, Piece::at(at, bytes));
+    builder.for_step("wide", builder.i64(0), whole, builder.i64(Piece::WIDEST), copy(Piece::WIDEST));
+    match (whole.as_u64(), length.as_u64()) {
+        (Some(from), Some(to)) => transfer.straight(builder, from..to, Piece::WIDEST),
+        _ => drop(builder.for_range("rest", whole, length, copy(1))),
     }
 }
 
-fn piece_type(context: Context, bytes: u64) -> Type {
-    if bytes > 4 { context.i32().vector(bytes as u32 / 4) } else { context.int(bytes as u32 * 8) }
-}
-
-fn repeat_byte(builder: &Builder, byte: Value, ty: Type) -> Value {
-    let word = builder.mul(builder.zext_or_trunc(byte, ty.scalar()), ty.scalar().const_int(0x0101_0101));
-    let insert = |vector, lane| builder.insert_element(vector, word, builder.i32(lane));
-    ty.lanes().map_or(word, |lanes| (0..lanes).fold(ty.poison(), insert))
+fn overlapping(builder: &Builder, transfer: Transfer) {
+    let Some([to, from]) = transfer.from().and_then(|from| comparable(builder, transfer.to(), from)) else {
+        return forwards(builder, transfer);
+    };
+    let backwards = || {
+        let length = builder.zext_or_trunc(transfer.length(), builder.context().i64());
+        let last = builder.sub(length, builder.i64(1));
+        let copy = |done| transfer.copy(builder, Piece::at(builder.sub(last, done), 1));
+        builder.for_range("back", builder.i64(0), length, copy);
+    };
+    builder.if_else("move", builder.icmp(IntPredicate::ULE, to, from), || forwards(builder, transfer), backwards);
 }
 
 /// Both pointers in one address space; `None` if their spaces are disjoint.

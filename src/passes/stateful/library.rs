@@ -8,8 +8,8 @@ use super::buffers::Buffers;
 use super::settings::Settings;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
 use crate::analysis::reachability::with_callees;
-use crate::llvm::{Attributed, Builder, Call, Function, Inst, Linkage, Module, Opcode, Place, Result, Value};
-use crate::passes::vulkan::{builtins, sync};
+use crate::llvm::{Attributed, Builder, Call, Function, Inst, Module, Opcode, Place, Result, Value};
+use crate::passes::common::{atomics, builtins};
 use crate::target;
 
 /// For each declared builtin that kerf can implement, a function that does.
@@ -21,7 +21,7 @@ pub struct Library {
 impl Library {
     /// Other targets link their own library before this pass, and a stock SPIR consumer has no use for kerf's.
     pub fn for_kernels(module: Module, kernels: &[Buffers], settings: &Settings) -> Result<Library> {
-        let is_spir = target::of(module).is_none_or(|target| target.name == target::spir::TARGET.name);
+        let is_spir = target::of(module).is_none_or(|target| target == &target::spir::TARGET);
         let is_active = is_spir && !settings.mode.is_stock();
         let takes_pointer = |function: &Function| function.param_types().iter().any(|ty| ty.is_pointer());
         let reached = with_callees(kernels.iter().filter(|_| is_active).map(|buffers| buffers.kernel));
@@ -48,8 +48,7 @@ impl Library {
         let (copies, others): (Vec<_>, Vec<_>) = calls.partition(|&(_, callee)| is_group_copy(callee));
         let mut chosen: Vec<_> =
             others.into_iter().filter(|(call, _)| call.args().into_iter().any(on_buffer)).collect();
-        let is_hidden =
-            |callee: Function| callee.is_defined() && with_callees([callee]).into_iter().any(is_group_copy);
+        let is_hidden = |callee: Function| callee.is_defined() && with_callees([callee]).into_iter().any(is_group_copy);
         if copies.iter().all(|(_, callee)| self.bodies.contains_key(callee))
             && (copies.is_empty() || !draft.callees().any(is_hidden))
         {
@@ -61,7 +60,7 @@ impl Library {
                 call.set_callee(body);
                 bodies.insert(body);
             } else {
-                sync::lower_atomic(call);
+                atomics::lower(call);
             }
         }
         draft.inline_calls(usize::MAX, |_, callee| bodies.contains(&callee));

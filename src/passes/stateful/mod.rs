@@ -25,7 +25,7 @@ mod hoist;
 mod judge;
 mod library;
 pub mod marks;
-pub mod offsets;
+
 mod pin;
 mod plan;
 mod prepare;

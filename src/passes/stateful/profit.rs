@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::offsets::Twins;
 use super::plan::Site;
 use super::refusal::Refusal;
 use super::settings::Settings;
 use crate::analysis::origin::{AccessKind, Extent, Origins, Root};
 use crate::llvm::{Builder, Facts, Function, Inst, Value};
+use crate::passes::common::twins::Twins;
 
 /// An earlier promoted access in the same block, a constant number of bytes away.
 ///

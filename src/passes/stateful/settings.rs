@@ -3,7 +3,7 @@
 use crate::kernel::promotion::Mode;
 use crate::llvm::{Error, Module, Result};
 use crate::passes::{OptionSpec, Options, Takes};
-use crate::target;
+use crate::target::{self, amdgpu};
 
 pub const OPTIONS: &[OptionSpec] = &[
     OptionSpec {
@@ -59,9 +59,8 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(options: &Options, module: Module) -> Result<Settings> {
-        let device = target::of(module).map(|target| target.name);
-        let is_amdgpu = device == Some(target::amdgpu::TARGET.name);
-        let is_stock = is_amdgpu || device == Some(target::nvptx::TARGET.name);
+        let is_amdgpu = amdgpu::TARGET.serves(module);
+        let is_stock = target::of(module).is_some_and(|device| device.gpu.is_some());
         let mode = match options.text("mode") {
             Some("bindful") => Mode::Bindful,
             Some("bindless") => Mode::Bindless,

@@ -1,11 +1,11 @@
 //! Rewrites accesses into the two forms that stock back ends compile well: `mode=offset32` and `mode=amdgpu`.
 
 use super::buffers::Buffers;
-use super::offsets::Twins;
 use super::plan::{Plan, Site};
 use super::raw;
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Function, Opcode, Type, Value};
+use crate::passes::common::twins::Twins;
 
 /// Narrows the index arithmetic, and removes the 64-bit addresses.
 pub const CLEAN_UP: &str = "adce,early-cse,instcombine<no-verify-fixpoint>,adce";

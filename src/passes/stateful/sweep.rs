@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::kernel::grid::GridKernel;
-use crate::llvm::{Call, Module, Symbol};
+use crate::llvm::{Module, Symbol};
 
 pub struct Sweeper {
     module: Module,

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::buffers::Buffers;
 use crate::analysis::origin::{Access, Escape, Origins, Root};
 use crate::llvm::{Function, Inst, Opcode, Use};
-use crate::passes::vulkan::pointer_arrays::{self, Choice};
+use crate::passes::common::pointer_arrays::{self, Choice};
 
 /// Beyond this, the selects would cost more than a stateless access does.
 const MOST_ENTRIES: u64 = 16;
@@ -31,9 +31,8 @@ pub fn open(draft: Function, buffers: &Buffers) -> bool {
 /// Whether a buffer's address is stored, and some access goes through a pointer that was loaded.
 pub fn may_hide_buffers(draft: Function, buffers: &Buffers) -> bool {
     let origins = Origins::of(draft);
-    let stores_buffer = |&(edge, escape): &(Use, Escape)| {
-        matches!(escape, Escape::Stored) && buffers.is_behind(&origins, edge.value())
-    };
+    let stores_buffer =
+        |&(edge, escape): &(Use, Escape)| matches!(escape, Escape::Stored) && buffers.is_behind(&origins, edge.value());
     let addresses = origins.accesses().iter().map(|access| access.address);
     origins.escapes().iter().any(stores_buffer)
         && origins.roots(addresses).iter().any(|root| root.value().is(Opcode::Load))

@@ -22,11 +22,10 @@ use indexmap::IndexSet;
 
 use super::{bits, copies, each_kernel, refuse};
 use crate::analysis::origin::{Escape, Origins, Root, Step};
-use crate::kernel::grid::{GridKernel, Space};
+use crate::kernel::grid::{GridKernel, Space, is_restrict};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Param, Result, Value};
-use crate::passes::restrict;
-use crate::passes::stateful::offsets::Twins;
+use crate::passes::common::twins::Twins;
 use crate::target::vulkan::Operation;
 
 /// Intrinsics that only inform the optimiser. A trap is always followed by `unreachable`, which becomes a return.
@@ -112,7 +111,7 @@ const FROM_INTEGER: &str = "a pointer made from an integer is not supported; add
 fn check_comparison(origins: &Origins, comparison: Inst) -> Result<()> {
     let shareable = |index| {
         let param = as_buffer(origins.root(comparison.operand(index))?)?;
-        (!restrict::is_declared(param)).then(|| param.index())
+        (!is_restrict(param)).then(|| param.index())
     };
     match (shareable(0), shareable(1)) {
         (Some(left), Some(right)) if left != right => refuse(

@@ -5,11 +5,12 @@
 //!
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
-use super::{each_kernel, pointer_arrays, round_trips, supported, sync};
+use super::{barriers, each_kernel, round_trips, supported};
 use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, Optimizer, Place, Result};
+use crate::passes::common::{atomics, pointer_arrays};
 use crate::passes::{Action, Definition, Options, Phase};
 
 pub const PASS: Definition = Definition {
@@ -41,7 +42,8 @@ fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     if pointer_arrays::unroll_accesses(function) {
         optimizer.run_on(function, SIMPLIFY);
     }
-    if sync::lower(function) {
+    barriers::lower(function);
+    if function.calls().filter(|&call| atomics::lower(call)).count() > 0 {
         // The expected value of a compare-exchange was passed by address.
         optimizer.run_on(function, "sroa<modify-cfg>,instsimplify");
     }

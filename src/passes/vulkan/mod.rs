@@ -11,21 +11,21 @@
 mod addresses;
 mod allow_list;
 pub mod arguments;
+mod barriers;
 mod bits;
-pub mod builtins;
+
 mod constructs;
 mod copies;
 pub mod emit;
 pub mod inline;
 pub mod legalize;
 pub mod memory;
-pub mod pointer_arrays;
+
 pub mod prepare;
 pub mod report;
 mod round_trips;
 pub mod structure;
 mod supported;
-pub mod sync;
 
 pub use addresses::promote;
 
@@ -69,15 +69,4 @@ fn in_kernel(error: Error, kernel: Function) -> Error {
 
 fn refuse<T>(culprit: Value, reason: impl Into<String>) -> Result<T> {
     Err(Error::new(reason).at(culprit))
-}
-
-/// Splits an Itanium-mangled function into its name and the text of its parameters.
-fn demangle(symbol: &str) -> Option<(&str, &str)> {
-    source_name(symbol.strip_prefix("_Z")?)
-}
-
-/// Splits off a name that is preceded by its length.
-fn source_name(text: &str) -> Option<(&str, &str)> {
-    let (length, rest) = text.split_at(text.find(|character: char| !character.is_ascii_digit())?);
-    rest.split_at_checked(length.parse().ok()?)
 }

@@ -5,18 +5,16 @@
 
 use std::collections::HashSet;
 
-use super::{builtins, pending};
+use super::pending;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Result};
+use crate::passes::common::builtins;
+use crate::passes::work_items::{GLOBAL_OFFSET, NON_UNIFORM};
 use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes, restrict};
 
 pub const KERNELS: OptionSpec =
     OptionSpec { name: "kernels", takes: Takes::Text("a+b"), help: "Compile only these kernels" };
-pub const GLOBAL_OFFSET: OptionSpec =
-    OptionSpec { name: "global-offset", takes: Takes::Nothing, help: "The host may pass a global offset" };
-pub const NON_UNIFORM: OptionSpec =
-    OptionSpec { name: "non-uniform", takes: Takes::Nothing, help: "Work-groups need not divide the global size" };
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-prepare",

@@ -3,11 +3,11 @@
 //! LLVM's `structurizecfg` makes that out of anything, at the price of extra blocks and flags, so a kernel that is
 //! structured already is spared it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use crate::llvm::graph::{post_order, reach};
 use super::{LOWERED, constructs, each_kernel};
 use crate::kernel::grid::GridKernel;
+use crate::llvm::graph::{post_order, reach};
 use crate::llvm::{Block, Builder, Function, Opcode, Optimizer, Remark, Result};
 use crate::passes::{Action, Definition, Phase};
 

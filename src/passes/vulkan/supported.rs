@@ -1,9 +1,10 @@
 //! Refuses, in the user's terms, the parts of OpenCL that a flattened kernel still uses and that have no lowering.
 
-use crate::llvm::graph::post_order;
-use super::{demangle, refuse};
+use super::refuse;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
+use crate::llvm::graph::post_order;
 use crate::llvm::{Call, Function, Result};
+use crate::target::opencl::demangle;
 use crate::target::vulkan::Operation;
 
 const WAY_OUT: &str = "remove it, or name the other kernels with kernels=a+b";

@@ -12,10 +12,8 @@
 //! Refuses: another target than NVPTX, and a kernel that is also called as a function.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-local-arguments -S kernel.ll
 
-use serde::Serialize;
-
-use super::HostContract;
 use crate::kernel::grid::{GridKernel, LOCAL_OFFSET, Section, Subject};
+use crate::kernel::work_items::LocalOffset;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attribute, Attributed, Builder, Error, Function, Global, Linkage, Module, Place, Result, Type};
 use crate::passes::{Action, Definition, Options, Phase};
@@ -33,21 +31,11 @@ const LOCAL: u32 = nvptx::TARGET.spaces.local;
 /// That of `long16`, OpenCL's most demanding type. A user's type can ask for more.
 const ALIGNMENT: u64 = 128;
 
-#[derive(Serialize)]
-struct LocalOffset {
-    local_offset: bool,
-}
-
-impl Section for LocalOffset {
-    const KEY: &str = HostContract::KEY;
-    const VERSION: u32 = HostContract::VERSION;
-}
-
 fn run(session: &Session, _: &Options) -> Result<Changed> {
     let kernels = GridKernel::all(session.module).map(|kernel| kernel.function);
     let kernels: Vec<_> = kernels.filter(|kernel| kernel.param_types().into_iter().any(is_local)).collect();
     if let Some(kernel) = kernels.first()
-        && target::of(session.module).is_some_and(|target| target.name != nvptx::TARGET.name)
+        && target::of(session.module).is_some_and(|target| target != &nvptx::TARGET)
     {
         let (name, triple) = (kernel.name(), session.module.triple());
         let message = format!("'{triple}' passes the local pointers of kernel '{name}' itself; compile for nvptx64");

@@ -24,15 +24,14 @@ mod plan;
 mod sites;
 mod versions;
 
-use serde::Serialize;
-
-use super::fuse::Fusion;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{GridKernel, Section, Subject};
+use crate::kernel::work_items::HostContract;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Remark, Result};
 use crate::target::primitives::{Features, Primitives};
-use crate::target::{self, Target, amdgpu, nvptx, spir, vulkan};
+use crate::target::{self, MakePrimitives, TARGETS, Target, spir, vulkan};
 pub use local_arguments::LOCAL_ARGUMENTS;
 use plan::Plan;
 
@@ -43,10 +42,17 @@ pub const PASS: Definition = Definition {
     action: Action::Pass(Phase::Early, run),
 };
 
+pub const GLOBAL_OFFSET: OptionSpec =
+    OptionSpec { name: "global-offset", takes: Takes::Nothing, help: "The host may pass a global offset" };
+pub const NON_UNIFORM: OptionSpec =
+    OptionSpec { name: "non-uniform", takes: Takes::Nothing, help: "Work-groups need not divide the global size" };
+pub const NO_WORK_DIM: OptionSpec =
+    OptionSpec { name: "no-work-dim", takes: Takes::Nothing, help: "get_work_dim() is always 3" };
+
 const OPTIONS: &[OptionSpec] = &[
     OptionSpec {
         name: "target",
-        takes: Takes::OneOf(&["clspv", "vulkan", "nvptx", "amdgpu"]),
+        takes: Takes::RowOf(form_names),
         help: "Where the values come from; by default the triple decides",
     },
     OptionSpec {
@@ -54,14 +60,14 @@ const OPTIONS: &[OptionSpec] = &[
         takes: Takes::Nothing,
         help: "Replace the definitions that clang linked in from a library such as libclc",
     },
-    OptionSpec { name: "global-offset", takes: Takes::Nothing, help: "The host may pass a global offset" },
+    GLOBAL_OFFSET,
     OptionSpec {
         name: "global-offset-push-constant",
         takes: Takes::Nothing,
         help: "The same, and in clspv's form it is a push constant",
     },
-    OptionSpec { name: "non-uniform", takes: Takes::Nothing, help: "Work-groups need not divide the global size" },
-    OptionSpec { name: "no-work-dim", takes: Takes::Nothing, help: "get_work_dim() is always 3" },
+    NON_UNIFORM,
+    NO_WORK_DIM,
 ];
 
 /// The options that describe the host, which a pipeline leaves to its user.
@@ -71,16 +77,22 @@ pub const LAUNCH_OPTIONS: &[OptionSpec] = OPTIONS.split_at(2).1;
 struct Form {
     name: &'static str,
     device: &'static Target,
-    primitives: fn(Features) -> Box<dyn Primitives>,
+    primitives: MakePrimitives,
 }
 
 /// The first form of each device is its default.
-const FORMS: &[Form] = &[
-    Form { name: "clspv", device: &spir::TARGET, primitives: |features| Box::new(clspv::Clspv(features)) },
-    Form { name: "vulkan", device: &spir::TARGET, primitives: |features| Box::new(vulkan::Vulkan(features)) },
-    Form { name: "nvptx", device: &nvptx::TARGET, primitives: |features| Box::new(nvptx::Nvptx(features)) },
-    Form { name: "amdgpu", device: &amdgpu::TARGET, primitives: |features| Box::new(amdgpu::Amdgpu(features)) },
-];
+fn forms() -> impl Iterator<Item = Form> {
+    let for_spir = [
+        Form { name: "clspv", device: &spir::TARGET, primitives: |features| Box::new(clspv::Clspv(features)) },
+        Form { name: "vulkan", device: &spir::TARGET, primitives: |features| Box::new(vulkan::Vulkan(features)) },
+    ];
+    let own = |&device: &&'static Target| Some(Form { name: device.name, device, primitives: device.primitives? });
+    for_spir.into_iter().chain(TARGETS.iter().filter_map(own))
+}
+
+fn form_names() -> Vec<&'static str> {
+    forms().map(|form| form.name).collect()
+}
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let (module, features) = (session.module, features(options));
@@ -104,39 +116,25 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     Ok(Changed::from(changed))
 }
 
-/// What the layout report tells a host about launching a kernel: docs/schema/work_items.json.
-#[derive(Serialize)]
-struct HostContract {
-    target: &'static str,
-    global_offset: bool,
-    non_uniform: bool,
-    launch_variables: Vec<&'static str>,
-}
-
-impl Section for HostContract {
-    const KEY: &str = "work_items";
-    const VERSION: u32 = 1;
-}
-
 fn features(options: &Options) -> Features {
     let offset_in_push_constants = options.has("global-offset-push-constant");
     Features {
-        global_offset: offset_in_push_constants || options.has("global-offset"),
+        global_offset: offset_in_push_constants || options.has(GLOBAL_OFFSET.name),
         offset_in_push_constants,
-        non_uniform: options.has("non-uniform"),
-        work_dim: !options.has("no-work-dim"),
+        non_uniform: options.has(NON_UNIFORM.name),
+        work_dim: !options.has(NO_WORK_DIM.name),
     }
 }
 
 /// SPIR is portable and a CPU has no ids of its own, so modules for those may take any form.
-fn choose_form(module: Module, requested: Option<&str>) -> Result<&'static Form> {
-    let (triple, device) = (module.triple(), target::of(module).map(|device| device.name));
-    let is_wanted = |form: &&Form| requested.map_or(device == Some(form.device.name), |name| name == form.name);
-    let Some(form) = FORMS.iter().find(is_wanted) else {
-        let choices = FORMS.iter().map(|form| form.name).collect::<Vec<_>>().join("|");
+fn choose_form(module: Module, requested: Option<&str>) -> Result<Form> {
+    let (triple, device) = (module.triple(), target::of(module));
+    let Some(form) = forms().find(|form| requested.map_or(device == Some(form.device), |name| name == form.name))
+    else {
+        let choices = form_names().join("|");
         return Err(Error::new(format!("unknown target '{triple}'; choose one with target={choices}")));
     };
-    if device.is_some_and(|device| device != form.device.name && device != spir::TARGET.name) {
+    if device.is_some_and(|device| device != form.device && device != &spir::TARGET) {
         let name = form.name;
         return Err(Error::new(format!("target={name} does not fit the triple '{triple}'; compile for {name}")));
     }

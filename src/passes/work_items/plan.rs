@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::llvm::graph::reach;
 use super::formulas::Formulas;
 use super::sites::{self, Replaced};
-use super::versions::{self, Versions};
+use super::versions::Versions;
 use crate::kernel::grid::GridKernel;
+use crate::llvm::graph::reach;
 use crate::llvm::{Builder, Function, Module, Result};
 use crate::target::builtins::{Builtin, Dimension, Query, Read};
 use crate::target::primitives::{Features, Primitives};

@@ -11,11 +11,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
-use crate::llvm::graph::reach;
 use super::sites::Replaced;
 use crate::kernel::grid::GridKernel;
+use crate::llvm::graph::reach;
 use crate::llvm::{Function, Module};
 
 pub type GroupSize = [u32; 3];

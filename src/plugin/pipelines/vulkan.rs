@@ -1,7 +1,7 @@
 //! From OpenCL C kernels to Vulkan shaders.
 
 use crate::passes::vulkan::{arguments, emit, inline, legalize, memory, prepare, report, structure};
-use crate::passes::{Action, Definition, OptionSpec, Options, Takes, fuse, stateful, work_items};
+use crate::passes::{Action, Definition, Options, fuse, stateful, work_items};
 
 pub const VULKAN: Definition = Definition {
     name: "kerf-vulkan",
@@ -9,9 +9,9 @@ pub const VULKAN: Definition = Definition {
     options: &[
         emit::OUT,
         prepare::KERNELS,
-        prepare::GLOBAL_OFFSET,
-        prepare::NON_UNIFORM,
-        OptionSpec { name: "no-work-dim", takes: Takes::Nothing, help: "get_work_dim() is always 3" },
+        work_items::GLOBAL_OFFSET,
+        work_items::NON_UNIFORM,
+        work_items::NO_WORK_DIM,
         memory::BYTE_STORAGE,
         memory::SHORT_STORAGE,
         emit::SUBNORMALS,

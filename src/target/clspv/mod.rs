@@ -2,7 +2,7 @@
 
 pub mod push_constants;
 
-use super::builtins::{Query, Read};
+use super::builtins::{Query, Read, loaded_place};
 use super::primitives::LaunchVariable;
 use crate::llvm::{Context, Linkage, Opcode, Type, Value};
 
@@ -61,9 +61,8 @@ impl Variable {
 pub(super) fn recognize(value: Value) -> Option<Read> {
     let is_lane = value.is(Opcode::ExtractElement);
     let (source, lane) = if is_lane { (value.operand(0), value.operand(1).as_u64()?) } else { (value, 0) };
-    let load = source.as_inst().filter(|inst| inst.is(Opcode::Load) && value.ty().int_bits() == Some(32))?;
-    let (base, offset) = load.operand(0).strip_constant_offset(load.function().module().data_layout());
-    let (global, offset) = (base.as_global()?, u64::try_from(offset).ok()?.checked_add(lane.checked_mul(4)?)?);
+    let (base, offset) = loaded_place(source).filter(|_| value.ty().int_bits() == Some(32))?;
+    let (global, offset) = (base.as_global()?, offset.checked_add(lane.checked_mul(4)?)?);
     let name = global.name();
     let (query, lanes, offset) = match VARIABLES.iter().find(|variable| variable.name == name) {
         Some(variable) => (variable.query, variable.lanes, offset),

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use crate::llvm::graph::reach;
 use super::poly::Term;
 use super::{Atom, Interval, Poly};
+use crate::llvm::graph::reach;
 
 /// The launch contract: fewer than 2^31 work-items.
 pub const MAX_ITEMS: i128 = i32::MAX as i128;

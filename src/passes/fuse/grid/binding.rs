@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::report::Fusion;
 use crate::analysis::footprint::algebra::Groups;
+use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject, volume};
 use crate::kernel::grid_plan::{Operand, Plan, StageCall};
 use crate::llvm::{Error, Module, Result, Type, TypeKind, Value};
-use crate::target::limits::{Profile, Resource};
+use crate::target::limits::Resource;
 use crate::target::{self, Target};
 
 /// A module's kernels, by each name that a plan may use: the symbol, or the C++ name with or without namespaces and
@@ -117,7 +117,7 @@ impl<'a> Binding<'a> {
     }
 
     pub fn groups(&self) -> Groups {
-        let at_most = Profile::named(self.target.name).and_then(|device| device.limits().get(Resource::GroupSize));
+        let at_most = self.target.profile.limits().get(Resource::GroupSize);
         Groups { required: self.required_group_size, at_most }
     }
 

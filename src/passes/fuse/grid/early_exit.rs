@@ -4,17 +4,16 @@
 
 use std::collections::HashSet;
 
-use crate::llvm::graph::reach;
-use crate::target::gpu;
 use super::hazards::Hazards;
 use super::loops::Merge;
 use super::signature::is_opencl;
 use super::stage::Stages;
 use crate::analysis::footprint::Footprint;
 use crate::analysis::footprint::algebra::Id;
+use crate::llvm::graph::reach;
 use crate::llvm::{Block, Error, Inst, IntPredicate, Opcode, Result};
 use crate::target::builtins::{Query, Read};
-use crate::target::is_barrier;
+use crate::target::{gpu, is_barrier};
 
 const WARP: u64 = gpu::WARP as u64;
 /// Besides the sizes.
@@ -72,7 +71,9 @@ fn tells_warp(stages: &Stages, footprint: &Footprint, inst: Inst) -> bool {
 /// A branch at which some threads may head for one of `waits`, and others for none.
 fn parting(footprint: &Footprint, waits: &[Inst], is_uniform: impl Fn(Inst) -> bool) -> Option<Inst> {
     let before = reach(waits.iter().map(|wait| wait.block()), Block::predecessors);
- if before.is_empty() { return None; }
+    if before.is_empty() {
+        return None;
+    }
     let varying = varying(footprint, is_uniform);
     let parts_ways = |last: &Inst| {
         let waiting = last.block().successors().filter(|next| before.contains(next)).count();

@@ -7,16 +7,15 @@
 //!
 //! Each loop keeps its own counters and exits, so the bounds need not be equal, and a sum may be carried along.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use indexmap::IndexSet;
 
-use crate::llvm::graph::reach;
 use super::hazards::{Dependence, Hazards};
 use super::stage::{Site, Stages};
 use super::temps::Cell;
 use crate::analysis::footprint::Sharing;
+use crate::llvm::graph::reach;
 use crate::llvm::{Block, Builder, Error, Function, IntPredicate, Metadata, Result, Value};
 
 /// Stages whose main loops become one.
@@ -39,7 +38,7 @@ pub struct Phases {
 impl Phases {
     pub fn of(function: Function, header: Option<Block>) -> Phases {
         let (flow, before) = (function.flow(), reach(header, Block::predecessors));
- let phase = |block| match flow.get(&block) {
+        let phase = |block| match flow.get(&block) {
             _ if header.is_none() => Phase::Prologue,
             Some(place) if place.outermost == header => Phase::Body,
             _ if before.contains(&block) => Phase::Prologue,

@@ -32,6 +32,7 @@ use std::collections::{BTreeSet, HashSet};
 use crate::analysis::footprint::Footprint;
 use crate::analysis::footprint::algebra::Atoms;
 use crate::analysis::layout::check_limits;
+use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{Section, Subject};
 use crate::kernel::grid_plan::{self, Plan};
 use crate::kernel::journal;
@@ -39,7 +40,7 @@ use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
 use crate::target;
 use binding::{Binding, Kernels};
 use hazards::Hazards;
-pub use report::Fusion;
+
 use stage::Stages;
 
 /// The plans for one module, each of which is known to work.
@@ -68,7 +69,7 @@ impl Plans {
         let fused = fuse_all(self.module, &self.plans).expect("plans that were rehearsed");
         for (plan, (kernel, fusion)) in self.plans.iter().zip(fused) {
             journal::record(self.module, &plan.to_string());
-            Remark::Applied("GridKernelsFused").emit(kernel.value(), &fusion.summary(&plan.name));
+            Remark::Applied("GridKernelsFused").emit(kernel.value(), &report::summary(&fusion, &plan.name));
         }
         let markers: Vec<_> = grid_plan::markers(self.module).collect();
         self.module.stop_keeping_alive(&markers.iter().map(|marker| **marker).collect::<Vec<_>>());
@@ -122,7 +123,7 @@ fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimiz
             return prove_and_join(binding, kernel, &Vec::from_iter(bounds), optimizer);
         }
     };
-    let fusion = Fusion::new(&stages, &proof.hazards, counts);
+    let fusion = report::describe(&stages, &proof.hazards, counts);
     signature::describe_buffers(kernel, &stages, &proof.hazards);
     rounding::keep(&stages, &proof.hazards);
     assemble::join(kernel, &stages, &proof, optimizer);

@@ -5,7 +5,8 @@ use super::hazards::Hazards;
 use super::stage::Stages;
 use crate::analysis::footprint::Object;
 use crate::analysis::origin::AccessKind;
-use crate::kernel::grid::{ArgumentKind, Subject, section};
+use crate::kernel::grid::{ArgumentKind, Section, Subject, section};
+use crate::kernel::work_items::HostContract;
 use crate::llvm::{
     Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Place, Result,
 };
@@ -19,7 +20,7 @@ const SIZE_SETTINGS: &[&str] = &["nvvm.reqntid", "nvvm.maxntid", "amdgpu-flat-wo
 const PASSING: &[&str] = &["byval", "byref", "align", "signext", "zeroext", "inreg", "noundef"];
 const ARGUMENT_LISTS: &[&str] = &["addr_space", "access_qual", "type", "base_type", "type_qual"];
 /// What `kerf-work-items` asks of the host, if it has run already.
-const WORK_ITEMS: &str = "work_items";
+const WORK_ITEMS: &str = HostContract::KEY;
 const SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
 
 pub fn declare(binding: &Binding) -> Result<Function> {
@@ -93,7 +94,7 @@ fn limit_group_size(kernel: Function, binding: &Binding) {
     let required = model.function.metadata("reqd_work_group_size");
     required.inspect(|&size| kernel.set_metadata("reqd_work_group_size", size));
     // Older versions of LLVM keep NVPTX's limits outside the function.
-    if binding.target.name == nvptx::TARGET.name && required.is_none() {
+    if binding.target == &nvptx::TARGET && required.is_none() {
         let exactly = model.required_group_size.map(|size| (BlockSize::Exactly, size));
         let at_most = || Some((BlockSize::AtMost, [model.max_group_size?.try_into().ok()?, 1, 1]));
         exactly.or_else(at_most).map(|(kind, size)| kernel.set_block_size(kind, size));

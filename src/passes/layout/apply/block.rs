@@ -1,7 +1,6 @@
 //! One variable that takes the place of several: an arena or a constant buffer.
 
-use crate::llvm::Shape;
-use crate::llvm::{Error, Global, Linkage, Result, Type, Value};
+use crate::llvm::{Error, Global, Linkage, Result, Shape, Type, Value};
 
 /// Marks a variable as made here, so that a second run leaves it alone.
 const MARK: &str = "kerf.block";

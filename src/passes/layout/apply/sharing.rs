@@ -9,10 +9,10 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::llvm::graph::reach;
 use crate::analysis::layout::KernelLayout;
 use crate::analysis::layout::reach::{AddressTakers, Reaches, callee_of, is_named, may_be_called_indirectly};
 use crate::kernel::grid::{GridKernel, section};
+use crate::llvm::graph::reach;
 use crate::llvm::{
     CallingConvention, Error, Function, Global, Linkage, Module, Result, Symbol, Value, substitute_constants,
 };

@@ -8,6 +8,7 @@ use super::objects::Objects;
 use crate::kernel::grid::{ArgumentKind, GridKernel, Section};
 use crate::llvm::Result;
 use crate::passes::vulkan::{arguments, prepare};
+use crate::passes::work_items;
 use crate::target::vulkan::{LaunchValue, Operation};
 
 /// What every Vulkan device has room for.
@@ -80,7 +81,7 @@ pub enum Place {
 impl Interface {
     /// The push constants hold the by-value arguments, if they fit, and then the launch values that are read.
     pub fn plan(kernel: &GridKernel, objects: &Objects) -> Result<Interface> {
-        let non_uniform = prepare::was_given(kernel.function, &prepare::NON_UNIFORM);
+        let non_uniform = prepare::was_given(kernel.function, &work_items::NON_UNIFORM);
         let operations: HashSet<_> = kernel.function.calls().filter_map(Operation::of).collect();
         let slots = arguments::slots(kernel)?;
         let argument_bytes = slots.last().map_or(0, |last| last.offset + last.size.next_multiple_of(4));
@@ -110,7 +111,7 @@ impl Interface {
             push_constant_bytes: if fits { argument_bytes } else { 0 },
             argument_buffer: (!fits).then_some(ArgumentBuffer { binding: bindings.start, bytes: argument_bytes }),
             non_uniform,
-            global_offset: prepare::was_given(kernel.function, &prepare::GLOBAL_OFFSET),
+            global_offset: prepare::was_given(kernel.function, &work_items::GLOBAL_OFFSET),
             args,
             launch_values: Vec::new(),
             fixed_group_size,

@@ -25,7 +25,7 @@ use super::{LOWERED, allow_list, in_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, Error, Result};
-use crate::passes::layout::write_atomically;
+use crate::passes::common::file::write_atomically;
 use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use interface::Interface;
 use objects::Objects;

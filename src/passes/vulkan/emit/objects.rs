@@ -2,9 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::kernel::grid::Space;
+use crate::kernel::grid::{Space, is_restrict};
 use crate::llvm::{Call, Function, Global, Result, Type, Value};
-use crate::passes::restrict;
 use crate::passes::vulkan::{bits, refuse};
 use crate::target::vulkan::{Operation, Reach};
 
@@ -97,7 +96,7 @@ impl Object {
             (.., Some((ty, count))) => Storage::Private { length: length(ty, count)? },
             _ => return refuse(access.value(), "this access names no argument, variable or stack slot"),
         };
-        let is_exclusive = space == Some(Space::Constant) || root.as_param().is_some_and(restrict::is_declared);
+        let is_exclusive = space == Some(Space::Constant) || root.as_param().is_some_and(is_restrict);
         Ok(Object {
             storage,
             element,

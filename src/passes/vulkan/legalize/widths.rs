@@ -8,9 +8,8 @@
 
 use std::collections::HashMap;
 
-use crate::llvm::Block;
 use crate::llvm::graph::post_order;
-use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Phi, Result, Type, Value};
+use crate::llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Phi, Result, Type, Value};
 use crate::passes::vulkan::bits::{Bits, low_bits, width};
 use crate::passes::vulkan::refuse;
 

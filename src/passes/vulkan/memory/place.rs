@@ -5,7 +5,7 @@ use rspirv::spirv::Op;
 use super::views::{Piece, Views, pieces};
 use crate::analysis::origin::{ByteOffset, Term};
 use crate::llvm::{Builder, Type, Value};
-use crate::passes::stateful::offsets::add_offset;
+use crate::passes::common::twins::add_offset;
 use crate::passes::vulkan::bits::{self, Bits};
 use crate::target::vulkan::Operation;
 

@@ -76,5 +76,3 @@ impl Views {
         (context.chunk(size), size)
     }
 }
-
-

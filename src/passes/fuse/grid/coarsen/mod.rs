@@ -23,7 +23,7 @@ use crate::analysis::footprint::{Coverage, Effects, Footprint, Object, Span, Tou
 use crate::analysis::origin::AccessKind;
 use crate::kernel::grid::ArgumentKind;
 use crate::llvm::{Builder, Error, Function, Inst, Opcode, Optimizer, Result, Type, Value};
-use crate::passes::tile::{self, Tile};
+use crate::passes::common::tile::{self, Tile};
 use crate::target::builtins::{Dimension, Query, Read};
 use crate::target::spir;
 use emit::{Emitter, Linear};
@@ -74,7 +74,7 @@ pub fn coarsen(kernel: Function, binding: &Binding, conditions: &mut Vec<String>
         builder.call(wide.function, &[arguments(builder.i32(lane)), slots].concat());
     };
     // SPIR-V's logical pointers have no address to test, and its drivers need no promise to merge accesses.
-    let tests_alignment = binding.target.name != spir::TARGET.name;
+    let tests_alignment = binding.target != &spir::TARGET;
     tile::run(builder, &tiles, factor, is_full, tests_alignment, run_wide, |lane| {
         builder.call(narrow.function, &arguments(lane));
     });

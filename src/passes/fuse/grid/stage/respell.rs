@@ -2,7 +2,8 @@
 
 use crate::analysis::footprint::{is_dispatch_data, library_name};
 use crate::llvm::{Builder, Call, Function, Inst, IntPredicate, Opcode, Phi, Type, Value};
-use crate::target::{self, amdgpu};
+use crate::passes::common::transfer::Transfer;
+use crate::target::amdgpu;
 
 /// The most pieces that a `memcpy` or `memset` is cut into.
 const MAX_PIECES: u64 = 64;
@@ -26,7 +27,7 @@ fn restore_cast(inst: Inst) -> Option<()> {
     let (source, spaces) = (bits.operand(0), amdgpu::TARGET.spaces);
     let is_cast = [source.ty(), inst.ty()].map(Type::address_space) == [Some(spaces.global), Some(spaces.generic)]
         && bits.ty().int_bits() == Some(64)
-        && target::of(inst.function().module())?.name == amdgpu::TARGET.name;
+        && amdgpu::TARGET.serves(inst.function().module());
     is_cast.then(|| inst.replace_with(Builder::before(inst).cast(Opcode::AddrSpaceCast, source, inst.ty())))
 }
 
@@ -130,22 +131,15 @@ fn expand_vector_access(call: Call) -> Option<()> {
 
 /// A small `memcpy`, `memmove` or `memset`, which is how clang assigns a struct, becomes loads and stores.
 fn expand_block_access(call: Call) -> Option<()> {
-    let length = (call.is_memory_intrinsic() && !call.is_volatile()).then(|| call.operand(2).as_u64())??;
-    let (to, from) = (call.operand(0), call.operand(1));
-    let is_copy = from.ty().is_pointer();
+    let transfer = (call.is_memory_intrinsic() && !call.is_volatile()).then_some(Transfer(call))?;
+    let length = transfer.length().as_u64()?;
     let is_private = |pointer: Value| pointer.underlying_objects().iter().all(|object| object.is(Opcode::Alloca));
-    let align = call.argument_align(0).min(if is_copy { call.argument_align(1) } else { u64::MAX });
-    let piece = align.min(16).min(1 << length.trailing_zeros().min(4));
-    if length / piece > MAX_PIECES || is_private(to) && (!is_copy || is_private(from)) || !(is_copy || from.is_zero()) {
+    let unit = transfer.unit(length.trailing_zeros());
+    let is_plain = transfer.from().is_some() || call.operand(1).is_zero();
+    if length / unit > MAX_PIECES || is_private(transfer.to()) && transfer.from().is_none_or(is_private) || !is_plain {
         return None;
     }
-    let (builder, context) = (Builder::before(call.inst()), call.context());
-    let ty: Type = if piece > 4 { context.i32().vector(piece as u32 / 4) } else { context.int(8 * piece as u32) };
-    let offsets = (0..length).step_by(piece as usize);
-    let fetch = |offset| if is_copy { builder.load(ty, builder.offset(from, offset), piece) } else { ty.zero() };
-    for (offset, value) in offsets.clone().zip(offsets.map(fetch).collect::<Vec<_>>()) {
-        builder.store(value, builder.offset(to, offset), piece);
-    }
+    transfer.straight(&Builder::before(call.inst()), 0..length, unit);
     call.erase();
     Some(())
 }

@@ -102,7 +102,6 @@ impl<'a> Twins<'a> {
     }
 
     fn builder_at(&self, pointer: Value) -> Builder {
-        
         let after_base = || self.known(pointer.operand(0)).as_inst().and_then(|base| base.next());
         pointer.as_inst().or_else(after_base).map_or_else(|| Builder::at_start(self.function), Builder::before)
     }

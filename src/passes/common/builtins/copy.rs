@@ -1,14 +1,11 @@
 //! Asynchronous copies, made synchronous: the work-items share out the elements, and waiting is a barrier.
 
-use crate::target::spir::{self, BARRIER};
 use super::signature::Signature;
-use crate::llvm::{Builder, CallingConvention, Function, Linkage, Module, Type, Value};
-
-
+use crate::llvm::{Builder, Function, Module, Type, Value};
+use crate::target::spir::{self, BARRIER};
 
 const LOCAL_ID: &str = "_Z12get_local_idj";
 const LOCAL_SIZE: &str = "_Z14get_local_sizej";
-
 
 pub enum GroupCopy {
     Start { element: Type },

@@ -1,51 +1,18 @@
-//! Replaces calls of OpenCL's barriers, fences and atomic functions. The atomics become LLVM's own instructions, which
-//! the layout and pointer origin understand. A call that does not fit its name is left for [`super::supported`].
+//! Replaces calls of OpenCL's atomic functions with LLVM's own instructions, which the layout and pointer origin
+//! understand. A call that does not fit its name is left as it is.
 
-use super::{demangle, source_name};
-use crate::llvm::{AtomicOrdering, AtomicRMWBinOp as Rmw, Builder, Call, Function, IntPredicate, Opcode, Type, Value};
+use crate::llvm::{AtomicOrdering, AtomicRMWBinOp as Rmw, Builder, Call, IntPredicate, Opcode, Type, Value};
+use crate::target::opencl::{demangle, split_identifier};
 use crate::target::spir;
-use crate::target::vulkan::{Operation, Reach};
 
-const BARRIERS: &[&str] = &["barrier", "work_group_barrier"];
-const FENCES: &[&str] = &["mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"];
-
-const CLK_GLOBAL_MEM_FENCE: u64 = 2;
 const MEMORY_ORDER_RELAXED: u64 = 0;
 
-/// Returns whether there was an atomic function.
-pub fn lower(function: Function) -> bool {
-    let mut had_atomics = false;
-    for call in function.calls().collect::<Vec<_>>() {
-        if let Some(operation) = barrier_or_fence(call) {
-            operation.emit(&Builder::before(call.inst()), call.ty(), &[]);
-            call.erase();
-        } else {
-            had_atomics |= lower_atomic(call);
-        }
-    }
-    had_atomics
-}
-
 /// Returns whether the call was of an atomic function, and so is gone.
-pub fn lower_atomic(call: Call) -> bool {
+pub fn lower(call: Call) -> bool {
     let Some(atomic) = Atomic::of(call) else { return false };
     atomic.build(&Builder::before(call.inst())).inspect(|&result| call.replace_uses_with(result));
     call.erase();
     true
-}
-
-fn builtin_symbol(call: Call) -> Option<String> {
-    call.callee().filter(|callee| !callee.is_defined()).map(|callee| callee.name())
-}
-
-fn barrier_or_fence(call: Call) -> Option<Operation> {
-    let operation = match demangle(&builtin_symbol(call)?)?.0 {
-        name if BARRIERS.contains(&name) => Operation::Barrier,
-        name if FENCES.contains(&name) => Operation::Fence,
-        _ => return None,
-    };
-    let is_local = call.args().first()?.as_u64().is_some_and(|flags| flags & CLK_GLOBAL_MEM_FENCE == 0);
-    call.ty().is_void().then(|| operation(if is_local { Reach::Local } else { Reach::All }))
 }
 
 enum Action {
@@ -74,7 +41,7 @@ struct Atomic {
 
 impl Atomic {
     fn of(call: Call) -> Option<Atomic> {
-        let symbol = builtin_symbol(call)?;
+        let symbol = call.callee().filter(|callee| !callee.is_defined())?.name();
         let (name, parameters) = demangle(&symbol)?;
         let name = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?;
         let (name, is_explicit) = name.strip_suffix("_explicit").map_or((name, false), |name| (name, true));
@@ -189,7 +156,7 @@ fn pointee_code(parameters: &str) -> Option<char> {
     loop {
         rest = rest.trim_start_matches(['r', 'V', 'K']);
         match rest.strip_prefix('U') {
-            Some(qualifier) => rest = source_name(qualifier)?.1,
+            Some(qualifier) => rest = split_identifier(qualifier)?.1,
             None => return rest.chars().next(),
         }
     }

@@ -5,9 +5,9 @@
 
 use std::collections::HashSet;
 
+use super::twins::add_offset;
 use crate::analysis::origin::{Access, ByteOffset, Origins};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
-use crate::passes::stateful::offsets::add_offset;
 
 /// Each access costs a `select` for each place that it may reach.
 const MAX_PLACES: u64 = 64;

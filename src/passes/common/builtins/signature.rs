@@ -1,6 +1,7 @@
 //! Reads a builtin's mangled name, which alone tells `int` from `uint`.
 
 use crate::llvm::{Context, Function, Type};
+use crate::target::opencl;
 
 /// A scalar type, as the Itanium ABI spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,9 +69,9 @@ impl Signature {
     }
 
     fn parse(symbol: &str) -> Option<Signature> {
-        let mut reader = Reader { rest: symbol.strip_prefix("_Z")?, substitutions: Vec::new() };
-        let name = reader.identifier()?.to_owned();
-        let mangled_params = reader.rest.to_owned();
+        let (name, rest) = opencl::demangle(symbol)?;
+        let (name, mangled_params) = (name.to_owned(), rest.to_owned());
+        let mut reader = Reader { rest, substitutions: Vec::new() };
         let mut params = Vec::new();
         while !reader.rest.is_empty() {
             params.push(reader.parameter()?);
@@ -97,9 +98,8 @@ impl<'a> Reader<'a> {
     }
 
     fn identifier(&mut self) -> Option<&'a str> {
-        let (length, identifier);
-        length = self.number()? as usize;
-        (identifier, self.rest) = self.rest.split_at_checked(length)?;
+        let identifier;
+        (identifier, self.rest) = opencl::split_identifier(self.rest)?;
         Some(identifier)
     }
 

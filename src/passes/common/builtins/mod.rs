@@ -27,7 +27,7 @@ use overload::Overload;
 use signature::Signature;
 use vectors::AcrossLanes;
 
-use crate::llvm::{Attributed, Builder, Function, Linkage, Module, Place, Result, Type, Value};
+use crate::llvm::{Attributed, Builder, Function, Linkage, Module, Place, Result};
 
 pub fn define(module: Module) -> Result<()> {
     let declarations: Vec<_> = module.functions().filter(|function| !function.is_defined()).collect();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: &str = "src/passes/vulkan/builtins/library";
+const SOURCES: &str = "src/passes/common/builtins/library";
 
 /// Vulkan's instructions for these are missing, or less accurate than OpenCL demands.
 const FROM_LIBCLC: &str = "acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt cos cosh cospi \

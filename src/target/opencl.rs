@@ -1,6 +1,26 @@
-//! The names of OpenCL C's builtins. Mangling does not tell them from a user's overloaded or C++ functions.
+//! What OpenCL C looks like in IR, on every target: its symbols, and the names of its builtins.
 
-use crate::target::builtins::BUILTINS;
+use super::builtins::BUILTINS;
+use crate::llvm::Module;
+
+/// clang makes a kernel a stub that calls its body, whose name has this prefix.
+pub const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
+
+/// Only in such a module does a mangled name such as `select`'s belong to the library.
+pub fn is_language_of(module: Module) -> bool {
+    module.has_named_metadata("opencl.ocl.version") || super::spir::TARGET.serves(module)
+}
+
+/// Splits an Itanium-mangled function into its name and the text of its parameters.
+pub fn demangle(symbol: &str) -> Option<(&str, &str)> {
+    split_identifier(symbol.strip_prefix("_Z")?)
+}
+
+/// Splits off a name that is preceded by its length.
+pub fn split_identifier(text: &str) -> Option<(&str, &str)> {
+    let (length, rest) = text.split_at(text.find(|character: char| !character.is_ascii_digit())?);
+    rest.split_at_checked(length.parse().ok()?)
+}
 
 const NAMES: &str = "\
     abs abs_diff acos acosh acospi add_sat all any asin asinh asinpi async_work_group_copy \
@@ -26,6 +46,7 @@ const ATOMIC_OPERATIONS: &str = "\
 
 const SCALARS: &str = "char double float half int long short uchar uint ulong ushort";
 
+/// Mangling does not tell a builtin from a user's overloaded or C++ function.
 pub fn is_builtin(name: &str) -> bool {
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
