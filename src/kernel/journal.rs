@@ -3,12 +3,24 @@
 //! The host's extension points fire again inside `default<O3>` and under LTO, with the same flags. A request found here
 //! is skipped rather than refused for reusing its own name.
 
-use crate::llvm::Module;
+use std::collections::HashSet;
+
+use crate::llvm::{Metadata, Module};
 
 const LIST: &str = "kerf.applied";
 
-pub fn contains(module: Module, request: &str) -> bool {
-    module.named_metadata(LIST).contains(&module.context().md_strings(&[request]))
+/// What earlier runs have recorded.
+pub struct Journal(HashSet<String>);
+
+impl Journal {
+    pub fn of(module: Module) -> Journal {
+        let request = |entry: Metadata| if let [only] = entry.as_tuple()?[..] { only.as_string() } else { None };
+        Journal(module.named_metadata(LIST).into_iter().filter_map(request).collect())
+    }
+
+    pub fn has(&self, request: &str) -> bool {
+        self.0.contains(request)
+    }
 }
 
 pub fn record(module: Module, request: &str) {

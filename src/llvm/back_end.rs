@@ -1,28 +1,49 @@
-//! Running a back end in a process of its own.
+//! Running a back end in a process of its own, so that the host survives its crashes.
 //!
-//! The SPIR-V back end keeps the labels of blocks in a static table, by the address of their function, and never clears
-//! it. A second module in one process can thus get ids that clash. A child process starts clean, and if the back end
-//! crashes the host does not.
+//! The SPIR-V back end also keeps the labels of blocks in a static table, by the address of their machine function, and
+//! never clears it. A second module in one process can thus get ids that clash. So the child frees no machine function.
 
-use super::Module;
+use super::OwnedModule;
 use super::sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
 use super::sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef};
-use super::text::{TextSink, fallible};
+use super::text::{TextSink, collect_text};
 
 unsafe extern "C" {
-    fn kerf_emit_object(module: LLVMModuleRef, object: &mut LLVMMemoryBufferRef, failure: TextSink) -> bool;
+    fn kerf_emit_objects(
+        modules: *const LLVMModuleRef,
+        count: usize,
+        objects: *mut LLVMMemoryBufferRef,
+        failure: TextSink,
+    ) -> usize;
 }
 
-impl Module {
-    /// What the back end for its triple makes of it, without optimisation.
-    pub fn emit_object(self) -> Result<Vec<u8>, String> {
-        let mut object = std::ptr::null_mut();
-        fallible(|failure| unsafe { kerf_emit_object(self.0, &mut object, failure) })?;
-        unsafe {
-            let bytes =
-                std::slice::from_raw_parts(LLVMGetBufferStart(object).cast(), LLVMGetBufferSize(object)).to_vec();
-            LLVMDisposeMemoryBuffer(object);
-            Ok(bytes)
+/// A fork takes time in proportion to the host's memory, so one for each kernel would be quadratic. A single child would
+/// hold the machine code of all kernels at once.
+const MOST_CHILDREN: usize = 8;
+
+/// What the back end for its triple makes of each module, without optimisation. The modules have one context. Nothing
+/// follows the first failure.
+pub fn emit_objects(modules: &[OwnedModule]) -> Vec<Result<Vec<u8>, String>> {
+    let mut results = Vec::new();
+    for batch in modules.chunks(modules.len().div_ceil(MOST_CHILDREN).max(1)) {
+        let raw: Vec<_> = batch.iter().map(|module| module.0.0).collect();
+        let (mut objects, mut made) = (vec![std::ptr::null_mut(); raw.len()], 0);
+        let failure = collect_text(|sink| {
+            made = unsafe { kerf_emit_objects(raw.as_ptr(), raw.len(), objects.as_mut_ptr(), sink) }
+        });
+        results.extend(objects[..made].iter().map(|&object| Ok(unsafe { take_bytes(object) })));
+        if made < raw.len() {
+            results.push(Err(failure));
+            break;
         }
+    }
+    results
+}
+
+unsafe fn take_bytes(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+    unsafe {
+        let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
+        LLVMDisposeMemoryBuffer(buffer);
+        bytes
     }
 }

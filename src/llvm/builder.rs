@@ -50,8 +50,7 @@ impl Builder {
     /// New instructions get the debug location of `inst`.
     pub fn before(inst: Inst) -> Builder {
         let builder = Builder::new(inst.context());
-        unsafe { LLVMPositionBuilderBefore(builder.raw(), inst.raw()) };
-        builder.locate(Some(inst));
+        builder.move_before(inst);
         builder
     }
 
@@ -70,6 +69,11 @@ impl Builder {
             Some(unsafe { LLVMDIBuilderCreateDebugLocation(self.context().0, 0, 0, scope, std::ptr::null_mut()) })
         };
         unsafe { LLVMSetCurrentDebugLocation2(self.raw(), own.or_else(artificial).unwrap_or(std::ptr::null_mut())) }
+    }
+
+    pub fn move_before(&self, inst: Inst) {
+        unsafe { LLVMPositionBuilderBefore(self.raw(), inst.raw()) };
+        self.locate(Some(inst));
     }
 
     pub fn move_to_end(&self, block: Block) {

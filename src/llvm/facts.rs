@@ -18,6 +18,7 @@ unsafe extern "C" {
     fn kerf_loop_depth(facts: Raw, block: LLVMBasicBlockRef) -> u32;
     fn kerf_is_divergent(facts: Raw, user: LLVMValueRef, operand: u32) -> bool;
     fn kerf_trailing_zeros(facts: Raw, value: LLVMValueRef, at: LLVMValueRef) -> u32;
+    fn kerf_rough_range(integer: LLVMValueRef, at: LLVMValueRef) -> RawRange;
     fn kerf_integer_range(facts: Raw, integer: LLVMValueRef, at: LLVMValueRef) -> RawRange;
     fn kerf_distance_range(
         facts: Raw,
@@ -64,6 +65,13 @@ impl Facts {
     pub fn range(&self, integer: Value, at: Inst) -> RangeInclusive<i64> {
         assert!(integer.ty().int_bits().is_some_and(|bits| bits <= 64));
         let RawRange(min, max) = unsafe { kerf_integer_range(self.0, integer.0, at.raw()) };
+        min..=max
+    }
+
+    /// Like [`Facts::range`], but by known bits alone, which takes no analysis.
+    pub fn rough_range(&self, integer: Value, at: Inst) -> RangeInclusive<i64> {
+        assert!(integer.ty().int_bits().is_some_and(|bits| bits <= 64));
+        let RawRange(min, max) = unsafe { kerf_rough_range(integer.0, at.raw()) };
         min..=max
     }
 

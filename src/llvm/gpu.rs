@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{Builder, Function, Module, Opcode, Value};
+use super::{Attributed, Builder, Function, Module, Opcode, Value};
 
 impl Module {
     /// The entries of `!nvvm.annotations`, by function and key. Since LLVM 21 those that describe kernels are calling
     /// conventions and attributes, and older files are upgraded as they are read.
     pub fn nvvm_annotations(self) -> HashMap<(Function, String), u64> {
         let mut entries = HashMap::new();
-        if cfg!(any(feature = "llvm19", feature = "llvm20")) {
+        if BEFORE_LLVM_21 {
             for fields in self.named_metadata("nvvm.annotations").into_iter().filter_map(|node| node.as_tuple()) {
                 let Some(function) = fields.first().and_then(|first| first.as_value()?.as_function()) else { continue };
                 let pairs = fields[1..].chunks_exact(2);
@@ -68,11 +68,22 @@ pub enum BlockSize {
     AtMost,
 }
 
+const DIRECTIVES: [&str; 2] = ["reqntid", "maxntid"];
+
+impl Module {
+    /// Leaves the kernels that have either directive alone, since PTX allows only one. Returns whether it added any.
+    pub fn set_block_sizes(self, kind: BlockSize, sizes: &[(Function, [u32; 3])]) -> bool {
+        let annotations = self.nvvm_annotations();
+        let is_annotated = |kernel| DIRECTIVES.iter().any(|it| annotations.contains_key(&(kernel, format!("{it}x"))));
+        let open = sizes.iter().filter(|(kernel, _)| !is_annotated(*kernel));
+        open.fold(false, |added, &(kernel, size)| kernel.set_block_size(kind, size) | added)
+    }
+}
+
 impl Function {
-    /// Leaves a kernel that has either directive alone, since PTX allows only one. Returns whether it added one.
+    /// [`Module::set_block_sizes`] for a kernel that kerf has just made, and that therefore has no annotations.
     pub fn set_block_size(self, kind: BlockSize, size: [u32; 3]) -> bool {
-        const DIRECTIVES: [&str; 2] = ["reqntid", "maxntid"];
-        if DIRECTIVES.iter().any(|directive| self.has_nvvm_directive(directive)) {
+        if !BEFORE_LLVM_21 && DIRECTIVES.iter().any(|directive| self.has(&format!("nvvm.{directive}"))) {
             return false;
         }
         let (directive, context) = (DIRECTIVES[kind as usize], self.context());
@@ -86,14 +97,5 @@ impl Function {
             self.set_setting(&format!("nvvm.{directive}"), &size.map(|size| size.to_string()).join(","));
         }
         true
-    }
-
-    fn has_nvvm_directive(self, directive: &str) -> bool {
-        if !BEFORE_LLVM_21 {
-            return self.setting(&format!("nvvm.{directive}")).is_some();
-        }
-        let (own, key) = (self.to_metadata(), self.context().md_string(&format!("{directive}x")));
-        let mut entries = self.module().named_metadata("nvvm.annotations").into_iter().filter_map(|e| e.as_tuple());
-        entries.any(|entry| entry.first() == Some(&own) && entry.contains(&key))
     }
 }

@@ -40,6 +40,7 @@ mod value;
 mod version;
 
 pub use attribute::{Attribute, Attributed, Place};
+pub use back_end::emit_objects;
 pub use block::Block;
 pub use builder::Builder;
 pub use clone::Scratch;

@@ -45,7 +45,7 @@ impl Rename {
     pub fn plan(model: &Model, name: &str, target: &str) -> Result<Option<Rename>> {
         let explain = |error: Error| error.context(format!("cannot export '{target}' as '{name}'"));
         let rename = Rename { name: name.to_owned(), target: find_invokable(model, target).map_err(explain)? };
-        if journal::contains(model.module, &rename.request()) {
+        if model.journal.has(&rename.request()) {
             return Ok(None);
         }
         model.check_name_is_free(name).map_err(explain)?;

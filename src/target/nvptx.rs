@@ -189,8 +189,8 @@ impl Primitives for Nvptx {
         Some([1024, 1024, 64][dimension])
     }
 
-    fn require_group_size(&self, kernel: Function, size: [u32; 3]) -> bool {
+    fn require_group_sizes(&self, module: Module, sizes: &[(Function, [u32; 3])]) -> bool {
         // The regions at the edge of a non-uniform range are launched with smaller blocks.
-        kernel.set_block_size(if self.0.non_uniform { BlockSize::AtMost } else { BlockSize::Exactly }, size)
+        module.set_block_sizes(if self.0.non_uniform { BlockSize::AtMost } else { BlockSize::Exactly }, sizes)
     }
 }

@@ -63,8 +63,8 @@ pub trait Primitives {
         function.call_sites().for_each(|call| call.remove_attribute(Place::Function, "memory"));
     }
 
-    /// Tells the back end a kernel's `reqd_work_group_size`. Returns whether it changed the module.
-    fn require_group_size(&self, _kernel: Function, _size: [u32; 3]) -> bool {
+    /// Tells the back end each kernel's `reqd_work_group_size`. Returns whether it changed the module.
+    fn require_group_sizes(&self, _module: Module, _sizes: &[(Function, [u32; 3])]) -> bool {
         false
     }
 }

@@ -18,6 +18,7 @@ SMALL_SIZES = {
     "instructions": 1000,
     "branches": 100,
     "GEP chain": 1000,
+    "pointer walk": 1000,
     "expression": 1000,
     "call chain": 300,
 }

@@ -44,6 +44,15 @@ def _gep_chain(size: int, ptr: str) -> Lines:
     yield _copy(ptr, f"%p{size}")
 
 
+def _walk(size: int, ptr: str) -> Lines:
+    """Reads through every link of a chain, whose strides are constant and variable in turn."""
+    yield f"%p0 = getelementptr inbounds i32, {ptr} %in, i64 %id\n%sum0 = add i32 0, 0"
+    for n in range(size // 3):
+        yield f"%p{n + 1} = getelementptr inbounds i32, {ptr} %p{n}, i64 {'%id' if n % 2 else 1}"
+        yield f"%v{n} = load i32, {ptr} %p{n + 1}\n%sum{n + 1} = xor i32 %sum{n}, %v{n}"
+    yield f"%to = getelementptr inbounds i32, {ptr} %out, i64 %id\nstore i32 %sum{size // 3}, {ptr} %to"
+
+
 def _expression(size: int, ptr: str) -> Lines:
     yield "%e0 = add i64 %id, 1"
     yield from (f"%e{n + 1} = {('mul', 'add', 'xor', 'lshr')[n % 4]} i64 %e{n}, %id" for n in range(size))
@@ -79,6 +88,7 @@ BODIES = {
     "instructions": Body(_instructions),
     "branches": Body(_branches),
     "GEP chain": Body(_gep_chain),
+    "pointer walk": Body(_walk),
     "expression": Body(_expression),
     "call chain": Body(lambda size, ptr: [f"call void @f{size}({ptr} %in, {ptr} %out, i64 %id)"], _callees),
     "nested type": Body(_nested_type, _types),

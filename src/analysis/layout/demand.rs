@@ -6,7 +6,7 @@ use super::bindings::Source;
 use super::{Arena, KernelLayout, Layout, Placement};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, volume};
 use crate::llvm::graph::reach;
-use crate::llvm::{Error, Function, Global, Location, Result, Value};
+use crate::llvm::{Error, Global, Location, Result, Value};
 use crate::target::limits::Resource;
 
 /// How many contributors an error names.
@@ -101,9 +101,10 @@ impl KernelLayout {
 }
 
 impl Layout {
-    /// The first limit that one of the `wanted` kernels is over.
-    pub fn check(&self, wanted: impl Fn(Function) -> bool) -> Result<()> {
-        self.kernels.iter().filter(|(function, _)| wanted(**function)).try_for_each(|(_, kernel)| kernel.check())
+    /// The first limit that a kernel is over, or else that they are over together.
+    pub fn check(&self) -> Result<()> {
+        self.kernels.values().try_for_each(KernelLayout::check)?;
+        self.check_module()
     }
 
     /// The limit on constants, where they all share one bank.

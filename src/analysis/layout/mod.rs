@@ -26,7 +26,7 @@ pub use library::Library;
 
 use super::origin::Usages;
 use crate::kernel::grid::amdil::{self, Image};
-use crate::kernel::grid::{GridKernel, Space, volume};
+use crate::kernel::grid::{GridKernel, GridKernels, Space, volume};
 use crate::llvm::host::{Analysis, Session};
 use crate::llvm::{Error, Function, Module, Result};
 use crate::target::limits::{Limits, Profile, Resource, Scheme};
@@ -96,10 +96,12 @@ impl Analysis for Layout {
     }
 }
 
-/// Whether a kernel fits its target as the module now stands. It may be asked in the middle of a rewrite.
-pub fn check_limits(kernel: Function) -> Result<()> {
-    let layout = Layout::place(kernel.module(), GridKernel::of(kernel).into_iter().collect(), &Settings::default())?;
-    layout.check(|_| true)
+/// The first of these kernels that does not fit its target as the module now stands, and why. It may be asked in the
+/// middle of a rewrite.
+pub fn first_over_limit(module: Module, kernels: &[Function]) -> Result<Option<(usize, Error)>> {
+    let index = GridKernels::of(module);
+    let layout = Layout::place(module, kernels.iter().filter_map(|&it| index.get(it)).collect(), &Settings::default())?;
+    Ok(kernels.iter().enumerate().find_map(|(place, it)| Some((place, layout.kernels.get(it)?.check().err()?))))
 }
 
 impl Layout {

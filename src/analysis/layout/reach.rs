@@ -6,7 +6,7 @@ use super::closure::{Closure, Expansion, Graph};
 use super::library::Library;
 use crate::analysis::origin::{Access, AccessKind, Extent, Role};
 use crate::analysis::reachability::symbolic_operands;
-use crate::kernel::grid::{GridKernel, Space};
+use crate::kernel::grid::{GridKernels, Space};
 use crate::llvm::graph::reach;
 use crate::llvm::{Attribute, Attributed, Call, DataLayout, Function, Global, Inst, Module, Place, TypeKind, Value};
 
@@ -86,7 +86,8 @@ impl Graph for Program {
             }
             Node::AnyCallee => {
                 found.facts.push(Fact::IndirectCall);
-                for callee in self.module.functions().filter(|&function| may_be_called_indirectly(function)) {
+                let kernels = GridKernels::of(self.module);
+                for callee in self.module.functions().filter(|&function| may_be_called_indirectly(function, &kernels)) {
                     found.successors.push(Node::Body(callee));
                     found.facts.extend(self.library.is_foreign(callee).then_some(Fact::External(callee)));
                 }
@@ -125,8 +126,8 @@ pub fn callee_of(call: Call) -> Option<Function> {
     std::iter::successors(Some(start), |target| resolve(target).map(Value::strip_casts)).last()?.as_function()
 }
 
-pub fn may_be_called_indirectly(function: Function) -> bool {
-    !function.is_intrinsic() && AddressTakers::of(function.value()).by_program && GridKernel::of(function).is_none()
+pub fn may_be_called_indirectly(function: Function, kernels: &GridKernels) -> bool {
+    !function.is_intrinsic() && AddressTakers::of(function.value()).by_program && !kernels.contains(function)
 }
 
 /// Whether something outside the module may know a variable by its name.

@@ -13,12 +13,12 @@ pub use passing::{Element, Passing, SECOND_HALF, SECOND_HALF_ATTRIBUTE, Size};
 pub use script::{Script, Signature};
 pub use symbolic::Symbolic;
 
+use std::collections::{HashMap, HashSet};
+
 use indexmap::IndexSet;
 
-use super::journal;
-use crate::llvm::{
-    Attributed, Builder, Context, Error, Function, Global, Linkage, Location, Module, Optimizer, Result, Type,
-};
+use super::journal::{self, Journal};
+use crate::llvm::{Builder, Context, Error, Function, Global, Linkage, Location, Module, Optimizer, Result, Type};
 
 /// RenderScript's driver info has room for this many inputs.
 pub const MAX_INPUTS: usize = 8;
@@ -99,17 +99,38 @@ pub struct Model {
     pub plans: Vec<MarkedPlan>,
     /// For simplifying copies of the kernels.
     pub optimizer: Optimizer,
+    pub journal: Journal,
+    /// The indices of the kernels with each name.
+    by_name: HashMap<String, Vec<usize>>,
+    /// The names in the script's slots, which need not be kernels'.
+    slot_names: HashSet<String>,
 }
 
 impl Model {
     pub fn read(module: Module) -> Result<Model> {
         let script = Script::read(module)?;
-        let optimizer = Optimizer::new(module);
-        let mut model =
-            Model { module, script, kernels: vec![], old_style: vec![], folds: vec![], plans: vec![], optimizer };
+        let mut model = Model {
+            module,
+            slot_names: script.iter().flat_map(|script| &script.kernels).map(|entry| entry.name.clone()).collect(),
+            script,
+            kernels: Vec::new(),
+            old_style: Vec::new(),
+            folds: Vec::new(),
+            plans: Vec::new(),
+            optimizer: Optimizer::new(module),
+            journal: Journal::of(module),
+            by_name: HashMap::new(),
+        };
         script_kernels::read(&mut model)?;
         marks::read(&mut model)?;
+        for (index, kernel) in model.kernels.iter().enumerate() {
+            model.by_name.entry(kernel.name.clone()).or_default().push(index);
+        }
         Ok(model)
+    }
+
+    pub fn kernels_named(&self, name: &str) -> impl Iterator<Item = &Kernel> {
+        self.by_name.get(name).into_iter().flatten().map(|&index| &self.kernels[index])
     }
 
     /// Records a fused kernel in the way that its stages, which have one origin, are recorded.
@@ -134,8 +155,7 @@ impl Model {
             return Err(Error::new(format!("'{name}' cannot be a function's name; choose another")));
         }
         let symbol = self.module.symbol(name);
-        let listed = self.script.iter().flat_map(|script| &script.kernels).map(|entry| &entry.name);
-        if symbol.is_none() && listed.chain(self.kernels.iter().map(|kernel| &kernel.name)).all(|taken| taken != name) {
+        if symbol.is_none() && !self.slot_names.contains(name) && !self.by_name.contains_key(name) {
             return Ok(());
         }
         let error = Error::new(format!("the name '{name}' is taken; choose another"));
@@ -166,7 +186,7 @@ impl Model {
 
     /// Whether an earlier run had a kernel of this name, and replaced the kernels with entry points.
     pub fn has_retired(&self, name: &str) -> bool {
-        journal::contains(self.module, &retirement(name))
+        self.journal.has(&retirement(name))
     }
 
     /// Removes `kerf.h`'s marks once their kernels are compiled, so that unused ones can be dropped.

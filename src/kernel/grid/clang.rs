@@ -6,27 +6,28 @@ use super::{Argument, ArgumentKind, GridKernel, ImageAccess, LOCAL_OFFSET, Space
 use crate::llvm::{Error, Function, Metadata, Module, Param, Result};
 use crate::target::TARGETS;
 
-pub struct Reader {
+/// Tells which functions clang would call kernels. Before LLVM 21 that takes a list that the whole module shares.
+pub struct GridKernels {
     nvvm: HashMap<(Function, String), u64>,
 }
 
-impl Reader {
-    pub fn new(module: Module) -> Reader {
-        Reader { nvvm: module.nvvm_annotations() }
+impl GridKernels {
+    pub fn of(module: Module) -> GridKernels {
+        GridKernels { nvvm: module.nvvm_annotations() }
     }
 
-    pub fn is_kernel(&self, function: Function) -> bool {
+    pub fn contains(&self, function: Function) -> bool {
         let is_marked = || self.nvvm.get(&(function, "kernel".into())) == Some(&1);
         let has_convention = TARGETS.iter().any(|target| target.kernel_convention == function.calling_convention());
         function.is_defined() && (has_convention || is_marked())
     }
 
     /// A size that is malformed counts as absent, which promises nothing.
-    pub fn kernel(&self, function: Function) -> Option<GridKernel> {
-        self.is_kernel(function).then(|| self.describe(function).unwrap_or_else(|_| bare(function)))
+    pub fn get(&self, function: Function) -> Option<GridKernel> {
+        self.contains(function).then(|| self.describe(function).unwrap_or_else(|_| bare(function)))
     }
 
-    pub fn describe(&self, function: Function) -> Result<GridKernel> {
+    pub(super) fn describe(&self, function: Function) -> Result<GridKernel> {
         let required_group_size = opencl_group_size(function)?.or(self.nvvm_size(function, "reqntid")?);
         let max_group_size = self.nvvm_size(function, "maxntid")?.map(volume).or(amdgpu_max_group_size(function)?);
         Ok(GridKernel { required_group_size, max_group_size, ..bare(function) })

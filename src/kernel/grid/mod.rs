@@ -7,6 +7,7 @@ mod clang;
 pub mod section;
 
 pub use argument::{Argument, ArgumentKind, HIDDEN_RESTRICT, ImageAccess, LOCAL_OFFSET, Space, is_restrict};
+pub use clang::GridKernels;
 pub use section::{Section, Subject};
 
 use crate::llvm::{Function, Module, Result};
@@ -22,25 +23,20 @@ pub struct GridKernel {
 }
 
 impl GridKernel {
-    /// The kernel that `function` is, if clang would call it one.
-    pub fn of(function: Function) -> Option<GridKernel> {
-        clang::Reader::new(function.module()).kernel(function)
-    }
-
-    /// The kernels that clang would call so, in module order.
+    /// The functions that clang would call kernels, in module order.
     pub fn all(module: Module) -> impl Iterator<Item = GridKernel> {
-        let reader = clang::Reader::new(module);
-        module.functions().filter_map(move |function| reader.kernel(function))
+        let reader = GridKernels::of(module);
+        module.functions().filter_map(move |function| reader.get(function))
     }
 
     /// Like [`GridKernel::all`], but with AMDIL's kernels, and with an error for a malformed description.
     pub fn read_all(module: Module) -> Result<Vec<GridKernel>> {
-        let reader = clang::Reader::new(module);
+        let reader = GridKernels::of(module);
         let mut records = amdil::read(module)?;
         let mut kernels = Vec::new();
         for function in module.functions().filter(|function| function.is_defined()) {
             let record = records.remove(&function);
-            if record.is_some() || reader.is_kernel(function) {
+            if record.is_some() || reader.contains(function) {
                 let mut kernel = reader.describe(function)?;
                 kernel.amdil = record.unwrap_or_default();
                 kernel.required_group_size = kernel.amdil.group_size.or(kernel.required_group_size);

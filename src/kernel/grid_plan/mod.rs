@@ -11,6 +11,7 @@ mod syntax;
 use std::fs::File;
 use std::io::Read;
 
+pub use parser::MAX_STAGES;
 pub use syntax::{Operand, Plan, StageCall};
 
 use crate::llvm::{Error, Flag, Global, Module, Result};

@@ -12,7 +12,8 @@ use crate::llvm::{Error, Location, Result};
 
 /// Of one text, which may hold many plans.
 pub const MAX_BYTES: usize = 1 << 22;
-const MAX_STAGES: usize = 1024;
+/// Of any plan. It is far above any real chain.
+pub const MAX_STAGES: usize = 1024;
 const FACTORS: [u32; 5] = [1, 2, 4, 8, 16];
 
 pub fn parse(text: &str, file: &str) -> Result<Vec<Plan>> {

@@ -2,7 +2,11 @@
 
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>
-#include <llvm-c/TargetMachine.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include <cerrno>
 #include <csignal>
@@ -11,13 +15,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-using llvm::StringRef;
+using namespace llvm;
 
 namespace {
 
-/// The child's end of the pipe. It sends an object followed by `Done`, or else the reason why there is none.
+/// The child's end of the pipe. Each message is a `Header` and so many bytes: an object, or else why there is none.
 int ToParent;
-constexpr char Done = '\0';
+
+struct Header {
+  size_t Size;
+  size_t IsObject;
+};
 
 void send(StringRef Bytes) {
   while (!Bytes.empty()) {
@@ -28,8 +36,14 @@ void send(StringRef Bytes) {
   }
 }
 
+void sendMessage(StringRef Bytes, bool IsObject) {
+  Header Head{Bytes.size(), IsObject};
+  send({reinterpret_cast<const char *>(&Head), sizeof Head});
+  send(Bytes);
+}
+
 [[noreturn]] void fail(const char *Reason) {
-  send(Reason);
+  sendMessage(Reason, /*IsObject=*/false);
   _exit(1);
 }
 
@@ -46,21 +60,28 @@ void forgetHostHandlers(LLVMContextRef Context) {
   LLVMContextSetDiagnosticHandler(Context, Diagnose, nullptr);
 }
 
-[[noreturn]] void runChild(LLVMModuleRef M) {
-  forgetHostHandlers(LLVMGetModuleContext(M));
-  LLVMTargetRef Target;
-  LLVMMemoryBufferRef Object;
-  char *Reason;
-  if (LLVMGetTargetFromTriple(LLVMGetTarget(M), &Target, &Reason))
-    fail(Reason);
-  LLVMTargetMachineRef Machine = LLVMCreateTargetMachine(Target, LLVMGetTarget(M), "", "", LLVMCodeGenLevelNone,
-                                                         LLVMRelocDefault, LLVMCodeModelDefault);
-  LLVMSetModuleDataLayout(M, LLVMCreateTargetDataLayout(Machine));
-  if (LLVMTargetMachineEmitToMemoryBuffer(Machine, M, LLVMObjectFile, &Reason, &Object))
-    fail(Reason);
-  send({LLVMGetBufferStart(Object), LLVMGetBufferSize(Object)});
-  send({&Done, 1});
-  _exit(0);
+/// Frees no machine function, so that no later one can have the address of an earlier one.
+struct HoardingPassManager final : legacy::PassManager {
+  void add(Pass *P) override {
+    static const AnalysisID Freeing = std::unique_ptr<Pass>(createFreeMachineFunctionPass())->getPassID();
+    if (P->getPassID() != Freeing)
+      legacy::PassManager::add(P);
+  }
+};
+
+void compileAndSend(Module &M) {
+  std::unique_ptr<TargetMachine> Machine = kerfCreateTargetMachine(M);
+  if (!Machine)
+    fail("this LLVM was built without it");
+  Machine->setOptLevel(CodeGenOptLevel::None);
+  M.setDataLayout(Machine->createDataLayout());
+  SmallString<0> Object;
+  raw_svector_ostream Stream(Object);
+  auto &Passes = *new HoardingPassManager; // It owns the machine functions.
+  if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::ObjectFile))
+    fail("it cannot write objects");
+  Passes.run(M);
+  sendMessage(Object, /*IsObject=*/true);
 }
 
 std::string receive(int FromChild) {
@@ -70,36 +91,51 @@ std::string receive(int FromChild) {
     if (Count > 0)
       Bytes.append(Chunk, Count);
     else if (errno != EINTR)
-      return strerror(errno);
+      break;
   }
   return Bytes;
 }
 
 } // namespace
 
-extern "C" bool kerf_emit_object(LLVMModuleRef M, LLVMMemoryBufferRef *Object, KerfTextSink Failure) {
+/// Fills `Objects` in order, and returns how many it made. If that is not all, `Failure` says why.
+extern "C" size_t kerf_emit_objects(LLVMModuleRef *Modules, size_t Count, LLVMMemoryBufferRef *Objects,
+                                    KerfTextSink Failure) {
   int Pipe[2];
   if (pipe(Pipe) != 0) {
     Failure.append(strerror(errno));
-    return false;
+    return 0;
   }
   pid_t Child = fork();
   if (Child == 0) {
     close(Pipe[0]);
     ToParent = Pipe[1];
-    runChild(M);
+    forgetHostHandlers(LLVMGetModuleContext(Modules[0]));
+    for (LLVMModuleRef M : ArrayRef(Modules, Count))
+      compileAndSend(*unwrap(M));
+    _exit(0);
   }
-  std::string Answer = Child < 0 ? strerror(errno) : "";
+  if (Child < 0)
+    Failure.append(strerror(errno));
   close(Pipe[1]);
-  Answer += receive(Pipe[0]);
+  std::string Answer = receive(Pipe[0]);
   close(Pipe[0]);
   int Status = 0;
   while (Child > 0 && waitpid(Child, &Status, 0) < 0 && errno == EINTR)
     continue;
-  if (WIFSIGNALED(Status) || Answer.empty() || Answer.back() != Done) {
-    Failure.append(WIFSIGNALED(Status) ? strsignal(WTERMSIG(Status)) : Answer.c_str());
-    return false;
+  if (WIFSIGNALED(Status))
+    Failure.append(strsignal(WTERMSIG(Status)));
+
+  size_t Made = 0;
+  Header Head;
+  for (StringRef Rest = Answer; Made < Count && Rest.size() >= sizeof Head; Rest = Rest.drop_front(Head.Size)) {
+    memcpy(&Head, Rest.data(), sizeof Head);
+    Rest = Rest.drop_front(sizeof Head);
+    if (!Head.IsObject)
+      Failure.append(Rest);
+    if (!Head.IsObject || Rest.size() < Head.Size)
+      break;
+    Objects[Made++] = LLVMCreateMemoryBufferWithMemoryRangeCopy(Rest.data(), Head.Size, "");
   }
-  *Object = LLVMCreateMemoryBufferWithMemoryRangeCopy(Answer.data(), Answer.size() - 1, "");
-  return true;
+  return Made;
 }

@@ -6,6 +6,7 @@
 #include <llvm/Config/llvm-config.h>
 
 #include <cstddef>
+#include <memory>
 
 /// Borrowed text, in either direction: `Text` in text.rs.
 struct KerfText {
@@ -29,5 +30,8 @@ class Module;
 class TargetMachine;
 } // namespace llvm
 
-/// The default machine for the module's triple, or null if the host lacks that target. It lives as long as the thread.
+/// The default machine for the module's triple, or null if the host lacks that target.
+std::unique_ptr<llvm::TargetMachine> kerfCreateTargetMachine(const llvm::Module &M);
+
+/// The same, but made once for each triple and thread.
 llvm::TargetMachine *kerfTargetMachine(const llvm::Module &M);

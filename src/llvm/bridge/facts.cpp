@@ -112,6 +112,12 @@ unsigned kerf_trailing_zeros(KerfFacts *Facts, LLVMValueRef V, LLVMValueRef At) 
   return knownBitsAt(Facts, unwrap(V), unwrap<Instruction>(At)).countMinTrailingZeros();
 }
 
+KerfRange kerf_rough_range(LLVMValueRef Integer, LLVMValueRef At) {
+  KnownBits Known = computeKnownBits(unwrap(Integer), unwrap<Instruction>(At)->getDataLayout());
+  return toSigned(Known.hasConflict() ? ConstantRange::getFull(Known.getBitWidth())
+                                      : ConstantRange::fromKnownBits(Known, /*IsSigned=*/true));
+}
+
 KerfRange kerf_integer_range(KerfFacts *Facts, LLVMValueRef Integer, LLVMValueRef Point) {
   Value *V = unwrap(Integer);
   auto *At = unwrap<Instruction>(Point);

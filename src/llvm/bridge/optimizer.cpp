@@ -8,13 +8,19 @@
 
 using namespace llvm;
 
+std::unique_ptr<TargetMachine> kerfCreateTargetMachine(const Module &M) {
+  std::string Ignored;
+  const Target *Found = TargetRegistry::lookupTarget(M.getTargetTriple(), Ignored);
+  return std::unique_ptr<TargetMachine>(
+      Found ? Found->createTargetMachine(M.getTargetTriple(), "", "", TargetOptions(), std::nullopt) : nullptr);
+}
+
 TargetMachine *kerfTargetMachine(const Module &M) {
   // A machine keeps its subtargets, each of which takes milliseconds to make. ThinLTO runs passes on several threads.
   thread_local StringMap<std::unique_ptr<TargetMachine>> Machines;
   auto [Entry, IsNew] = Machines.try_emplace(Triple(M.getTargetTriple()).str());
-  std::string Ignored;
-  if (const Target *Found = IsNew ? TargetRegistry::lookupTarget(M.getTargetTriple(), Ignored) : nullptr)
-    Entry->second.reset(Found->createTargetMachine(M.getTargetTriple(), "", "", TargetOptions(), std::nullopt));
+  if (IsNew)
+    Entry->second = kerfCreateTargetMachine(M);
   return Entry->second.get();
 }
 

@@ -48,7 +48,8 @@ pub struct Choice {
 
 impl Choice {
     pub fn of(access: &Access, origins: &Origins, max_places: u64) -> Option<Choice> {
-        let (inst, (base, offset)) = (access.inst, origins.split(access.address));
+        let (inst, address) = (access.inst, Some(access.address).filter(|&it| origins.is_near_root(it))?);
+        let (base, offset) = origins.split(address);
         let array = Some(base).filter(|_| !inst.is_atomic() && !offset.terms.is_empty())?;
         let layout = inst.function().module().data_layout();
         let size = match array.as_global() {

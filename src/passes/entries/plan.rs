@@ -60,14 +60,15 @@ pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<En
 }
 
 fn select<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<&'a Kernel>> {
-    let is_wanted = |name: &str| wanted.as_ref().is_none_or(|wanted| wanted.contains(&name));
+    let listed: Option<HashSet<_>> = wanted.as_ref().map(|names| names.iter().copied().collect());
+    let is_wanted = |name: &str| listed.as_ref().is_none_or(|listed| listed.contains(name));
     let mut untyped = model.old_style.iter().map(|kernel| kernel.function).chain(model.folds.iter().copied());
     if let Some(function) = untyped.find(|function| is_wanted(&function.name())) {
         let message = "is in an early RenderScript form, which only CPUs run; list the other kernels in entries=";
         return Err(Error::new(format!("'{}' {message}", function.name())).at(function.value()));
     }
     let is_done = |name| model.has_retired(name) && model.module.function(name).is_some_and(|it| !it.is_local());
-    let is_known = |name| model.kernels.iter().any(|kernel| kernel.name == name) || is_done(name);
+    let is_known = |name| model.kernels_named(name).next().is_some() || is_done(name);
     if let Some(name) = wanted.iter().flatten().find(|name| !is_known(**name)) {
         return Err(Error::new(format!("entries= lists '{name}', which is not an element kernel or a reduction")));
     }

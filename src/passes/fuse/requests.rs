@@ -5,12 +5,9 @@ use std::collections::HashMap;
 use super::slots::parse_slots;
 use super::sources::Sources;
 use crate::kernel::element::{Kernel, MarkedPlan, Model, Script};
-use crate::kernel::journal;
+use crate::kernel::grid_plan::MAX_STAGES;
 use crate::llvm::{Error, Flag, Result};
 use crate::passes::rename_invoke::Rename;
-
-/// Far above any real chain; it also ends the search through plans that contain each other.
-const MAX_STAGES: usize = 1024;
 
 pub struct Request {
     pub name: String,
@@ -40,7 +37,7 @@ fn too_long() -> Error {
 
 /// `None` if an earlier run did it, after which the stages may well have been inlined and removed.
 pub fn by_name(model: &Model, name: &str, stages: &[&str]) -> Result<Option<Request>> {
-    if journal::contains(model.module, &journal_entry(name, stages)) {
+    if model.journal.has(&journal_entry(name, stages)) {
         return Ok(None);
     }
     if stages.len() > MAX_STAGES {
@@ -51,20 +48,23 @@ pub fn by_name(model: &Model, name: &str, stages: &[&str]) -> Result<Option<Requ
 }
 
 fn find_stage(model: &Model, name: &str) -> Result<Kernel> {
-    let mut matches = model.kernels.iter().filter(|kernel| kernel.name == name);
+    let mut matches = model.kernels_named(name);
+    match (matches.next(), matches.next()) {
+        (Some(kernel), None) => return Ok(kernel.clone()),
+        (Some(_), Some(_)) => return Err(Error::new(format!("two kernels are named '{name}'; rename one"))),
+        (None, _) => {}
+    }
     let listed = model.script.iter().flat_map(|script| &script.kernels).find(|entry| entry.name == name);
-    let problem = match (matches.next(), matches.next(), listed, model.module.function(name)) {
-        (Some(kernel), None, ..) => return Ok(kernel.clone()),
-        (Some(_), Some(_), ..) => format!("two kernels are named '{name}'; rename one"),
-        (None, _, Some(entry), None) if entry.is_dummy_root() => {
+    let problem = match (listed, model.module.function(name)) {
+        (Some(entry), None) if entry.is_dummy_root() => {
             "'root' is only the dummy that holds slot 0; real kernels start at slot 1".to_owned()
         }
-        (None, _, Some(_), None) => format!("kernel '{name}' is listed, but the module has no such function"),
-        (None, _, Some(_), Some(function)) => {
+        (Some(_), None) => format!("kernel '{name}' is listed, but the module has no such function"),
+        (Some(_), Some(function)) => {
             let message = format!("'{name}' is an old-style kernel; make it take and return elements by value");
             return Err(Error::new(message).at(function.value()));
         }
-        (None, _, None, _) => {
+        (None, _) => {
             let known: Vec<_> = model.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
             format!("unknown kernel '{name}'; the module has [{}]", known.join(", "))
         }
@@ -78,6 +78,7 @@ pub fn in_source(model: &Model) -> Result<Vec<Request>> {
     let plans: HashMap<_, _> = model.plans.iter().map(|plan| (plan.expansion, plan)).collect();
     let resolve = |plan: &MarkedPlan| {
         let (mut stages, mut pending) = (Vec::new(), vec![plan.expansion]);
+        // The bound also ends the search through plans that contain each other.
         for _ in 0..2 * MAX_STAGES {
             match pending.pop().map(|id| (kernels.get(&id), plans.get(&id))) {
                 None => return Ok(stages),
@@ -97,22 +98,22 @@ pub fn in_source(model: &Model) -> Result<Vec<Request>> {
 }
 
 pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
-    let kernels: SlotNames = |script| script.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+    let slots = slot_names(sources, |script| script.kernels.iter().map(|kernel| kernel.name.as_str()).collect());
     let merge = |text: &str| {
         if model.has_retired(parse_slots(text)?.0) {
             return Ok(None);
         }
-        let (name, stages) = resolve_slots(text, sources, "kernel", kernels)?;
+        let (name, stages) = resolve_slots(text, "kernel", &slots)?;
         by_name(model, name, &stages)
     };
     each_flag(Flag::Merge, "-kerf-merge", merge)
 }
 
 pub fn invokes(model: &Model, sources: &Sources) -> Result<Vec<Rename>> {
-    let invokables: SlotNames = |script| script.invokables.iter().map(String::as_str).collect();
+    let slots = slot_names(sources, |script| script.invokables.iter().map(String::as_str).collect());
     // Like bcc, this uses only the first pair.
     let invoke = |text: &str| {
-        let (name, targets) = resolve_slots(text, sources, "invokable", invokables)?;
+        let (name, targets) = resolve_slots(text, "invokable", &slots)?;
         Rename::plan(model, name, targets[0])
     };
     each_flag(Flag::Invoke, "-kerf-invoke", invoke)
@@ -123,21 +124,19 @@ fn each_flag<T>(flag: Flag, spelling: &str, plan: impl Fn(&str) -> Result<Option
     flag.values().into_iter().filter_map(plan).collect()
 }
 
-type SlotNames = fn(&Script) -> Vec<&str>;
+/// The name in each slot of each source.
+fn slot_names(sources: &Sources, names: fn(&Script) -> Vec<&str>) -> Vec<Vec<&str>> {
+    sources.scripts.iter().map(|script| script.as_ref().map(names).unwrap_or_default()).collect()
+}
 
 /// The new name, and the name in each slot.
-fn resolve_slots<'a>(
-    text: &'a str,
-    sources: &'a Sources,
-    kind: &str,
-    names: SlotNames,
-) -> Result<(&'a str, Vec<&'a str>)> {
+fn resolve_slots<'a>(text: &'a str, kind: &str, slots: &[Vec<&'a str>]) -> Result<(&'a str, Vec<&'a str>)> {
     let (name, pairs) = parse_slots(text)?;
     let resolve = |(source, slot): (usize, usize)| {
-        let last = sources.scripts.len() - 1;
+        let last = slots.len() - 1;
         let no_source =
             || Error::new(format!("there is no source {source}; the last is {last}, and -kerf-source adds more"));
-        let names = sources.scripts.get(source).ok_or_else(no_source)?.as_ref().map(names).unwrap_or_default();
+        let names = slots.get(source).ok_or_else(no_source)?;
         let no_slot =
             || Error::new(format!("source {source} has no {kind} in slot {slot}; it has [{}]", names.join(", ")));
         names.get(slot).copied().ok_or_else(no_slot)

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::kernel::element::Script;
-use crate::kernel::journal;
+use crate::kernel::journal::{self, Journal};
 use crate::llvm::{Error, Flag, Linkage, Module, OwnedModule, Result};
 
 pub struct Sources {
@@ -24,10 +24,11 @@ fn about(path: &str) -> impl Fn(Error) -> Error {
 impl Sources {
     pub fn read(module: Module) -> Result<Sources> {
         let mut sources = Sources { scripts: vec![Script::read(module)?], unlinked: Vec::new() };
+        let journal = Journal::of(module);
         for path in Flag::Source.values() {
             let source = OwnedModule::read(module.context(), &path).map_err(Error::new).map_err(about(&path))?;
             sources.scripts.push(Script::read(*source).map_err(about(&path))?);
-            if !journal::contains(module, &request(&path)) {
+            if !journal.has(&request(&path)) {
                 sources.unlinked.push((path, source));
             }
         }

@@ -83,12 +83,11 @@ fn settings(options: &Options) -> Result<Settings> {
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let layout = session.analysis::<Layout>(&settings(options)?)?;
-    layout.check(|_| true)?;
-    layout.check_module()?;
+    layout.check()?;
     // Everything that can refuse comes before the first file, and the files come before the first edit.
     let mut files = Vec::new();
     if let Some(path) = options.text("json") {
-        files.push((path, Report::new(&layout, |_| true)?.to_text()));
+        files.push((path, Report::new(&layout)?.to_text()));
     }
     if let Some(path) = options.text("data") {
         files.push((path, data::text(&layout.constants, session.module.data_layout())?));
@@ -119,5 +118,5 @@ fn print(session: &Session, options: &Options) -> Result<Changed> {
 
 /// Serves `-kerf-reflect`. The flag has no way to state the device's limits, so it reports them and enforces none.
 pub fn reflect(session: &Session, path: &str) -> Result<()> {
-    Report::new(&*session.analysis::<Layout>(&Settings::default())?, |_| true)?.write(path)
+    Report::new(&*session.analysis::<Layout>(&Settings::default())?)?.write(path)
 }

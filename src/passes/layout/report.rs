@@ -11,7 +11,7 @@ use crate::analysis::layout::{
 };
 use crate::kernel::grid::section::{self, Entry};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
-use crate::llvm::{Function, Result};
+use crate::llvm::Result;
 use crate::passes::common::file::write_atomically;
 use crate::target::limits::{Limits, Resource};
 
@@ -152,8 +152,8 @@ struct Image {
 }
 
 impl Report {
-    /// Of the `wanted` kernels, with the sections recorded on them.
-    pub fn new(layout: &Layout, wanted: impl Fn(Function) -> bool) -> Result<Report> {
+    /// With the sections that are recorded on each kernel.
+    pub fn new(layout: &Layout) -> Result<Report> {
         let Constants { all, buffers, reserved, pool, pool_bytes } = &layout.constants;
         let id = |function| layout.function_id(function);
         let mut report = Report {
@@ -170,7 +170,7 @@ impl Report {
             functions: layout.functions.iter().map(|&it| FunctionId { name: it.name(), id: id(it) }).collect(),
             sections: BTreeMap::new(),
         };
-        for (&function, placed) in layout.kernels.iter().filter(|(function, _)| wanted(**function)) {
+        for (&function, placed) in &layout.kernels {
             let mut kernel = Kernel::new(placed, id(function));
             for entry in Entry::all(function)? {
                 if *report.sections.entry(entry.key.clone()).or_insert(entry.version) != entry.version {

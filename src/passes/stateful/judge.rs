@@ -6,7 +6,7 @@ use super::buffers::{Buffers, Standing};
 use super::library;
 use super::plan::Site;
 use super::profit::Profit;
-use super::range::{Interval, Ranges};
+use super::range::{Effort, Interval, Ranges};
 use super::refusal::Refusal;
 use super::settings::{BufferOffset, Settings};
 use crate::analysis::origin::{Access, AccessKind, Escape, Extent, Origins, Root, Step};
@@ -20,7 +20,7 @@ pub struct Judge<'a> {
     buffers: &'a Buffers,
     settings: &'a Settings,
     facts: &'a Facts,
-    ranges: Ranges<'a>,
+
     /// For each argument, whether a descriptor may start at it.
     is_aligned: Vec<bool>,
     /// Assembly may do anything with an address, and a binding table gives it none to work with.
@@ -49,7 +49,7 @@ impl<'a> Judge<'a> {
             buffers,
             settings,
             facts,
-            ranges: Ranges::solve(draft, origins, facts),
+
             is_aligned: draft.params().map(|param| settings.mode.is_stock() || is_aligned(*param)).collect(),
             has_pointer_assembly: draft.calls().any(|call| call.is_inline_assembly() && touches_pointer(call)),
             absolute: absolute_nulls(draft, origins),
@@ -92,10 +92,24 @@ impl<'a> Judge<'a> {
         in_wide_space(address) && self.origins.few_roots(address).is_none_or(|roots| roots.into_iter().any(may_be))
     }
 
-    pub fn site(&self, access: Access, profit: &Profit) -> Result<Site, Refusal> {
+    /// The offsets of those accesses that may be to a buffer.
+    pub fn ranges(&self, accesses: &[Access]) -> Ranges<'a> {
+        // Where every buffer is bound by its allocation, no sign or size changes the outcome.
+        let is_moot = self.settings.buffer_offset == BufferOffset::Required && !self.settings.positive_offsets;
+        let addresses = accesses.iter().map(|access| access.address).filter(|&it| self.buffers_behind(it).is_ok());
+        Ranges::solve(
+            self.draft,
+            addresses,
+            self.origins,
+            self.facts,
+            if is_moot { Effort::Glance } else { Effort::Proof },
+        )
+    }
+
+    pub fn site(&self, access: Access, ranges: &Ranges, profit: &Profit) -> Result<Site, Refusal> {
         let buffers = self.buffers_behind(access.address)?;
         self.check_operation(access)?;
-        let offset = self.ranges.at(access.address, access.inst);
+        let offset = ranges.at(access.address, access.inst);
         buffers.iter().try_for_each(|&index| self.check_offset(index, offset))?;
         let site = Site {
             access,

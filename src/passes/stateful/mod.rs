@@ -120,8 +120,7 @@ fn promote(buffers: &Buffers, draft: Function, settings: &Settings, optimizer: &
     }
     let kernel = hidden.install(draft, buffers);
     optimizer.run_on(kernel, if settings.mode.is_stock() { stock::CLEAN_UP } else { "adce" });
-    if settings.mode == Mode::Offset32 && settings.has_scalar_unit {
-        pin::offsets(kernel, &plan);
+    if settings.mode == Mode::Offset32 && settings.has_scalar_unit && pin::offsets(kernel, &plan) {
         optimizer.run_on(kernel, "instsimplify,adce");
     }
     signature::publish(kernel, &plan, &hidden, settings);

@@ -5,6 +5,7 @@
 //! LICM would move a plain copy out again, so the offset goes through `llvm.annotation`, which costs no instruction.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use super::plan::Plan;
 use crate::analysis::origin::{Access, Origins};
@@ -18,7 +19,8 @@ struct Stray {
     constant: i64,
 }
 
-pub fn offsets(kernel: Function, plan: &Plan) {
+/// Returns whether it changed anything.
+pub fn offsets(kernel: Function, plan: &Plan) -> bool {
     let (origins, facts) = (Origins::of(kernel), Facts::of(kernel));
     let stray = |&access: &Access| {
         let (variable, constant) = access.address.strip_constant_offset(kernel.module().data_layout());
@@ -26,9 +28,9 @@ pub fn offsets(kernel: Function, plan: &Plan) {
         let [base, index] = gep.operands().collect::<Vec<_>>()[..] else { return None };
         let is_promoted = base.as_param().is_some_and(|param| plan.bindings.contains_key(&param.index()));
         let widening = index.as_inst().filter(|_| index.ty().int_bits() == Some(64))?;
-        let range = facts.range(index, widening);
-        let fits = *range.start() >= 0 && *range.end() <= u32::MAX.into();
-        (is_promoted && fits && base.ty() == access.address.ty() && is_elsewhere(widening, access, &facts))
+        let fits = |range: RangeInclusive<i64>| *range.start() >= 0 && *range.end() <= u32::MAX.into();
+        let is_narrow = || fits(facts.rough_range(index, widening)) || fits(facts.range(index, widening));
+        (is_promoted && base.ty() == access.address.ty() && is_elsewhere(widening, access, &facts) && is_narrow())
             .then_some(Stray { access, base, index, constant })
     };
     let strays: Vec<_> = origins.accesses().iter().filter_map(stray).collect();
@@ -41,6 +43,7 @@ pub fn offsets(kernel: Function, plan: &Plan) {
         let address = builder.gep(byte, builder.gep(byte, base, &[offset]), &[builder.i64(constant as u64)]);
         access.inst.set_operand(access.operand, address);
     }
+    !pinned.is_empty()
 }
 
 /// Whether the widening is in another block, or would be hoisted into one.

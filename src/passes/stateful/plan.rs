@@ -54,8 +54,10 @@ impl Plan {
         let judge = Judge::new(draft, origins, buffers, settings, &facts);
         let first_slot = buffers.writable_images();
         let mut plan = Plan { sites: Vec::new(), bindings: BTreeMap::new(), first_slot, refusals: Vec::new() };
-        for access in judge.candidates(&mut plan.refusals) {
-            match judge.site(access, &profit) {
+        let candidates = judge.candidates(&mut plan.refusals);
+        let ranges = judge.ranges(&candidates);
+        for access in candidates {
+            match judge.site(access, &ranges, &profit) {
                 Ok(site) => plan.sites.push(site),
                 Err(refusal) => plan.refusals.push((access.inst, refusal)),
             }

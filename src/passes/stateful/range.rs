@@ -11,6 +11,7 @@ use std::ops::RangeInclusive;
 use indexmap::IndexMap;
 
 use crate::analysis::origin::{ByteOffset, Origins, Step};
+use crate::llvm::graph::reach;
 use crate::llvm::{Facts, Function, Inst, Opcode, Value};
 
 /// Signed and inclusive.
@@ -63,7 +64,15 @@ const PATIENCE: u32 = 3;
 /// How many GEPs above an access are looked at again under the access's own conditions.
 const REVISITED_STEPS: usize = 8;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Known bits alone.
+    Glance,
+    Proof,
+}
+
 pub struct Ranges<'a> {
+    effort: Effort,
     origins: &'a Origins,
     facts: &'a Facts,
     function: Function,
@@ -72,9 +81,17 @@ pub struct Ranges<'a> {
 }
 
 impl<'a> Ranges<'a> {
-    pub fn solve(function: Function, origins: &'a Origins, facts: &'a Facts) -> Ranges<'a> {
-        let mut ranges = Ranges { origins, facts, function, known: HashMap::new() };
-        let derived = function.instructions().filter(|inst| inst.ty().is_pointer() && origins.step(**inst).is_some());
+    /// [`Ranges::at`] may then be asked about any of the `addresses`.
+    pub fn solve(
+        function: Function,
+        addresses: impl Iterator<Item = Value>,
+        origins: &'a Origins,
+        facts: &'a Facts,
+        effort: Effort,
+    ) -> Ranges<'a> {
+        let mut ranges = Ranges { effort, origins, facts, function, known: HashMap::new() };
+        let needed = reach(addresses, |pointer| origins.step(pointer).map(Step::sources).unwrap_or_default());
+        let derived = function.instructions().filter(|inst| needed.contains(&**inst) && origins.step(**inst).is_some());
         let mut growths: IndexMap<Value, u32> = derived.map(|inst| (inst.value(), 0)).collect();
         let mut pending: BTreeSet<_> = (0..growths.len()).collect();
         while let Some((&pointer, count)) = pending.pop_first().and_then(|index| growths.get_index_mut(index)) {
@@ -141,16 +158,18 @@ impl<'a> Ranges<'a> {
     }
 
     fn sharpen(&self, range: Interval, pointer: Value, at: Inst) -> Interval {
-        let whole = self.origins.root(pointer).and_then(|root| self.facts.distance(pointer, root.value(), at));
+        let root = self.origins.root(pointer).filter(|_| self.effort == Effort::Proof);
+        let whole = root.and_then(|root| self.facts.distance(pointer, root.value(), at));
         whole.map_or(range, |whole| range.meet(whole.into()))
     }
 
     fn advance(&self, start: Interval, gep: Value, offset: &ByteOffset, at: Inst) -> Interval {
         let full = self.full(gep);
+        let range = if self.effort == Effort::Proof { Facts::range } else { Facts::rough_range };
         let constant = start.add_scaled((offset.constant..=offset.constant).into(), 1);
         let sum = offset.terms.iter().fold(constant, |sum, term| {
             term.index.ty().int_bits().filter(|&bits| bits <= 64)?;
-            sum?.add_scaled(self.facts.range(term.index, at).into(), term.scale)
+            sum?.add_scaled(range(self.facts, term.index, at).into(), term.scale)
         });
         match sum {
             Some(sum) if full.hull(sum) == full => sum,

@@ -21,7 +21,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::{bits, copies, each_kernel, refuse};
-use crate::analysis::origin::{Escape, Origins, Root, Step};
+use crate::analysis::origin::{Escape, Origins, Root};
 use crate::kernel::grid::{GridKernel, Space, is_restrict};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Param, Result, Value};
@@ -173,7 +173,7 @@ impl<'a> Resolver<'a> {
         Resolver { origins, offsets, tags, identities: Twins::tags(function, origins, identity) }
     }
 
-    /// `None` for an address that is only GEPs on an object. Its scaled indices say more than a byte offset would.
+    /// `None` for an address that is only a few GEPs on an object. Its scaled indices say more than a byte offset would.
     fn detour(&mut self, access: Inst) -> Option<Detour> {
         let (address, _) = access.access()?;
         let is_object = |root: &Root| !matches!(root, Root::Null(_));
@@ -181,9 +181,7 @@ impl<'a> Resolver<'a> {
         // Writing a constant is undefined, so only the other objects can be meant.
         let is_constant = |root: &Root| matches!(root, Root::Global(global) if global.is_read_only());
         let objects: Vec<_> = roots.filter(|root| access.is(Opcode::Load) || !is_constant(root)).collect();
-        let is_direct =
-            !matches!(self.origins.step(self.origins.split(address).0), Some(Step::Phi(_) | Step::Select { .. }));
-        if is_direct && !objects.is_empty() {
+        if self.origins.is_near_root(address) && !objects.is_empty() {
             return None;
         }
         let objects: Vec<_> = objects.into_iter().map(|root| (root.value(), self.tags.of(root.value()))).collect();
@@ -220,7 +218,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// An access whose address passes through a phi or a select.
+/// An access whose address passes through a phi, a select or a long chain.
 struct Detour {
     access: Inst,
     offset: Value,

@@ -3,7 +3,10 @@
 //! This is how a value is reinterpreted without a vector `bitcast`: to meet memory of another element type, or to
 //! stand for an integer that SPIR-V does not have.
 
-use crate::llvm::{Builder, DataLayout, Type, TypeKind, Value};
+use std::collections::HashSet;
+
+use super::refuse;
+use crate::llvm::{Builder, DataLayout, Function, Result, Type, TypeKind, Value};
 
 #[derive(Clone, Copy)]
 struct Part {
@@ -23,6 +26,37 @@ pub fn width(ty: Type) -> u64 {
         TypeKind::Vector { element, lanes } => width(element) * u64::from(lanes),
         _ => panic!("{ty} is not a number"),
     }
+}
+
+const MOST_MEMBERS: u64 = 1 << 16;
+const DEEPEST_NESTING: u32 = 256;
+
+/// Refuses a function with a value that is too large to take apart. All else here recurses on types, and counts on that.
+pub fn check_sizes(function: Function) -> Result<()> {
+    let mut known = HashSet::new();
+    for inst in function.instructions() {
+        let types = inst.operands().map(Value::ty).chain([inst.ty()]);
+        if !types.filter(|&ty| (ty.is_aggregate() || ty.is_vector()) && known.insert(ty)).all(is_modest) {
+            let limits = format!("a value has over {MOST_MEMBERS} members, or nests over {DEEPEST_NESTING} deep");
+            return refuse(inst.value(), format!("{limits}; keep it in memory, and access its parts"));
+        }
+    }
+    Ok(())
+}
+
+fn is_modest(ty: Type) -> bool {
+    let (mut pending, mut members) = (vec![(ty, 1_u64, 0)], 0_u64);
+    while let Some((ty, copies, depth)) = pending.pop() {
+        members = members.saturating_add(copies.max(1));
+        let mut descend = |member, count: u64| pending.push((member, copies.saturating_mul(count), depth + 1));
+        match ty.kind() {
+            _ if members > MOST_MEMBERS + 1 || depth > DEEPEST_NESTING => return false,
+            TypeKind::Vector { element, lanes } => descend(element, lanes.into()),
+            TypeKind::Array { element, length } => descend(element, length),
+            _ => ty.fields().into_iter().for_each(|field| descend(field, 1)),
+        }
+    }
+    true
 }
 
 /// Whether [`Bits`] can hold the type: it is made of numbers alone.

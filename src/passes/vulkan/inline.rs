@@ -9,7 +9,7 @@ use super::{barriers, each_kernel, round_trips, supported};
 use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, Optimizer, Place, Result};
+use crate::llvm::{Attributed, Function, Opcode, Optimizer, Place, Result};
 use crate::passes::common::{atomics, pointer_arrays};
 use crate::passes::{Action, Definition, Options, Phase};
 
@@ -20,10 +20,11 @@ pub const PASS: Definition = Definition {
     action: Action::Pass(Phase::Late, run),
 };
 
-/// Unrolling and the second SROA take small private arrays, and the pointers in them, out of memory.
-const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
-    loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa<modify-cfg>,sccp,early-cse<memssa>,\
-    instcombine<no-verify-fixpoint>,lower-constant-intrinsics,simplifycfg,adce";
+const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>";
+/// Takes small private arrays, and the pointers in them, out of memory.
+const UNROLL: &str = "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa<modify-cfg>,sccp,early-cse<memssa>,\
+    instcombine<no-verify-fixpoint>";
+const TIDY: &str = "lower-constant-intrinsics,simplifycfg,adce";
 
 fn run(session: &Session, _: &Options) -> Result<Changed> {
     let changed = each_kernel(session.module, flatten)?;
@@ -38,9 +39,9 @@ fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     inlined_size::check(function)?;
     function.remove_attribute(Place::Function, "optnone");
     function.inline_calls(inlined_size::MAX_INSTRUCTIONS, |_, _| true);
-    optimizer.run_on(function, SIMPLIFY);
+    simplify(function, optimizer);
     if pointer_arrays::unroll_accesses(function) {
-        optimizer.run_on(function, SIMPLIFY);
+        simplify(function, optimizer);
     }
     barriers::lower(function);
     if function.calls().filter(|&call| atomics::lower(call)).count() > 0 {
@@ -49,4 +50,12 @@ fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     }
     round_trips::shorten(function);
     supported::check(kernel)
+}
+
+fn simplify(function: Function, optimizer: &Optimizer) {
+    optimizer.run_on(function, SIMPLIFY);
+    if function.loop_branch().is_some() || function.instructions().any(|inst| inst.is(Opcode::Alloca)) {
+        optimizer.run_on(function, UNROLL);
+    }
+    optimizer.run_on(function, TIDY);
 }

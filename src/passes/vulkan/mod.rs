@@ -58,7 +58,8 @@ fn pending(module: Module) -> Vec<GridKernel> {
 fn each_kernel(module: Module, step: impl Fn(&GridKernel, &Optimizer) -> Result<()>) -> Result<Changed> {
     let (kernels, optimizer) = (pending(module), Optimizer::new(module));
     for kernel in &kernels {
-        step(kernel, &optimizer).map_err(|error| in_kernel(error, kernel.function))?;
+        let done = bits::check_sizes(kernel.function).and_then(|()| step(kernel, &optimizer));
+        done.map_err(|error| in_kernel(error, kernel.function))?;
     }
     Ok(Changed::from(!kernels.is_empty()))
 }

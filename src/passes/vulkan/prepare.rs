@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::pending;
-use crate::kernel::grid::GridKernel;
+use crate::kernel::grid::{GridKernel, GridKernels};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Result};
 use crate::passes::common::builtins;
@@ -37,7 +37,8 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         function.set_calling_convention(CallingConvention::SPIR_FUNC);
         function.call_sites().for_each(|call| call.set_calling_convention(CallingConvention::SPIR_FUNC));
     }
-    for function in module.functions().filter(|&function| function.is_defined() && GridKernel::of(function).is_none()) {
+    let kernels = GridKernels::of(module);
+    for function in module.functions().filter(|&function| function.is_defined() && !kernels.contains(function)) {
         function.internalize();
     }
     for kernel in pending(module) {
@@ -65,7 +66,8 @@ fn check_triple(module: Module) -> Result<()> {
 }
 
 fn kernels_other_than(module: Module, names: &[&str]) -> Result<Vec<GridKernel>> {
-    if let Some(unknown) = names.iter().find(|name| module.function(name).and_then(GridKernel::of).is_none()) {
+    let kernels = GridKernels::of(module);
+    if let Some(unknown) = names.iter().find(|name| !module.function(name).is_some_and(|it| kernels.contains(it))) {
         let known: Vec<_> = GridKernel::all(module).map(|kernel| kernel.function.name()).collect();
         let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
         return Err(Error::new(format!("there is no kernel '{unknown}'; the module has {known}")));

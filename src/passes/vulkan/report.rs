@@ -26,7 +26,7 @@ fn run(session: &Session, _: &Options) -> Result<Changed> {
         return Ok(Changed::No);
     }
     // The limits are the device's, which only the host knows.
-    let report = Report::new(&*session.analysis::<Layout>(&Settings::default())?, |_| true)?;
+    let report = Report::new(&*session.analysis::<Layout>(&Settings::default())?)?;
     module.erase_named_metadata(METADATA);
     module.append_named_metadata(METADATA, context.md_strings(&[&serde_json::to_string(&report).expect("plain data")]));
     Ok(Changed::Yes)

@@ -30,7 +30,7 @@ use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::work_items::HostContract;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Remark, Result};
-use crate::target::primitives::{Features, Primitives};
+use crate::target::primitives::Features;
 use crate::target::{self, MakePrimitives, TARGETS, Target, spir, vulkan};
 pub use local_arguments::LOCAL_ARGUMENTS;
 use plan::Plan;

@@ -68,10 +68,9 @@ impl<'a> Plan<'a> {
         for (function, builtin) in replaced.functions() {
             if function.is_referenced() { define(function, builtin, formulas) } else { function.erase() }
         }
-        for kernel in GridKernel::all(module) {
-            let size = kernel.required_group_size;
-            changed |= size.is_some_and(|size| target.require_group_size(kernel.function, size));
-        }
+        let required =
+            GridKernel::all(module).filter_map(|kernel| Some((kernel.function, kernel.required_group_size?)));
+        changed |= target.require_group_sizes(module, &Vec::from_iter(required));
         target.finish(module) || changed
     }
 }

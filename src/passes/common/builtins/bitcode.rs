@@ -1,10 +1,14 @@
 //! Part of the build script: makes the bitcode that `library.rs` embeds, from `library/` and libclc.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 const SOURCES: &str = "src/passes/common/builtins/library";
+
+const PREFIX: &str = "kerf.cl._Z";
+const PIECE_FUNCTIONS: usize = 64;
 
 /// Vulkan's instructions for these are missing, or less accurate than OpenCL demands.
 const FROM_LIBCLC: &str = "acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt cos cosh cospi \
@@ -43,7 +47,56 @@ pub fn build(tools: &Path) {
         Ok(text) => add("libclc.ll", text),
         Err(error) => println!("cargo::warning=the OpenCL builtins will lack sin, exp and their kin: {error}"),
     }
-    output(link.arg("-o").arg(out.join("builtins.bc"))).unwrap_or_else(|error| panic!("{error}"));
+    let table = output(link.arg("-S")).and_then(|whole| cut_up(tools, &whole, &out));
+    fs::write(out.join("builtins.rs"), table.unwrap_or_else(|error| panic!("{error}"))).expect("OUT_DIR is writable");
+}
+
+/// Writes the library in pieces, and returns `PIECES` for `library.rs`. Even reading lazily takes time for each function.
+fn cut_up(tools: &Path, whole: &str, out: &Path) -> Result<String, String> {
+    let mut overloads = BTreeMap::<_, Vec<_>>::new();
+    for line in whole.lines().filter(|line| line.starts_with("define ") && !line.starts_with("define internal")) {
+        let symbol = line.split(['@', '(']).find(|part| part.starts_with(PREFIX));
+        overloads.entry(symbol.and_then(name_in)).or_default().extend(symbol);
+    }
+    // libclc's functions share their tables, so they stay together.
+    let (mut math, mut pieces) = (Piece::default(), vec![Piece::default()]);
+    for (name, symbols) in overloads.into_iter().filter_map(|(name, symbols)| Some((name?, symbols))) {
+        if pieces.last().is_some_and(|last| last.symbols.len() >= PIECE_FUNCTIONS) {
+            pieces.push(Piece::default());
+        }
+        let is_math = FROM_LIBCLC.split(' ').any(|known| known == name);
+        let piece = if is_math { &mut math } else { pieces.last_mut().expect("a piece") };
+        piece.names.push(name);
+        piece.symbols.extend(symbols);
+    }
+    let source = out.join("builtins.ll");
+    fs::write(&source, whole).map_err(|error| error.to_string())?;
+    let mut rows = String::new();
+    for (number, Piece { names, symbols }) in pieces.into_iter().chain([math]).enumerate() {
+        let file = out.join(format!("builtins{number}.bc"));
+        output(keep_only(tools, &source, &symbols.join(",")).arg("-o").arg(&file))?;
+        rows += &format!("(&{names:?}, include_bytes!({file:?})),\n");
+    }
+    Ok(format!("&[{rows}]"))
+}
+
+#[derive(Default)]
+struct Piece<'a> {
+    names: Vec<&'a str>,
+    symbols: Vec<&'a str>,
+}
+
+/// `sin` in `kerf.cl._Z3sinf`.
+fn name_in(symbol: &str) -> Option<&str> {
+    let rest = symbol.strip_prefix(PREFIX)?;
+    let (length, rest) = rest.split_at(rest.find(|character: char| !character.is_ascii_digit())?);
+    rest.get(..length.parse().ok()?)
+}
+
+fn keep_only(tools: &Path, module: &Path, symbols: &str) -> Command {
+    let mut opt = Command::new(tools.join("opt"));
+    opt.args(["-passes=internalize,globaldce", &format!("-internalize-public-api-list={symbols}")]).arg(module);
+    opt
 }
 
 fn compile_own(tools: &Path) -> Result<String, String> {
@@ -65,9 +118,7 @@ fn extract_libclc(tools: &Path) -> Result<String, String> {
 
     let overloads = |name: &str| OVERLOADS.map(|params| format!("_Z{}{name}{params}", name.len()));
     let wanted: Vec<_> = FROM_LIBCLC.split(' ').flat_map(overloads).collect();
-    let keep = format!("-internalize-public-api-list={}", wanted.join(","));
-    let text =
-        output(Command::new(tools.join("opt")).args(["-S", "-passes=internalize,globaldce", &keep]).arg(library))?;
+    let text = output(keep_only(tools, &library, &wanted.join(",")).arg("-S"))?;
     Ok(LIBCLC_EDITS.iter().fold(text, |text, (old, new)| text.replace(old, new)))
 }
 
@@ -79,7 +130,7 @@ fn make_portable(text: &str) -> String {
     let is_intrinsic = |line: &str| line.starts_with("declare ") && line.contains("@llvm.");
     let kept =
         text.lines().filter(|line| !(line.starts_with("target ") || is_named_metadata(line) || is_intrinsic(line)));
-    kept.collect::<Vec<_>>().join("\n").replace(" spir_func ", " ").replace("@_Z", "@kerf.cl._Z")
+    kept.collect::<Vec<_>>().join("\n").replace(" spir_func ", " ").replace("@_Z", &format!("@{PREFIX}"))
 }
 
 fn output(command: &mut Command) -> Result<String, String> {

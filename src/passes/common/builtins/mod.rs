@@ -52,15 +52,10 @@ pub fn instantiate(module: Module, declarations: &[Function]) -> Result<Vec<(Fun
 
 /// Plans a body for those declarations that are builtins, and links in what the bodies will call.
 fn link_bodies(module: Module, declarations: &[Function]) -> Result<Vec<(Function, Body)>> {
-    let candidates: Vec<_> =
-        declarations.iter().filter_map(|&function| Some((function, Signature::of(function)?))).collect();
-    if candidates.is_empty() {
-        return Ok(Vec::new());
-    }
-    let library = Library::open(module)?;
-    let plan = |(function, signature)| Some((function, Body::plan(function, signature, &library)?));
-    let bodies: Vec<_> = candidates.into_iter().filter_map(plan).collect();
-    library.link(module, bodies.iter().filter_map(|(_, body)| body.entry()))?;
+    let library = Library::new(module);
+    let plan = |&function: &Function| Some((function, Body::plan(function, Signature::of(function)?, &library)?));
+    let bodies: Vec<_> = declarations.iter().filter_map(plan).collect();
+    library.link(bodies.iter().filter_map(|(_, body)| body.entry()))?;
     Ok(bodies)
 }
 

@@ -31,11 +31,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::analysis::footprint::Footprint;
 use crate::analysis::footprint::algebra::Atoms;
-use crate::analysis::layout::check_limits;
+use crate::analysis::layout::first_over_limit;
 use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{Section, Subject};
 use crate::kernel::grid_plan::{self, Plan};
-use crate::kernel::journal;
+use crate::kernel::journal::{self, Journal};
 use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
 use crate::target;
 use binding::{Binding, Kernels};
@@ -53,8 +53,8 @@ impl Plans {
     /// The last checks need the fused kernel itself, so the plans are rehearsed on a duplicate of the module.
     pub fn build(module: Module) -> Result<Plans> {
         let mut plans = if is_host_side(module) { Vec::new() } else { grid_plan::requested(module)? };
-        let mut seen = HashSet::new();
-        plans.retain(|plan| !journal::contains(module, &plan.to_string()) && seen.insert(plan.to_string()));
+        let (journal, mut seen) = (Journal::of(module), HashSet::new());
+        plans.retain(|plan| !journal.has(&plan.to_string()) && seen.insert(plan.to_string()));
         if !plans.is_empty() {
             fuse_all(*module.duplicate(), &plans)?;
         }
@@ -66,7 +66,11 @@ impl Plans {
     }
 
     pub fn apply(self) {
-        let fused = fuse_all(self.module, &self.plans).expect("plans that were rehearsed");
+        let fused = if self.plans.is_empty() {
+            Vec::new()
+        } else {
+            fuse_all(self.module, &self.plans).expect("rehearsed plans")
+        };
         for (plan, (kernel, fusion)) in self.plans.iter().zip(fused) {
             journal::record(self.module, &plan.to_string());
             Remark::Applied("GridKernelsFused").emit(kernel.value(), &report::summary(&fusion, &plan.name));
@@ -87,7 +91,12 @@ fn fuse_all(module: Module, plans: &[Plan]) -> Result<Vec<(Function, Fusion)>> {
     let explain = |plan: &Plan, error: Error| {
         error.context(format!("cannot fuse '{}'", plan.name)).located(Some(plan.location.clone()))
     };
-    plans.iter().map(|plan| fuse(&kernels, plan, &optimizer).map_err(|error| explain(plan, error))).collect()
+    let fused = plans.iter().map(|plan| fuse(&kernels, plan, &optimizer).map_err(|error| explain(plan, error)));
+    let fused: Vec<_> = fused.collect::<Result<_>>()?;
+    match first_over_limit(module, &Vec::from_iter(fused.iter().map(|(kernel, _)| *kernel)))? {
+        Some((place, error)) => Err(explain(&plans[place], error)),
+        None => Ok(fused),
+    }
 }
 
 fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<(Function, Fusion)> {
@@ -100,7 +109,7 @@ fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<(Functi
     fusion.record(Subject::Kernel(kernel));
     let [global_offset, non_uniform] = signature::host_features(&binding)?;
     Fusion::check_host(kernel, global_offset, non_uniform)?;
-    check_limits(kernel)?;
+
     Ok((kernel, fusion))
 }
 

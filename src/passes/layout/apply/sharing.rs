@@ -11,13 +11,14 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::analysis::layout::KernelLayout;
 use crate::analysis::layout::reach::{AddressTakers, Reaches, callee_of, is_named, may_be_called_indirectly};
-use crate::kernel::grid::{GridKernel, section};
+use crate::kernel::grid::{GridKernels, section};
 use crate::llvm::graph::reach;
 use crate::llvm::{
     CallingConvention, Error, Function, Global, Linkage, Module, Result, Symbol, Value, substitute_constants,
 };
 
 pub struct Sharing {
+    kernels: GridKernels,
     arrays: IndexSet<Global>,
     /// For each kernel, the functions to copy.
     helpers: IndexMap<Function, Vec<Function>>,
@@ -45,7 +46,7 @@ impl Sharing {
                 helpers.insert(kernel, copied);
             }
         }
-        Ok(Sharing { arrays, helpers })
+        Ok(Sharing { kernels: GridKernels::of(module), arrays, helpers })
     }
 
     pub fn covers(&self, array: Global) -> bool {
@@ -56,7 +57,7 @@ impl Sharing {
     pub fn apply(self, addresses: &HashMap<Function, Vec<(Value, Value)>>) {
         // One kernel may call another, so every copy is made before any kernel changes.
         let copy_all = |(&kernel, helpers): (_, &Vec<Function>)| -> (Function, IndexMap<_, _>) {
-            (kernel, helpers.iter().map(|&helper| (helper, copy_for(helper, kernel))).collect())
+            (kernel, helpers.iter().map(|&helper| (helper, copy_for(helper, kernel, &self.kernels))).collect())
         };
         let all_copies: Vec<_> = self.helpers.iter().map(copy_all).collect();
         for (kernel, copies) in all_copies {
@@ -69,7 +70,7 @@ impl Sharing {
                 }
             }
         }
-        erase_unused(self.helpers.into_values().flatten().collect());
+        erase_unused(self.helpers.into_values().flatten().collect(), &self.kernels);
         self.arrays
             .into_iter()
             .filter(|array| is_discardable(**array) && !array.is_referenced())
@@ -90,13 +91,14 @@ struct Exposure {
 
 impl Exposure {
     fn of(module: Module) -> Exposure {
-        let mut reaches = Reaches::new(module);
-        let helpers = || module.functions().filter(|&function| GridKernel::of(function).is_none());
+        let (mut reaches, kernels) = (Reaches::new(module), GridKernels::of(module));
+        let helpers = || module.functions().filter(|&function| !kernels.contains(function));
         let is_exported = |function: &Function| {
             let takers = AddressTakers::of(function.value());
             !function.is_local() || takers.by_program || takers.by_used_list
         };
-        let by_pointer = reaches.of(helpers().filter(|&function| may_be_called_indirectly(function))).variables;
+        let by_pointer =
+            reaches.of(helpers().filter(|&function| may_be_called_indirectly(function, &kernels))).variables;
         let by_other_modules = reaches.of(helpers().filter(is_exported)).variables;
         let named = module.globals().filter(|&variable| is_named(variable));
         Exposure {
@@ -174,10 +176,10 @@ fn helpers_of(kernel: Function, affected: &IndexSet<Function>) -> Vec<Function> 
     reach([kernel], callees).into_iter().skip(1).collect()
 }
 
-fn copy_for(helper: Function, kernel: Function) -> Function {
+fn copy_for(helper: Function, kernel: Function, kernels: &GridKernels) -> Function {
     let copy = helper.clone_as(&format!("{}.{}", helper.name(), kernel.name()));
     // OpenCL lets a kernel call another; the copy is only ever a callee.
-    if GridKernel::of(copy).is_some() {
+    if kernels.contains(copy) {
         let is_spir = copy.calling_convention() == CallingConvention::SPIR_KERNEL;
         copy.set_calling_convention(if is_spir { CallingConvention::SPIR_FUNC } else { CallingConvention::C });
         section::forget_all(copy);
@@ -190,11 +192,11 @@ fn is_discardable(symbol: Symbol) -> bool {
 }
 
 /// Erases those of the copied helpers that only other such helpers use, cycles included.
-fn erase_unused(helpers: IndexSet<Function>) {
+fn erase_unused(helpers: IndexSet<Function>, kernels: &GridKernels) {
     let is_needed = |helper: &Function| {
         let is_outside = |user: Value| user.as_inst().is_none_or(|inst| !helpers.contains(&inst.function()));
         !is_discardable(**helper)
-            || GridKernel::of(*helper).is_some()
+            || kernels.contains(*helper)
             || helper.is_referenced() && helper.users().any(is_outside)
     };
     let needed = reach(helpers.iter().copied().filter(is_needed), |helper| {

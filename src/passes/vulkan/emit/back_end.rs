@@ -1,10 +1,10 @@
-//! Hands one kernel to LLVM's SPIR-V back end, as a function that mentions no pointer.
+//! Hands each kernel to LLVM's SPIR-V back end, as a function that mentions no pointer.
 
 use indexmap::IndexSet;
 use rspirv::dr;
 
 use super::objects::{Objects, element_of};
-use crate::llvm::{Builder, Error, Function, Linkage, Opcode, OwnedModule, Result, Scratch, Type, Value};
+use crate::llvm::{self, Builder, Error, Function, Linkage, Opcode, OwnedModule, Result, Scratch, Type, Value};
 use crate::target::vulkan::{self, Operation};
 
 const MARKER_PREFIX: &str = "kerf.marker.";
@@ -26,13 +26,22 @@ impl Markers {
     }
 }
 
-pub fn compile(kernel: Function, objects: &Objects) -> Result<(dr::Module, Markers)> {
+/// The module that the back end is to get.
+pub fn input(kernel: Function, objects: &Objects) -> Result<(OwnedModule, Markers)> {
     let (module, markers) = isolate(kernel, objects);
-    let failed = |cause| Error::new(format!("the SPIR-V back end of LLVM {} failed: {cause}", crate::llvm::VERSION));
     module.verify().map_err(failed)?;
     module.set_triple(vulkan::TRIPLE);
-    let bytes = module.emit_object().map_err(failed)?;
-    Ok((dr::load_bytes(bytes).map_err(|cause| failed(cause.to_string()))?, markers))
+    Ok((module, markers))
+}
+
+/// One result for each input, up to the first failure.
+pub fn compile(inputs: &[OwnedModule]) -> impl Iterator<Item = Result<dr::Module>> {
+    let read = |bytes: Vec<u8>| dr::load_bytes(bytes).map_err(|cause| cause.to_string());
+    llvm::emit_objects(inputs).into_iter().map(move |object| object.and_then(read).map_err(failed))
+}
+
+fn failed(cause: String) -> Error {
+    Error::new(format!("the SPIR-V back end of LLVM {} failed: {cause}", llvm::VERSION))
 }
 
 fn isolate(kernel: Function, objects: &Objects) -> (OwnedModule, Markers) {

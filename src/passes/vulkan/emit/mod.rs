@@ -19,14 +19,16 @@ use std::fs;
 use std::path::Path;
 
 use rspirv::binary::Assemble;
+use rspirv::dr;
 
 use super::report::Kept;
 use super::{LOWERED, allow_list, in_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, Error, Result};
+use crate::llvm::{Attributed, Error, OwnedModule, Result};
 use crate::passes::common::file::write_atomically;
 use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use back_end::Markers;
 use interface::Interface;
 use objects::Objects;
 
@@ -57,10 +59,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     kernels.iter().try_for_each(|kernel| check(kernel).map_err(|error| in_kernel(error, kernel.function)))?;
     if let Some(folder) = options.text(OUT.name) {
         let report = Kept::read(session.module)?;
-        let shaders = kernels
-            .iter()
-            .map(|kernel| compile(kernel, &subnormals).map_err(|error| in_kernel(error, kernel.function)));
-        write(Path::new(folder), &shaders.collect::<Result<Vec<_>>>()?, report)?;
+        write(Path::new(folder), &compile(&kernels, &subnormals)?, report)?;
     }
     Ok(Changed::No)
 }
@@ -80,13 +79,37 @@ fn check(kernel: &GridKernel) -> Result<()> {
     allow_list::check(kernel.function)
 }
 
-fn compile(kernel: &GridKernel, subnormals: &[u32]) -> Result<Shader> {
-    let objects = Objects::of(kernel.function)?;
-    let mut interface = Interface::plan(kernel, &objects)?;
-    let (module, markers) = back_end::compile(kernel.function, &objects)?;
-    let mut module = finish::finish(module, &markers, &objects, &interface)?;
-    interface.features = features::declare(&mut module, subnormals);
-    Ok(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() })
+fn compile(kernels: &[GridKernel], subnormals: &[u32]) -> Result<Vec<Shader>> {
+    let plan = |kernel: &GridKernel| Draft::plan(kernel).map_err(|error| in_kernel(error, kernel.function));
+    let (drafts, inputs): (Vec<_>, Vec<_>) = kernels.iter().map(plan).collect::<Result<_>>()?;
+    let outputs = kernels.iter().zip(drafts).zip(back_end::compile(&inputs));
+    let shaders = outputs.map(|((kernel, draft), output)| {
+        output.and_then(|module| draft.finish(module, subnormals)).map_err(|error| in_kernel(error, kernel.function))
+    });
+    shaders.collect()
+}
+
+/// What is known of a shader before the back end has run.
+struct Draft {
+    objects: Objects,
+    interface: Interface,
+    markers: Markers,
+}
+
+impl Draft {
+    fn plan(kernel: &GridKernel) -> Result<(Draft, OwnedModule)> {
+        let objects = Objects::of(kernel.function)?;
+        let interface = Interface::plan(kernel, &objects)?;
+        let (input, markers) = back_end::input(kernel.function, &objects)?;
+        Ok((Draft { objects, interface, markers }, input))
+    }
+
+    fn finish(self, output: dr::Module, subnormals: &[u32]) -> Result<Shader> {
+        let Draft { objects, mut interface, markers } = self;
+        let mut module = finish::finish(output, &markers, &objects, &interface)?;
+        interface.features = features::declare(&mut module, subnormals);
+        Ok(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() })
+    }
 }
 
 /// `layout.json` goes last, so that it never names a file which is not there yet.

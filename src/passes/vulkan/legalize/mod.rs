@@ -37,26 +37,34 @@ fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     optimizer.run_on(function, "scalarizer,lower-switch,unreachableblockelim");
     composites::split_joins(function);
     optimizer.run_on(function, TIDY);
-    rewrite(function, |builder, inst| {
+    let has_expanded = rewrite(function, |builder, inst| {
         let intrinsic = Intrinsic::of(inst.as_call()?)?;
         integers::expand(builder, &intrinsic).or_else(|| floats::expand(builder, &intrinsic))
     });
-    optimizer.run_on(function, "instsimplify");
-    widths::widen(function)?;
-    optimizer.run_on(function, TIDY);
+    if has_expanded && widths::has_odd(function) {
+        optimizer.run_on(function, "instsimplify");
+    }
+    if widths::widen(function)? || has_expanded {
+        optimizer.run_on(function, TIDY);
+    }
     rewrite(function, operators::expand_boolean);
     rewrite(function, operators::expand);
     rewrite(function, |builder, inst| as_instruction(builder, &Intrinsic::of(inst.as_call()?)?));
     Ok(())
 }
 
-/// Replaces each instruction for which `expand` builds something. What it builds is not looked at again.
-fn rewrite(function: Function, expand: impl Fn(&Builder, Inst) -> Option<Value>) {
+/// Replaces each instruction for which `expand` builds something, and returns whether there was one. What it builds is
+/// not looked at again.
+fn rewrite(function: Function, expand: impl Fn(&Builder, Inst) -> Option<Value>) -> bool {
+    let (builder, mut changed) = (Builder::at_start(function), false);
     for inst in function.instructions().collect::<Vec<_>>() {
-        if let Some(value) = expand(&Builder::before(inst), inst) {
+        builder.move_before(inst);
+        if let Some(value) = expand(&builder, inst) {
             inst.replace_with(value);
+            changed = true;
         }
     }
+    changed
 }
 
 /// Spells the intrinsics that Vulkan has an instruction for.

@@ -28,9 +28,18 @@ fn spans(ty: Type) -> impl Iterator<Item = (u64, u64)> {
     (0..width(ty)).step_by(64).map(move |start| (start, (width(ty) - start).min(64)))
 }
 
-pub fn widen(function: Function) -> Result<()> {
+fn has_odd_type(inst: &Inst) -> bool {
+    is_odd(inst.ty()) || inst.operands().any(|operand| is_odd(operand.ty()))
+}
+
+pub fn has_odd(function: Function) -> bool {
+    function.instructions().any(|inst| has_odd_type(&inst))
+}
+
+/// Returns whether it changed anything.
+pub fn widen(function: Function) -> Result<bool> {
     let in_order = post_order(function.entry(), Block::successors).into_iter().rev().flat_map(Block::instructions);
-    let odd: Vec<_> = in_order.filter(|inst| is_odd(inst.ty()) || inst.operands().any(|x| is_odd(x.ty()))).collect();
+    let odd: Vec<_> = in_order.filter(has_odd_type).collect();
     let mut widener = Widener::default();
     for &inst in &odd {
         let Some(limbs) = widener.lower(&Builder::before(inst), inst) else {
@@ -49,8 +58,8 @@ pub fn widen(function: Function) -> Result<()> {
     for inst in odd.iter().rev().filter(|inst| inst.is_used()) {
         inst.replace_uses_with(if is_odd(inst.ty()) { inst.ty().poison() } else { widener.limbs[&inst.value()][0] });
     }
-    odd.into_iter().for_each(Inst::erase);
-    Ok(())
+    odd.iter().for_each(|inst| inst.erase());
+    Ok(!odd.is_empty())
 }
 
 #[derive(Default)]
