@@ -92,6 +92,8 @@ static inline int kerf_settle_pitch_(const struct kerf_launch_ *launch, kerf_pit
 static inline size_t kerf_prepare_(struct kerf_launch_ *launch, int reduces) {
   kerf_range *range = &launch->range;
   size_t sizes[3] = {range->x, range->y, range->z}, total;
+  if ((uint64_t)(range->x | range->y | range->z) > INT64_MAX)
+    kerf_fail_(launch, "a size of the range is negative");
   if (__builtin_mul_overflow(range->x, range->y, &total) || __builtin_mul_overflow(total, range->z, &total))
     kerf_fail_(launch, "the range has too many elements to count");
   for (int axis = 0; axis < 3; ++axis)
@@ -99,6 +101,8 @@ static inline size_t kerf_prepare_(struct kerf_launch_ *launch, int reduces) {
       kerf_fail_(launch, "it takes a coordinate that would not fit in 32 bits");
 
   int packed = reduces || kerf_settle_pitch_(launch, &range->out, launch->arrays[0].element);
+  if (!reduces && total && range->y > 1 && range->out.row < range->x * launch->arrays[0].element)
+    kerf_fail_(launch, "the output's rows overlap; a pitch counts bytes, not elements");
   for (size_t i = 0; i < launch->inputs; ++i)
     packed &= kerf_settle_pitch_(launch, &range->in[i], launch->arrays[1 + i].element);
   if (packed && !launch->axes) {
@@ -202,6 +206,8 @@ static inline void kerf_reduce_(struct kerf_launch_ *launch, struct kerf_reducer
   do { \
     KERF_REQUIRE_(name##_kerf_reduces == reduces, \
                   "'" #name "' needs the other launch: kerf_map for a kernel, kerf_reduce for a reduction"); \
+    KERF_REQUIRE_(__builtin_classify_type(range) == KERF_STRUCT_CLASS_, \
+                  "'" #range "' is not a range; make one with kerf_1d, kerf_2d or kerf_3d"); \
     KERF_REQUIRE_(KERF_SAME_(__typeof__(*(out)) *, name##_kerf_result *), \
                   "'" #out "' does not point to the type that '" #name "' gives"); \
     KERF_REQUIRE_(KERF_SAME_(void(void * KERF_EACH_(KERF_ARRAY_TYPE_, __VA_ARGS__)), name##_kerf_inputs), \
