@@ -2,6 +2,8 @@
 # Sourced by the other scripts: where things are, and how to install what is missing.
 
 KERF_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Absolute, since the scripts change folder.
+[[ ${CARGO_TARGET_DIR:-/} = /* ]] || CARGO_TARGET_DIR=$PWD/$CARGO_TARGET_DIR
 KERF_TARGET=${CARGO_TARGET_DIR:-$KERF_ROOT/target}
 KERF_TOOLS=${KERF_TOOLS:-$KERF_TARGET/tools}
 # Unless the user chooses an LLVM, the tests cover this one as well as the newest.
@@ -23,9 +25,11 @@ use_llvm() {
   export LLVM_CONFIG LLVM_MAJOR
 }
 
-# kerf_cargo COMMAND [ARGUMENT...]: cargo, with the feature that matches the selected LLVM.
+# kerf_cargo COMMAND [ARGUMENT...]: cargo, with the feature that matches the selected LLVM. It builds in KERF_TARGET
+# even if the user's cargo configuration names another folder.
 kerf_cargo() {
-  (cd "$KERF_ROOT" && cargo "$1" --no-default-features --features "llvm$LLVM_MAJOR" "${@:2}")
+  command -v cargo >/dev/null || die "found no cargo; run scripts/setup, or install Rust"
+  (cd "$KERF_ROOT" && CARGO_TARGET_DIR=$KERF_TARGET cargo "$1" --no-default-features --features "llvm$LLVM_MAJOR" "${@:2}")
 }
 
 # build_plugin [release|debug]: builds the library and names it in KERF_PLUGIN.
