@@ -1,5 +1,5 @@
 // A host that may pass a global offset, or a partial work-group, gets only the fused kernels that are proved for it.
-// RUN: clang -target nvptx64-nvidia-cuda -nogpulib -O2 -c -emit-llvm %s -o %t.bc
+// RUN: %clang -target nvptx64-nvidia-cuda -nogpulib -O2 -c -emit-llvm %s -o %t.bc
 // DEFINE: %{fuse} = %opt -disable-output %t.bc
 
 // RUN: %{fuse} -passes='kerf-nvptx<global-offset;non-uniform>' -kerf-plan='F = plain(x, t); plain(t, y); temp t'

@@ -1,5 +1,5 @@
 // A kernel that is fused from lowered stages asks of its host what they do.
-// RUN: clang -target nvptx64-nvidia-cuda -nogpulib -O2 -c -emit-llvm %s -o %t.bc
+// RUN: %clang -target nvptx64-nvidia-cuda -nogpulib -O2 -c -emit-llvm %s -o %t.bc
 // RUN: %opt -passes='kerf-nvptx' %t.bc -o %t.lowered.bc
 // RUN: %opt -passes='kerf-fuse,kerf-layout<json=%t.json>' -kerf-plan='F = fill(x, s); fill(y, s)' -disable-output %t.lowered.bc
 // RUN: %python -m kerfdev.layout %t.json

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from kerfdev.toolchain import llvm_tool, opt, run
+from kerfdev.toolchain import clang, opt, run
 
 PTX = "--cuda-feature=+ptx80"
 LANGUAGES = {
@@ -44,7 +44,7 @@ def cases(source):
 def compile_form(source, form, module):
     language, level, before = form
     flags = [*LANGUAGES[language].split(), *level.split(), "-w", "-include", Path(__file__).with_name("dialects.h")]
-    run(llvm_tool("clang"), *flags, "-c", "-emit-llvm", source, "-o", module)
+    run(*clang(), *flags, "-c", "-emit-llvm", source, "-o", module)
     if before:
         run(*opt(), f"-passes={before}", module, "-o", module)
 

@@ -12,7 +12,7 @@ import struct
 import sys
 from pathlib import Path
 
-from kerfdev.toolchain import llvm_tool, opt, run
+from kerfdev.toolchain import clang, llvm_tool, opt, run
 from kerfdev.work_items import nvptx, probe
 from kerfdev.work_items.ranges import points
 
@@ -152,7 +152,7 @@ def main(directory, triple, *option_sets):
     target = ["-target", triple, *([] if kind is Clspv else ["-nogpulib"]), *probe.CLANG_OPTIONS]
     # The optimiser's output has inferred attributes that the pass must not leave stale, and it exploits the ranges.
     for flags, after in [(["-O0", "-g"], "verify"), (["-O2"], "default<O2>")]:
-        source = run(llvm_tool("clang"), *target, *flags, "-S", "-emit-llvm", probe.SOURCE, "-o-")
+        source = run(*clang(), *target, *flags, "-S", "-emit-llvm", probe.SOURCE, "-o-")
         for number, text in enumerate(option_sets):
             options = [] if text == "none" else text.split(";")
             ir = run(*opt(), f"-passes=kerf-work-items<{';'.join(options)}>,{after}", "-S", stdin=source)
