@@ -65,13 +65,14 @@ fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
     if pending.borrow().is_some() {
         return Ok(Changed::No);
     }
+    let repaired = target::nvptx::repair_kernel_bodies(session.module);
     let mut steps = steps_for(session.module);
     let is_late = |step: &String| matches!(action_of(step), Some(Action::Pass(Phase::Late, _)));
     let late = steps.split_off(steps.iter().position(is_late).unwrap_or(steps.len()));
     pending.replace(Some(late));
     // Whatever the steps are, since a later command may promote this module.
     let had_marks = stateful::marks::protect_from_optimizer(session.module);
-    run(session, &steps).map(|changed| if had_marks { Changed::Yes } else { changed })
+    run(session, &steps).map(|changed| if had_marks || repaired { Changed::Yes } else { changed })
 }
 
 fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {

@@ -82,6 +82,15 @@ const VARIABLES: &[(Query, &str)] = &[
     (Query::RegionGroupOffset, "__kerf_region_group_offset"),
 ];
 
+/// clang 21 gives an OpenCL kernel's body the kernels' convention, but calls it with C's. That is undefined behaviour,
+/// so the optimiser would empty the kernel. Returns whether there was such a body.
+pub fn repair_kernel_bodies(module: Module) -> bool {
+    let is_kernel = |function: &Function| function.calling_convention() == TARGET.kernel_convention;
+    let bodies: Vec<_> = module.functions().filter(|f| is_kernel(f) && f.name().starts_with(KERNEL_BODY)).collect();
+    bodies.iter().for_each(|body| body.set_calling_convention(CallingConvention::C));
+    !bodies.is_empty()
+}
+
 fn name_in(table: &[(Query, &'static str)], query: Query) -> Option<&'static str> {
     table.iter().find(|(known, _)| *known == query).map(|&(_, name)| name)
 }

@@ -9,7 +9,7 @@ from kerfdev import corpus
 from kerfdev.robustness import mutate, passes, shapes, stress
 from kerfdev.robustness.stress import AMDGPU, CPU, GPUS, NVPTX, SPIR
 from kerfdev.robustness.verdict import Case, normalized, run_opt
-from kerfdev.toolchain import ROOT, ToolError, llvm_major, llvm_tool, run
+from kerfdev.toolchain import ROOT, ToolError, clang, llvm_major, llvm_tool, run
 
 SEEDS = Path(__file__).with_name("seeds")
 PIPELINES = {CPU: "kerf-cpu", SPIR: "kerf-vulkan", NVPTX: "kerf-nvptx", AMDGPU: "kerf-amdgpu"}
@@ -96,7 +96,9 @@ def _start(file: str, triple: str, earlier: str) -> str:
         module = f'target triple = "{triple}"\n{(SEEDS / file).read_text()}'
     else:
         flags = ["-O1", "-ffreestanding", "-nogpulib", "-w", "-I", str(ROOT / "include"), "-S", "-emit-llvm", "-o", "-"]
-        module = run(llvm_tool("clang"), f"--target={triple}", *flags, f"-ffile-prefix-map={SEEDS}=.", SEEDS / file)
+        # The plugin repairs clang 21's OpenCL kernels; the empty list keeps it from running its passes.
+        flags += ["-mllvm", "-kerf-passes="]
+        module = run(*clang(), f"--target={triple}", *flags, f"-ffile-prefix-map={SEEDS}=.", SEEDS / file)
     outcome = run_opt(Case(file, module, earlier), earlier)
     if outcome.status != 0:
         raise ToolError(outcome.messages)

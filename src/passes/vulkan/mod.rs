@@ -32,7 +32,7 @@ pub use addresses::promote;
 use super::Definition;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::Changed;
-use crate::llvm::{Attributed, Error, Function, Module, Optimizer, Result, Value};
+use crate::llvm::{Attributed, Error, Function, Module, Optimizer, Result, Value, require_version};
 
 /// The passes that `kerf-vulkan` is made of.
 pub const STEPS: &[&Definition] = &[
@@ -56,6 +56,7 @@ fn pending(module: Module) -> Vec<GridKernel> {
 
 /// Runs one step on each kernel that is still to be lowered.
 fn each_kernel(module: Module, step: impl Fn(&GridKernel, &Optimizer) -> Result<()>) -> Result<Changed> {
+    require_version(22, "kerf-vulkan")?;
     let (kernels, optimizer) = (pending(module), Optimizer::new(module));
     for kernel in &kernels {
         let done = bits::check_sizes(kernel.function).and_then(|()| step(kernel, &optimizer));
