@@ -59,6 +59,10 @@ def table(words):
     return grid_kernel(body, "kerf-vulkan<out=out>", others=f"@t = internal addrspace(2) constant {contents}")
 
 
+def whole_value(ty):
+    return grid_kernel(f"%v = load volatile {ty}, {POINTER} %p\nstore volatile {ty} %v, {POINTER} %p", "kerf-vulkan")
+
+
 LIMITS = {
     "element stages": (element_stages, 1025, 20_000),
     "grid stages": (lambda n: grid_kernel("", "kerf-fuse", "F = " + "k(x);" * n), 1025, 20_000),
@@ -75,6 +79,8 @@ VULKAN_LIMITS = {
     "instructions": (lambda n: call_tree(n, "kerf-vulkan"), 19, 100),
     "argument bytes": (lambda n: grid_kernel("", "kerf-vulkan", parameter=f", ptr byval([{n} x i8])"), 65537, 2**31),
     "table words": (table, 65533, 2**28),
+    "members": (lambda n: whole_value(f"[{n} x i32]"), 65537, 2**28),
+    "nesting": (lambda n: whole_value("{" * n + "i32" + "}" * n), 257, 1000),
 }
 
 with tempfile.TemporaryDirectory() as folder:

@@ -3,7 +3,7 @@
 // REQUIRES: vulkan, llvm22
 // RUN: %python %S/Inputs/language.py %s %t.1 spir64 -O2 | FileCheck %s
 // RUN: %python %S/Inputs/language.py %s %t.2 spirv32 "-O0 -g" 8bit-storage 16bit-storage | FileCheck %s
-// CHECK: 21 kernels, 0 wrong
+// CHECK: 22 kernels, 0 wrong
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -106,6 +106,18 @@ kernel void pointer_arithmetic(global int *out, global const int *in) {
     sum += *p;
   global const int *aligned = (global const int *)(((size_t)(in + ID) + 15) & ~(size_t)15);
   out[ID] = 10000 * sum + 100 * *aligned + (aligned - in);
+}
+
+// Near the buffer an address keeps its indices, and further along the chain it becomes a byte offset.
+kernel void pointer_walk(global int *out, global const uchar *in, int back) {
+  global const uchar *p = in + ID;
+  int sum = 0;
+#pragma unroll
+  for (int i = 0; i < 40; i++) {
+    p += i % 2 ? back : 3;
+    sum += (i + 1) * *p;
+  }
+  out[ID] = sum;
 }
 
 kernel void align_by_steps(global uchar *bytes) {

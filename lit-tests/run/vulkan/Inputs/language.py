@@ -76,6 +76,9 @@ def pointers():
     expected = (10000 * sum(range(i + 1)) + 101 * ((i + 3) // 4 * 4) for i in range(8))
     yield Launch("pointer_arithmetic", 8, [zeros(32), Buffer(pack("i", range(12)))], [pack("i", expected)])
 
+    expected = pack("i", (sum((i + 1) * (start + 2 * (i // 2) + 3 - i % 2) for i in range(40)) for start in range(4)))
+    yield Launch("pointer_walk", 4, [zeros(16), Buffer(bytes(range(48))), pack("i", [-1])], [expected])
+
     expected = bytes([0] * 4 + [2] * 4 + [0] * 9 + [1] * 3 + [0] * 4 + [2] * 4 + [0] * 4)
     yield Launch("align_by_steps", 2, [zeros(32)], [expected])
     yield Launch("bound_twice", 4, [zeros(64), Same(0), Same(0)], [pack("i", [0x108, 0x107, 0x108, 0] * 4)])
