@@ -1,19 +1,23 @@
 """What kerf's passes cost: on ten times the input, and on real kernels beside `opt -O2`."""
 
 import argparse
+import contextlib
+import itertools
 import tempfile
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from kerfdev import corpus, toolchain
 from kerfdev.bench.compile_time import MOST_GROWTH, Cost, best, measure
 from kerfdev.bench.report import Row, print_table
+from kerfdev.corpus import gegl_chain
 from kerfdev.robustness import shapes
-from kerfdev.robustness.stress import AMDGPU, NVPTX, SPIR
+from kerfdev.robustness.stress import AMDGPU, CPU, NVPTX, SPIR
 
 SMALL_SIZES = {
     "kernels": 100,
-    "plans": 30,
+    "plans": 100,
     "stages": 100,
     "instructions": 1000,
     "branches": 100,
@@ -26,11 +30,19 @@ SMALL_SIZES = {
 LEAST_SECONDS = 0.010
 MOST_PERCENT_OF_O2 = 10
 
+_LAYOUT = "kerf-layout<apply;profile=unlimited>"
+# Each pipeline, with what tells its rows from those of the same pass in another.
 REAL_PASSES = {
-    SPIR: ["kerf-work-items,kerf-stateful<buffer-offset>,kerf-layout<apply;profile=unlimited>", "kerf-vulkan"],
-    NVPTX: ["kerf-nvptx,kerf-layout<apply;profile=unlimited>"],
-    AMDGPU: ["kerf-amdgpu<small-buffers>"],
+    SPIR: {
+        f"kerf-work-items,kerf-stateful,{_LAYOUT}": "",
+        "kerf-stateful<buffer-offset>": "<buffer-offset>",
+        "kerf-vulkan": " in kerf-vulkan",
+    },
+    NVPTX: {f"kerf-nvptx,{_LAYOUT}": ""},
+    AMDGPU: {"kerf-amdgpu<small-buffers>": ""},
 }
+FRONT_END_ONLY = ["-O2", "-Xclang", "-disable-llvm-passes"]
+ELEMENT_SOURCES = [toolchain.ROOT / "examples/photo/kernels.h", Path(__file__).parent / "sources/elements.h"]
 
 
 def cost_of(route: shapes.Route, shape: str, size: int, folder: Path, repeats: int) -> Cost:
@@ -52,36 +64,70 @@ def growth(shape: str, folder: Path, repeats: int) -> None:
     print_table(f"Growth, {shape}: {10 * size:,} against {size:,}", rows)
 
 
-def share_of_o2(triple: str, repeats: int) -> None:
+class Shares:
+    """Sums the time of each of kerf's passes, and that of -O2 on the same programs."""
+
+    def __init__(self) -> None:
+        self.samples = defaultdict[str, list[tuple[float, float]]](list)
+
+    def add(self, cost: Cost, o2: Cost, suffix: str) -> None:
+        baseline = sum(seconds for name, seconds in o2.pass_seconds.items() if not name.startswith("kerf-"))
+        for name, seconds in cost.pass_seconds.items():
+            if name.startswith("kerf-"):
+                self.samples[name + suffix * ("vulkan" not in name)].append((seconds, baseline))
+
+    def print(self, subject: str) -> None:
+        rows = []
+        for name, samples in sorted(self.samples.items()):
+            own, o2 = map(sum, zip(*samples, strict=True))
+            detail = f"{own * 1e3:.1f} of {o2 * 1e3:.0f} ms, {len(samples)} programs"
+            rows.append(Row(name, 100 * own / o2, "%", at_most=MOST_PERCENT_OF_O2, detail=detail))
+        print_table(f"Share of opt -O2 on {subject}", rows)
+
+
+def share_in_applications(triple: str, repeats: int) -> None:
     """-O2 gets what clang's front end makes, and kerf what -O2 makes of that. Only the time inside passes counts."""
-    own, o2, counts = defaultdict[str, float](float), defaultdict[str, float](float), defaultdict[str, int](int)
+    shares = Shares()
     for suite in corpus.APPLICATION_SUITES:
         for program, optimized in corpus.compiled(suite, triple):
-            raw = corpus.compile_ir(program, triple, ["-O2", "-Xclang", "-disable-llvm-passes"])
-            baseline = sum(best([measure(raw, "default<O2>") for _ in range(repeats)]).pass_seconds.values())
-            for passes in REAL_PASSES[triple]:
-                try:
-                    cost = best([measure(optimized, passes) for _ in range(repeats)])
-                except toolchain.ToolError:  # Such as images on Vulkan.
-                    continue
-                for name, seconds in (it for it in cost.pass_seconds.items() if it[0].startswith("kerf-")):
-                    name += " in kerf-vulkan" * (passes == "kerf-vulkan" and "vulkan" not in name)
-                    own[name], o2[name], counts[name] = own[name] + seconds, o2[name] + baseline, counts[name] + 1
-    rows = []
-    for name in sorted(own):
-        detail = f"{own[name] * 1e3:.0f} of {o2[name] * 1e3:.0f} ms, {counts[name]} programs"
-        rows.append(Row(name, 100 * own[name] / o2[name], "%", at_most=MOST_PERCENT_OF_O2, detail=detail))
-    print_table(f"Share of opt -O2 on the applications' kernels, for {triple}", rows)
+            raw = corpus.compile_ir(program, triple, FRONT_END_ONLY)
+            o2 = best([measure(raw, "default<O2>") for _ in range(repeats)])
+            for passes, suffix in REAL_PASSES[triple].items():
+                with contextlib.suppress(toolchain.ToolError):  # Such as images on Vulkan.
+                    shares.add(best([measure(optimized, passes) for _ in range(repeats)]), o2, suffix)
+    shares.print(f"the applications' kernels, for {triple}")
+
+
+def share_in_generators(folder: Path, repeats: int) -> None:
+    """These passes write the code that -O2 then works on, so one run measures both."""
+    shares, module = Shares(), folder / "module.bc"
+
+    def add(module: Path, flags: Sequence[str], suffix: str) -> None:
+        cost = best([measure(module, "default<O2>", flags) for _ in range(repeats)])
+        shares.add(cost, cost, suffix)
+
+    for source, triple in itertools.product(ELEMENT_SOURCES, (CPU, NVPTX)):
+        flags = [f"--target={triple}", *FRONT_END_ONLY, "-ffreestanding", "-nogpulib", "-w", "--cuda-feature=+ptx78"]
+        flags += [f"-I{toolchain.ROOT / 'include'}", "-c", "-emit-llvm", "-xc"]
+        toolchain.run(
+            toolchain.llvm_tool("clang"), *flags, source, "-o", module
+        )
+        add(module, [], f", element kernels for {triple.split('-')[0]}")
+    add(*gegl_chain.request(NVPTX, FRONT_END_ONLY), ", GEGL's chain")
+    shares.print("the photo example, the benchmarks' element kernels and a grid plan")
 
 
 def main(argv: list[str]) -> None:
+    parts = [*SMALL_SIZES, *REAL_PASSES, "generators"]
     parser = argparse.ArgumentParser(prog="scripts/bench scaling", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*SMALL_SIZES, *REAL_PASSES], help="shapes and triples")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="the tables to print")
     parser.add_argument("--repeats", type=int, default=3, help="the best of these counts")
     arguments = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as folder:
-        for part in arguments.only or [*SMALL_SIZES, *REAL_PASSES]:
+        for part in arguments.only:
             if part in SMALL_SIZES:
                 growth(part, Path(folder), arguments.repeats)
+            elif part in REAL_PASSES:
+                share_in_applications(part, arguments.repeats)
             else:
-                share_of_o2(part, arguments.repeats)
+                share_in_generators(Path(folder), arguments.repeats)

@@ -36,10 +36,15 @@ def plans() -> Iterator[str]:
         yield f"{name} = {calls}; temp {', '.join(TEMPORARIES)}; coarsen {factor}"
 
 
+def request(triple: str, flags: Sequence[str]) -> tuple[Path, list[str]]:
+    """The first stage's module, and opt's flags for the other stages and the plans."""
+    first, *others = (corpus.compile_ir(corpus.program("gegl", f"{name}.cl"), triple, flags) for name in STAGES)
+    return first, [*(f"-kerf-source={other}" for other in others), *(f"-kerf-plan={plan}" for plan in plans())]
+
+
 def fuse(triple: str, flags: Sequence[str], passes: str, out: Path) -> None:
     """Writes one module with the stages and the fused kernels. `passes` must include kerf-fuse."""
-    first, *others = (corpus.compile_ir(corpus.program("gegl", f"{name}.cl"), triple, flags) for name in STAGES)
-    requests = [*(f"-kerf-source={other}" for other in others), *(f"-kerf-plan={plan}" for plan in plans())]
+    first, requests = request(triple, flags)
     run(*opt(), f"-passes={passes}", *requests, first, "-o", out)
 
 
