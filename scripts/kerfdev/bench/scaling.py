@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import itertools
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from kerfdev.bench.compile_time import MOST_GROWTH, Cost, best, measure
 from kerfdev.bench.report import Row, print_table
 from kerfdev.corpus import gegl_chain
 from kerfdev.robustness import shapes
-from kerfdev.robustness.stress import AMDGPU, CPU, NVPTX, SPIR
+from kerfdev.robustness.stress import AMDGPU, NVPTX, SPIR
 
 SMALL_SIZES = {
     "kernels": 100,
@@ -42,13 +41,22 @@ REAL_PASSES = {
     AMDGPU: {"kerf-amdgpu<small-buffers>": ""},
 }
 FRONT_END_ONLY = ["-O2", "-Xclang", "-disable-llvm-passes"]
-ELEMENT_SOURCES = [toolchain.ROOT / "examples/photo/kernels.h", Path(__file__).parent / "sources/elements.h"]
+_FOR_NVPTX = [f"--target={NVPTX}", "--cuda-feature=+ptx78", "-ffreestanding", "-nogpulib"]
+ELEMENT_PROGRAMS = [
+    ("examples/photo/main.c", ", elements on the CPU", ["-fopenmp"]),
+    ("examples/photo/kernels.h", ", elements on NVPTX", _FOR_NVPTX),
+    ("scripts/kerfdev/bench/sources/elements.h", ", elements on NVPTX", _FOR_NVPTX),
+]
+
+
+def best_of(repeats: int, module: Path, passes: str, flags: Sequence[str] = ()) -> Cost:
+    return best([measure(module, passes, flags) for _ in range(repeats)])
 
 
 def cost_of(route: shapes.Route, shape: str, size: int, folder: Path, repeats: int) -> Cost:
     text, flags = route.module(shape, size)
     toolchain.run(toolchain.llvm_tool("llvm-as"), "-o", folder / "module.bc", stdin=text)
-    return best([measure(folder / "module.bc", route.passes, flags) for _ in range(repeats)])
+    return best_of(repeats, folder / "module.bc", route.passes, flags)
 
 
 def growth(shape: str, folder: Path, repeats: int) -> None:
@@ -64,23 +72,30 @@ def growth(shape: str, folder: Path, repeats: int) -> None:
     print_table(f"Growth, {shape}: {10 * size:,} against {size:,}", rows)
 
 
+def llvm_seconds(cost: Cost) -> float:
+    return sum(seconds for name, seconds in cost.pass_seconds.items() if not name.startswith("kerf-"))
+
+
+def o2_seconds(program: corpus.Program, triple: str, repeats: int) -> float:
+    return llvm_seconds(best_of(repeats, corpus.compile_ir(program, triple, FRONT_END_ONLY), "default<O2>"))
+
+
 class Shares:
     """Sums the time of each of kerf's passes, and that of -O2 on the same programs."""
 
     def __init__(self) -> None:
         self.samples = defaultdict[str, list[tuple[float, float]]](list)
 
-    def add(self, cost: Cost, o2: Cost, suffix: str) -> None:
-        baseline = sum(seconds for name, seconds in o2.pass_seconds.items() if not name.startswith("kerf-"))
+    def add(self, cost: Cost, o2: float, suffix: str) -> None:
         for name, seconds in cost.pass_seconds.items():
             if name.startswith("kerf-"):
-                self.samples[name + suffix * ("vulkan" not in name)].append((seconds, baseline))
+                self.samples[name + suffix * ("vulkan" not in name)].append((seconds, o2))
 
     def print(self, subject: str) -> None:
         rows = []
         for name, samples in sorted(self.samples.items()):
             own, o2 = map(sum, zip(*samples, strict=True))
-            detail = f"{own * 1e3:.1f} of {o2 * 1e3:.0f} ms, {len(samples)} programs"
+            detail = f"{own * 1e3:.1f} of {o2 * 1e3:.0f} ms, programs: {len(samples)}"
             rows.append(Row(name, 100 * own / o2, "%", at_most=MOST_PERCENT_OF_O2, detail=detail))
         print_table(f"Share of opt -O2 on {subject}", rows)
 
@@ -90,31 +105,26 @@ def share_in_applications(triple: str, repeats: int) -> None:
     shares = Shares()
     for suite in corpus.APPLICATION_SUITES:
         for program, optimized in corpus.compiled(suite, triple):
-            raw = corpus.compile_ir(program, triple, FRONT_END_ONLY)
-            o2 = best([measure(raw, "default<O2>") for _ in range(repeats)])
+            o2 = o2_seconds(program, triple, repeats)
             for passes, suffix in REAL_PASSES[triple].items():
                 with contextlib.suppress(toolchain.ToolError):  # Such as images on Vulkan.
-                    shares.add(best([measure(optimized, passes) for _ in range(repeats)]), o2, suffix)
+                    shares.add(best_of(repeats, optimized, passes), o2, suffix)
     shares.print(f"the applications' kernels, for {triple}")
 
 
 def share_in_generators(folder: Path, repeats: int) -> None:
-    """These passes write the code that -O2 then works on, so one run measures both."""
+    """These passes write code that -O2 then works on, so one run measures both. A grid plan's stages count too."""
     shares, module = Shares(), folder / "module.bc"
-
-    def add(module: Path, flags: Sequence[str], suffix: str) -> None:
-        cost = best([measure(module, "default<O2>", flags) for _ in range(repeats)])
-        shares.add(cost, cost, suffix)
-
-    for source, triple in itertools.product(ELEMENT_SOURCES, (CPU, NVPTX)):
-        flags = [f"--target={triple}", *FRONT_END_ONLY, "-ffreestanding", "-nogpulib", "-w", "--cuda-feature=+ptx78"]
-        flags += [f"-I{toolchain.ROOT / 'include'}", "-c", "-emit-llvm", "-xc"]
-        toolchain.run(
-            toolchain.llvm_tool("clang"), *flags, source, "-o", module
-        )
-        add(module, [], f", element kernels for {triple.split('-')[0]}")
-    add(*gegl_chain.request(NVPTX, FRONT_END_ONLY), ", GEGL's chain")
-    shares.print("the photo example, the benchmarks' element kernels and a grid plan")
+    for source, suffix, target in ELEMENT_PROGRAMS:
+        flags = [*target, *FRONT_END_ONLY, "-w", f"-I{toolchain.ROOT / 'include'}", "-c", "-emit-llvm", "-xc"]
+        toolchain.run(toolchain.llvm_tool("clang"), *flags, toolchain.ROOT / source, "-o", module)
+        cost = best_of(repeats, module, "default<O2>")
+        shares.add(cost, llvm_seconds(cost), suffix)
+    first, requests = gegl_chain.request(NVPTX, ["-O2"])
+    cost = best_of(repeats, first, "default<O2>", requests)
+    stages = sum(o2_seconds(program, NVPTX, repeats) for program in gegl_chain.programs())
+    shares.add(cost, llvm_seconds(cost) + stages, ", GEGL's chain")
+    shares.print("element kernels and grid plans")
 
 
 def main(argv: list[str]) -> None:

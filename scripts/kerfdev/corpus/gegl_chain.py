@@ -36,9 +36,13 @@ def plans() -> Iterator[str]:
         yield f"{name} = {calls}; temp {', '.join(TEMPORARIES)}; coarsen {factor}"
 
 
+def programs() -> list[corpus.Program]:
+    return [corpus.program("gegl", f"{name}.cl") for name in STAGES]
+
+
 def request(triple: str, flags: Sequence[str]) -> tuple[Path, list[str]]:
     """The first stage's module, and opt's flags for the other stages and the plans."""
-    first, *others = (corpus.compile_ir(corpus.program("gegl", f"{name}.cl"), triple, flags) for name in STAGES)
+    first, *others = (corpus.compile_ir(program, triple, flags) for program in programs())
     return first, [*(f"-kerf-source={other}" for other in others), *(f"-kerf-plan={plan}" for plan in plans())]
 
 
