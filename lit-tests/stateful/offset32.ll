@@ -5,7 +5,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK-LABEL: @k(ptr %a, i32 %i)
-; CHECK-NEXT:    [[BYTES:%.*]] = shl i32 %i, 2
+; CHECK-NEXT:    [[BYTES:%.*]] = mul i32 %i, 4
 ; CHECK-NEXT:    [[WIDE:%.*]] = zext i32 [[BYTES]] to i64
 ; CHECK-NEXT:    [[P:%.*]] = getelementptr i8, ptr %a, i64 [[WIDE]]
 ; CHECK-NEXT:    store i32 1, ptr [[P]]

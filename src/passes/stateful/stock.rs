@@ -7,8 +7,9 @@ use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Function, Opcode, Type, Value};
 use crate::passes::common::twins::Twins;
 
-/// Narrows the index arithmetic, and removes the 64-bit addresses.
-pub const CLEAN_UP: &str = "adce,early-cse,instcombine<no-verify-fixpoint>,adce";
+/// Shares the offsets, and removes the 64-bit addresses. InstCombine could narrow the index arithmetic, but the back end
+/// does that as well, and InstCombine is quadratic in the branches on one value.
+pub const CLEAN_UP: &str = "early-cse,adce";
 
 pub fn rewrite(draft: Function, origins: &Origins, plan: &Plan, buffers: &Buffers) {
     let context = draft.context();
