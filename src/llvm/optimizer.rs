@@ -15,6 +15,7 @@ unsafe extern "C" {
 }
 
 /// Runs pipelines, written as for `opt -passes`, for one module's target. It does not skip `optnone` functions.
+/// `linear-instcombine` is InstCombine without its quadratic case.
 /// The first run takes a while to set up, so keep one for the whole pass.
 pub struct Optimizer {
     raw: OnceCell<*mut c_void>,

@@ -3,7 +3,7 @@
 // REQUIRES: vulkan, llvm22
 // RUN: %python %S/Inputs/language.py %s %t.1 spir64 -O2 | FileCheck %s
 // RUN: %python %S/Inputs/language.py %s %t.2 spirv32 "-O0 -g" 8bit-storage 16bit-storage | FileCheck %s
-// CHECK: 22 kernels, 0 wrong
+// CHECK: 23 kernels, 0 wrong
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -203,6 +203,14 @@ kernel void new_atomics(global atomic_int *words, global atomic_flag *flag, glob
     atomic_fetch_sub(&words[3], 1);
   atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_device);
   atomic_store(real, 2.5f);
+}
+
+// More branches on one value than InstCombine is shown.
+kernel void crowded_branches(global int *out) {
+#pragma unroll
+  for (int i = 0; i < 80; i++)
+    if (ID > i * 37 % 80)
+      atomic_add(&out[ID], i);
 }
 
 kernel void endless(global int *out, int never) {

@@ -27,8 +27,8 @@ const INLINE_BUDGET: usize = 100_000;
 const NOMINAL_SIZE: u64 = 64;
 
 /// Reduces ABI traffic and short loops, such as one over a pixel's channels, to straight-line code on values.
-const SIMPLIFY: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-rotate),\
-    loop-unroll<O2;no-partial;no-peeling;no-runtime>,sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,\
+const SIMPLIFY: &str = "sroa,early-cse,simplifycfg,linear-instcombine,loop(loop-rotate),\
+    loop-unroll<O2;no-partial;no-peeling;no-runtime>,sroa,early-cse<memssa>,linear-instcombine,\
     simplifycfg,adce";
 
 /// Why a function is being flattened.

@@ -27,6 +27,7 @@ struct KerfTextSink {
 
 namespace llvm {
 class Module;
+class PassBuilder;
 class TargetMachine;
 } // namespace llvm
 
@@ -35,3 +36,5 @@ std::unique_ptr<llvm::TargetMachine> kerfCreateTargetMachine(const llvm::Module 
 
 /// The same, but made once for each triple and thread.
 llvm::TargetMachine *kerfTargetMachine(const llvm::Module &M);
+
+void kerfRegisterLinearInstCombine(llvm::PassBuilder &Builder);

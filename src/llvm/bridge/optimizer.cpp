@@ -38,6 +38,7 @@ struct KerfOptimizer {
     Builder.registerFunctionAnalyses(Functions);
     Builder.registerLoopAnalyses(Loops);
     Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+    kerfRegisterLinearInstCombine(Builder);
 #if LLVM_VERSION_MAJOR < 20
     // LLVM 19 has the option, but no way to write it in a pipeline.
     Builder.registerPipelineParsingCallback([](StringRef Name, FunctionPassManager &Passes, auto) {

@@ -8,7 +8,7 @@ use crate::llvm::{Builder, Function, Opcode, Type, Value};
 use crate::passes::common::twins::Twins;
 
 /// Shares the offsets, and removes the 64-bit addresses. InstCombine could narrow the index arithmetic, but the back end
-/// does that as well, and InstCombine is quadratic in the branches on one value.
+/// does that as well.
 pub const CLEAN_UP: &str = "early-cse,adce";
 
 pub fn rewrite(draft: Function, origins: &Origins, plan: &Plan, buffers: &Buffers) {

@@ -20,10 +20,10 @@ pub const PASS: Definition = Definition {
     action: Action::Pass(Phase::Late, run),
 };
 
-const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>";
+const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,linear-instcombine";
 /// Takes small private arrays, and the pointers in them, out of memory.
 const UNROLL: &str = "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa<modify-cfg>,sccp,early-cse<memssa>,\
-    instcombine<no-verify-fixpoint>";
+    linear-instcombine";
 const TIDY: &str = "lower-constant-intrinsics,simplifycfg,adce";
 
 fn run(session: &Session, _: &Options) -> Result<Changed> {

@@ -98,6 +98,8 @@ def groups():
     yield Launch("old_atomics", 64, [zeros(12), zeros(16)], expected)
     expected = [pack("i", [128, -63, 192, -1]), pack("i", [1]), pack("f", [2.5])]
     yield Launch("new_atomics", 64, [zeros(16), zeros(4), zeros(4)], expected)
+    expected = pack("i", (sum(i for i in range(80) if item > i * 37 % 80) for item in range(96)))
+    yield Launch("crowded_branches", 96, [zeros(384)], [expected])
     yield Launch("endless", 4, [zeros(16), pack("i", [0])], [pack("i", [1] * 4)])
 
 

@@ -32,7 +32,7 @@ const TIDY: &str = "instsimplify,early-cse,adce";
 fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
     // Now that offsets have 32 bits, most 64-bit index arithmetic can be narrowed.
-    optimizer.run_on(function, "early-cse,instcombine<no-verify-fixpoint>,adce");
+    optimizer.run_on(function, "early-cse,linear-instcombine,adce");
     rewrite(function, composites::expand);
     optimizer.run_on(function, "scalarizer,lower-switch,unreachableblockelim");
     composites::split_joins(function);

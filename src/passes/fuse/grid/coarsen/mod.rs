@@ -231,5 +231,5 @@ fn finish(kernel: Function, bodies: [Function; 2], optimizer: &Optimizer) {
     bodies.into_iter().for_each(Function::erase);
     optimizer.run_on(kernel, "simplifycfg");
     share_reads(kernel);
-    optimizer.run_on(kernel, &format!("{TIDY},instcombine<no-verify-fixpoint>,simplifycfg"));
+    optimizer.run_on(kernel, &format!("{TIDY},linear-instcombine,simplifycfg"));
 }
