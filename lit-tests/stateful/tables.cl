@@ -54,3 +54,12 @@ kernel void beside_array(global float *data, int i, int j) {
   add(&state, i);
   *state.data = state.sums[j];
 }
+
+// CHECK-LABEL:    spir_kernel void @walk(
+// CHECK-NOT:      store i32 7, ptr addrspace(1) %
+// CHECK:          ret void
+#define TWICE(statement) statement statement
+kernel void walk(global int *a, global int *b, global const int *steps) {
+  global int *all[] = {a, b}, **at = all;
+  TWICE(TWICE(TWICE(TWICE(TWICE(at += *steps++; **at = 7;)))))
+}

@@ -68,7 +68,7 @@ impl Facts {
         min..=max
     }
 
-    /// Like [`Facts::range`], but by known bits alone, which takes no analysis.
+    /// Like [`Facts::range`], but by known bits and sign bits alone, which takes no analysis.
     pub fn rough_range(&self, integer: Value, at: Inst) -> RangeInclusive<i64> {
         assert!(integer.ty().int_bits().is_some_and(|bits| bits <= 64));
         let RawRange(min, max) = unsafe { kerf_rough_range(integer.0, at.raw()) };

@@ -144,14 +144,13 @@ impl Origins {
         found.into_iter().map(|root| self.root_at(root)).collect()
     }
 
-    /// Whether `pointer` is only a few GEPs and casts away from its root, so that [`Origins::split`] takes constant time.
-    pub fn is_near_root(&self, pointer: Value) -> bool {
-        const MOST_LINKS: usize = 16;
+    /// Whether `pointer` is fewer than `links` GEPs and casts away from its root. That bounds [`Origins::split`]'s time.
+    pub fn is_near_root(&self, pointer: Value, links: usize) -> bool {
         let source = |&pointer: &Value| match *self.step(pointer)? {
             Step::Offset { base: source, .. } | Step::Cast(source) => Some(source),
             Step::Select { .. } | Step::Phi(_) => None,
         };
-        std::iter::successors(Some(pointer), source).take(MOST_LINKS).any(|link| self.step(link).is_none())
+        std::iter::successors(Some(pointer), source).take(links).any(|link| self.step(link).is_none())
     }
 
     /// Splits `pointer` into the nearest root, phi or select, and the sum of the GEPs since.

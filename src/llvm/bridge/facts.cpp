@@ -113,9 +113,13 @@ unsigned kerf_trailing_zeros(KerfFacts *Facts, LLVMValueRef V, LLVMValueRef At) 
 }
 
 KerfRange kerf_rough_range(LLVMValueRef Integer, LLVMValueRef At) {
-  KnownBits Known = computeKnownBits(unwrap(Integer), unwrap<Instruction>(At)->getDataLayout());
-  return toSigned(Known.hasConflict() ? ConstantRange::getFull(Known.getBitWidth())
-                                      : ConstantRange::fromKnownBits(Known, /*IsSigned=*/true));
+  const DataLayout &Layout = unwrap<Instruction>(At)->getDataLayout();
+  KnownBits Known = computeKnownBits(unwrap(Integer), Layout);
+  unsigned Significant = ComputeMaxSignificantBits(unwrap(Integer), Layout);
+  ConstantRange Range = ConstantRange::getFull(Significant).sextOrTrunc(Known.getBitWidth());
+  if (!Known.hasConflict())
+    Range = Range.intersectWith(ConstantRange::fromKnownBits(Known, /*IsSigned=*/true), ConstantRange::Signed);
+  return toSigned(Range);
 }
 
 KerfRange kerf_integer_range(KerfFacts *Facts, LLVMValueRef Integer, LLVMValueRef Point) {

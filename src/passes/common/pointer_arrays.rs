@@ -11,6 +11,8 @@ use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 
 /// Each access costs a `select` for each place that it may reach.
 const MAX_PLACES: u64 = 64;
+/// Each access also adds up its own chain of GEPs.
+const MAX_LINKS: usize = 1024;
 
 /// Returns whether it changed anything.
 pub fn unroll_accesses(function: Function) -> bool {
@@ -48,14 +50,16 @@ pub struct Choice {
 
 impl Choice {
     pub fn of(access: &Access, origins: &Origins, max_places: u64) -> Option<Choice> {
-        let (inst, address) = (access.inst, Some(access.address).filter(|&it| origins.is_near_root(it))?);
-        let (base, offset) = origins.split(address);
-        let array = Some(base).filter(|_| !inst.is_atomic() && !offset.terms.is_empty())?;
+        let (inst, array) = (access.inst, origins.root(access.address)?.value());
         let layout = inst.function().module().data_layout();
         let size = match array.as_global() {
             Some(table) => table.is_read_only().then(|| layout.alloc_size(table.value_type()))?,
             None => layout.alloc_size(array.as_inst()?.allocated_type()?).checked_mul(array.operand(0).as_u64()?)?,
         };
+        let (_, offset) = origins.is_near_root(access.address, MAX_LINKS).then(|| origins.split(access.address))?;
+        if inst.is_atomic() || offset.terms.is_empty() {
+            return None;
+        }
         let last = size.checked_sub(layout.store_size(inst.access()?.1))?;
         let stride = offset.terms.iter().fold(0, |divisor, term| greatest_common_divisor(divisor, term.scale));
         let (first, stride) = match stride < inst.align() {

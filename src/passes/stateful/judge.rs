@@ -94,7 +94,7 @@ impl<'a> Judge<'a> {
 
     /// The offsets of those accesses that may be to a buffer.
     pub fn ranges(&self, accesses: &[Access]) -> Ranges<'a> {
-        // Where every buffer is bound by its allocation, no sign or size changes the outcome.
+        // Where every buffer is bound by its allocation, ranges only serve to notice a plainly broken promise.
         let is_moot = self.settings.buffer_offset == BufferOffset::Required && !self.settings.positive_offsets;
         let addresses = accesses.iter().map(|access| access.address).filter(|&it| self.buffers_behind(it).is_ok());
         Ranges::solve(

@@ -66,7 +66,7 @@ const REVISITED_STEPS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// Known bits alone.
+    /// Known bits and sign bits alone.
     Glance,
     Proof,
 }

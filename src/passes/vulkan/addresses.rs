@@ -175,13 +175,14 @@ impl<'a> Resolver<'a> {
 
     /// `None` for an address that is only a few GEPs on an object. Its scaled indices say more than a byte offset would.
     fn detour(&mut self, access: Inst) -> Option<Detour> {
+        const FEW_LINKS: usize = 16;
         let (address, _) = access.access()?;
         let is_object = |root: &Root| !matches!(root, Root::Null(_));
         let roots = self.origins.roots([address]).into_iter().filter(is_object);
         // Writing a constant is undefined, so only the other objects can be meant.
         let is_constant = |root: &Root| matches!(root, Root::Global(global) if global.is_read_only());
         let objects: Vec<_> = roots.filter(|root| access.is(Opcode::Load) || !is_constant(root)).collect();
-        if self.origins.is_near_root(address) && !objects.is_empty() {
+        if self.origins.is_near_root(address, FEW_LINKS) && !objects.is_empty() {
             return None;
         }
         let objects: Vec<_> = objects.into_iter().map(|root| (root.value(), self.tags.of(root.value()))).collect();

@@ -9,7 +9,7 @@ use super::{barriers, each_kernel, round_trips, supported};
 use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, Function, Opcode, Optimizer, Place, Result};
+use crate::llvm::{Attributed, Function, Inst, Opcode, Optimizer, Place, Result};
 use crate::passes::common::{atomics, pointer_arrays};
 use crate::passes::{Action, Definition, Options, Phase};
 
@@ -25,6 +25,8 @@ const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,line
 const UNROLL: &str = "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa<modify-cfg>,sccp,early-cse<memssa>,\
     linear-instcombine";
 const TIDY: &str = "lower-constant-intrinsics,simplifycfg,adce";
+/// Slower, but it may show that a call which would be refused is dead.
+const LAST_RESORT: &str = "sccp,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
 fn run(session: &Session, _: &Options) -> Result<Changed> {
     let changed = each_kernel(session.module, flatten)?;
@@ -48,13 +50,20 @@ fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
         // The expected value of a compare-exchange was passed by address.
         optimizer.run_on(function, "sroa<modify-cfg>,instsimplify");
     }
+    if supported::check(kernel).is_err() {
+        optimizer.run_on(function, LAST_RESORT);
+    }
     round_trips::shorten(function);
     supported::check(kernel)
 }
 
 fn simplify(function: Function, optimizer: &Optimizer) {
     optimizer.run_on(function, SIMPLIFY);
-    if function.loop_branch().is_some() || function.instructions().any(|inst| inst.is(Opcode::Alloca)) {
+    let hides_origin = |inst: Inst| match inst.op() {
+        Opcode::Load => inst.ty().is_pointer(),
+        op => matches!(op, Opcode::Alloca | Opcode::IntToPtr),
+    };
+    if function.loop_branch().is_some() || function.instructions().any(hides_origin) {
         optimizer.run_on(function, UNROLL);
     }
     optimizer.run_on(function, TIDY);
