@@ -179,8 +179,8 @@ impl Tuned<'_> {
     fn emit_lanes(&self, walk: &Walk, end: Value, accumulator: Memory, fields: &[Field], step: Function) {
         let (row, builder) = (walk.row, &walk.row.builder);
         let (zero, width) = (row.index(0), row.index(self.width()));
-        let arrays: Vec<_> =
-            fields.iter().map(|field| builder.alloca(field.ty.array(self.width()), 64).named("lanes")).collect();
+        let lanes_of = |field: &Field| builder.alloca(field.ty.array(self.width()), 64).named("lanes");
+        let arrays: Vec<_> = fields.iter().map(|field| builder.to_generic(lanes_of(field))).collect();
         let data = self.reduction.fresh(builder);
         builder.for_range("start", zero, width, |lane| scatter(builder, fields, &arrays, lane, data));
         let (share, length) = (self.width() / STREAMS, builder.udiv(end, row.index(STREAMS)));
