@@ -112,6 +112,8 @@ def mutated(number: int, every_pass: bool) -> list[Case]:
     while module is None:
         mutant = mutate.mutant(start, rng)
         module = normalized(mutant) if mutant != start else None
+        # LLVM prints a quotation mark in an attribute's name unescaped, and cannot read that back.
+        module = module and normalized(module)
     flags = ["-kerf-merge=both:0,1.0,2", "-kerf-invoke=again:0,0"] if file == "script.ll" and rng.random() < 0.5 else []
     return _cases(f"{file} for '{triple}' after {earlier}", module, _choose(likely, every_pass, rng), rng, *flags)
 

@@ -3,6 +3,7 @@
 mod call;
 mod marks;
 mod passing;
+mod roles;
 pub mod script;
 mod script_kernels;
 mod symbolic;
@@ -123,6 +124,7 @@ impl Model {
         };
         script_kernels::read(&mut model)?;
         marks::read(&mut model)?;
+        roles::check(&model)?;
         for (index, kernel) in model.kernels.iter().enumerate() {
             model.by_name.entry(kernel.name.clone()).or_default().push(index);
         }
@@ -249,7 +251,7 @@ impl Kernel {
     /// The loop that runs it on a CPU. A RenderScript reduction's is named after its accumulator.
     pub fn expansion(&self) -> Symbolic {
         match &self.origin {
-            Origin::Script => Symbolic::Named(format!("{}.expand", self.function.name())),
+            Origin::Script => Symbolic::expansion_of(self.function),
             Origin::Mark(mark) => {
                 let name = format!("{}.expand", self.name);
                 mark.expansion.map_or(Symbolic::Named(name.clone()), |stub| Symbolic::Placeholder(stub, name))

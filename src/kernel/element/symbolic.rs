@@ -17,6 +17,11 @@ pub enum Symbolic {
 const GENERATED: &str = "kerf-generated";
 
 impl Symbolic {
+    /// The loop of a RenderScript function.
+    pub fn expansion_of(function: Function) -> Symbolic {
+        Symbolic::Named(format!("{}.expand", function.name()))
+    }
+
     /// The definition that an earlier run made, if any. Fails if the name belongs to something else.
     pub fn find(&self, module: Module, signature: Type) -> Result<Option<Function>> {
         let Symbolic::Named(name) = self else { return Ok(None) };

@@ -83,7 +83,7 @@ fn plan(model: &Model) -> Result<IndexMap<Symbolic, Job<'_>>> {
     }
     let old_style = model.old_style.iter().enumerate().map(|(index, kernel)| Job::OldStyle(index, kernel.function));
     for job in old_style.chain(model.folds.iter().copied().map(Job::Fold)) {
-        jobs.entry(Symbolic::Named(format!("{}.expand", job.subject().name()))).or_insert(job);
+        jobs.entry(Symbolic::expansion_of(job.subject())).or_insert(job);
     }
     let mut missing = IndexMap::new();
     for (symbol, job) in jobs {
