@@ -37,7 +37,7 @@ def _number(old: str, module: str, rng: random.Random) -> str:
 
 
 def _another(pattern: str, *extra: str) -> Edit:
-    return lambda old, module, rng: rng.choice([rng.choice(re.findall(pattern, module))] * 3 + list(extra))
+    return lambda old, module, rng: rng.choice([rng.choice(re.findall(pattern, module) or [old])] * 3 + list(extra))
 
 
 def _text(old: str, module: str, rng: random.Random) -> str:

@@ -64,7 +64,7 @@ def judge(case: Case) -> tuple[Verdict, str]:
     once = run_opt(case, case.passes)
     if once.status != 0:
         is_clear = once.status == 1 and re.search(r"^error: .*kerf-[\w-]+>?: \S", once.messages, re.MULTILINE)
-        if is_clear and "internal error" not in once.messages:
+        if (is_clear and "internal error" not in once.messages) or _llvm_refuses_alike(case, once):
             return Verdict.REFUSED, once.messages
         return Verdict.FAULT, f"opt ended with {once.status}: {once.messages}"
     if _essence(once.module) == _essence(case.module) and not once.files:
@@ -79,6 +79,15 @@ def judge(case: Case) -> tuple[Verdict, str]:
         return Verdict.FAULT, "two runs gave different bytes"
     differing = [name for name in once.files if twice.files.get(name) != once.files[name]]
     return Verdict.FAULT, f"a second run changed {differing or 'the module'}: {twice.messages}"
+
+
+def _llvm_refuses_alike(case: Case, outcome: Outcome) -> bool:
+    """Whether `opt -O2` without kerf ends with the same error, as it does for a processor that does not exist."""
+    command = [str(toolchain.llvm_tool("opt")), "-O2", "-disable-output"]
+    done = subprocess.run(command, input=case.module, capture_output=True, encoding="latin-1")
+    return (
+        done.returncode == outcome.status == 1 and done.stderr.splitlines()[-1:] == outcome.messages.splitlines()[-1:]
+    )
 
 
 def _essence(module: str) -> str:
