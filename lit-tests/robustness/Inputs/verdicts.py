@@ -6,6 +6,13 @@ for passes in ["kerf-cpu", "function(dce)", "kerf-cpu<fast>", crash, broken, "fu
     verdict, text = judge(Case("", module, passes))
     print(verdict.value, *text.splitlines()[:1])
 
-unknown_processor = 'target triple = "x86_64-unknown-linux-gnu"\ndefine void @f() "target-cpu"="none" {\nret void\n}'
-verdict, text = judge(Case("", unknown_processor, "function(instcombine)"))
+bad_attribute = """
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="64" {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  store i32 %id, ptr addrspace(1) %out
+  ret void
+}
+"""
+verdict, text = judge(Case("", bad_attribute, "default<O2>"))
 print(verdict.value, text.splitlines()[-1])

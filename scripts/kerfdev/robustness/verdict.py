@@ -82,7 +82,7 @@ def judge(case: Case) -> tuple[Verdict, str]:
 
 
 def _llvm_refuses_alike(case: Case, outcome: Outcome) -> bool:
-    """Whether `opt -O2` without kerf ends with the same error, as it does for a processor that does not exist."""
+    """Whether `opt -O2` without kerf ends with the same error, as it does for a back end's malformed attribute."""
     command = [str(toolchain.llvm_tool("opt")), "-O2", "-disable-output"]
     done = subprocess.run(command, input=case.module, capture_output=True, encoding="latin-1")
     return (
