@@ -37,10 +37,11 @@ class Outcome:
     files: dict[str, bytes]
 
 
-def run_opt(case: Case, passes: str) -> Outcome:
+def run_opt(case: Case, passes: str, with_kerf: bool = True) -> Outcome:
     """opt verifies the module before and after. Files are written in a folder of their own."""
     limits = f"ulimit -c 0; ulimit -t {case.seconds}; ulimit -v {MOST_KIBIBYTES}; ulimit -s {case.stack_kibibytes}"
-    command = ["sh", "-c", f'{limits}; exec "$@"', "sh", *toolchain.opt(), *case.flags, f"-passes={passes}", "-S"]
+    opt = toolchain.opt() if with_kerf else [toolchain.llvm_tool("opt")]
+    command = ["sh", "-c", f'{limits}; exec "$@"', "sh", *opt, *case.flags, f"-passes={passes}", "-S"]
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
             [*command, "--disable-symbolication"],
@@ -83,11 +84,10 @@ def judge(case: Case) -> tuple[Verdict, str]:
 
 def _llvm_refuses_alike(case: Case, outcome: Outcome) -> bool:
     """Whether `opt -O2` without kerf ends with the same error, as it does for a back end's malformed attribute."""
-    command = [str(toolchain.llvm_tool("opt")), "-O2", "-disable-output"]
-    done = subprocess.run(command, input=case.module, capture_output=True, encoding="latin-1")
-    return (
-        done.returncode == outcome.status == 1 and done.stderr.splitlines()[-1:] == outcome.messages.splitlines()[-1:]
-    )
+    if outcome.status != 1:
+        return False
+    stock = run_opt(Case("", case.module, ""), "default<O2>", with_kerf=False)
+    return stock.status == 1 and stock.messages.splitlines()[-1:] == outcome.messages.splitlines()[-1:]
 
 
 def _essence(module: str) -> str:

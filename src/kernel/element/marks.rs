@@ -125,19 +125,20 @@ pub fn has_marks(module: Module) -> bool {
 pub(super) fn read(model: &mut Model) -> Result<()> {
     for global in model.module.globals() {
         let Some(record) = Record::of(global) else { continue };
-        let damaged = || {
-            let message = format!("the mark '{}' is damaged; recompile it with this release's kerf.h", global.name());
-            Error::new(message).located(record.location())
-        };
+        let unreadable = || damaged(&format!("the mark '{}' is damaged", global.name())).located(record.location());
         if record.get(Field::Body).is_some_and(Value::is_zero) {
-            model.plans.push(read_plan(global, record).ok_or_else(damaged)?);
+            model.plans.push(read_plan(global, record).ok_or_else(unreadable)?);
         } else {
-            let kernel = read_kernel(global, record).ok_or_else(damaged)?;
+            let kernel = read_kernel(global, record).ok_or_else(unreadable)?;
             kernel.check_sizes().map_err(|problem| kernel.error(format!("'{}': {problem}", kernel.name)))?;
             model.kernels.push(kernel);
         }
     }
     Ok(())
+}
+
+pub(super) fn damaged(cause: &str) -> Error {
+    Error::new(format!("{cause}; recompile it with this release's kerf.h"))
 }
 
 fn expansion_type(global: Global) -> Type {

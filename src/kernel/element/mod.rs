@@ -135,6 +135,11 @@ impl Model {
         self.by_name.get(name).into_iter().flatten().map(|&index| &self.kernels[index])
     }
 
+    /// The old-style kernels, then the folds.
+    pub fn legacy_functions(&self) -> impl Iterator<Item = Function> {
+        self.old_style.iter().map(|kernel| kernel.function).chain(self.folds.iter().copied())
+    }
+
     /// Records a fused kernel in the way that its stages, which have one origin, are recorded.
     pub fn add_fused(&mut self, fused: &Kernel, stages: &[Kernel], plan: Option<&MarkedPlan>) {
         let marks: Vec<_> = stages.iter().filter_map(Kernel::mark).collect();

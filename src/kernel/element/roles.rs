@@ -3,16 +3,14 @@
 use super::*;
 
 pub(super) fn check(model: &Model) -> Result<()> {
-    let legacy = || model.old_style.iter().map(|kernel| kernel.function).chain(model.folds.iter().copied());
+    let loops = model.kernels.iter().map(Kernel::expansion).chain(model.legacy_functions().map(Symbolic::expansion_of));
     let combiners = model.kernels.iter().filter_map(|kernel| match &kernel.reduction()?.combiner {
         Combiner::Wanted(symbol) => Some(symbol.clone()),
         Combiner::Defined(_) | Combiner::Borrowed => None,
     });
     let mut placeholders: Vec<_> = model.plans.iter().map(|plan| plan.expansion).collect();
     let mut declarations = Vec::new();
-    for symbol in
-        model.kernels.iter().map(Kernel::expansion).chain(legacy().map(Symbolic::expansion_of)).chain(combiners)
-    {
+    for symbol in loops.chain(combiners) {
         match symbol {
             Symbolic::Placeholder(stub, _) => placeholders.push(stub),
             Symbolic::Named(name) => declarations.extend(model.module.function(&name).filter(|it| !it.is_defined())),
@@ -20,10 +18,11 @@ pub(super) fn check(model: &Model) -> Result<()> {
         }
     }
 
-    let mut taken: HashSet<_> = model.kernels.iter().map(|kernel| kernel.function).chain(legacy()).collect();
+    let mut taken: HashSet<_> =
+        model.kernels.iter().map(|kernel| kernel.function).chain(model.legacy_functions()).collect();
     if let Some(stub) = placeholders.into_iter().find(|&stub| !taken.insert(stub)) {
         let cause = format!("the placeholder '{}' stands for two things, so a mark is damaged", stub.name());
-        return Err(Error::new(format!("{cause}; recompile it with this release's kerf.h")).at(stub.value()));
+        return Err(marks::damaged(&cause).at(stub.value()));
     }
     // Reductions that share an accumulator share its generated functions too, so these may repeat.
     declarations.into_iter().find(|function| taken.contains(function)).map_or(Ok(()), |function| {

@@ -62,7 +62,7 @@ pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<En
 fn select<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<&'a Kernel>> {
     let listed: Option<HashSet<_>> = wanted.as_ref().map(|names| names.iter().copied().collect());
     let is_wanted = |name: &str| listed.as_ref().is_none_or(|listed| listed.contains(name));
-    let mut untyped = model.old_style.iter().map(|kernel| kernel.function).chain(model.folds.iter().copied());
+    let mut untyped = model.legacy_functions();
     if let Some(function) = untyped.find(|function| is_wanted(&function.name())) {
         let message = "is in an early RenderScript form, which only CPUs run; list the other kernels in entries=";
         return Err(Error::new(format!("'{}' {message}", function.name())).at(function.value()));
