@@ -1,4 +1,4 @@
-//! Errors and remarks, shown by the host like its own.
+//! Errors, warnings and remarks, shown by the host like its own.
 
 use std::fmt;
 
@@ -11,7 +11,13 @@ use super::{Context, Function, Value};
 struct RawLocation<'a>(Text<'a>, Text<'a>, u32, u32);
 
 unsafe extern "C" {
-    fn kerf_emit_error(context: LLVMContextRef, culprit: LLVMValueRef, location: RawLocation, message: Text);
+    fn kerf_emit_error(
+        context: LLVMContextRef,
+        culprit: LLVMValueRef,
+        location: RawLocation,
+        message: Text,
+        warns: bool,
+    );
     fn kerf_demangle(symbol: Text, out: TextSink);
     fn kerf_has_errors(context: LLVMContextRef) -> bool;
     fn kerf_emit_remark(function: LLVMValueRef, missed: bool, name: Text, location: RawLocation, message: Text);
@@ -106,10 +112,19 @@ impl Error {
 
     /// Hands the error to the host. opt exits at once; clang carries on to the end of its pipeline.
     pub(super) fn emit(&self, module: super::Module) {
+        self.report(module, false);
+    }
+
+    /// Shows it as a warning, after which the host carries on. Name the pass with [`Error::context`] first.
+    pub fn warn(&self, module: super::Module) {
+        self.report(module, true);
+    }
+
+    fn report(&self, module: super::Module, warns: bool) {
         let culprit = self.function.as_ref().and_then(|name| module.function(name));
         let culprit = culprit.map_or(std::ptr::null_mut(), |function| function.raw());
         let location = to_raw(self.location.as_ref());
-        unsafe { kerf_emit_error(module.context().0, culprit, location, self.message.as_str().into()) }
+        unsafe { kerf_emit_error(module.context().0, culprit, location, self.message.as_str().into(), warns) }
     }
 }
 

@@ -18,6 +18,7 @@ pub enum Flag {
     Plan,
     PlanFile,
     Reflect,
+    Path,
 }
 
 impl Flag {

@@ -40,12 +40,12 @@ DiagnosticLocation toDiagnosticLocation(LLVMContext &Context, KerfLocation Where
 
 extern "C" {
 
-void kerf_emit_error(LLVMContextRef C, LLVMValueRef Culprit, KerfLocation Where, KerfText Message) {
+void kerf_emit_error(LLVMContextRef C, LLVMValueRef Culprit, KerfLocation Where, KerfText Message, bool IsWarning) {
   LLVMContext &Context = *unwrap(C);
   std::unique_ptr<Function> Nobody(
       Function::Create(FunctionType::get(Type::getVoidTy(Context), false), Function::ExternalLinkage, 0));
-  Context.diagnose(
-      KerfError(Culprit ? *unwrap<Function>(Culprit) : *Nobody, Message.ref(), toDiagnosticLocation(Context, Where)));
+  Context.diagnose(KerfError(Culprit ? *unwrap<Function>(Culprit) : *Nobody, Message.ref(),
+                             toDiagnosticLocation(Context, Where), IsWarning ? DS_Warning : DS_Error));
 }
 
 void kerf_demangle(KerfText Symbol, KerfTextSink Out) {

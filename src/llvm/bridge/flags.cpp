@@ -23,6 +23,7 @@ Flag Flags[] = {
     flag("kerf-plan", "text", "A grid-kernel fusion plan"),
     flag("kerf-plan-file", "file", "A file of grid-kernel fusion plans"),
     flag("kerf-reflect", "file", "Write the layout JSON of the final module"),
+    flag("kerf-path", "name=path", "A path that a pass's option can give as @name"),
 };
 
 } // namespace
