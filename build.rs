@@ -32,6 +32,13 @@ fn main() {
     // A host has loaded libLLVM already, but the unit tests, and the check for a wrong host, must find it.
     println!("cargo::rustc-link-arg=-Wl,-rpath,{}", ask("--libdir"));
 
+    if let Err(why) = builtins::build(ask("--bindir").as_ref()) {
+        println!("cargo::error=kerf embeds libclc's math functions, but {why}");
+        println!("cargo::error=install this LLVM's libclc, as scripts/setup does, or set KERF_LIBCLC to its folder");
+        println!("cargo::error=or set KERF_LIBCLC=none, and kerf-vulkan will lack sin, exp and their kin");
+        return;
+    }
+
     let entries = fs::read_dir(BRIDGE).expect("the bridge folder is part of the package");
     let mut sources: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
@@ -49,6 +56,4 @@ fn main() {
         build.flag(flag.strip_prefix("-I").map_or(flag.to_owned(), |folder| format!("-isystem{folder}")));
     }
     build.compile("kerf-bridge");
-
-    builtins::build(ask("--bindir").as_ref());
 }

@@ -24,6 +24,8 @@ install_and_use() {
   mv source used
   mv staged "$1"
 
+  grep -q 'Sun Microsystems' "$1/share/doc/kerf/NOTICE"
+
   CC=clang CXX=clang++ configure build -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$scratch/$1" -DWANTED=0.1
   cmake --build build >/dev/null
   eval "clang -O2 $(PKG_CONFIG_PATH="$scratch/$1/lib/pkgconfig" pkg-config --cflags kerf) project/whole.c -o build/plain"
@@ -51,6 +53,8 @@ echo With the wrong compiler
 CC=gcc CXX=g++ configure wrong -DCMAKE_PREFIX_PATH="$scratch/prefix" && exit 1
 echo Asking for another release
 CC=clang CXX=clang++ configure other -DCMAKE_PREFIX_PATH="$scratch/prefix" -DWANTED=0.99 && exit 1
+echo Without libclc
+KERF_LIBCLC=$scratch/project used/scripts/install lacking && exit 1
 echo Without a prefix
 "$checkout/scripts/install" && exit 1
 echo Finished

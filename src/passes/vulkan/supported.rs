@@ -4,6 +4,7 @@ use super::refuse;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::graph::post_order;
 use crate::llvm::{Call, Function, Result};
+use crate::passes::common::builtins;
 use crate::target::opencl::demangle;
 use crate::target::vulkan::Operation;
 
@@ -51,6 +52,9 @@ fn objection_to(call: Call) -> Option<String> {
         }
         _ if callee.is_defined() => format!("'{name}' is variadic or too large to inline; call it from fewer places"),
         _ if is_image_function => format!("images are not supported ('{name}'); {WAY_OUT}"),
+        _ if builtins::is_left_out(name) => {
+            format!("'{name}' comes from libclc, which this kerf was built without; rebuild it with KERF_LIBCLC unset")
+        }
         "__translate_sampler_initializer" => format!("samplers are not supported; {WAY_OUT}"),
         "printf" => format!("printf is not supported; {WAY_OUT}"),
         _ => {

@@ -1,4 +1,4 @@
-"""Math, common, relational and geometric builtins of each real type, within OpenCL's bounds on their error."""
+"""Exact math, and the common, relational and geometric builtins, of each real type. accuracy.py has the other math."""
 
 import itertools
 import math
@@ -7,50 +7,13 @@ from fractions import Fraction
 
 from harness import REALS, Case, Group, check, represent
 
-# OpenCL's bounds, in ulp. The comparison allows one more, for the error of the reference.
-UNARY = {"acos": 4, "acosh": 4, "asin": 4, "asinh": 4, "atan": 5, "atanh": 5, "cbrt": 2, "cos": 4, "cosh": 4, "erf": 16}
-UNARY |= {"erfc": 16, "exp": 3, "exp2": 3, "expm1": 3, "log": 3, "log10": 3, "log1p": 2, "log2": 3, "sin": 4, "sinh": 4}
-UNARY |= {"sqrt": 3, "tan": 5, "tanh": 5}
-BINARY = {"atan2": 6, "hypot": 4, "pow": 16, "fmod": 0, "remainder": 0}
-COMPOSED = {
-    "rsqrt(x)": (lambda x, y: 1 / math.sqrt(x), 2),
-    "exp10(x)": (lambda x, y: math.pow(10, x), 3),
-    "atanpi(x)": (lambda x, y: math.atan(x) / math.pi, 5),
-    "pown(x, -3)": (lambda x, y: math.pow(x, -3), 16),
-    "rootn(x, 4)": (lambda x, y: math.sqrt(math.sqrt(x)), 16),
-}
 EXPONENT_RANGE = {"half": 13, "float": 120, "double": 1000}
 
 
-def ieee(function, is_odd=False):
-    """Python raises where C returns infinity or NaN, and does not tell a pole from a domain error."""
-
-    def reference(x, y):
-        try:
-            return function(x, y)
-        except OverflowError:
-            return math.inf if x > 0 else -math.inf if is_odd else None
-        except (ValueError, ZeroDivisionError):
-            return None if x in (0, 1, -1) else math.nan
-
-    return reference
-
-
-def draw(ty):
-    reach = random.choice([1, 4, EXPONENT_RANGE[ty]])
-    return random.choice([1, -1]) * random.uniform(1, 2) * 2.0 ** random.randint(-reach, reach)
-
-
-def accurate(ty):
-    cases = [
-        Case(f"{f}(x)", ty, ieee(lambda x, y, f=f: getattr(math, f)(x), f == "sinh"), u + 1) for f, u in UNARY.items()
-    ]
-    cases += [Case(f"{f}(x, y)", ty, ieee(getattr(math, f)), ulps + (ulps > 0)) for f, ulps in BINARY.items()]
-    cases += [Case(expression, ty, ieee(function), ulps + 1) for expression, (function, ulps) in COMPOSED.items()]
-    # Wide vectors of long functions run in a loop over the lanes.
-    cases += [Case(f"sin(({ty}16)(({ty}8)y, ({ty}4)y, y, x, y, y)).sd", ty, ieee(lambda x, y: math.sin(x)), 5)]
-    special = itertools.product([0, 1, -1, math.inf, -math.inf, math.nan], [-2, 0.5, math.inf, math.nan])
-    return Group([ty] * 2, [*special, *((draw(ty), draw(ty)) for _ in range(2048))], cases)
+def wide(ty):
+    """Wide vectors of long functions run in a loop over the lanes."""
+    case = Case(f"sin(({ty}16)(({ty}8)y, ({ty}4)y, y, x, y, y)).sd", ty, lambda x, y: math.sin(x), 5)
+    return Group([ty] * 2, [(random.uniform(-9, 9), random.uniform(-9, 9)) for _ in range(64)], [case])
 
 
 def extreme_powers():
@@ -157,7 +120,4 @@ def fast():
 
 
 random.seed(1)
-check(
-    [group(ty) for ty in REALS for group in (accurate, exact, geometric, extreme_quotients)]
-    + [extreme_powers(), fast()]
-)
+check([group(ty) for ty in REALS for group in (wide, exact, geometric, extreme_quotients)] + [extreme_powers(), fast()])

@@ -6,10 +6,10 @@
 //!            ; for each lane: call float @kerf.cl._Z4fmaxff(float %lane, float %s)
 //! ```
 //!
-//! The arithmetic is in a library of scalar functions, embedded as bitcode: `library/*.cl` and libclc's math. What is
-//! generic in the type, the lane count or the address space is generated here.
+//! The arithmetic is in a library of scalar functions, embedded as bitcode: `library/*.cl` and libclc's math, which
+//! `library/libclc_*.inc` corrects. What is generic in the type, the lane count or the address space is generated here.
 //!
-//! Assumes: `fma` is fused, as libclc's argument reductions need, and later steps keep IEEE semantics.
+//! Assumes: `fma` is fused, as `tgamma` and libclc's argument reductions need, and later steps keep IEEE semantics.
 //! Leaves:  declared, for the allow-list to report: unknown functions, and those whose type contradicts their name.
 //!          Work-item functions, barriers and atomics are lowered later; asynchronous copies call the first two.
 
@@ -37,6 +37,11 @@ pub fn define(module: Module) -> Result<()> {
         body.build(function);
     }
     Ok(())
+}
+
+/// Whether this is one of libclc's functions, and kerf was built without them.
+pub fn is_left_out(name: &str) -> bool {
+    env!("KERF_LEFT_OUT_BUILTINS").split_whitespace().any(|left_out| left_out == name)
 }
 
 /// Like [`define`], but each of these declarations stays as it is, and is paired with a new function that has its body.

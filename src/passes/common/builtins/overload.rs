@@ -2,6 +2,7 @@
 
 use super::library::{Entry, Library};
 use super::signature::{Parameter, Signature};
+use crate::analysis::reachability::with_callees;
 use crate::llvm::{Builder, Function, Inst, Opcode, Type, Value};
 
 /// The library has their vector overloads, since their lanes are not independent.
@@ -77,7 +78,8 @@ impl Overload {
                 resize_real(builder, result, returns.scalar())
             }
         };
-        if callee.instructions().count() * lanes as usize <= UNROLL_LIMIT {
+        let size: usize = with_callees([callee]).into_iter().map(|function| function.instructions().count()).sum();
+        if size * lanes as usize <= UNROLL_LIMIT {
             builder.vector(returns, lane)
         } else {
             vector_in_loop(builder, returns, lanes, lane)

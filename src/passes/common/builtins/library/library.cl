@@ -68,7 +68,16 @@ BUILTIN uint mad24(uint x, uint y, uint z) { return x * y + z; }
 #define T double
 #include "real.inc"
 
+#define T float
+#include "math.inc"
+#define T double
+#include "math.inc"
+
 #include "convert.inc"
 #include "geometric.inc"
 #include "native.inc"
-#include "power.inc"
+
+#ifdef HAS_LIBCLC
+#include "libclc_double.inc"
+#include "libclc_float.inc"
+#endif

@@ -11,8 +11,6 @@ BUILTIN T floor(T x) { return __builtin_elementwise_floor(x); }
 BUILTIN T ceil(T x) { return __builtin_elementwise_ceil(x); }
 BUILTIN T trunc(T x) { return __builtin_elementwise_trunc(x); }
 BUILTIN T rint(T x) { return __builtin_elementwise_rint(x); }
-BUILTIN T sqrt(T x) { return __builtin_elementwise_sqrt(x); }
-BUILTIN T rsqrt(T x) { return 1 / sqrt(x); }
 BUILTIN T fma(T x, T y, T z) { return __builtin_elementwise_fma(x, y, z); }
 BUILTIN T fmin(T x, T y) { return __builtin_elementwise_min(x, y); }
 BUILTIN T fmax(T x, T y) { return __builtin_elementwise_max(x, y); }
