@@ -7,7 +7,7 @@
 ; RUN: %{opt} -passes='default<O0>,function(instcombine)' -S -o %t.ll && %{check}
 
 ; RUN: %{opt} -passes=instcombine -disable-verify -disable-output 2>&1 | FileCheck %s --check-prefix=NO-END
-; NO-END: warning: -kerf-reflect wrote nothing; end the pipeline with kerf-reflect
+; NO-END: warning: '-kerf-reflect={{.*}}.json' wrote nothing; end the pipeline with kerf-reflect
 ; RUN: %{opt} -passes='function(instcombine),kerf-reflect' -disable-verify -disable-output 2>&1 | count 0
 ; RUN: %{check}
 

@@ -18,6 +18,14 @@ declare void @private()
 ; CHECK:        %2 = call fastcc signext i8 @scaled(i16 zeroext %0, ptr byval([9 x i32]) %1)
 ; CHECK-NEXT:   ret i8 %2
 
+; RUN: %opt -passes=kerf-fuse -kerf-invoke=c:0,0.0,1 -disable-output %t.ll 2>&1 | FileCheck %s --check-prefix=PAIRS
+; PAIRS: warning: -kerf-invoke=c:0,0.0,1: only the first pair counts
+
+; RUN: echo 'declare void @k()' | %metadata - k=32 > %t.kernel.ll
+; RUN: %opt -passes='kerf-fuse<name=f;kernels=k>' -kerf-invoke=c:0,0 -disable-output %t.kernel.ll 2>&1 | \
+; RUN:   FileCheck %s --check-prefix=UNUSED
+; UNUSED: warning: '-kerf-invoke=c:0,0' has no effect, since the pipeline has no kerf-fuse without 'name' and 'kernels'
+
 ; DEFINE: %{refuses} = -disable-output %t.ll 2>&1 | FileCheck %s --check-prefix
 ; RUN: not %opt -passes='kerf-rename-invoke<name=private;function=reset>' %{refuses} TAKEN
 ; TAKEN: error: kerf-rename-invoke: cannot export 'reset' as 'private': the name 'private' is taken

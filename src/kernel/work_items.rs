@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use super::grid::Section;
+use super::grid::section::Entry;
+use crate::llvm::{Function, Result};
 
 #[derive(Serialize)]
 pub struct HostContract {
@@ -15,6 +17,13 @@ pub struct HostContract {
 impl Section for HostContract {
     const KEY: &str = "work_items";
     const VERSION: u32 = 1;
+}
+
+impl HostContract {
+    /// Whether an earlier run lowered the kernel without this feature: `global_offset` or `non_uniform`.
+    pub fn rules_out(kernel: Function, feature: &str) -> Result<bool> {
+        Ok(Entry::all(kernel)?.iter().any(|entry| entry.key == Self::KEY && entry.value[feature] == false))
+    }
 }
 
 /// About an argument that was a `local` pointer.

@@ -6,7 +6,7 @@ use super::sys::bit_reader::LLVMGetBitcodeModuleInContext2;
 use super::sys::core::*;
 use super::sys::prelude::{LLVMContextRef, LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
 use super::sys::target::LLVMGetModuleDataLayout;
-use super::text::{Text, TextSink, c_string, copy_c_string, fallible, non_null, walk};
+use super::text::{Text, TextSink, c_string, copy_c_string, copy_text, fallible, non_null, walk};
 use super::{Context, DataLayout, Function, Global, Linkage, Metadata, Symbol, Type, Value, types};
 
 unsafe extern "C" {
@@ -26,6 +26,12 @@ pub struct Module(pub(super) LLVMModuleRef);
 impl Module {
     pub fn context(self) -> Context {
         Context(unsafe { LLVMGetModuleContext(self.0) })
+    }
+
+    /// As the front end was given it.
+    pub fn source_file(self) -> String {
+        let mut size = 0;
+        unsafe { copy_text(LLVMGetSourceFileName(self.0, &mut size), size) }
     }
 
     pub fn triple(self) -> String {

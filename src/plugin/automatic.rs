@@ -1,18 +1,18 @@
 //! What kerf does inside the host's default pipelines, where nobody names its passes.
 //!
 //! It runs `-kerf-passes`, or else the target's pipeline on a module that asks for it. The steps before the first
-//! [`Phase::Late`] pass run ahead of the optimiser, and the rest after it. Under full LTO, a file whose plans need
+//! late pass run ahead of the optimiser, and the rest after it. Under full LTO, a file whose plans need
 //! other files is left as it is, and gets its turn in the linker.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{options, pipelines, table};
+use super::{paths, steps, table};
 use crate::llvm::host::ExtensionPoint::{self, *};
 use crate::llvm::host::{Changed, PassList, Registry, Session};
-use crate::llvm::{Builder, Flag, Function, Module, Result};
-use crate::passes::{Action, Phase, fuse, stateful};
-use crate::{kernel, target};
+use crate::llvm::{Builder, Flag, Function, Result};
+use crate::passes::{fuse, stateful};
+use crate::target;
 
 /// The steps that wait for the optimiser to finish; `None` until the early ones have run.
 type Pending = RefCell<Option<Vec<String>>>;
@@ -54,7 +54,7 @@ pub fn register(registry: &Registry) {
 
 fn run_early_or_wait(session: &Session, pending: &Pending) -> Result<Changed> {
     // The linker would know nothing of what this command's flags ask for.
-    let may_wait = pending.borrow().is_none() && Flag::Passes.value().is_none() && !flags_have_plans();
+    let may_wait = pending.borrow().is_none() && !Flag::Passes.is_given() && !steps::flags_ask_for_fuse();
     if may_wait && fuse::wait_for_link(session.module) {
         pending.replace(Some(Vec::new()));
     }
@@ -66,9 +66,8 @@ fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
         return Ok(Changed::No);
     }
     let repaired = target::nvptx::repair_kernel_bodies(session.module);
-    let mut steps = steps_for(session.module);
-    let is_late = |step: &String| matches!(action_of(step), Some(Action::Pass(Phase::Late, _)));
-    let late = steps.split_off(steps.iter().position(is_late).unwrap_or(steps.len()));
+    let mut steps = steps::choose(session.module)?;
+    let late = steps.split_off(steps.iter().position(|step| steps::is_late(step)).unwrap_or(steps.len()));
     pending.replace(Some(late));
     // Whatever the steps are, since a later command may promote this module.
     let had_marks = stateful::marks::protect_from_optimizer(session.module);
@@ -76,14 +75,19 @@ fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
 }
 
 fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {
-    let mut steps = pending.take().unwrap_or_else(|| steps_for(session.module));
-    steps.extend(Flag::Reflect.value().map(|_| table::REFLECT.name.to_owned()));
+    let mut steps = pending.take().map_or_else(|| steps::choose(session.module), Ok)?;
+    if Flag::Reflect.is_given() {
+        steps.push(table::REFLECT.name.to_owned());
+    }
     run(session, &steps)
 }
 
 fn run(session: &Session, steps: &[String]) -> Result<Changed> {
     if !steps.is_empty() {
-        session.run_pipeline(&steps.join(","))?;
+        session.run_pipeline(&steps.join(",")).map_err(|error| {
+            // LLVM's answer to a parenthesis among options.
+            if error.message.starts_with("invalid pipeline") { paths::advise(error) } else { error }
+        })?;
     }
     if session.has_failed() {
         session.module.functions().filter(|function| function.is_defined()).for_each(disarm);
@@ -97,43 +101,4 @@ fn disarm(function: Function) {
     entry.first_non_phi().expect("a block has a terminator").split_block("refused");
     entry.terminator().expect("the branch that the split made").erase();
     Builder::at_end(entry).unreachable();
-}
-
-fn action_of(step: &str) -> Option<&'static Action> {
-    table::find(step).map(|(definition, _)| &definition.action)
-}
-
-/// The passes to run on this module, with kerf's pipelines spelled out.
-fn steps_for(module: Module) -> Vec<String> {
-    let Some(text) = Flag::Passes.value().or_else(|| default_pipeline(module)) else { return Vec::new() };
-    split_top_level(&text).flat_map(spell_out).collect()
-}
-
-fn flags_have_plans() -> bool {
-    [Flag::Merge, Flag::Invoke, Flag::Plan, Flag::PlanFile].iter().any(|flag| flag.value().is_some())
-}
-
-fn default_pipeline(module: Module) -> Option<String> {
-    let pipeline = || target::of(module).map_or(pipelines::CPU.name, |target| target.pipeline).to_owned();
-    (flags_have_plans() || kernel::asks_for_kerf(module)).then(pipeline)
-}
-
-/// A pipeline with bad options stays as it is, and is reported when it is parsed.
-fn spell_out(step: &str) -> Vec<String> {
-    if let Some((definition, text)) = table::find(step)
-        && let Action::Pipeline(steps) = definition.action
-        && let Ok(options) = options::parse(definition.options, text)
-    {
-        return steps(&options);
-    }
-    vec![step.to_owned()]
-}
-
-fn split_top_level(pipeline: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    let is_separator = move |character| {
-        depth += i32::from(character == '(') - i32::from(character == ')');
-        character == ',' && depth == 0
-    };
-    pipeline.split(is_separator).map(str::trim).filter(|step| !step.is_empty())
 }

@@ -3,42 +3,37 @@
 //! A default pipeline writes it after the optimiser. Any pipeline writes it, perhaps again, just before the host
 //! verifies or writes the module.
 
-use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 
 use super::table::REFLECT;
-use crate::llvm::host::{self, Changed, Registry, Session};
-use crate::llvm::{Flag, Result};
+use crate::llvm::host::{Changed, Registry, Session};
+use crate::llvm::{Error, Flag, Result};
 use crate::passes::layout;
 
-static HAS_RUN: AtomicBool = AtomicBool::new(false);
+/// The source file of the first module that was reported on. A ThinLTO link has several.
+static SUBJECT: OnceLock<String> = OnceLock::new();
 
 pub fn register(registry: &Registry) {
-    if Flag::Reflect.value().is_some() {
-        let reminder = Reminder;
-        registry.before_output(REFLECT.name, move |session| {
-            let _lives_as_long_as_the_pipeline = &reminder;
-            write(session)
-        });
+    if Flag::Reflect.is_given() {
+        registry.before_output(REFLECT.name, write);
     }
 }
 
 pub fn write(session: &Session) -> Result<Changed> {
-    // A later report replaces a file, but would follow the first on standard output.
-    if let Some(path) = Flag::Reflect.value().filter(|path| !HAS_RUN.swap(true, Ordering::Relaxed) || path != "-") {
-        layout::reflect(session, &path)?;
+    let warn = |message: String| Error::new(message).context(REFLECT.name).warn(session.module);
+    if !Flag::Reflect.is_given() {
+        warn(format!("there is no file to write; add {}=FILE", Flag::Reflect));
     }
-    Ok(Changed::No)
-}
-
-/// With both `-disable-verify` and `-disable-output`, nothing marks the end of opt's pipeline.
-struct Reminder;
-
-impl Drop for Reminder {
-    fn drop(&mut self) {
-        if !HAS_RUN.load(Ordering::Relaxed) && !host::has_failed() {
-            let _ =
-                writeln!(io::stderr(), "warning: -kerf-reflect wrote nothing; end the pipeline with {}", REFLECT.name);
+    let source = session.module.source_file();
+    let subject = SUBJECT.get_or_init(|| source.clone());
+    for path in Flag::Reflect.values() {
+        if *subject != source {
+            warn(format!("'{path}' can describe only one of '{subject}' and '{source}'; link with full LTO"));
+        }
+        // A later report replaces a file, but would follow the first on standard output.
+        if Flag::Reflect.claim(&path) || path != "-" {
+            layout::reflect(session, &path)?;
         }
     }
+    Ok(Changed::No)
 }

@@ -110,3 +110,8 @@ pub struct AddressSpaces {
 pub fn of(module: Module) -> Option<&'static Target> {
     TARGETS.iter().copied().find(|target| target.serves(module))
 }
+
+/// Whether this is the host's half of a CUDA or HIP program. clang gives it the flags that are meant for the device's.
+pub fn is_host_side(module: Module) -> bool {
+    of(module).is_none() && module.functions().any(|function| function.name().contains("__device_stub__"))
+}

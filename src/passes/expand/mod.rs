@@ -25,7 +25,8 @@ use indexmap::IndexMap;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::kernel::element::{Kernel, Model, Symbolic};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Context, Function, Linkage, Result, Type};
+use crate::llvm::{Context, Error, Function, Linkage, Result, Type};
+use crate::target::cpu::Cpu;
 
 pub const STREAM_BYTES: OptionSpec = OptionSpec {
     name: "stream-bytes",
@@ -48,6 +49,9 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     model.require_fused()?;
     let jobs = plan(&model)?;
     let stream_bytes = options.number(STREAM_BYTES.name).unwrap_or(DEFAULT_STREAM_BYTES);
+    if options.has(STREAM_BYTES.name) && !Cpu::of(session.module).gains_from_streaming_stores() {
+        Error::new("stream-bytes has no effect, except on x86-64").context(PASS.name).warn(session.module);
+    }
     for (symbol, job) in &jobs {
         let function = symbol.define(job.signature(), job.subject());
         match job {
@@ -87,7 +91,7 @@ fn plan(model: &Model) -> Result<IndexMap<Symbolic, Job<'_>>> {
     }
     let mut missing = IndexMap::new();
     for (symbol, job) in jobs {
-        let explain = |error: crate::llvm::Error| error.context(format!("cannot expand '{}'", job.subject().name()));
+        let explain = |error: Error| error.context(format!("cannot expand '{}'", job.subject().name()));
         if symbol.find(model.module, job.signature()).map_err(explain)?.is_none() {
             missing.insert(symbol, job);
         }

@@ -53,8 +53,16 @@ pub const PASS: Definition = Definition {
     action: Action::Pass(Phase::Early, run),
 };
 
+/// Whether a run with these options fuses just that chain, and no plan from the source or the flags.
+pub fn names_a_chain(options: &Options) -> bool {
+    options.has("name")
+}
+
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
+    if !names_a_chain(options) {
+        requests::claim_flags(module);
+    }
     let sources = Sources::read(module)?;
     if sources.need_linking() {
         // Plans can only be judged once the files are linked, and a refusal must leave the module as it was.

@@ -6,7 +6,7 @@ use super::slots::parse_slots;
 use super::sources::Sources;
 use crate::kernel::element::{Kernel, MarkedPlan, Model, Script};
 use crate::kernel::grid_plan::MAX_STAGES;
-use crate::llvm::{Error, Flag, Result};
+use crate::llvm::{Error, Flag, Module, Result};
 use crate::passes::rename_invoke::Rename;
 
 pub struct Request {
@@ -97,6 +97,17 @@ pub fn in_source(model: &Model) -> Result<Vec<Request>> {
     model.plans.iter().map(request).collect()
 }
 
+/// Takes on the plans in the flags, and warns once of any part that has no effect.
+pub fn claim_flags(module: Module) {
+    for text in Flag::Invoke.values() {
+        if Flag::Invoke.claim(&text) && parse_slots(&text).is_ok_and(|(_, pairs)| pairs.len() > 1) {
+            let message = "only the first pair counts, as in bcc; give each invokable its own flag and name";
+            Error::new(message).context(format!("{}={text}", Flag::Invoke)).warn(module);
+        }
+    }
+    Flag::PLANS.into_iter().for_each(Flag::claim_all);
+}
+
 pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
     let slots = slot_names(sources, |script| script.kernels.iter().map(|kernel| kernel.name.as_str()).collect());
     let merge = |text: &str| {
@@ -106,21 +117,20 @@ pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
         let (name, stages) = resolve_slots(text, "kernel", &slots)?;
         by_name(model, name, &stages)
     };
-    each_flag(Flag::Merge, "-kerf-merge", merge)
+    each_flag(Flag::Merge, merge)
 }
 
 pub fn invokes(model: &Model, sources: &Sources) -> Result<Vec<Rename>> {
     let slots = slot_names(sources, |script| script.invokables.iter().map(String::as_str).collect());
-    // Like bcc, this uses only the first pair.
     let invoke = |text: &str| {
         let (name, targets) = resolve_slots(text, "invokable", &slots)?;
         Rename::plan(model, name, targets[0])
     };
-    each_flag(Flag::Invoke, "-kerf-invoke", invoke)
+    each_flag(Flag::Invoke, invoke)
 }
 
-fn each_flag<T>(flag: Flag, spelling: &str, plan: impl Fn(&str) -> Result<Option<T>>) -> Result<Vec<T>> {
-    let plan = |text: String| plan(&text).map_err(|error| error.context(format!("{spelling}={text}"))).transpose();
+fn each_flag<T>(flag: Flag, plan: impl Fn(&str) -> Result<Option<T>>) -> Result<Vec<T>> {
+    let plan = |text: String| plan(&text).map_err(|error| error.context(format!("{flag}={text}"))).transpose();
     flag.values().into_iter().filter_map(plan).collect()
 }
 

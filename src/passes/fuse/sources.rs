@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::kernel::element::Script;
 use crate::kernel::journal::{self, Journal};
 use crate::llvm::{Error, Flag, Linkage, Module, OwnedModule, Result};
+use crate::target;
 
 pub struct Sources {
     /// Each source's own lists, as they were before linking. The host's module is source 0.
@@ -25,6 +26,10 @@ impl Sources {
     pub fn read(module: Module) -> Result<Sources> {
         let mut sources = Sources { scripts: vec![Script::read(module)?], unlinked: Vec::new() };
         let journal = Journal::of(module);
+        Flag::Source.claim_all();
+        if target::is_host_side(module) {
+            return Ok(sources);
+        }
         for path in Flag::Source.values() {
             let source = OwnedModule::read(module.context(), &path).map_err(Error::new).map_err(about(&path))?;
             sources.scripts.push(Script::read(*source).map_err(about(&path))?);

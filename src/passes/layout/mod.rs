@@ -30,6 +30,7 @@ use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::analysis::layout::{Layout, Placement, Settings};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Remark, Result};
+use crate::target;
 use crate::target::limits::{Limits, Profile, Resource};
 
 const fn limit(resource: Resource, help: &'static str) -> OptionSpec {
@@ -82,6 +83,10 @@ fn settings(options: &Options) -> Result<Settings> {
 }
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
+    // clang compiles that half last, and its empty report would replace the device's.
+    if target::is_host_side(session.module) {
+        return Ok(Changed::No);
+    }
     let layout = session.analysis::<Layout>(&settings(options)?)?;
     layout.check()?;
     // Everything that can refuse comes before the first file, and the files come before the first edit.
@@ -118,5 +123,8 @@ fn print(session: &Session, options: &Options) -> Result<Changed> {
 
 /// Serves `-kerf-reflect`. The flag has no way to state the device's limits, so it reports them and enforces none.
 pub fn reflect(session: &Session, path: &str) -> Result<()> {
+    if target::is_host_side(session.module) {
+        return Ok(());
+    }
     Report::new(&*session.analysis::<Layout>(&Settings::default())?)?.write(path)
 }

@@ -50,7 +50,7 @@ use crate::analysis::origin::Origins;
 use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::promotion::{Mode, Promotion};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Function, Module, Optimizer, Remark, Result};
+use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
 use crate::passes::{Action, Definition, Options, Phase, vulkan};
 
 pub const PASS: Definition = Definition {
@@ -90,7 +90,14 @@ fn open_kernels(module: Module, settings: &Settings) -> Result<Vec<Buffers>> {
     buffers::check_stateless_names(&all, settings)?;
     for kernel in &all {
         match Promotion::read(Subject::Kernel(kernel.function))? {
-            Some(earlier) if earlier.mode != settings.mode => return Ok(Vec::new()),
+            Some(earlier) if earlier.mode != settings.mode => {
+                let message = format!(
+                    "the pass has no effect, since an earlier run promoted '{}' in another mode; start from the source",
+                    kernel.function.name()
+                );
+                Error::new(message).at(kernel.function.value()).context(PASS.name).warn(module);
+                return Ok(Vec::new());
+            }
             Some(_) => {}
             // Its draft would jump to the original's blocks.
             None if kernel.function.has_computed_jump() => {

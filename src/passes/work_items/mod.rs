@@ -107,6 +107,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         GridKernel::all(module)
             .try_for_each(|kernel| Fusion::check_host(kernel.function, global_offset, non_uniform))?;
     }
+    warn_if_too_late(module, features)?;
     let changed = plan.apply();
     if has_builtins {
         let launch_variables = primitives.host_variables(module);
@@ -114,6 +115,23 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         GridKernel::all(module).for_each(|kernel| contract.record(Subject::Kernel(kernel.function)));
     }
     Ok(Changed::from(changed))
+}
+
+/// A second run finds no work-item function left to define, so it cannot add a feature.
+fn warn_if_too_late(module: Module, features: Features) -> Result<()> {
+    for (is_wanted, option) in [(features.global_offset, GLOBAL_OFFSET), (features.non_uniform, NON_UNIFORM)] {
+        for GridKernel { function, .. } in GridKernel::all(module) {
+            if is_wanted && HostContract::rules_out(function, &option.name.replace('-', "_"))? {
+                let message = format!(
+                    "{} has no effect on '{}', which an earlier run lowered without it; give the option to that run",
+                    option.name,
+                    function.name()
+                );
+                Error::new(message).at(function.value()).context(PASS.name).warn(module);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn features(options: &Options) -> Features {

@@ -52,7 +52,7 @@ pub struct Plans {
 impl Plans {
     /// The last checks need the fused kernel itself, so the plans are rehearsed on a duplicate of the module.
     pub fn build(module: Module) -> Result<Plans> {
-        let mut plans = if is_host_side(module) { Vec::new() } else { grid_plan::requested(module)? };
+        let mut plans = if target::is_host_side(module) { Vec::new() } else { grid_plan::requested(module)? };
         let (journal, mut seen) = (Journal::of(module), HashSet::new());
         plans.retain(|plan| !journal.has(&plan.to_string()) && seen.insert(plan.to_string()));
         if !plans.is_empty() {
@@ -79,11 +79,6 @@ impl Plans {
         self.module.stop_keeping_alive(&markers.iter().map(|marker| **marker).collect::<Vec<_>>());
         markers.into_iter().filter(|marker| !marker.is_referenced()).for_each(|marker| marker.erase());
     }
-}
-
-/// clang gives the same flags to both halves of a CUDA or HIP program.
-fn is_host_side(module: Module) -> bool {
-    target::of(module).is_none() && module.functions().any(|function| function.name().contains("__device_stub__"))
 }
 
 fn fuse_all(module: Module, plans: &[Plan]) -> Result<Vec<(Function, Fusion)>> {
