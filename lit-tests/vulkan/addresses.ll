@@ -14,8 +14,9 @@ define spir_kernel void @direct(ptr addrspace(1) %a, i64 %i) {
 
 ; CHECK-LABEL: @walk(
 ; CHECK:         %p.offset = phi i32 [ 0, %entry ], [ %next.offset, %loop ]
-; CHECK-NEXT:    [[P:%.*]] = getelementptr i8, ptr addrspace(1) %a, i32 %p.offset
+; CHECK:         [[P:%.*]] = getelementptr i8, ptr addrspace(1) %a, i32 %p.offset
 ; CHECK-NEXT:    store i32 7, ptr addrspace(1) [[P]]
+; CHECK:         icmp slt i64 %next.offset{{[0-9]+}}, %end.offset
 ; CHECK-NOT:     icmp {{.*}} ptr
 define spir_kernel void @walk(ptr addrspace(1) %a, i64 %n) {
 entry:

@@ -28,6 +28,40 @@ define spir_kernel void @quotient(float %x, float %y) {
   ret void
 }
 
+; Vulkan's half division is too rough, and undefined for divisors above 2^14. So is its square root.
+; CHECK-LABEL: @halves(
+; CHECK-NOT:     {{fdiv half|Sqrt.f16}}
+; CHECK:         [[Q:%.*]] = fdiv float
+; CHECK-NEXT:    fptrunc float [[Q]] to half
+; CHECK:         call float @kerf.vulkan.Sqrt.f32
+; CHECK-NOT:     {{fdiv half|Sqrt.f16}}
+define spir_kernel void @halves(half %x, half %y) {
+  %quotient = fdiv half %x, %y
+  %root = call half @llvm.sqrt.f16(half %x)
+  call void (...) @use(half %quotient, half %root)
+  ret void
+}
+
+; An extended instruction may ignore NaN, infinity and the sign of zero, so none may decide such a result.
+; CHECK-LABEL: @specials(
+; CHECK-NOT:     {{FAbs|NMin|NMax}}
+; CHECK:         [[FINITE:%.*]] = icmp ult i32 {{.*}}, 2139095040
+; CHECK:         @kerf.vulkan.Floor
+; CHECK:         [[WHOLE:%.*]] = select i1 [[FINITE]], float {{.*}}, float %x
+; CHECK:         [[SQRT:%.*]] = call float @kerf.vulkan.Sqrt
+; CHECK-NEXT:    [[ROOT:%.*]] = select i1 {{.*}}, float [[SQRT]], float
+; CHECK-NEXT:    @use({{.*}}, float [[WHOLE]], float [[ROOT]])
+define spir_kernel void @specials(float %x, float %y) {
+  %size = call float @llvm.fabs.f32(float %x)
+  %is_infinite = fcmp oeq float %size, 0x7FF0000000000000
+  %least = call float @llvm.minnum.f32(float %x, float %y)
+  %most = call float @llvm.maxnum.f32(float %x, float 1.0)
+  %whole = call float @llvm.floor.f32(float %x)
+  %root = call float @llvm.sqrt.f32(float %y)
+  call void (...) @use(i1 %is_infinite, float %least, float %most, float %whole, float %root)
+  ret void
+}
+
 ; CHECK-LABEL: @rearranged(
 ; CHECK-NEXT:    fadd contract float
 ; CHECK-NEXT:    call float @kerf.vulkan.FMul.

@@ -16,8 +16,8 @@ kernel void unproved(global float4 *out, global const float *in, int i) { *out =
 
 // CHECK-LABEL: @narrow(
 // WORDS:         call i32 @kerf.vulkan.load.i32.p1.i32(
-// WORDS:         call i32 @kerf.vulkan.AtomicAnd.
-// WORDS:         call i32 @kerf.vulkan.AtomicOr.
+// WORDS:         call i32 @kerf.vulkan.AtomicLoad.
+// WORDS:         call i32 @kerf.vulkan.AtomicCompareExchange.
 // NARROW:        call i16 @kerf.vulkan.load.i16.p1.i32(
 // NARROW:        call void @kerf.vulkan.store.p1.i32.i8(
 kernel void narrow(global char *out, global const short *in, int i) { out[i] = in[i] >> 3; }

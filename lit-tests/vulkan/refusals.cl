@@ -62,6 +62,13 @@ kernel void SAVED(global int *a, ulong saved) { *(global int *)((*a ? (size_t)a 
 // DISTANCE: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
 kernel void DISTANCE(global int *a, ulong saved) { *(global int *)(saved + ((size_t)(a + *a) - (size_t)a)) = 1; }
 
+// REDEFINE: %{name} = BLEND
+// RUN: %{refused}
+// BLEND: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
+kernel void BLEND(global int *restrict a, global int *b, long mask) {
+  *(global int *)((long)a + ((b - a) * 4 & mask)) = 1;
+}
+
 // REDEFINE: %{name} = ABSOLUTE
 // RUN: %{refused}
 // ABSOLUTE: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
@@ -71,6 +78,32 @@ kernel void ABSOLUTE(void) { *(global int *)4096 = 1; }
 // RUN: %{refused}
 // IN_PLACE: refusals.cl:[[#@LINE+1]]:{{.*}} cannot tell whether arguments 0 and 1 are one buffer
 kernel void IN_PLACE(global int *a, global int *b) { *a = a == b; }
+
+// Equality is refused on integers too, once a difference has given both buffers one address.
+// REDEFINE: %{name} = AS_NUMBERS
+// RUN: %{refused}
+// AS_NUMBERS: error: {{.*}}refusals.cl:[[#@LINE+3]]:{{.*}} cannot tell whether arguments 0 and 1 are one buffer
+kernel void AS_NUMBERS(global int *a, global int *b, int n) {
+  a[1] = b - a;
+  a[0] = (size_t)a + n == (size_t)b;
+}
+
+typedef struct {
+  global float *data;
+  int length;
+} View;
+
+// REDEFINE: %{name} = IN_ARGUMENT
+// RUN: %{refused}
+// IN_ARGUMENT: refusals.cl:[[#@LINE+1]]:{{.*}} the pointer inside argument 1 is not supported; pass the buffer as an
+kernel void IN_ARGUMENT(float x, View view) { view.data[view.length] = x; }
+
+// With 32-bit pointers LLVM copies this struct as one integer. That is not the source's doing.
+// RUN: not %clang -target spir -cl-std=CL2.0 -O2 -c -emit-llvm %s -o /dev/null \
+// RUN:   -mllvm '-kerf-passes=kerf-vulkan<kernels=IN_BUFFER>' 2>&1 | FileCheck --check-prefix=IN_BUFFER %s
+// IN_BUFFER: a pointer loaded from memory, in a struct or as an integer, is not supported
+static View longer(View a, View b) { return a.length > b.length ? a : b; }
+kernel void IN_BUFFER(global View *views, global float *data) { *longer(*views, (View){data, 4}).data = 1; }
 
 // REDEFINE: %{name} = VARIABLE
 // RUN: %{refused}
@@ -89,7 +122,8 @@ kernel void MIXED(local long *p) { atom_add(p, atomic_inc((local int *)p + 2)); 
 
 // The near misses.
 // RUN: %opt '-passes=kerf-vulkan<out=out;kernels=innocent>' -disable-output source.bc && ls out/innocent.spv
-kernel void innocent(global int *restrict a, global int *b, global long *wide) {
+kernel void innocent(global int *restrict a, global int *b, global long *wide, View unused) {
+  *b = unused.length;
   trace(false, 1);
   *(global int *)((size_t)a ^ 4) = a == b;
   size_t address = (size_t)b;

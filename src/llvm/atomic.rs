@@ -23,12 +23,20 @@ impl Inst {
 
     /// Whether this atomic instruction orders other accesses.
     pub fn is_ordering(self) -> bool {
-        let orders = match self.ordering() {
+        self.orders().iter().any(|order| !matches!(order, AtomicOrdering::Unordered | AtomicOrdering::Monotonic))
+    }
+
+    pub fn is_sequentially_consistent(self) -> bool {
+        self.is_atomic() && self.orders().contains(&AtomicOrdering::SequentiallyConsistent)
+    }
+
+    /// Of an atomic instruction: on success, and on failure.
+    fn orders(self) -> [AtomicOrdering; 2] {
+        match self.ordering() {
             Some(order) => [order; 2],
             None => unsafe { [LLVMGetCmpXchgSuccessOrdering(self.raw()), LLVMGetCmpXchgFailureOrdering(self.raw())] }
                 .map(AtomicOrdering::from),
-        };
-        orders.iter().any(|order| !matches!(order, AtomicOrdering::Unordered | AtomicOrdering::Monotonic))
+        }
     }
 
     /// Makes a load or store atomic.
@@ -41,8 +49,10 @@ impl Inst {
 impl Builder {
     /// Gives the old value, and whether it was the expected one.
     pub fn compare_exchange(&self, address: Value, expected: Value, new: Value, order: AtomicOrdering) -> Value {
+        // A failure writes nothing, and so cannot release.
+        let failure = if order == AtomicOrdering::AcquireRelease { AtomicOrdering::Acquire } else { order };
         Value(unsafe {
-            LLVMBuildAtomicCmpXchg(self.raw(), address.0, expected.0, new.0, order.into(), order.into(), 0)
+            LLVMBuildAtomicCmpXchg(self.raw(), address.0, expected.0, new.0, order.into(), failure.into(), 0)
         })
     }
 

@@ -38,6 +38,12 @@ impl Module {
         unsafe { copy_c_string(LLVMGetTarget(self.0)) }
     }
 
+    /// As the front end's command line spelled it.
+    pub fn source_file_name(self) -> String {
+        let mut size = 0;
+        unsafe { copy_text(LLVMGetSourceFileName(self.0, &mut size), size) }
+    }
+
     pub fn set_triple(self, triple: &str) {
         unsafe { LLVMSetTarget(self.0, c_string(triple).as_ptr()) }
     }

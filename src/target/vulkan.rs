@@ -54,6 +54,8 @@ pub enum Reach {
     Local,
     /// Local memory and buffers.
     All,
+    /// Likewise, and a barrier then publishes them beyond its work-group, as a fence always does.
+    Device,
 }
 
 /// A fact about the launch that Vulkan has no built-in variable for.
@@ -133,7 +135,9 @@ impl Operation {
         let inputs = INPUTS.iter().flat_map(|&(_, input)| (0..3).map(move |axis| Input(input, axis)));
         let launch = LAUNCH_VALUES.iter().flat_map(|&(_, value)| (0..3).map(move |axis| Launch(value, axis)));
         ([false, true].into_iter().flat_map(|volatile| [Load { volatile }, Store { volatile }]))
-            .chain([Reach::Local, Reach::All].into_iter().flat_map(|reach| [Barrier(reach), Fence(reach)]))
+            .chain(
+                [Reach::Local, Reach::All, Reach::Device].into_iter().flat_map(|reach| [Barrier(reach), Fence(reach)]),
+            )
             .chain(ATOMICS.iter().copied().map(Atomic))
             .chain(CORE.iter().copied().map(Core))
             .chain(GLSL.iter().copied().map(Glsl))

@@ -3,6 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use ash::vk;
 
+use crate::layout::{Independence, Shader};
+
 pub struct Device {
     pub name: String,
     pub limits: vk::PhysicalDeviceLimits,
@@ -11,6 +13,7 @@ pub struct Device {
     pub queue_family: u32,
     pub raw: ash::Device,
     features: Vec<&'static str>,
+    denorm_independence: Independence,
     instance: ash::Instance,
     _loader: ash::Entry,
 }
@@ -33,7 +36,7 @@ impl Device {
             let queue_family = (instance.get_physical_device_queue_family_properties(physical).iter())
                 .position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
                 .context("the device has no compute queue")? as u32;
-            let (raw, features) = create(&instance, physical, queue_family)?;
+            let (raw, features, denorm_independence) = create(&instance, physical, queue_family)?;
             Ok(Self {
                 name: name(&properties),
                 limits: properties.limits,
@@ -42,14 +45,22 @@ impl Device {
                 queue_family,
                 raw,
                 features,
+                denorm_independence,
                 instance,
                 _loader: loader,
             })
         }
     }
 
-    pub fn require(&self, feature: &str) -> Result<()> {
-        ensure!(self.features.contains(&feature), "{} lacks the feature {feature}", self.name);
+    pub fn check_support(&self, shader: &Shader) -> Result<()> {
+        for feature in &shader.features {
+            ensure!(self.features.contains(&feature.as_str()), "{} lacks the feature {feature}", self.name);
+        }
+        ensure!(
+            self.denorm_independence >= shader.denorm_independence,
+            "{} cannot keep subnormal numbers of only some widths; name them all in subnormals=",
+            self.name
+        );
         Ok(())
     }
 }
@@ -73,7 +84,7 @@ unsafe fn create(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
     queue_family: u32,
-) -> Result<(ash::Device, Vec<&'static str>)> {
+) -> Result<(ash::Device, Vec<&'static str>, Independence)> {
     let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
     let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
     let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
@@ -116,5 +127,11 @@ unsafe fn create(
         ("shaderRoundingModeRTEFloat32", floats.shader_rounding_mode_rte_float32),
         ("shaderRoundingModeRTEFloat64", floats.shader_rounding_mode_rte_float64),
     ];
-    Ok((device, features.into_iter().filter(|&(_, has)| has == vk::TRUE).map(|(name, _)| name).collect()))
+    let independence = match floats.denorm_behavior_independence {
+        vk::ShaderFloatControlsIndependence::ALL => Independence::All,
+        vk::ShaderFloatControlsIndependence::TYPE_32_ONLY => Independence::Only32,
+        _ => Independence::None,
+    };
+    let features = features.into_iter().filter(|&(_, has)| has == vk::TRUE).map(|(name, _)| name).collect();
+    Ok((device, features, independence))
 }

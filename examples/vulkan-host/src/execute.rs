@@ -16,7 +16,7 @@ use crate::resources::{Arena, Interface};
 
 /// Returns the seconds that each run took on the device.
 pub fn run(device: &Device, shader: &Shader, plan: &Plan, repeat: NonZeroU32) -> Result<Vec<f64>> {
-    shader.features.iter().try_for_each(|feature| device.require(feature))?;
+    device.check_support(shader)?;
     let mut arena = Arena::new(device);
     let (mut buffers, mut distinct) = (Vec::new(), Vec::new());
     for binding in &plan.bindings {

@@ -48,6 +48,9 @@ pub struct Shader {
     pub entry_point: String,
     /// Members of Vulkan's feature and property structures that must be true.
     pub features: Vec<String>,
+    /// The least `denormBehaviorIndependence` that the device must have.
+    #[serde(default)]
+    pub denorm_independence: Independence,
     pub push_constant_bytes: u32,
     /// Holds the by-value arguments when they do not fit in the push constants.
     pub argument_buffer: Option<ArgumentBuffer>,
@@ -57,6 +60,17 @@ pub struct Shader {
     pub global_offset: bool,
     pub args: Vec<Parameter>,
     pub launch_values: Vec<LaunchValue>,
+}
+
+/// Which widths of floats may treat subnormal numbers differently from the others. Each allows more than the last.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Independence {
+    #[default]
+    None,
+    #[serde(rename = "32_bit_only")]
+    Only32,
+    All,
 }
 
 #[derive(Deserialize)]

@@ -5,7 +5,14 @@ use crate::llvm::{AtomicOrdering, AtomicRMWBinOp as Rmw, Builder, Call, IntPredi
 use crate::target::opencl::{demangle, split_identifier};
 use crate::target::spir;
 
-const MEMORY_ORDER_RELAXED: u64 = 0;
+/// An ordering at least as strong as this `memory_order`.
+pub fn ordering(order: Value) -> AtomicOrdering {
+    match order.as_u64() {
+        Some(0) => AtomicOrdering::Monotonic,
+        Some(2..=4) => AtomicOrdering::AcquireRelease,
+        _ => AtomicOrdering::SequentiallyConsistent,
+    }
+}
 
 /// Returns whether the call was of an atomic function, and so is gone.
 pub fn lower(call: Call) -> bool {
@@ -41,6 +48,7 @@ struct Atomic {
 
 impl Atomic {
     fn of(call: Call) -> Option<Atomic> {
+        use AtomicOrdering::*;
         let symbol = call.callee().filter(|callee| !callee.is_defined())?.name();
         let (name, parameters) = demangle(&symbol)?;
         let name = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?;
@@ -79,10 +87,15 @@ impl Atomic {
                 (Action::Update(operation, operand(1)?), 2, orders)
             }
         };
-        let is_relaxed =
-            |index| is_explicit && args.get(index).and_then(|v: &Value| v.as_u64()) == Some(MEMORY_ORDER_RELAXED);
-        let is_relaxed = (before..before + orders).all(is_relaxed);
-        let order = if is_relaxed { AtomicOrdering::Monotonic } else { AtomicOrdering::SequentiallyConsistent };
+        let given = |index| args.get(index).copied().filter(|_| is_explicit);
+        let orders: Vec<_> =
+            (before..before + orders).map(|it| given(it).map_or(SequentiallyConsistent, ordering)).collect();
+        let strongest = [SequentiallyConsistent, AcquireRelease].into_iter().find(|order| orders.contains(order));
+        let order = match (strongest, &action) {
+            (Some(AcquireRelease), Action::Load) => Acquire,
+            (Some(AcquireRelease), Action::Store(_)) => Release,
+            _ => strongest.unwrap_or(Monotonic),
+        };
         let result = match action {
             Action::Store(_) => context.void(),
             Action::TestAndSet | Action::CompareExchange { .. } => context.i1(),

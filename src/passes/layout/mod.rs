@@ -25,7 +25,7 @@ use std::io::{self, Write};
 
 pub use report::Report;
 
-use super::common::file::write_atomically;
+use super::common::file::write_together;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::analysis::layout::{Layout, Placement, Settings};
 use crate::llvm::host::{Changed, Session};
@@ -98,7 +98,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         files.push((path, data::text(&layout.constants, session.module.data_layout())?));
     }
     let plan = options.has("apply").then(|| apply::Plan::build(session.module, &layout)).transpose()?;
-    files.iter().try_for_each(|(path, text)| write_atomically(path, text.as_bytes()))?;
+    write_together(&files)?;
     remark_on_spills(&layout);
     Ok(plan.filter(|plan| !plan.is_empty()).map(apply::Plan::apply).is_some().into())
 }

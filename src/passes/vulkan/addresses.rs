@@ -7,24 +7,20 @@
 //!          ; branch on %p.tag, load from %a or from %b, and join the results in a phi
 //! ```
 //!
-//! Comparisons of pointers, and their conversions to integers, are computed from tags and offsets too. Whether a
-//! buffer argument is null, the host says in a specialization constant.
+//! Comparisons of pointers, and their conversions to integers, are computed from tags and offsets too (see
+//! [`super::comparisons`]). Whether a buffer argument is null, the host says in a specialization constant.
 //!
 //! Proves:  each address derives only from arguments, variables and stack slots.
 //! Assumes: buffers are under 4080 MiB, and a pointer that may come from several buffers equals another only if both
 //!          come from the same argument.
 //! Refuses: pointers that come from, or go to, memory or a call; pointers made from integers.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use indexmap::IndexSet;
-
-use super::{bits, copies, each_kernel, refuse};
+use super::comparisons::{Comparisons, Tags};
+use super::{aliases, bits, copies, each_kernel, packed, refuse};
 use crate::analysis::origin::{Escape, Origins, Root};
-use crate::kernel::grid::{GridKernel, Space, is_restrict};
+use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Param, Result, Value};
+use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
 use crate::passes::common::twins::Twins;
 use crate::target::vulkan::Operation;
 
@@ -36,16 +32,15 @@ const HINTS: &[&str] = &[
     "llvm.trap", "llvm.debugtrap",
 ];
 
-/// How far below its object a pointer may stray and still compare rightly. Loops that count down end on `a - 1`.
-const MARGIN: u32 = 1 << 24;
-
 pub fn promote(session: &Session) -> Result<Changed> {
     each_kernel(session.module, resolve)
 }
 
 fn resolve(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
-    check(&Origins::of(function), function)?;
+    let origins = Origins::of(function);
+    check(&origins, function)?;
+    let shared = aliases::sharing_an_address(function, &origins)?;
     for hint in function.calls().filter(|call| HINTS.iter().any(|name| call.is_intrinsic(name))).collect::<Vec<_>>() {
         if hint.is_used() {
             hint.replace_uses_with(hint.ty().poison());
@@ -55,10 +50,12 @@ fn resolve(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     copies::expand(function);
     unfold_constants(function);
 
-    let origins = Origins::of(function);
-    let mut resolver = Resolver::new(function, &origins);
+    let (origins, tags) = (Origins::of(function), Tags::default());
+    let mut resolver = Resolver::new(function, &origins, &tags);
+    let mut comparisons = Comparisons::new(function, &origins, &tags, &shared);
     let detours: Vec<_> = origins.accesses().iter().filter_map(|access| resolver.detour(access.inst)).collect();
-    let integers: Vec<_> = function.instructions().filter_map(|inst| Some((inst, resolver.integer(inst)?))).collect();
+    let integers: Vec<_> =
+        function.instructions().filter_map(|inst| Some((inst, comparisons.result_of(inst)?))).collect();
     let replaced = detours.into_iter().rev().map(|detour| detour.apply());
     // Nothing is erased until all is built, as one result may be an operand of the next.
     let replaced: Vec<_> = replaced.chain(integers.into_iter().map(|(inst, value)| (inst, Some(value)))).collect();
@@ -75,11 +72,14 @@ fn check(origins: &Origins, function: Function) -> Result<()> {
             Opcode::Load if !bits::is_plain(inst.ty()) => {
                 return refuse(inst.value(), format!("a pointer loaded from memory is not supported; {USE_INDEX}"));
             }
+            Opcode::IntToPtr if !packed::loads_behind(inst).is_empty() => {
+                let what = "a pointer loaded from memory, in a struct or as an integer,";
+                return refuse(inst.value(), format!("{what} is not supported; {USE_INDEX}"));
+            }
             Opcode::IntToPtr => return refuse(inst.value(), FROM_INTEGER),
             Opcode::Alloca if inst.operand(0).as_u64().is_none() => {
                 return refuse(inst.value(), "a private array must have a constant size");
             }
-            Opcode::ICmp if inst.operand(0).ty().is_pointer() => check_comparison(origins, inst)?,
             _ => {}
         }
         let is_exempt = inst.as_call().is_some_and(|call| !call.is_memory_intrinsic());
@@ -107,29 +107,6 @@ fn check(origins: &Origins, function: Function) -> Result<()> {
 
 const FROM_INTEGER: &str = "a pointer made from an integer is not supported; add an offset to the original pointer";
 
-/// `a == b` asks whether the host bound one buffer twice, which a shader cannot find out.
-fn check_comparison(origins: &Origins, comparison: Inst) -> Result<()> {
-    let shareable = |index| {
-        let param = as_buffer(origins.root(comparison.operand(index))?)?;
-        (!is_restrict(param)).then(|| param.index())
-    };
-    match (shareable(0), shareable(1)) {
-        (Some(left), Some(right)) if left != right => refuse(
-            comparison.value(),
-            format!(
-                "cannot tell whether arguments {left} and {right} are one buffer; make one `restrict`, or pass a flag"
-            ),
-        ),
-        _ => Ok(()),
-    }
-}
-
-fn as_buffer(root: Root) -> Option<Param> {
-    let param = root.as_argument()?;
-    let space = Space::of(param.function().module(), param.ty().address_space()?);
-    (space != Space::Local && space != Space::Private).then_some(param)
-}
-
 /// Makes instructions of the integer constants that depend on an address.
 fn unfold_constants(function: Function) {
     let mut pending: Vec<_> = function.instructions().collect();
@@ -149,28 +126,16 @@ struct Resolver<'a> {
     origins: &'a Origins,
     offsets: Twins<'a>,
     tags: Twins<'a>,
-    /// Like the tags, but 0 for a buffer argument that the host left null.
-    identities: Twins<'a>,
 }
 
 impl<'a> Resolver<'a> {
-    /// Null has the tag 0, so that as an integer it is 0.
-    fn new(function: Function, origins: &'a Origins) -> Self {
+    fn new(function: Function, origins: &'a Origins, tags: &'a Tags) -> Self {
         let i32 = function.context().i32();
-        let numbers = Rc::new(RefCell::new(IndexSet::new()));
-        let tag = move |root| match root {
-            Root::Null(_) => i32.zero(),
-            _ => i32.const_int(numbers.borrow_mut().insert_full(root).0 as u64 + 1),
-        };
-        let tags = Twins::tags(function, origins, tag.clone());
-        let identity = move |root| {
-            let Some(buffer) = as_buffer(root) else { return tag(root) };
-            let builder = Builder::at_start(function);
-            let present = Operation::Present(buffer.index() as u32).emit(&builder, i32, &[]);
-            builder.select(builder.icmp(IntPredicate::NE, present, i32.zero()), tag(root), i32.zero())
-        };
-        let offsets = Twins::offsets(function, origins, move |_| i32.zero());
-        Resolver { origins, offsets, tags, identities: Twins::tags(function, origins, identity) }
+        Resolver {
+            origins,
+            offsets: Twins::offsets(function, origins, move |_| i32.zero()),
+            tags: Twins::tags(function, origins, move |root| i32.const_int(tags.of(root))),
+        }
     }
 
     /// `None` for an address that is only a few GEPs on an object. Its scaled indices say more than a byte offset would.
@@ -188,34 +153,6 @@ impl<'a> Resolver<'a> {
         let objects: Vec<_> = objects.into_iter().map(|root| (root.value(), self.tags.of(root.value()))).collect();
         let tag = (objects.len() > 1).then(|| self.tags.of(address));
         Some(Detour { access, offset: self.offsets.of(address), tag, objects })
-    }
-
-    /// What a comparison of pointers, or a `ptrtoint`, gives.
-    fn integer(&mut self, inst: Inst) -> Option<Value> {
-        if !matches!(inst.op(), Opcode::ICmp | Opcode::PtrToInt) || !inst.operand(0).ty().is_pointer() {
-            return None;
-        }
-        let builder = Builder::before(inst);
-        let mut twins = |index| {
-            let pointer = inst.operand(index);
-            (self.identities.of(pointer), builder.add(self.offsets.of(pointer), builder.i32(MARGIN)))
-        };
-        let (tag, offset) = twins(0);
-        let Some(predicate) = inst.int_predicate() else {
-            // Each object seems to start at its own, well-aligned address.
-            let base = builder.shl(builder.zext_or_trunc(tag, builder.context().i64()), builder.i64(32));
-            let base = builder.sub(builder.or(base, builder.lshr(base, builder.i64(8))), builder.i64(MARGIN.into()));
-            let address = builder.add(base, builder.zext_or_trunc(offset, base.ty()));
-            return Some(builder.zext_or_trunc(address, inst.ty()));
-        };
-        let (other_tag, other_offset) = twins(1);
-        let differ = builder.icmp(IntPredicate::NE, tag, other_tag);
-        Some(match predicate {
-            IntPredicate::EQ => builder.and(builder.not(differ), builder.icmp(predicate, offset, other_offset)),
-            IntPredicate::NE => builder.or(differ, builder.icmp(predicate, offset, other_offset)),
-            // Order is defined only within one object.
-            _ => builder.icmp(predicate, offset, other_offset),
-        })
     }
 }
 

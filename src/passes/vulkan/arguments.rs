@@ -10,9 +10,10 @@
 //! The last step decides whether the block is in the push constants or in a buffer.
 
 use super::bits::{self, Bits};
-use super::{each_kernel, refuse};
+use super::{each_kernel, packed, refuse};
+use crate::analysis::origin::Origins;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
-use crate::llvm::{Builder, Opcode, Optimizer, Param, Result, Type};
+use crate::llvm::{Builder, Inst, Opcode, Optimizer, Param, Result, Type};
 use crate::passes::{Action, Definition, Phase};
 use crate::target::vulkan::Operation;
 
@@ -54,6 +55,9 @@ fn lower(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     if let Some(slot) = used.iter().find(|slot| slot.param.ty() == slot.ty && !bits::is_plain(slot.ty)) {
         return refuse(slot.param.value(), format!("an argument of type {} is not supported", slot.ty));
     }
+    for slot in used.iter().filter(|slot| !bits::is_plain(slot.ty)) {
+        check_pointers_unused(slot.param)?;
+    }
     let builder = Builder::at_start(kernel.function);
     let i32 = builder.context().i32();
     for slot in &used {
@@ -75,6 +79,20 @@ fn lower(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     }
     if used.iter().any(|slot| slot.param.ty() != slot.ty) {
         optimizer.run_on(kernel.function, "sroa<modify-cfg>");
+    }
+    Ok(())
+}
+
+/// A host has no address to put into a struct, since a shader reaches buffers only through bindings.
+fn check_pointers_unused(param: Param) -> Result<()> {
+    let origins = Origins::of(param.function());
+    let reads_param = |load: Inst| origins.root(load.operand(0)).is_some_and(|root| root.value() == param.value());
+    let makes_pointer = |inst: &Inst| inst.ty().is_pointer() && matches!(inst.op(), Opcode::Load | Opcode::IntToPtr);
+    for pointer in param.function().instructions().filter(makes_pointer) {
+        if packed::loads_behind(pointer).into_iter().any(reads_param) {
+            let problem = format!("the pointer inside argument {} is not supported", param.index());
+            return refuse(pointer.value(), format!("{problem}; pass the buffer as an argument of its own"));
+        }
     }
     Ok(())
 }

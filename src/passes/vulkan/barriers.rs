@@ -1,6 +1,7 @@
 //! Replaces calls of OpenCL's barriers and fences. A call that does not fit its name is left for [`super::supported`].
 
-use crate::llvm::{Builder, Call, Function};
+use crate::llvm::{AtomicOrdering, Builder, Call, Function, Value};
+use crate::passes::common::atomics;
 use crate::target::opencl::demangle;
 use crate::target::vulkan::{Operation, Reach};
 
@@ -8,20 +9,34 @@ const BARRIERS: &[&str] = &["barrier", "work_group_barrier"];
 const FENCES: &[&str] = &["mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"];
 
 const CLK_GLOBAL_MEM_FENCE: u64 = 2;
+/// clang's `memory_scope_work_item`, `memory_scope_work_group` and `memory_scope_sub_group`.
+const SCOPES_WITHIN_GROUP: [u64; 3] = [0, 1, 4];
 
 pub fn lower(function: Function) {
     for (call, operation) in function.calls().filter_map(|call| Some((call, operation_of(call)?))) {
-        operation.emit(&Builder::before(call.inst()), call.ty(), &[]);
+        let builder = Builder::before(call.inst());
+        let order = call.args().get(1).copied().filter(|_| matches!(operation, Operation::Fence(_)));
+        if order.is_some_and(|order| atomics::ordering(order) == AtomicOrdering::SequentiallyConsistent) {
+            // As LLVM's instruction, which `kerf-vulkan-memory` looks for.
+            builder.fence_in_scope(AtomicOrdering::SequentiallyConsistent, "");
+        } else {
+            operation.emit(&builder, call.ty(), &[]);
+        }
         call.erase();
     }
 }
 
+/// Flags and scopes that are not constants count as the widest.
 fn operation_of(call: Call) -> Option<Operation> {
-    let operation = match demangle(&call.callee().filter(|callee| !callee.is_defined())?.name())?.0 {
-        name if BARRIERS.contains(&name) => Operation::Barrier,
-        name if FENCES.contains(&name) => Operation::Fence,
-        _ => return None,
-    };
-    let is_local = call.args().first()?.as_u64().is_some_and(|flags| flags & CLK_GLOBAL_MEM_FENCE == 0);
-    call.ty().is_void().then(|| operation(if is_local { Reach::Local } else { Reach::All }))
+    let symbol = call.callee().filter(|callee| !callee.is_defined() && call.ty().is_void())?.name();
+    let ((name, _), args) = (demangle(&symbol)?, call.args());
+    let is_local = args.first()?.as_u64().is_some_and(|flags| flags & CLK_GLOBAL_MEM_FENCE == 0);
+    let reach = if is_local { Reach::Local } else { Reach::All };
+    if FENCES.contains(&name) {
+        return Some(Operation::Fence(reach));
+    }
+    // OpenCL ignores the scope for local memory.
+    let is_within_group = |scope: &Value| scope.as_u64().is_some_and(|scope| SCOPES_WITHIN_GROUP.contains(&scope));
+    let reach = if is_local || args.get(1).is_none_or(is_within_group) { reach } else { Reach::Device };
+    BARRIERS.contains(&name).then_some(Operation::Barrier(reach))
 }

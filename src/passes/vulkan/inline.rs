@@ -5,7 +5,7 @@
 //!
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
-use super::{barriers, each_kernel, round_trips, supported};
+use super::{barriers, each_kernel, packed, round_trips, supported};
 use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
@@ -53,6 +53,7 @@ fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     if supported::check(kernel).is_err() {
         optimizer.run_on(function, LAST_RESORT);
     }
+    packed::unpack_pointers(function);
     round_trips::shorten(function);
     supported::check(kernel)
 }

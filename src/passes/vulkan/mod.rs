@@ -9,18 +9,19 @@
 //! Try it:  opt -load-pass-plugin=./libkerf.so '-passes=kerf-vulkan<out=shaders>' -disable-output kernels.ll
 
 mod addresses;
+mod aliases;
 mod allow_list;
 pub mod arguments;
 mod barriers;
 mod bits;
-
+mod comparisons;
 mod constructs;
 mod copies;
 pub mod emit;
 pub mod inline;
 pub mod legalize;
 pub mod memory;
-
+mod packed;
 pub mod prepare;
 pub mod report;
 mod round_trips;

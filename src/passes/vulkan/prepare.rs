@@ -5,10 +5,10 @@
 
 use std::collections::HashSet;
 
-use super::pending;
+use super::{aliases, pending};
 use crate::kernel::grid::{GridKernel, GridKernels};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Result};
+use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Optimizer, Result};
 use crate::passes::common::builtins;
 use crate::passes::work_items::{GLOBAL_OFFSET, NON_UNIFORM};
 use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes, restrict};
@@ -23,6 +23,12 @@ pub const PASS: Definition = Definition {
     action: Action::Pass(Phase::Early, run),
 };
 
+/// What `-cl-fast-relaxed-math` says of a function.
+const FAST_MATH: [&str; 3] = ["no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"];
+
+/// The attribute of a kernel that promises to meet no NaN or infinity, and not to care for the sign of zero.
+pub const IGNORES_SPECIALS: &str = "kerf.vulkan.ignores-specials";
+
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
     llvm::require_version(22, "kerf-vulkan")?;
@@ -30,6 +36,14 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     let unwanted = options.list(KERNELS.name).map_or(Ok(Vec::new()), |names| kernels_other_than(module, &names))?;
     if unwanted.is_empty() && pending(module).is_empty() {
         return Ok(Changed::No);
+    }
+    let (optimizer, left_out) = (Optimizer::new(module), unwanted.iter().map(|it| it.function).collect::<HashSet<_>>());
+    for GridKernel { function, .. } in pending(module).into_iter().filter(|it| !left_out.contains(&it.function)) {
+        aliases::warn_of_guess(function, &optimizer);
+        // Inlining a builtin would take these attributes away.
+        if FAST_MATH.iter().all(|name| function.setting(name).as_deref() == Some("true")) {
+            function.set_setting(IGNORES_SPECIALS, "");
+        }
     }
     builtins::define(module)?;
     restrict::hide_from_optimizer(module);

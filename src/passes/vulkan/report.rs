@@ -1,5 +1,7 @@
 //! Takes the layout report while kernels still have loads, stores and atomics, and keeps it for the last step.
 
+use std::collections::{BTreeMap, HashMap, HashSet};
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
@@ -45,8 +47,16 @@ pub struct Kept {
 #[derive(Serialize, Deserialize)]
 struct Kernel {
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_file: Option<String>,
     #[serde(flatten)]
     rest: Map<String, Json>,
+}
+
+/// Kernels of an earlier layout that a new one leaves out, though they may still be wanted.
+pub struct Displaced {
+    pub kernels: Vec<String>,
+    pub source: String,
 }
 
 impl Kept {
@@ -56,20 +66,67 @@ impl Kept {
         text.and_then(|text| serde_json::from_str(&text).ok()).ok_or_else(missing)
     }
 
-    /// The text of the report about these kernels, each with one more section.
-    pub fn into_text<'a, S: Section + 'a>(
-        mut self,
+    /// `None` for anything but a `layout.json` of this version.
+    pub fn parse(text: &[u8]) -> Option<Kept> {
+        serde_json::from_slice(text).ok().filter(|layout: &Kept| layout.version == 1)
+    }
+
+    /// Leaves only these kernels, each with its source file and one more section.
+    pub fn complete<'a, S: Section + 'a>(
+        &mut self,
+        source: &str,
         sections: impl Iterator<Item = (&'a str, &'a S)>,
-    ) -> Result<String> {
-        let mut known: std::collections::HashMap<_, _> =
-            self.kernels.drain(..).map(|it| (it.name.clone(), it)).collect();
+    ) -> Result<()> {
+        let mut known: HashMap<_, _> = self.kernels.drain(..).map(|it| (it.name.clone(), it)).collect();
         for (name, section) in sections {
             let absent = || Error::new(format!("!{METADATA} lacks kernel '{name}'; compile it again from source"));
             let mut kernel = known.remove(name).ok_or_else(absent)?;
+            kernel.source_file = Some(source.to_owned());
             kernel.rest.insert(S::KEY.to_owned(), section.to_json());
             self.kernels.push(kernel);
         }
         self.sections.insert(S::KEY.to_owned(), S::VERSION.into());
-        Ok(serde_json::to_string_pretty(&self).expect("plain data") + "\n")
+        Ok(())
+    }
+
+    /// Takes over the kernels that other source files put into an earlier layout, unless their names are taken.
+    pub fn merge(&mut self, source: &str, earlier: Kept) -> Vec<Displaced> {
+        let names: HashSet<_> = self.kernels.iter().map(|kernel| kernel.name.clone()).collect();
+        let is_own = |kernel: &Kernel| kernel.source_file.as_deref().is_none_or(|file| file == source);
+        let (own, others): (Vec<_>, Vec<_>) = earlier.kernels.into_iter().partition(is_own);
+        let (mut lost, kept): (Vec<_>, Vec<_>) = others.into_iter().partition(|kernel| names.contains(&kernel.name));
+        // An edit may remove a kernel. If none is left, this is more likely another file of the same name.
+        if own.iter().all(|kernel| !names.contains(&kernel.name)) {
+            lost.extend(own);
+        }
+        if !kept.is_empty() {
+            self.adopt(kept, earlier.sections);
+        }
+        let mut by_source = BTreeMap::<_, Vec<_>>::new();
+        for kernel in lost {
+            by_source.entry(kernel.source_file.unwrap_or("an earlier file".to_owned())).or_default().push(kernel.name);
+        }
+        by_source.into_iter().map(|(source, kernels)| Displaced { kernels, source }).collect()
+    }
+
+    /// The result does not depend on which file was compiled last.
+    fn adopt(&mut self, kernels: Vec<Kernel>, sections: Map<String, Json>) {
+        self.kernels.extend(kernels);
+        self.kernels.sort_by(|left, right| left.source_file.cmp(&right.source_file));
+        for (key, version) in sections {
+            self.sections.entry(key).or_insert(version);
+        }
+        // The remaining lists and counts describe one module, and no Vulkan host needs them.
+        for value in self.rest.values_mut() {
+            match value {
+                Json::Array(list) => list.clear(),
+                Json::Number(_) => *value = 0.into(),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn to_text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("plain data") + "\n"
     }
 }

@@ -56,7 +56,12 @@ def float_operations(ty):
     for name in ["fabs", "floor", "ceil", "trunc", "rint", "round", "roundeven"]:
         yield f"%r = call T @llvm.{name}(T %x)"
     yield from (f"%r = call T @llvm.{name}(T %x, T %y)" for name in ["copysign", "minimum", "maximum"])
-    if ty != "half":
+    for name in ["minnum", "maxnum"]:  # Adding 0 hides which of two zeros was chosen.
+        yield f"%m = call T @llvm.{name}(T %x, T %y)\n%r = fadd T %m, 0.0"
+    yield "%square = fmul T %x, %x\n%s = call T @llvm.copysign(T %square, T %y)\n%r = call T @llvm.sqrt(T %s)"
+    if ty == "half":
+        yield "%n = fmul T %x, 5.0\n%d = fmul T %y, 7.0\n%q = fdiv T %n, %d\n%r = fadd T %q, 1.0"
+    else:
         scaled = (
             "%m = call T @llvm.fabs(T %x)\n%c = fcmp olt T %m, 1.0e4\n%f = select i1 %c, T %m, T 3.0\n%b = fmul T %f, "
         )

@@ -4,18 +4,28 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Capability, ExecutionMode, Op, StorageClass, Word};
+use serde::Serialize;
 
 use crate::target::vulkan::is_sub_group_input;
 
-/// Returns the members of Vulkan's feature and property structures that must be true. Floats of the widths in
-/// `subnormals` may not be flushed to zero.
-pub fn declare(module: &mut Module, subnormals: &[u32]) -> BTreeSet<String> {
+/// The least `denormBehaviorIndependence` that lets a device keep subnormal numbers of some widths and not of others.
+#[derive(Clone, Copy, Serialize)]
+pub enum Independence {
+    #[serde(rename = "32_bit_only")]
+    Only32,
+    #[serde(rename = "all")]
+    All,
+}
+
+/// Returns the members of Vulkan's feature and property structures that must be true, and any independence that is
+/// needed. Floats of the widths in `subnormals` may not be flushed to zero.
+pub fn declare(module: &mut Module, subnormals: &[u32]) -> (BTreeSet<String>, Option<Independence>) {
     drop_unused(module);
     let mut needs = Needs::default();
     needs.capabilities.insert(Capability::Shader);
     needs.add_types(module);
     needs.add_atomics(module);
-    needs.add_subnormals(subnormals);
+    let independence = needs.add_subnormals(subnormals);
     let mut annotations = module.annotations.iter().flat_map(|annotation| &annotation.operands);
     if annotations.any(|operand| matches!(operand, Operand::BuiltIn(input) if is_sub_group_input(*input))) {
         needs.capabilities.insert(Capability::GroupNonUniform);
@@ -29,7 +39,7 @@ pub fn declare(module: &mut Module, subnormals: &[u32]) -> BTreeSet<String> {
         let entry = module.entry_points[0].operands[1].clone();
         module.execution_modes.push(instruction(Op::ExecutionMode, vec![entry, mode.into(), bits.into()]));
     }
-    needs.features
+    (needs.features, independence)
 }
 
 /// The back end declares types for the markers, and constants that it then folds. Unused, they would cost features.
@@ -92,13 +102,21 @@ impl Needs {
         self.float_modes.insert((bits, ExecutionMode::SignedZeroInfNanPreserve));
     }
 
-    fn add_subnormals(&mut self, widths: &[u32]) {
-        for &bits in widths {
-            if self.float_modes.iter().any(|&(used, _)| used == bits) {
-                self.add(Capability::DenormPreserve, format!("shaderDenormPreserveFloat{bits}"));
-                self.float_modes.insert((bits, ExecutionMode::DenormPreserve));
-            }
+    fn add_subnormals(&mut self, wanted: &[u32]) -> Option<Independence> {
+        let used: BTreeSet<_> = self.float_modes.iter().map(|&(bits, _)| bits).collect();
+        // Some devices have one mode for `half` and `double` (VUID-RuntimeSpirv-denormBehaviorIndependence-06289). The
+        // converse would ask for subnormal doubles, which fewer devices promise.
+        let follows_double = |bits| bits == 16 && used.contains(&64) && wanted.contains(&64);
+        let (kept, free): (Vec<u32>, Vec<u32>) =
+            used.iter().partition(|&&bits| wanted.contains(&bits) || follows_double(bits));
+        for &bits in &kept {
+            self.add(Capability::DenormPreserve, format!("shaderDenormPreserveFloat{bits}"));
+            self.float_modes.insert((bits, ExecutionMode::DenormPreserve));
         }
+        if kept.is_empty() || free.is_empty() {
+            return None;
+        }
+        Some(if kept.contains(&16) && free.contains(&64) { Independence::All } else { Independence::Only32 })
     }
 
     fn add_atomics(&mut self, module: &Module) {

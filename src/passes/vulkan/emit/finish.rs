@@ -114,8 +114,9 @@ impl Finisher<'_> {
         let (op, operands) = match marker.operation {
             Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_) => self.access(marker, &args),
             Operation::Barrier(reach) => {
-                let group = self.editor.word(Scope::Workgroup as u32);
-                (Op::ControlBarrier, ids(&[group, group, self.semantics(reach)]))
+                let scope = if reach == Reach::Device { Scope::Device } else { Scope::Workgroup };
+                let [waiting, seeing] = [Scope::Workgroup, scope].map(|scope| self.editor.word(scope as u32));
+                (Op::ControlBarrier, ids(&[waiting, seeing, self.semantics(reach)]))
             }
             Operation::Fence(reach) => {
                 // OpenCL 1 promises only the work-group, but its programs publish results to other groups this way.
@@ -193,7 +194,7 @@ impl Finisher<'_> {
 
     fn semantics(&mut self, reach: Reach) -> Word {
         let mut semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
-        semantics.set(MemorySemantics::UNIFORM_MEMORY, reach == Reach::All);
+        semantics.set(MemorySemantics::UNIFORM_MEMORY, reach != Reach::Local);
         self.editor.word(semantics.bits())
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
+use super::features::Independence;
 use super::objects::Objects;
 use crate::kernel::grid::{ArgumentKind, GridKernel, Section};
 use crate::llvm::Result;
@@ -22,6 +23,8 @@ pub struct Interface {
     pub module: String,
     pub entry_point: String,
     pub features: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub denorm_independence: Option<Independence>,
     pub push_constant_bytes: u32,
     pub argument_buffer: Option<ArgumentBuffer>,
     pub non_uniform: bool,
@@ -108,6 +111,7 @@ impl Interface {
             module: file_name(&kernel.function.name()),
             entry_point: kernel.function.name(),
             features: BTreeSet::new(),
+            denorm_independence: None,
             push_constant_bytes: if fits { argument_bytes } else { 0 },
             argument_buffer: (!fits).then_some(ArgumentBuffer { binding: bindings.start, bytes: argument_bytes }),
             non_uniform,

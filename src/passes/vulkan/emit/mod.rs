@@ -10,12 +10,12 @@ mod back_end;
 mod editor;
 mod features;
 mod finish;
+mod folder;
 mod interface;
 mod merges;
 mod objects;
 mod variables;
 
-use std::fs;
 use std::path::Path;
 
 use rspirv::binary::Assemble;
@@ -26,7 +26,6 @@ use super::{LOWERED, allow_list, in_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, Error, OwnedModule, Result};
-use crate::passes::common::file::write_atomically;
 use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use back_end::Markers;
 use interface::Interface;
@@ -59,7 +58,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     kernels.iter().try_for_each(|kernel| check(kernel).map_err(|error| in_kernel(error, kernel.function)))?;
     if let Some(folder) = options.text(OUT.name) {
         let report = Kept::read(session.module)?;
-        write(Path::new(folder), &compile(&kernels, &subnormals)?, report)?;
+        folder::write(Path::new(folder), session.module, &compile(&kernels, &subnormals)?, report)?;
     }
     Ok(Changed::No)
 }
@@ -107,16 +106,7 @@ impl Draft {
     fn finish(self, output: dr::Module, subnormals: &[u32]) -> Result<Shader> {
         let Draft { objects, mut interface, markers } = self;
         let mut module = finish::finish(output, &markers, &objects, &interface)?;
-        interface.features = features::declare(&mut module, subnormals);
+        (interface.features, interface.denorm_independence) = features::declare(&mut module, subnormals);
         Ok(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() })
     }
-}
-
-/// `layout.json` goes last, so that it never names a file which is not there yet.
-fn write(folder: &Path, shaders: &[Shader], report: Kept) -> Result<()> {
-    let layout =
-        report.into_text(shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)))?;
-    fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create '{}': {cause}", folder.display())))?;
-    shaders.iter().try_for_each(|shader| write_atomically(folder.join(&shader.interface.module), &shader.bytes))?;
-    write_atomically(folder.join("layout.json"), layout.as_bytes())
 }

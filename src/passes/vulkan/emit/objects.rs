@@ -56,8 +56,9 @@ impl Objects {
             object.is_shared |=
                 !matches!(operation, Operation::Load { volatile: false } | Operation::Store { volatile: false });
         }
-        if operations.iter().any(|(_, op)| matches!(op, Operation::Barrier(Reach::All) | Operation::Fence(Reach::All)))
-        {
+        let orders_buffers =
+            |op| matches!(op, Operation::Barrier(reach) | Operation::Fence(reach) if reach != Reach::Local);
+        if operations.iter().any(|&(_, operation)| orders_buffers(operation)) {
             objects.values_mut().for_each(|object| object.is_shared |= object.is_written || !object.is_exclusive);
         }
         Ok(Objects(objects))

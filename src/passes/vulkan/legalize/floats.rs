@@ -14,6 +14,7 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
     Some(match intrinsic.name.as_str() {
         "fmuladd" => Operation::Glsl(Glsl::Fma).emit(builder, ty, args),
         "copysign" => copy_sign(builder, x, args[1]),
+        "sqrt" if width(ty) == 16 => in_float(builder, args, |wide| call("sqrt", wide)),
         "canonicalize" | "arithmetic.fence" => x,
         "rint" | "nearbyint" | "roundeven" if width(ty) == 64 => round_double_to_even(builder, x),
         "nearbyint" | "roundeven" => call("rint", args),
@@ -33,15 +34,22 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
     })
 }
 
-fn call(builder: &Builder, name: &str, args: &[Value]) -> Value {
+/// Computes a function of `half` values in `float`. Vulkan's division and square root may be off by several ulp, where
+/// OpenCL allows `half` 1 and 1.5. Several ulp of a `float` are lost in the final rounding.
+pub fn in_float(builder: &Builder, operands: &[Value], compute: impl FnOnce(&[Value]) -> Value) -> Value {
+    let wide: Vec<_> = operands.iter().map(|&x| builder.cast(Opcode::FPExt, x, builder.context().f32())).collect();
+    builder.cast(Opcode::FPTrunc, compute(&wide), operands[0].ty())
+}
+
+pub fn call(builder: &Builder, name: &str, args: &[Value]) -> Value {
     builder.intrinsic(&format!("llvm.{name}"), &[args[0].ty()], args)
 }
 
-fn pattern(builder: &Builder, x: Value) -> Value {
+pub fn pattern(builder: &Builder, x: Value) -> Value {
     builder.bitcast(x, x.context().int(width(x.ty()) as u32))
 }
 
-fn copy_sign(builder: &Builder, magnitude: Value, sign: Value) -> Value {
+pub fn copy_sign(builder: &Builder, magnitude: Value, sign: Value) -> Value {
     let mask = pattern(builder, sign.ty().const_float(-0.0));
     let kept = builder.and(pattern(builder, magnitude), builder.not(mask));
     builder.bitcast(builder.or(kept, builder.and(pattern(builder, sign), mask)), magnitude.ty())

@@ -9,13 +9,14 @@ mod composites;
 mod floats;
 mod integers;
 mod operators;
+mod specials;
 mod widths;
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{bits, each_kernel};
+use super::{bits, each_kernel, prepare};
 use crate::kernel::grid::GridKernel;
-use crate::llvm::{Builder, Call, Function, Inst, Optimizer, Result, Value};
+use crate::llvm::{Attributed, Builder, Call, Function, Inst, Optimizer, Result, Value};
 use crate::passes::{Action, Definition, Phase};
 use crate::target::vulkan::{INTRINSICS, Operation};
 
@@ -37,10 +38,13 @@ fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     optimizer.run_on(function, "scalarizer,lower-switch,unreachableblockelim");
     composites::split_joins(function);
     optimizer.run_on(function, TIDY);
-    let has_expanded = rewrite(function, |builder, inst| {
+    let mut has_expanded = rewrite(function, |builder, inst| {
         let intrinsic = Intrinsic::of(inst.as_call()?)?;
         integers::expand(builder, &intrinsic).or_else(|| floats::expand(builder, &intrinsic))
     });
+    if !function.has(prepare::IGNORES_SPECIALS) {
+        has_expanded |= rewrite(function, |builder, inst| specials::guard(builder, &Intrinsic::of(inst.as_call()?)?));
+    }
     if has_expanded && widths::has_odd(function) {
         optimizer.run_on(function, "instsimplify");
     }

@@ -2,6 +2,7 @@
 
 use rspirv::spirv::Op;
 
+use super::floats::in_float;
 use crate::llvm::{Builder, FloatPredicate, Inst, IntPredicate, Opcode, Value};
 use crate::passes::vulkan::bits::width;
 use crate::target::vulkan::Operation;
@@ -59,6 +60,9 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
             FloatPredicate::ORD => builder.not(either_is_nan(builder, x, y)),
             _ => return None,
         },
+        (FDiv, &[x, _]) if width(x.ty()) == 16 => {
+            in_float(builder, &operands, |wide| builder.binary(FDiv, wide[0], wide[1]))
+        }
         // What the back end emits is marked `NoContraction`, as it keeps no fast-math flags.
         (FAdd, _) if inst.may_be_rearranged() => core(Op::FAdd),
         (FSub, _) if inst.may_be_rearranged() => core(Op::FSub),
@@ -76,8 +80,10 @@ const LARGEST_DIVISOR: f64 = (1u128 << 126) as f64;
 
 fn divide_in_range(builder: &Builder, x: Value, y: Value) -> Value {
     let ty = y.ty();
-    let magnitude = builder.intrinsic("llvm.fabs", &[ty], &[y]);
-    let is_large = builder.fcmp(FloatPredicate::OGT, magnitude, ty.const_float(LARGEST_DIVISOR));
+    // On the bits, since `FAbs` may ignore infinities.
+    let bits = Operation::Core(Op::Bitcast).emit(builder, builder.context().i32(), &[y]);
+    let magnitude = builder.and(bits, builder.i32(u32::MAX >> 1));
+    let is_large = builder.icmp(IntPredicate::UGT, magnitude, builder.i32((LARGEST_DIVISOR as f32).to_bits()));
     let scale = builder.select(is_large, ty.const_float(0.25), ty.const_float(1.0));
     builder.binary(Opcode::FDiv, builder.fmul(x, scale), builder.fmul(y, scale))
 }

@@ -60,14 +60,17 @@ fn lower(kernel: &GridKernel, optimizer: &Optimizer, options: &Options) -> Resul
         accesses.push((access.inst, root, offset));
     }
 
+    let is_sequential = function.instructions().any(Inst::is_sequentially_consistent);
+    // From the end, so that a store which splits its block has little to move.
+    accesses.reverse();
     let mut results = Vec::new();
     for (access, root, offset) in &accesses {
         let views = match views::is_buffer(*root, module) {
             true => Views::Buffer(storage),
             false => Views::array(module.context(), &demands[root]),
         };
-        let place = Place { builder: Builder::before(*access), object: root.value(), offset, views };
-        results.push(rewrite(*access, &place));
+        let place = Place { builder: Builder::before(*access), access: *access, object: root.value(), offset, views };
+        results.push(rewrite(&place, is_sequential));
     }
     // Only now, since what one access loads may be in the offset of another.
     for ((access, ..), result) in accesses.iter().zip(results) {
@@ -117,10 +120,11 @@ fn note(demands: &mut Demands, access: Inst, root: Root, module: Module) -> Resu
     refuse(access.value(), problem)
 }
 
-fn rewrite(access: Inst, place: &Place) -> Option<Value> {
+fn rewrite(place: &Place, is_sequential: bool) -> Option<Value> {
+    let access = place.access;
     let (align, volatile) = (access.align(), access.is_volatile());
     match access.op() {
-        _ if access.is_atomic() => rewrite_atomic(access, place),
+        _ if access.is_atomic() => rewrite_atomic(place, is_sequential),
         Opcode::Load => Some(place.load(access.ty(), align, volatile)),
         _ => {
             place.store(access.operand(0), align, volatile);
@@ -129,9 +133,13 @@ fn rewrite(access: Inst, place: &Place) -> Option<Value> {
     }
 }
 
-/// A relaxed atomic between two fences gives every ordering that OpenCL has.
-fn rewrite_atomic(access: Inst, place: &Place) -> Option<Value> {
-    let (builder, (_, ty)) = (&place.builder, access.access()?);
+/// A relaxed atomic between two fences acquires and releases.
+///
+/// Vulkan has nothing stronger: two work-items that each store to one flag and then load the other's may both load 0. So
+/// in a kernel with any sequentially consistent operation, every atomic access reads and writes. Each then reads from the
+/// one before it at that address, and the fences synchronise the two. That orders them all in one way for everybody.
+fn rewrite_atomic(place: &Place, is_sequential: bool) -> Option<Value> {
+    let (builder, access, (_, ty)) = (&place.builder, place.access, place.access.access()?);
     let word = ty.context().int(bits::width(ty) as u32);
     let fence = || access.is_ordering().then(|| Operation::Fence(Reach::All).emit(builder, ty.context().void(), &[]));
     let operands: &[usize] = match access.op() {
@@ -142,7 +150,17 @@ fn rewrite_atomic(access: Inst, place: &Place) -> Option<Value> {
     };
     let operands: Vec<_> = operands.iter().map(|&index| builder.bitcast(access.operand(index), word)).collect();
     fence();
-    let old = place.atomic(atomic_op(access)?, word, &operands);
+    let read_and_write_back = || place.atomic(Op::AtomicOr, word, &[word.zero()]);
+    let old = match atomic_op(access)? {
+        Op::AtomicLoad if is_sequential => read_and_write_back(),
+        Op::AtomicStore if is_sequential => place.atomic(Op::AtomicExchange, word, &operands),
+        op @ Op::AtomicCompareExchange if is_sequential => {
+            // One that fails only reads.
+            read_and_write_back();
+            place.atomic(op, word, &operands)
+        }
+        op => place.atomic(op, word, &operands),
+    };
     fence();
     match access.op() {
         Opcode::Store => None,

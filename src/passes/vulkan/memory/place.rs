@@ -4,13 +4,15 @@ use rspirv::spirv::Op;
 
 use super::views::{Piece, Views, pieces};
 use crate::analysis::origin::{ByteOffset, Term};
-use crate::llvm::{Builder, Type, Value};
+use crate::llvm::{Builder, Inst, IntPredicate, Type, Value};
 use crate::passes::common::twins::add_offset;
 use crate::passes::vulkan::bits::{self, Bits};
 use crate::target::vulkan::Operation;
 
 pub struct Place<'a> {
+    /// It builds before the access.
     pub builder: Builder,
+    pub access: Inst,
     pub object: Value,
     pub offset: &'a ByteOffset,
     pub views: Views,
@@ -44,15 +46,38 @@ impl Place<'_> {
         }
     }
 
-    /// The rest of the word may belong to other work-items, hence the atomics. The first clears only the bits that are
-    /// to be zero, so that several work-items can set one flag without it flickering.
+    /// The rest of the word may belong to other work-items, hence the compare-and-swap. Clearing and then setting the bits
+    /// would need no loop, but two stores to one byte could then leave a mixture of their values.
     fn store_into_word(&self, piece: Piece, index: Value, value: Value) {
         let (builder, word) = (&self.builder, value.ty());
         let shift = self.shift(piece, word);
         let value = builder.shl(bits::low_bits(builder, builder.freeze(value), 8 * piece.size), shift);
         let others = builder.not(builder.shl(bits::low_bits(builder, word.all_ones(), 8 * piece.size), shift));
-        Operation::Atomic(Op::AtomicAnd).emit(builder, word, &[self.object, index, builder.or(others, value)]);
-        Operation::Atomic(Op::AtomicOr).emit(builder, word, &[self.object, index, value]);
+        let first = Operation::Atomic(Op::AtomicLoad).emit(builder, word, &[self.object, index]);
+        self.access.insert_blocks(|builder| {
+            let before = builder.block();
+            let [done, attempt] = ["merge.done", "merge"].map(|name| builder.new_block(name));
+            builder.br(attempt);
+            builder.move_to_end(attempt);
+            let old = builder.phi(word);
+            let operands = [self.object, index, builder.or(builder.and(old.value(), others), value), old.value()];
+            let seen = Operation::Atomic(Op::AtomicCompareExchange).emit(builder, word, &operands);
+            old.add_incoming(first, before);
+            old.add_incoming(seen, attempt);
+
+            // A byte that another store has changed meanwhile counts as written, and then overwritten. Without that,
+            // n work-items that race for one byte would need n^2 attempts.
+            let is_pending = |byte: u64| {
+                let mask = builder.shl(word.const_int(0xff << (8 * byte)), shift);
+                let [now, then, wanted] = [seen, first, value].map(|it| builder.and(it, mask));
+                builder.and(builder.icmp(IntPredicate::EQ, now, then), builder.icmp(IntPredicate::NE, now, wanted))
+            };
+            let any_pending = (0..piece.size).map(is_pending).reduce(|any, next| builder.or(any, next));
+            let has_failed = builder.icmp(IntPredicate::NE, seen, old.value());
+            builder.cond_br(builder.and(has_failed, any_pending.expect("a byte")), attempt, done);
+            builder.move_to_end(done);
+        });
+        builder.move_before(self.access);
     }
 
     pub fn atomic(&self, op: Op, word: Type, operands: &[Value]) -> Value {
