@@ -64,7 +64,7 @@ kernel void DISTANCE(global int *a, ulong saved) { *(global int *)(saved + ((siz
 
 // REDEFINE: %{name} = BLEND
 // RUN: %{refused}
-// BLEND: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
+// BLEND: refusals.cl:[[#@LINE+2]]:{{.*}} a pointer made from an integer
 kernel void BLEND(global int *restrict a, global int *b, long mask) {
   *(global int *)((long)a + ((b - a) * 4 & mask)) = 1;
 }
