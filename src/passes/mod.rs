@@ -1,5 +1,6 @@
 //! The passes. Each exports a [`Definition`] for the table in `plugin`.
 
+pub mod async_copies;
 pub mod combiner;
 mod common;
 mod definition;

@@ -11,6 +11,7 @@ const TABLE: &[&Definition] = &[
     &passes::internalize::PASS,
     &passes::embed_info::PASS,
     &passes::entries::PASS,
+    &passes::async_copies::PASS,
     &passes::restrict::PASS,
     &passes::work_items::PASS,
     &passes::work_items::LOCAL_ARGUMENTS,

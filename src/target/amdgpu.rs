@@ -1,13 +1,17 @@
 //! AMD GPUs under HSA. Sizes and offsets are in the dispatch packet and the hidden arguments of code object 5 and later.
 
+use serde::Serialize;
+
 use super::builtins::{self, AXES, Query, Read};
 use super::gpu::Gpu;
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
+use super::opencl::{HIDDEN_REQUIRED_SIZE, REQUIRED_SIZE};
 use super::primitives::{Features, Primitives};
 use super::{AddressSpaces, Target};
 use crate::llvm::{
-    AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Module, Place, Result, Value,
+    AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module, Place, Result,
+    Value,
 };
 
 pub const TARGET: Target = Target {
@@ -112,8 +116,37 @@ fn foreign_layout(module: Module) -> Option<String> {
     if triple.starts_with("amdgcn") && !triple.contains("amdhsa") {
         return Some(format!("'{triple}' has other hidden arguments than HSA; compile for amdgcn-amd-amdhsa"));
     }
-    let version = module.flag("amdhsa_code_object_version")?.as_u64()? / 100;
+    let version = code_object_version(module)?;
     (version < 5).then(|| format!("code object {version} has other hidden arguments; use -mcode-object-version=5 or 6"))
+}
+
+fn code_object_version(module: Module) -> Option<u64> {
+    Some(module.flag("amdhsa_code_object_version")?.as_u64()? / 100)
+}
+
+/// The block of arguments that an HSA dispatch packet points to.
+#[derive(Clone, Copy, Serialize)]
+pub struct KernargSegment {
+    pub size: u64,
+    /// `None` if the kernel has no hidden arguments.
+    pub hidden_offset: Option<u64>,
+}
+
+impl KernargSegment {
+    /// As the back end would lay it out now, for a kernel whose own arguments end at `explicit_bytes`. `None` unless
+    /// the module is for HSA. Until the optimiser has found that nothing reads the hidden arguments, they count.
+    pub fn of(kernel: Function, explicit_bytes: u64) -> Option<KernargSegment> {
+        let module = kernel.module();
+        if !TARGET.serves(module) || !module.triple().contains("amdhsa") {
+            return None;
+        }
+        let chosen = kernel.setting("amdgpu-implicitarg-num-bytes").and_then(|text| text.parse::<u32>().ok());
+        let usual = if code_object_version(module).is_some_and(|version| version < 5) { 56 } else { 256 };
+        let hidden_bytes = if kernel.has("amdgpu-no-implicitarg-ptr") { 0 } else { chosen.unwrap_or(usual) };
+        let hidden_offset = (hidden_bytes > 0).then(|| explicit_bytes.next_multiple_of(8));
+        let end = hidden_offset.map_or(explicit_bytes, |offset| offset + u64::from(hidden_bytes));
+        Some(KernargSegment { size: end.next_multiple_of(4), hidden_offset })
+    }
 }
 
 fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
@@ -207,6 +240,35 @@ impl Primitives for Amdgpu {
     /// The dispatch packet counts work-items in 32 bits.
     fn grid_bits(&self) -> u32 {
         32
+    }
+
+    /// clang promises uniform groups for OpenCL C 1.2 and HIP. The back end would then take the remainders for 0, and
+    /// tell the runtime to refuse other ranges.
+    fn finish(&self, module: Module) -> bool {
+        const UNIFORM: &str = "uniform-work-group-size";
+        if !self.0.non_uniform {
+            return false;
+        }
+        let promising: Vec<_> =
+            module.functions().filter(|it| it.setting(UNIFORM).as_deref() == Some("true")).collect();
+        promising.iter().for_each(|function| function.set_setting(UNIFORM, "false"));
+        !promising.is_empty()
+    }
+
+    /// Where rows of the required size fill whole waves, the back end reads `get_local_id(1)` once for each wave. That
+    /// is wrong in a narrower group at the edge of the range, so it must not see such a size.
+    fn require_group_sizes(&self, _: Module, sizes: &[(Function, [u32; 3])]) -> bool {
+        const NARROWEST_WAVE: u32 = 32;
+        let mut changed = false;
+        for &(kernel, [x, y, z]) in sizes.iter().filter(|_| self.0.non_uniform) {
+            let rows_fill_waves = x % NARROWEST_WAVE == 0 && (y > 1 || z > 1);
+            if rows_fill_waves && let Some(size) = kernel.metadata(REQUIRED_SIZE) {
+                kernel.set_metadata(HIDDEN_REQUIRED_SIZE, size);
+                kernel.set_metadata(REQUIRED_SIZE, Metadata::NULL);
+                changed = true;
+            }
+        }
+        changed
     }
 
     /// Memory attributes stay, since they do not count reads of constant memory.

@@ -3,6 +3,11 @@
 use super::builtins::BUILTINS;
 use crate::llvm::Module;
 
+/// A kernel's metadata.
+pub const REQUIRED_SIZE: &str = "reqd_work_group_size";
+/// The same, where kerf keeps it from a back end that would take every group to have that size.
+pub const HIDDEN_REQUIRED_SIZE: &str = "kerf.reqd_work_group_size";
+
 /// clang makes a kernel a stub that calls its body, whose name has this prefix.
 pub const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 

@@ -19,7 +19,7 @@ pub struct Features {
 ///
 /// - `LocalId` and `GroupId`, both within the dispatch;
 /// - `LocalSize` or `EnqueuedLocalSize`, and `NumGroups` or `FullGroups`;
-/// - `SubGroupWidth` and `SubGroupLocalId`;
+/// - `SubGroupWidth` and `SubGroupLocalId`, unless it keeps the calls that need them;
 /// - `GlobalOffset` and `WorkDim`, if and only if the [`Features`] have them;
 /// - for non-uniform ranges, either `PartialGroupSize` and `GlobalSize`, or what a host that dispatches regions passes:
 ///   `LocalSize`, `EnqueuedLocalSize`, `GlobalSize`, `NumGroups`, `RegionOffset` and `RegionGroupOffset`.
@@ -27,6 +27,11 @@ pub struct Features {
 /// Anything else that it supplies is used in place of a formula.
 pub trait Primitives {
     fn supplies(&self, query: Query) -> bool;
+
+    /// Whether calls of this builtin stay as they are, since whatever reads the module next lowers them itself.
+    fn keeps_calls(&self, _query: Query) -> bool {
+        false
+    }
 
     /// Refuses a module in which `needed` cannot be read. It must not edit the module.
     fn check(&self, module: Module, needed: &[Query]) -> Result<()>;

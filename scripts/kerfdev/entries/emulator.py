@@ -22,9 +22,11 @@ _FOR_THE_HOST = [
     (r'\b(ptx_kernel|amdgpu_kernel|immarg)\b|by(val|ref)\([^)]*\)|syncscope\("\w+"\)', ""),
     (r"^(attributes #\d+ = ).*", r"\1{ nounwind }"),
 ]
+_RUNTIME = Path(__file__).with_suffix(".c")
 
 
-def build(module: Path, library: Path) -> None:
+def build(module: Path, library: Path, runtime: Path = _RUNTIME) -> None:
+    """`runtime` defines the device's intrinsics."""
     text = module.read_text()
     for pattern, replacement in _FOR_THE_HOST:
         text = re.sub(pattern, replacement, text, flags=re.MULTILINE)  # type: ignore[call-overload]
@@ -33,7 +35,6 @@ def build(module: Path, library: Path) -> None:
     lines = [line for line in text.splitlines() if not line.startswith("declare")]
     host = library.with_suffix(".host.ll")
     host.write_text("\n".join([*lines, *declared.values()]))
-    runtime = Path(__file__).with_suffix(".c")
     toolchain.run(toolchain.llvm_tool("clang"), "-w", "-shared", "-fPIC", host, runtime, "-o", library)
 
 

@@ -29,6 +29,7 @@ use crate::kernel::grid::amdil::{self, Image};
 use crate::kernel::grid::{GridKernel, GridKernels, Space, volume};
 use crate::llvm::host::{Analysis, Session};
 use crate::llvm::{Error, Function, Module, Result};
+use crate::target::amdgpu::KernargSegment;
 use crate::target::limits::{Limits, Profile, Resource, Scheme};
 use reach::{Reach, Reaches};
 
@@ -171,6 +172,10 @@ impl KernelLayout {
 
     pub fn max_region_size(&self) -> Option<u64> {
         self.region_size().map(volume)
+    }
+
+    pub fn kernarg_segment(&self) -> Option<KernargSegment> {
+        KernargSegment::of(self.kernel.function, self.argument_bytes)
     }
 
     /// How many write slots images take. With `GPU_DISABLE_RAW_UAV=1`, AMDIL's runtime keeps all eight for them.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{Argument, ArgumentKind, GridKernel, ImageAccess, LOCAL_OFFSET, Space, volume};
 use crate::llvm::{Error, Function, Metadata, Module, Param, Result};
 use crate::target::TARGETS;
+use crate::target::opencl::{HIDDEN_REQUIRED_SIZE, REQUIRED_SIZE};
 
 /// Tells which functions clang would call kernels. Before LLVM 21 that takes a list that the whole module shares.
 pub struct GridKernels {
@@ -65,7 +66,9 @@ fn three_sizes(sizes: impl IntoIterator<Item = Option<u64>>) -> Option<[u32; 3]>
 }
 
 fn opencl_group_size(function: Function) -> Result<Option<[u32; 3]>> {
-    let Some(node) = function.metadata("reqd_work_group_size") else { return Ok(None) };
+    let Some(node) = function.metadata(REQUIRED_SIZE).or(function.metadata(HIDDEN_REQUIRED_SIZE)) else {
+        return Ok(None);
+    };
     let sizes = three_sizes(node.as_tuple().unwrap_or_default().into_iter().map(Metadata::as_u64));
     sizes.map(Some).ok_or_else(|| malformed(function, "!reqd_work_group_size", "three positive numbers"))
 }

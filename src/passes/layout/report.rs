@@ -13,6 +13,7 @@ use crate::kernel::grid::section::{self, Entry};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
 use crate::llvm::Result;
 use crate::passes::common::file::write_atomically;
+use crate::target::amdgpu::KernargSegment;
 use crate::target::limits::{Limits, Resource};
 
 /// Goes up when a key is removed or changes its meaning, and not when one is added.
@@ -54,6 +55,8 @@ struct Kernel {
     constants: Vec<Constant>,
     constant_buffers: Vec<Buffer>,
     argument_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kernarg_segment: Option<KernargSegment>,
     args: Vec<Argument>,
     images: Vec<Image>,
     write_image_slots: u64,
@@ -220,6 +223,7 @@ impl Kernel {
             constants: constants.entries.iter().map(Constant::bound).collect(),
             constant_buffers: constants.buffers.iter().map(|(&number, &size)| Buffer { number, size }).collect(),
             argument_bytes: layout.argument_bytes,
+            kernarg_segment: layout.kernarg_segment(),
             args: layout.arguments.iter().map(Argument::new).collect(),
             images: (layout.images.iter().enumerate())
                 .map(|(id, image)| Image { id, name: image.name.clone(), arg: image.argument, access: image.access })

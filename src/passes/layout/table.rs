@@ -50,6 +50,7 @@ fn notes(layout: &KernelLayout) -> Vec<String> {
     let notes = [
         size("groups", layout.kernel.required_group_size),
         size("regions", layout.kernel.amdil.region_size),
+        layout.kernarg_segment().map(|segment| format!("takes a kernarg segment of {} bytes", segment.size)),
         list("stores single bytes to:", reach.byte_stores.iter().map(Space::to_string).collect()),
         reach.calls_indirectly.then(|| "calls through a pointer, so the figures are upper bounds".into()),
         list("not counted, since defined elsewhere:", reach.external.iter().map(|it| it.name()).collect()),

@@ -9,7 +9,8 @@ use super::settings::Settings;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
 use crate::analysis::reachability::with_callees;
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Module, Opcode, Place, Result, Value};
-use crate::passes::common::{atomics, builtins};
+use crate::passes::common::atomics;
+use crate::passes::common::builtins::{self, is_group_copy};
 use crate::target;
 
 /// For each declared builtin that kerf can implement, a function that does.
@@ -91,11 +92,6 @@ fn fold_space_tests(draft: Function, buffers: &Buffers) {
 }
 
 const SPACE_TESTS: &[&str] = &["__to_global", "__to_local", "__to_private"];
-
-fn is_group_copy(function: Function) -> bool {
-    let name = function.name();
-    name.starts_with("_Z") && (name.contains("async_work_group_") || name.contains("wait_group_events"))
-}
 
 /// Of a call of `intel_sub_group_block_read` or `_write` on a global pointer. These have no equivalent in plain IR.
 pub fn block_access(call: Call) -> Option<Access> {

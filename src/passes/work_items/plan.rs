@@ -24,7 +24,7 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn build(module: Module, target: &'a dyn Primitives, features: Features, replace_linked: bool) -> Result<Self> {
         let formulas = Formulas { target, features, required: None };
-        let replaced = Replaced::find(module, replace_linked)?;
+        let replaced = Replaced::find(module, target, replace_linked)?;
         let callers = module.functions().filter(|&function| !replaced.contains(function));
         let calls: Vec<_> = callers.flat_map(|function| replaced.calls_in(function)).collect();
         let readers = calls.iter().filter(|(_, read)| formulas.depends_on_group_size(*read));

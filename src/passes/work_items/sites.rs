@@ -4,19 +4,22 @@ use indexmap::IndexMap;
 
 use crate::llvm::{Call, Error, Function, Module, Opcode, Remark, Result, Type};
 use crate::target::builtins::{self, BUILTINS, Builtin, Read};
+use crate::target::primitives::Primitives;
 
 /// The functions that stand for builtins, each with the right signature.
 pub struct Replaced(IndexMap<Function, &'static Builtin>);
 
 impl Replaced {
-    pub fn find(module: Module, replace_linked: bool) -> Result<Replaced> {
+    pub fn find(module: Module, target: &dyn Primitives, replace_linked: bool) -> Result<Replaced> {
         let mut found = IndexMap::new();
         for builtin in BUILTINS {
             let Some(symbol) = module.symbol(&builtin.symbol()) else { continue };
             match symbol.as_function() {
                 Some(function) if !function.is_defined() || (replace_linked && builtins::is_standard(function)) => {
                     check_signature(function, builtin)?;
-                    found.insert(function, builtin);
+                    if !target.keeps_calls(builtin.query) {
+                        found.insert(function, builtin);
+                    }
                 }
                 Some(function) if replace_linked => remark_on_kept(function, builtin),
                 None if symbol.as_global().is_some() => {

@@ -1,8 +1,8 @@
 //! `kerf-nvptx` and `kerf-amdgpu`.
 
 use crate::passes::{
-    Action, Definition, OptionSpec, Options, Takes, combiner, entries, fuse, narrow_stores, restrict, stateful,
-    work_items,
+    Action, Definition, OptionSpec, Options, Takes, async_copies, combiner, entries, fuse, narrow_stores, restrict,
+    stateful, work_items,
 };
 
 pub const NVPTX: Definition = Definition {
@@ -34,9 +34,9 @@ const SMALL_BUFFERS: OptionSpec = OptionSpec {
     help: "Promise that each buffer is under 4 GiB, and that no access lies below its pointer argument",
 };
 
-/// Fusion comes first, since its proof reads the work-item calls.
+/// Fusion comes early, since its proof reads the work-item calls, but must not inline libclc's copies.
 fn shared_steps(options: &Options, target: &str) -> Vec<String> {
-    let first = [&fuse::PASS, &combiner::PASS, &entries::PASS, &restrict::PASS];
+    let first = [&async_copies::PASS, &fuse::PASS, &combiner::PASS, &entries::PASS, &restrict::PASS];
     let mut steps = Vec::from(first.map(|pass| options.step(pass, &[])));
     steps.push(options.step(&work_items::PASS, &[target, "replace-linked"]));
     steps

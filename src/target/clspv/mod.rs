@@ -18,25 +18,28 @@ pub struct Variable {
     address_space: u32,
 }
 
-pub const VARIABLES: &[Variable] = {
-    const fn row(query: Query, name: &'static str, lanes: u32, address_space: u32) -> Variable {
-        Variable { query, name, lanes, address_space }
-    }
-    &[
-        row(Query::InvocationId, "__spirv_GlobalInvocationId", 3, INPUT),
-        row(Query::LocalId, "__spirv_LocalInvocationId", 3, INPUT),
-        row(Query::GroupId, "__spirv_WorkgroupId", 3, INPUT),
-        row(Query::NumGroups, "__spirv_NumWorkgroups", 3, INPUT),
-        row(Query::LocalSize, "__spirv_WorkgroupSize", 3, MODULE_PRIVATE),
-        row(Query::GlobalOffset, "__spirv_GlobalOffset", 3, MODULE_PRIVATE),
-        row(Query::WorkDim, "__spirv_WorkDim", 1, MODULE_PRIVATE),
-        row(Query::MaxSubGroupSize, "__spirv_SubgroupMaxSize", 1, MODULE_PRIVATE),
-        row(Query::SubGroupWidth, "__spirv_SubgroupSize", 1, INPUT),
-        row(Query::NumSubGroups, "__spirv_NumSubgroups", 1, INPUT),
-        row(Query::SubGroupId, "__spirv_SubgroupId", 1, INPUT),
-        row(Query::SubGroupLocalId, "__spirv_SubgroupLocalInvocationId", 1, INPUT),
-    ]
-};
+const fn row(query: Query, name: &'static str, lanes: u32, address_space: u32) -> Variable {
+    Variable { query, name, lanes, address_space }
+}
+
+pub const VARIABLES: &[Variable] = &[
+    row(Query::InvocationId, "__spirv_GlobalInvocationId", 3, INPUT),
+    row(Query::LocalId, "__spirv_LocalInvocationId", 3, INPUT),
+    row(Query::GroupId, "__spirv_WorkgroupId", 3, INPUT),
+    row(Query::NumGroups, "__spirv_NumWorkgroups", 3, INPUT),
+    row(Query::LocalSize, "__spirv_WorkgroupSize", 3, MODULE_PRIVATE),
+    row(Query::GlobalOffset, "__spirv_GlobalOffset", 3, MODULE_PRIVATE),
+    row(Query::WorkDim, "__spirv_WorkDim", 1, MODULE_PRIVATE),
+    row(Query::MaxSubGroupSize, "__spirv_SubgroupMaxSize", 1, MODULE_PRIVATE),
+];
+
+/// clspv does not know these. IR that kerf 0.1.0 lowered has them, and their loads differ between work-items.
+const FORMER_VARIABLES: &[Variable] = &[
+    row(Query::SubGroupWidth, "__spirv_SubgroupSize", 1, INPUT),
+    row(Query::NumSubGroups, "__spirv_NumSubgroups", 1, INPUT),
+    row(Query::SubGroupId, "__spirv_SubgroupId", 1, INPUT),
+    row(Query::SubGroupLocalId, "__spirv_SubgroupLocalInvocationId", 1, INPUT),
+];
 
 impl Variable {
     pub fn of(query: Query) -> Option<&'static Variable> {
@@ -64,7 +67,7 @@ pub(super) fn recognize(value: Value) -> Option<Read> {
     let (base, offset) = loaded_place(source).filter(|_| value.ty().int_bits() == Some(32))?;
     let (global, offset) = (base.as_global()?, offset.checked_add(lane.checked_mul(4)?)?);
     let name = global.name();
-    let (query, lanes, offset) = match VARIABLES.iter().find(|variable| variable.name == name) {
+    let (query, lanes, offset) = match VARIABLES.iter().chain(FORMER_VARIABLES).find(|variable| variable.name == name) {
         Some(variable) => (variable.query, variable.lanes, offset),
         None => push_constants::member_at(global, offset).map(|(query, offset)| (query, 3, offset))?,
     };

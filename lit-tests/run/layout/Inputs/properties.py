@@ -35,14 +35,15 @@ def check_report(module, report):
 
 
 def back_end(path):
-    """For each kernel, its local bytes and the offset and size of each explicit argument, as llc reports them."""
+    """For each kernel, its local bytes, kernarg size, and the offset and size of each explicit argument, from llc."""
     assembly = toolchain.run(toolchain.llvm_tool("llc"), "-mcpu=gfx900", path, "-o", "-")
     for text in assembly.split("\n  - .args:")[1:]:
         arguments = re.findall(
             r"\.offset: +(\d+)\n(?:.*pointee_align.*\n)? +\.size: +(\d+)\n +\.value_kind: +(\w+)", text
         )
         explicit = [(int(offset), int(size)) for offset, size, kind in arguments if not kind.startswith("hidden")]
-        yield int(re.search(r"group_segment_fixed_size: (\d+)", text)[1]), explicit
+        sizes = [int(re.search(rf"{key}_size: (\d+)", text)[1]) for key in ("group_segment_fixed", "kernarg_segment")]
+        yield *sizes, explicit
 
 
 def main(path, seeds):
@@ -54,9 +55,10 @@ def main(path, seeds):
         check_report(module, layout.report_on(path, "profile=amdil", "local-bytes=256"))
         report = layout.report_on(path)
         check_report(module, report)
-        for placed, (local_bytes, arguments) in zip(report["kernels"], back_end(path), strict=True):
+        for placed, (local_bytes, kernarg_bytes, arguments) in zip(report["kernels"], back_end(path), strict=True):
             assert placed["local_bytes"] <= local_bytes, (placed["name"], placed["local_bytes"], local_bytes)
             assert [(it["offset"], it["size"]) for it in placed["args"]] == arguments, placed["name"]
+            assert placed["kernarg_segment"]["size"] == kernarg_bytes, placed["name"]
             kernels, ours, theirs = kernels + 1, ours + placed["local_bytes"], theirs + local_bytes
     print(f"{kernels} kernels: {ours} bytes of local memory, and {theirs} for llc")
 

@@ -17,6 +17,8 @@ from kerfdev.work_items import nvptx, probe
 from kerfdev.work_items.ranges import points
 
 DEVICE_INTRINSIC = re.compile(r"^declare .*\b(i32|ptr) @llvm\.((?:nvvm|amdgcn)\.[\w.]+)(\(.*?\)).*$", re.MULTILINE)
+# clspv lowers these calls itself. Here each returns a variable of its name.
+CLSPV_CALL = re.compile(r"^declare .*@(_Z\d+(get_num_sub_groups|get_sub_group_(?:id|local_id|size))v)\(.*$", re.M)
 
 
 def for_the_cpu(ir):
@@ -25,6 +27,8 @@ def for_the_cpu(ir):
         r"^target .*|,? addrspace\(\d+\)|\b(spir_func|\w+_kernel|hidden|protected|dso_local) ", "", ir, flags=re.M
     )
     ir = re.sub(r'"(target-cpu|target-features)"="[^"]*"', "", ir).replace("addrspacecast", "bitcast")
+
+    ir = CLSPV_CALL.sub(r"@\2 = global i32 0\ndefine i32 @\1() {\n %value = load i32, ptr @\2\n ret i32 %value\n}", ir)
 
     def define(match):
         ty, name, parameters = match.groups()
@@ -91,16 +95,17 @@ class Clspv(Machine):
         self.set("__spirv_WorkDim", whole.dimensions)
         self.set("__spirv_WorkgroupSize", *region.group_size)
         self.set("__spirv_NumWorkgroups", *region.groups)
-        self.set("__spirv_SubgroupSize", self.sub_groups.width)
         self.set("__spirv_SubgroupMaxSize", self.sub_groups.max_size)
-        self.set("__spirv_NumSubgroups", math.ceil(math.prod(region.group_size) / self.sub_groups.width))
+        self.set("get_num_sub_groups", math.ceil(math.prod(region.group_size) / self.sub_groups.width))
 
     def start_item(self, region, group, local, position):
         self.set("__spirv_GlobalInvocationId", *(group[d] * region.group_size[d] + local[d] for d in range(3)))
         self.set("__spirv_LocalInvocationId", *local)
         self.set("__spirv_WorkgroupId", *group)
-        self.set("__spirv_SubgroupId", position // self.sub_groups.width)
-        self.set("__spirv_SubgroupLocalInvocationId", position % self.sub_groups.width)
+        sub_group, lane = divmod(position, self.sub_groups.width)
+        self.set("get_sub_group_id", sub_group)
+        self.set("get_sub_group_local_id", lane)
+        self.set("get_sub_group_size", min(self.sub_groups.width, math.prod(region.group_size) - position + lane))
 
 
 class Nvptx(Machine):

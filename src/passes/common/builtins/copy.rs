@@ -2,10 +2,17 @@
 
 use super::signature::Signature;
 use crate::llvm::{Builder, Function, Module, Type, Value};
+use crate::target;
 use crate::target::spir::{self, BARRIER};
 
 const LOCAL_ID: &str = "_Z12get_local_idj";
 const LOCAL_SIZE: &str = "_Z14get_local_sizej";
+
+/// Whether it starts a copy or waits for one, by its name alone.
+pub fn is_group_copy(function: Function) -> bool {
+    let name = function.name();
+    name.starts_with("_Z") && (name.contains("async_work_group_") || name.contains("wait_group_events"))
+}
 
 pub enum GroupCopy {
     Start { element: Type },
@@ -40,7 +47,7 @@ impl GroupCopy {
     pub fn build(&self, builder: &Builder) -> Option<Value> {
         match *self {
             Self::Start { element } => return Some(copy(builder, element)),
-            Self::Wait => spir::barrier(builder),
+            Self::Wait => target::of(builder.module()).unwrap_or(&spir::TARGET).barrier(builder),
             Self::Prefetch => {}
         }
         None

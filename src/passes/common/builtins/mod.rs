@@ -22,6 +22,7 @@ mod vectors;
 
 use access::VectorAccess;
 use copy::GroupCopy;
+pub use copy::is_group_copy;
 use library::{Entry, Library};
 use overload::Overload;
 use signature::Signature;

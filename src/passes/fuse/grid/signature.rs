@@ -11,6 +11,7 @@ use crate::llvm::{
     Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Place, Result,
 };
 use crate::target::nvptx;
+use crate::target::opencl::HIDDEN_REQUIRED_SIZE;
 
 /// Settings of which one kernel has one value, and which change what it computes or where it can run.
 const MUST_AGREE: &[&str] =
@@ -93,6 +94,9 @@ fn limit_group_size(kernel: Function, binding: &Binding) {
     }
     let required = model.function.metadata("reqd_work_group_size");
     required.inspect(|&size| kernel.set_metadata("reqd_work_group_size", size));
+    if let Some(size) = model.function.metadata(HIDDEN_REQUIRED_SIZE) {
+        kernel.set_metadata(HIDDEN_REQUIRED_SIZE, size);
+    }
     // Older versions of LLVM keep NVPTX's limits outside the function.
     if binding.target == &nvptx::TARGET && required.is_none() {
         let exactly = model.required_group_size.map(|size| (BlockSize::Exactly, size));

@@ -4,7 +4,7 @@ mod spec_constants;
 
 use crate::analysis::reachability::with_callees;
 use crate::kernel::grid::GridKernel;
-use crate::llvm::{Builder, Module, Result, Value};
+use crate::llvm::{Builder, Function, Inst, Module, Result, Value};
 use crate::target::builtins::Query;
 use crate::target::clspv::{VARIABLES, Variable, push_constants};
 use crate::target::primitives::{Features, LaunchVariable, Primitives};
@@ -27,7 +27,7 @@ impl Clspv {
     /// The work-group size is how the host sets a size that is not fixed, so it exists even if nothing reads it.
     fn variables(&self, module: Module, needed: &[Query]) -> Vec<LaunchVariable> {
         let is_wanted = |query| match query {
-            Query::LocalSize if self.host_chooses_size(module) => true,
+            Query::LocalSize if self.host_chooses_size(module) || sub_group_size(module).is_some() => true,
             _ => needed.contains(&query) && !self.is_pushed(query),
         };
         let wanted = VARIABLES.iter().filter(|variable| is_wanted(variable.query));
@@ -46,10 +46,20 @@ impl Clspv {
         }
         let Some(size) = Variable::of(Query::LocalSize).and_then(|size| module.global(size.name)) else { return false };
         let reached = with_callees(kernels.iter().map(|kernel| kernel.function));
+        let sub_group_size = sub_group_size(module);
+        let reads_size = |inst: Inst| match inst.as_call() {
+            Some(call) => sub_group_size.is_some() && call.callee() == sub_group_size,
+            None => inst.access().is_some_and(|(address, _)| address == size.value()),
+        };
         let mut instructions = reached.into_iter().flat_map(|function| function.instructions());
         kernels.iter().any(|kernel| kernel.required_group_size != kernels[0].required_group_size)
-            && instructions.any(|inst| inst.access().is_some_and(|(address, _)| address == size.value()))
+            && instructions.any(reads_size)
     }
+}
+
+/// clspv computes `get_sub_group_size` from the work-group size, whose variable must then exist.
+fn sub_group_size(module: Module) -> Option<Function> {
+    module.function(&Query::SubGroupSize.builtin()?.symbol()).filter(|function| !function.is_defined())
 }
 
 impl Primitives for Clspv {
@@ -59,6 +69,11 @@ impl Primitives for Clspv {
             Query::WorkDim => self.0.work_dim,
             _ => self.is_pushed(query) || Variable::of(query).is_some(),
         }
+    }
+
+    /// clspv has no variables for these: its SPIR-V writer looks for the calls.
+    fn keeps_calls(&self, query: Query) -> bool {
+        matches!(query, Query::SubGroupSize | Query::NumSubGroups | Query::SubGroupId | Query::SubGroupLocalId)
     }
 
     fn check(&self, module: Module, needed: &[Query]) -> Result<()> {
