@@ -23,7 +23,7 @@
 ; CHECK-NOT:.rs.info
 
 ; RUN: grep -vE '^!(.23rs_(is|build)|slang)' %s | %opt -passes=kerf-embed-info -S | FileCheck --check-prefix=DEFAULTS %s
-; DEFAULTS: \0AisThreadable: yes\0AversionInfo: 2\0A{{.*}}\0Aslang - .\0A\00"
+; DEFAULTS: \0AisThreadable: yes\0AbuildChecksum: abadcafe\0AversionInfo: 2\0A{{.*}}\0Aslang - .\0A\00"
 
 ; DEFINE: %{refuses} = not %opt -passes=kerf-embed-info -disable-output 2>&1 | FileCheck %s --check-prefix
 ; RUN: sed 's/!"gain"/!"the gain"/' %s | %{refuses} SPACE

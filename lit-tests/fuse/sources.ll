@@ -22,8 +22,8 @@
 ; DEFINE: %{refuses} = -passes=kerf-fuse -disable-output %t/first.ll 2>&1 | FileCheck %s --check-prefix
 ; RUN: not %opt -kerf-source=%t/absent.bc %{refuses} ABSENT
 ; ABSENT: error: kerf-fuse: -kerf-source={{.*}}absent.bc: Could not open input file
-; RUN: not %opt -kerf-source=%t/first.ll %{refuses} CLASH
-; CLASH: -kerf-source={{.*}}first.ll: Linking globals named '{{.*}}': symbol multiply defined!; rename that symbol
+; RUN: grep -v '^!' %t/first.ll > %t/library.ll && not %opt -kerf-source=%t/library.ll %{refuses} CLASH
+; CLASH: -kerf-source={{.*}}library.ll: Linking globals named '{{.*}}': symbol multiply defined!; rename that symbol
 ; RUN: sed s/armv7/aarch64/ %t/second.ll > %t/wide.ll && not %opt -kerf-source=%t/wide.ll %{refuses} TRIPLE
 ; TRIPLE: it is for aarch64, but the input is for armv7
 ; RUN: echo nonsense > %t/bad.ll && not %opt -kerf-source=%t/bad.ll %{refuses} SYNTAX

@@ -7,7 +7,7 @@
 ; RUN: sed 's/!"35"/i32 35/' %s | %{refuses} CONSTANT
 ; CONSTANT: entry 0 of #rs_export_foreach is malformed: operand 0 must be a string
 ; RUN: sed 's/= !{!0}/= !{!0, !0}/' %s | %{refuses} UNPAIRED
-; UNPAIRED: #rs_export_foreach_name has 2 entries but #rs_export_foreach has 1; llvm-link drops repeated ones
+; UNPAIRED: #rs_export_foreach_name has 2 entries but #rs_export_foreach has 1; llvm-link drops repeated ones{{.*}} add its library or other scripts with -kerf-source
 ; RUN: sed 's/!"35"/!"39"/' %s | %{refuses} USER
 ; USER: kernel 'scale': its signature 39 has bits that it may not have (4)
 ; RUN: sed 's/!"35"/!"291"/' %s | %{refuses} BIT

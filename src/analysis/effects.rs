@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 
 use super::origin::{AccessKind, Escape, Origins, Root};
 use super::reachability::with_callees;
-use crate::llvm::{Attributed, Call, Function, Global, Inst, Location, ModRef, Value};
+use crate::kernel::element::script::runtime;
+use crate::llvm::{Attributed, Call, CallEffects, Function, Global, Inst, Location, ModRef, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -56,6 +57,12 @@ pub fn is_hint(call: Call) -> bool {
     HINTS.iter().any(|hint| call.is_intrinsic(hint))
 }
 
+fn effects_of(call: Call) -> CallEffects {
+    let declared = call.effects();
+    // A declaration that rules out writes may well rule out more than the table does.
+    if declared.elsewhere.writes { runtime::effects_of(call).unwrap_or(declared) } else { declared }
+}
+
 /// A failed assertion or a sanitizer's report. No other code gets to see what it writes.
 fn is_report(call: Call) -> bool {
     let ends_program =
@@ -95,7 +102,7 @@ impl Effects {
             if let Escape::Passed(call) = escape
                 && is_opaque(call)
             {
-                touch(self, edge.value(), call.effects().arguments, call.inst());
+                touch(self, edge.value(), effects_of(call).arguments, call.inst());
             }
         }
         for inst in function.instructions() {
@@ -107,7 +114,7 @@ impl Effects {
                 self.ordered.get_or_insert_with(|| Witness::of(inst));
             }
             if let Some(call) = opaque_call {
-                let effects = call.effects();
+                let effects = effects_of(call);
                 self.add(Place::Unknown, effects.elsewhere, inst);
                 self.add(Place::Hidden, effects.hidden, inst);
                 if call.args().iter().any(|arg| arg.ty().is_vector() && arg.ty().scalar().is_pointer()) {

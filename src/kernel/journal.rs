@@ -21,6 +21,11 @@ impl Journal {
     pub fn has(&self, request: &str) -> bool {
         self.0.contains(request)
     }
+
+    /// What follows `start` in the request that begins with it.
+    pub fn rest_of(&self, start: &str) -> Option<&str> {
+        self.0.iter().filter_map(|request| request.strip_prefix(start)).min()
+    }
 }
 
 pub fn record(module: Module, request: &str) {

@@ -210,9 +210,14 @@ impl Builder {
 
     /// Allocates here, each time that control passes.
     pub fn dynamic_stack_slot(&self, size: Value, align: u64) -> Value {
-        let slot = Inst::from_raw(unsafe { LLVMBuildArrayAlloca(self.raw(), self.context().i8().0, size.0, UNNAMED) });
+        self.to_generic(self.alloca_here(self.context().i8(), size, align))
+    }
+
+    /// Room for `count` values, allocated at the builder's position.
+    pub fn alloca_here(&self, ty: Type, count: Value, align: u64) -> Value {
+        let slot = Inst::from_raw(unsafe { LLVMBuildArrayAlloca(self.raw(), ty.0, count.0, UNNAMED) });
         slot.set_align(align);
-        self.to_generic(slot.value())
+        slot.value()
     }
 
     pub fn to_generic(&self, pointer: Value) -> Value {

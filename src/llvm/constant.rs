@@ -135,6 +135,12 @@ impl Value {
         Value(unsafe { LLVMConstPointerCast(self.0, ty.0) })
     }
 
+    /// This constant pointer, so many bytes further on.
+    pub fn const_offset(self, mut bytes: Value) -> Value {
+        assert!(self.is_constant() && bytes.is_constant());
+        Value(unsafe { LLVMConstGEP2(self.context().i8().0, self.0, &mut bytes.0, 1) })
+    }
+
     /// This constant, with every expression in it evaluated that needs no symbol's address.
     pub fn folded(self, layout: DataLayout) -> Value {
         assert!(self.is_constant());

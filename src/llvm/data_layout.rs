@@ -1,8 +1,11 @@
 //! Sizes, alignments and offsets.
 
+use std::ops::Deref;
+
 use super::sys::prelude::LLVMTypeRef;
 use super::sys::target::LLVMTargetDataRef;
 use super::sys::target::*;
+use super::text::c_string;
 use super::{Context, Type};
 
 unsafe extern "C" {
@@ -46,6 +49,30 @@ impl DataLayout {
     pub fn index_bits(self, pointer: Type) -> u32 {
         assert!(pointer.is_pointer());
         unsafe { kerf_index_bits(self.0, pointer.0) }
+    }
+}
+
+/// A data layout that is no module's.
+pub struct OwnedDataLayout(DataLayout);
+
+impl OwnedDataLayout {
+    /// LLVM aborts on a malformed text, so it must be kerf's own.
+    pub fn parse(text: &'static str) -> OwnedDataLayout {
+        OwnedDataLayout(DataLayout(unsafe { LLVMCreateTargetData(c_string(text).as_ptr()) }))
+    }
+}
+
+impl Deref for OwnedDataLayout {
+    type Target = DataLayout;
+
+    fn deref(&self) -> &DataLayout {
+        &self.0
+    }
+}
+
+impl Drop for OwnedDataLayout {
+    fn drop(&mut self) {
+        unsafe { LLVMDisposeTargetData(self.0.0) }
     }
 }
 

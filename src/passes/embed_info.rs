@@ -10,13 +10,14 @@
 //! ```
 //!
 //! Refuses: what the loader would misread: a name with white space, a line break in a value, or an overlong line.
+//! Warns:   of what only Android's loader would cut short or reject, such as a pragma value with a space.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-embed-info -S script.ll
 
 use super::{Action, Definition, Options, Phase};
 use crate::kernel::element::Script;
-use crate::kernel::element::script::Reduce;
+use crate::kernel::element::script::{ForEach, ROOT, Reduce, Signature, runtime};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{self, Error, Linkage, Module, Result};
+use crate::llvm::{self, Error, Function, Linkage, Module, Result};
 
 pub const PASS: Definition = Definition {
     name: "kerf-embed-info",
@@ -25,10 +26,13 @@ pub const PASS: Definition = Definition {
     action: Action::Pass(Phase::Early, run),
 };
 
-const SYMBOL: &str = ".rs.info";
+pub const SYMBOL: &str = ".rs.info";
 
 /// The loader's buffer, the line feed included.
 const MAX_LINE: usize = 499;
+
+/// What Android's runtime embeds where it verifies nothing. The loader rejects a script that has no checksum at all.
+const NO_CHECKSUM: &str = "abadcafe";
 
 fn run(session: &Session, _: &Options) -> Result<Changed> {
     let module = session.module;
@@ -46,6 +50,9 @@ fn run(session: &Session, _: &Options) -> Result<Changed> {
         .transpose()?;
     if old.is_some_and(|old| old.initializer() == Some(text)) {
         return Ok(Changed::No);
+    }
+    for problem in loader_problems(&script, module) {
+        Error::new(problem).context(PASS.name).warn(module);
     }
     let info = module.add_constant("", text, Linkage::External);
     if let Some(old) = old {
@@ -80,11 +87,48 @@ fn describe(script: &Script, module: Module) -> Result<Vec<String>> {
     }
     section("objectSlotCount", script.object_slots.iter().map(u32::to_string).collect());
     section("pragmaCount", pragmas.collect::<Result<_>>()?);
-    lines.push(format!("isThreadable: {}", if script.is_threadable() { "yes" } else { "no" }));
-    lines.extend(script.checksum.iter().map(|checksum| format!("buildChecksum: {checksum}")));
+    let is_threadable = script.is_threadable() && !runtime::needs_main_thread(module);
+    lines.push(format!("isThreadable: {}", if is_threadable { "yes" } else { "no" }));
+    lines.push(format!("buildChecksum: {}", script.checksum.as_deref().unwrap_or(NO_CHECKSUM)));
     let slang = slang_version(module).unwrap_or_else(|| ".".to_owned());
     lines.extend(["versionInfo: 2".to_owned(), format!("bcc - {}", llvm::VERSION), format!("slang - {slang}")]);
     Ok(lines)
+}
+
+/// What Android's loader would cut short or reject, though another runtime may take it.
+fn loader_problems(script: &Script, module: Module) -> Vec<String> {
+    let mut problems = Vec::new();
+    for (key, value) in &script.pragmas {
+        let mut words = value.split_ascii_whitespace();
+        if let (Some(first), Some(_)) = (words.next(), words.next()) {
+            problems.push(format!("the loader reads only '{first}' of the pragma {key}({value}); remove the spaces"));
+        }
+    }
+    let is_hex = |text: &str| (1..=8).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if let Some(checksum) = script.checksum.as_ref().filter(|checksum| !is_hex(checksum)) {
+        problems.push(format!("the loader cannot read the checksum '{checksum}'; write at most 8 hexadecimal digits"));
+    }
+    for reduction in script.reductions.iter().filter(|reduction| reduction.halter.is_some()) {
+        problems
+            .push(format!("nothing calls the halter of '{}', and the loader rejects it; remove it", reduction.name));
+    }
+    // These are the entries that kerf-expand passes over.
+    for ForEach { name, signature } in script.kernels.iter().skip(1).filter(|kernel| kernel.name != ROOT) {
+        let is_kernel = |function: Function| signature.has(Signature::BY_VALUE) || function.return_type().is_void();
+        if !module.function(name).is_some_and(is_kernel) && module.symbol(&format!("{name}.expand")).is_none() {
+            problems.push(format!(
+                "the loader needs a loop for '{name}', but the module has no such kernel with signature {}; give kerf \
+                 the script as it was compiled",
+                signature.0
+            ));
+        }
+    }
+    if script.kernels.iter().filter(|kernel| kernel.name == ROOT).count() > 1 {
+        let cause =
+            "'root' has two slots, as llvm-link leaves two scripts, whose variables and slots are then mixed up";
+        problems.push(format!("{cause}; link scripts with -kerf-source"));
+    }
+    problems
 }
 
 fn describe_reduction(reduce: &Reduce) -> Result<String> {

@@ -22,6 +22,17 @@ impl Cpu {
         }
     }
 
+    /// The processor whose C ABI shaped a script's function. Scripts are compiled for Arm and only retargeted to x86,
+    /// whereas clang names the x87 unit in every function that it compiles for x86.
+    pub fn compiled_for(function: Function) -> Cpu {
+        let is_native = function.setting("target-features").is_some_and(|features| features.contains("x87"));
+        match Cpu::of(function.module()) {
+            Cpu::X86 if !is_native => Cpu::Arm,
+            Cpu::X86_64 if !is_native => Cpu::AArch64,
+            cpu => cpu,
+        }
+    }
+
     /// Whether the ABI pads a struct to a whole number of integers of this width, and passes it as an array of them.
     pub fn rounds_up_to(self, bits: u32) -> bool {
         matches!((self, bits), (Cpu::Arm, 32) | (Cpu::AArch64, 64))

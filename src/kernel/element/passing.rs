@@ -74,8 +74,9 @@ impl Element {
         let layout = module.data_layout();
         if !ty.is_pointer() {
             // Clang marks a real i64 `noundef`, but not a small struct widened to one.
-            let may_be_struct =
-                Cpu::of(module) == Cpu::AArch64 && ty.int_bits() == Some(64) && param.attribute("noundef").is_none();
+            let may_be_struct = Cpu::compiled_for(param.function()) == Cpu::AArch64
+                && ty.int_bits() == Some(64)
+                && param.attribute("noundef").is_none();
             return Element::direct(param.function(), ty, may_be_struct.then_some(1));
         }
         let pointee = ["byval", "sret"].iter().find_map(|name| param.attribute(name)?.type_value());
@@ -91,7 +92,7 @@ impl Element {
     pub(super) fn of_return(function: Function) -> Element {
         let ty = function.return_type();
         // 32-bit ARM returns a struct of three bytes as an i32.
-        let may_be_struct = Cpu::of(function.module()) == Cpu::Arm && ty.int_bits() == Some(32);
+        let may_be_struct = Cpu::compiled_for(function) == Cpu::Arm && ty.int_bits() == Some(32);
         Element::direct(function, ty, may_be_struct.then_some(3))
     }
 
@@ -101,7 +102,8 @@ impl Element {
         let size = match ty.kind() {
             TypeKind::Int { .. } => Size::between(least.unwrap_or(most), layout.store_size(ty)),
             TypeKind::Array { element, .. }
-                if most > 0 && element.int_bits().is_some_and(|bits| cpu.rounds_up_to(bits)) =>
+                if most > 0
+                    && element.int_bits().is_some_and(|bits| Cpu::compiled_for(function).rounds_up_to(bits)) =>
             {
                 Size::between(most - layout.alloc_size(element) + 1, most)
             }

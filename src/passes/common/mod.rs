@@ -1,5 +1,6 @@
 //! Rewrites that several passes share. Nothing here imports a pass.
 
+pub mod arm_layout;
 pub mod atomics;
 pub mod builtins;
 pub mod file;

@@ -22,6 +22,7 @@ mod tuning;
 
 use indexmap::IndexMap;
 
+use super::common::arm_layout;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::kernel::element::{Kernel, Model, Symbolic};
 use crate::llvm::host::{Changed, Session};
@@ -47,6 +48,7 @@ pub const PASS: Definition = Definition {
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let model = Model::read(session.module)?;
     model.require_fused()?;
+    arm_layout::require(session.module)?;
     let jobs = plan(&model)?;
     let stream_bytes = options.number(STREAM_BYTES.name).unwrap_or(DEFAULT_STREAM_BYTES);
     if options.has(STREAM_BYTES.name) && !Cpu::of(session.module).gains_from_streaming_stores() {

@@ -19,13 +19,16 @@ mod build;
 mod chain;
 mod grid;
 mod independence;
+mod link;
 mod other_files;
+mod renames;
 mod requests;
 mod slots;
 mod sources;
 
 use std::collections::HashSet;
 
+use super::common::arm_layout;
 use super::rename_invoke::Rename;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::kernel::element::Model;
@@ -64,15 +67,17 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         requests::claim_flags(module);
     }
     let sources = Sources::read(module)?;
-    if sources.need_linking() {
+    let prepare = |module| arm_layout::keep(module).and_then(|()| sources.link_into(module));
+    let needs_preparing = sources.need_linking() || arm_layout::is_needed(module);
+    if needs_preparing {
         // Plans can only be judged once the files are linked, and a refusal must leave the module as it was.
         let rehearsal = module.duplicate();
-        sources.link_into(*rehearsal)?;
+        prepare(*rehearsal)?;
         Work::plan(*rehearsal, &sources, options)?;
-        sources.link_into(module)?;
+        prepare(module)?.into_iter().for_each(|warning| warning.context(PASS.name).warn(module));
     }
     let changed = Work::plan(module, &sources, options)?.apply();
-    Ok(Changed::from(changed || sources.need_linking()))
+    Ok(Changed::from(changed || needs_preparing))
 }
 
 /// Everything that one run will do, all of it checked.

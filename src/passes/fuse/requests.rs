@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::slots::parse_slots;
 use super::sources::Sources;
-use crate::kernel::element::{Kernel, MarkedPlan, Model, Script};
+use crate::kernel::element::{Kernel, MarkedPlan, Model};
 use crate::kernel::grid_plan::MAX_STAGES;
 use crate::llvm::{Error, Flag, Module, Result};
 use crate::passes::rename_invoke::Rename;
@@ -109,7 +109,7 @@ pub fn claim_flags(module: Module) {
 }
 
 pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
-    let slots = slot_names(sources, |script| script.kernels.iter().map(|kernel| kernel.name.as_str()).collect());
+    let slots = sources.slots(&model.journal, |script| script.kernels.iter().map(|kernel| &kernel.name).collect());
     let merge = |text: &str| {
         if model.has_retired(parse_slots(text)?.0) {
             return Ok(None);
@@ -121,7 +121,7 @@ pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
 }
 
 pub fn invokes(model: &Model, sources: &Sources) -> Result<Vec<Rename>> {
-    let slots = slot_names(sources, |script| script.invokables.iter().map(String::as_str).collect());
+    let slots = sources.slots(&model.journal, |script| script.invokables.iter().collect());
     let invoke = |text: &str| {
         let (name, targets) = resolve_slots(text, "invokable", &slots)?;
         Rename::plan(model, name, targets[0])
@@ -134,13 +134,8 @@ fn each_flag<T>(flag: Flag, plan: impl Fn(&str) -> Result<Option<T>>) -> Result<
     flag.values().into_iter().filter_map(plan).collect()
 }
 
-/// The name in each slot of each source.
-fn slot_names(sources: &Sources, names: fn(&Script) -> Vec<&str>) -> Vec<Vec<&str>> {
-    sources.scripts.iter().map(|script| script.as_ref().map(names).unwrap_or_default()).collect()
-}
-
 /// The new name, and the name in each slot.
-fn resolve_slots<'a>(text: &'a str, kind: &str, slots: &[Vec<&'a str>]) -> Result<(&'a str, Vec<&'a str>)> {
+fn resolve_slots<'a>(text: &'a str, kind: &str, slots: &'a [Vec<String>]) -> Result<(&'a str, Vec<&'a str>)> {
     let (name, pairs) = parse_slots(text)?;
     let resolve = |(source, slot): (usize, usize)| {
         let last = slots.len() - 1;
@@ -149,7 +144,7 @@ fn resolve_slots<'a>(text: &'a str, kind: &str, slots: &[Vec<&'a str>]) -> Resul
         let names = slots.get(source).ok_or_else(no_source)?;
         let no_slot =
             || Error::new(format!("source {source} has no {kind} in slot {slot}; it has [{}]", names.join(", ")));
-        names.get(slot).copied().ok_or_else(no_slot)
+        names.get(slot).map(String::as_str).ok_or_else(no_slot)
     };
     Ok((name, pairs.into_iter().map(resolve).collect::<Result<_>>()?))
 }

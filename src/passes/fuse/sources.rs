@@ -1,102 +1,102 @@
-//! The files of `-kerf-source`: their slots, and linking them in without losing their metadata.
+//! The files of `-kerf-source`, and what is in their slots once they are linked in.
 
-use std::collections::HashMap;
-
-use crate::kernel::element::Script;
+use super::link::link;
+use super::renames::Renames;
+use crate::kernel::element::script::{ROOT, Script};
 use crate::kernel::journal::{self, Journal};
-use crate::llvm::{Error, Flag, Linkage, Module, OwnedModule, Result};
+use crate::llvm::{Error, Flag, Module, OwnedModule, Result};
 use crate::target;
 
 pub struct Sources {
-    /// Each source's own lists, as they were before linking. The host's module is source 0.
-    pub scripts: Vec<Option<Script>>,
-    /// The files that no earlier run has linked in.
-    unlinked: Vec<(String, OwnedModule)>,
+    /// The lists of the host's module, which is source 0, as they were before linking.
+    own: Option<Script>,
+    files: Vec<File>,
 }
 
-fn request(path: &str) -> String {
-    format!("link {path}")
+struct File {
+    path: String,
+    /// Its entry in the journal. A script that is given twice is two scripts.
+    request: String,
+    script: Option<Script>,
+    /// `None` if an earlier run linked it in.
+    unlinked: Option<OwnedModule>,
 }
 
 fn about(path: &str) -> impl Fn(Error) -> Error {
-    move |error| error.context(format!("-kerf-source={path}"))
+    move |error| error.context(format!("{}={path}", Flag::Source))
+}
+
+impl File {
+    /// The journal has this, followed by the new name, for each kernel or invokable that was renamed.
+    fn renaming(&self, name: &str) -> String {
+        format!("{}: {name} = ", self.request)
+    }
 }
 
 impl Sources {
     pub fn read(module: Module) -> Result<Sources> {
-        let mut sources = Sources { scripts: vec![Script::read(module)?], unlinked: Vec::new() };
-        let journal = Journal::of(module);
+        let mut sources = Sources { own: Script::read(module)?, files: Vec::new() };
         Flag::Source.claim_all();
         if target::is_host_side(module) {
             return Ok(sources);
         }
+        let journal = Journal::of(module);
         for path in Flag::Source.values() {
             let source = OwnedModule::read(module.context(), &path).map_err(Error::new).map_err(about(&path))?;
-            sources.scripts.push(Script::read(*source).map_err(about(&path))?);
-            if !journal.has(&request(&path)) {
-                sources.unlinked.push((path, source));
-            }
+            let script = Script::read(*source).map_err(about(&path))?;
+            let request = match sources.files.iter().filter(|file| file.path == path).count() {
+                0 => format!("link {path}"),
+                copy => format!("link copy {copy} of {path}"),
+            };
+            let unlinked = if journal.has(&request) { None } else { Some(source) };
+            sources.files.push(File { path, request, script, unlinked });
         }
         Ok(sources)
     }
 
     pub fn need_linking(&self) -> bool {
-        !self.unlinked.is_empty()
+        self.files.iter().any(|file| file.unlinked.is_some())
     }
 
-    pub fn link_into(&self, module: Module) -> Result<()> {
-        for (path, source) in &self.unlinked {
-            link(module, source.duplicate()).map_err(about(path))?;
-            journal::record(module, &request(path));
+    /// Returns the warnings, which a rehearsal must not show.
+    pub fn link_into(&self, module: Module) -> Result<Vec<Error>> {
+        let mut warnings = Vec::new();
+        for file in &self.files {
+            let Some(source) = &file.unlinked else { continue };
+            let renames = link(module, source.duplicate()).map_err(about(&file.path))?;
+            journal::record(module, &file.request);
+            let Some(script) = &file.script else { continue };
+            for name in script.kernels.iter().map(|kernel| &kernel.name).chain(&script.invokables) {
+                if let Some(new) = renames.get(name) {
+                    journal::record(module, &(file.renaming(name) + new));
+                }
+            }
+            warnings.extend(lost_names(script, &renames).into_iter().map(Error::new).map(about(&file.path)));
         }
-        Ok(())
+        Ok(warnings)
+    }
+
+    /// For each source, the present name of what `list` has in each slot.
+    pub fn slots(&self, journal: &Journal, list: fn(&Script) -> Vec<&String>) -> Vec<Vec<String>> {
+        let mut sources = vec![self.own.iter().flat_map(list).cloned().collect()];
+        for file in &self.files {
+            let present = |name: &String| journal.rest_of(&file.renaming(name)).unwrap_or(name).to_owned();
+            sources.push(file.script.iter().flat_map(list).map(present).collect());
+        }
+        sources
     }
 }
 
-fn link(module: Module, source: OwnedModule) -> Result<()> {
-    let architecture = |module: Module| module.triple().split('-').next().unwrap_or_default().to_owned();
-    let (ours, theirs) = (architecture(module), architecture(*source));
-    if ours != theirs && !ours.is_empty() && !theirs.is_empty() {
-        return Err(Error::new(format!(
-            "it is for {theirs}, but the input is for {ours}; compile both for one target"
-        )));
+/// Warnings for what the runtime reaches by its old name, and would find in the earlier script.
+fn lost_names(script: &Script, renames: &Renames) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (name, new) in script.variables.iter().filter_map(|(name, _)| renames.get_key_value(name)) {
+        warnings.push(format!(
+            "an earlier script has '{name}' too, so this one's variable is now '{new}'; set it by that name or by its slot"
+        ));
     }
-    let (mut script, mut added) = (Script::read(module)?, Script::read(*source)?);
-    give_way(*source, added.as_mut(), module);
-    give_way(module, script.as_mut(), *source);
-
-    // The linker drops an internal symbol that only metadata names, as an accumulator may be.
-    let named = added.iter_mut().flat_map(Script::symbol_names).filter_map(|name| source.symbol(name));
-    let hidden: Vec<_> = named.filter(|symbol| symbol.is_local()).collect();
-    let hidden_names: Vec<_> = hidden.iter().map(|symbol| symbol.name()).collect();
-    hidden.iter().for_each(|symbol| symbol.set_linkage(Linkage::External));
-    Script::erase(*source);
-    module.link(source).map_err(|problem| Error::new(format!("{problem}; rename that symbol in one of the files")))?;
-    hidden_names.iter().filter_map(|name| module.symbol(name)).for_each(|symbol| symbol.internalize());
-
-    if let Some(added) = added {
-        match &mut script {
-            Some(script) => script.merge(added),
-            None => script = Some(added),
-        }
+    if renames.contains_key(ROOT) && !script.exported_names().any(|name| name == ROOT) {
+        warnings.push(format!("an earlier script has '{ROOT}' too, so the runtime no longer calls this one's"));
     }
-    script.inspect(|script| script.write(module));
-    Ok(())
-}
-
-/// Renames the internal symbols that `script` mentions and whose names `other` uses too. The linker would do that as
-/// well, but would leave the old names in the metadata.
-fn give_way(module: Module, script: Option<&mut Script>, other: Module) {
-    let mut renamed: HashMap<String, String> = HashMap::new();
-    for name in script.into_iter().flat_map(Script::symbol_names) {
-        if let Some(symbol) = module.symbol(name).filter(|symbol| symbol.is_local() && other.symbol(name).is_some()) {
-            let is_free = |candidate: &String| module.symbol(candidate).or(other.symbol(candidate)).is_none();
-            let fresh = (1..).map(|number| format!("{name}.{number}")).find(is_free).expect("a free name");
-            symbol.set_name(&fresh);
-            renamed.insert(name.clone(), fresh);
-        }
-        if let Some(fresh) = renamed.get(name) {
-            name.clone_from(fresh);
-        }
-    }
+    warnings
 }

@@ -40,8 +40,13 @@ HELPERS(4)
 HELPERS(8)
 
 static void system_call(long arm, long aarch64, long a, long b, long c) {
+#ifdef __i386__
+  // Its numbers for these calls are Arm's.
+  __asm__ volatile("int $0x80" : "+a"(arm) : "b"(a), "c"(b), "d"(c) : "memory");
+#else
   SYSTEM_CALL(arm, aarch64);
   __asm__ volatile("svc 0" : "+r"(r0) : "r"(r1), "r"(r2), "r"(number) : "memory");
+#endif
 }
 
 int puts(const char *text) {
@@ -52,4 +57,7 @@ int puts(const char *text) {
 }
 
 int main(void);
+#ifdef __i386__
+__attribute__((force_align_arg_pointer))
+#endif
 void _start(void) { system_call(1, 93, main(), 0, 0); }

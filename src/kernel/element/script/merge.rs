@@ -1,6 +1,6 @@
 //! Joins the scripts of modules that are linked together. Concatenating their lists would not do.
 
-use super::{ROOT, Script};
+use super::{ForEach, ROOT, Script};
 
 const RELAXED: [&str; 2] = ["rs_fp_relaxed", "rs_fp_imprecise"];
 
@@ -9,8 +9,8 @@ impl Script {
         self.pragmas.iter().any(|(key, _)| RELAXED.contains(&key.as_str()))
     }
 
-    /// This script's slots keep their numbers, and `other`'s follow.
-    pub fn merge(&mut self, other: Script) {
+    /// This script's slots keep their numbers, and `other`'s follow. Returns the new slot of each of its kernels.
+    pub fn merge(&mut self, other: Script) -> Vec<usize> {
         let stays_relaxed = self.is_relaxed() && other.is_relaxed();
         for pragma in other.pragmas {
             if !self.pragmas.contains(&pragma) {
@@ -23,16 +23,34 @@ impl Script {
         self.object_slots.extend(other.object_slots.iter().map(|slot| first_slot + slot));
         self.variables.extend(other.variables);
         self.invokables.extend(other.invokables);
-        for kernel in other.kernels.into_iter().filter(|kernel| !kernel.is_dummy_root()) {
-            match self.kernels.first_mut() {
-                Some(first) if first.is_dummy_root() && kernel.name == ROOT => *first = kernel,
-                _ => self.add_kernel(kernel),
-            }
-        }
+        let slots = other.kernels.into_iter().map(|kernel| self.adopt(kernel)).collect();
         self.reductions.extend(other.reductions);
         self.simple_reductions.extend(other.simple_reductions);
         self.has_2016_spelling |= other.has_2016_spelling;
         self.threadable = self.threadable.into_iter().chain(other.threadable).reduce(|a, b| a && b);
+        slots
+    }
+
+    /// Adds another script's kernel, and returns its slot.
+    fn adopt(&mut self, kernel: ForEach) -> usize {
+        match self.kernels.first_mut() {
+            _ if kernel.is_dummy_root() => return 0,
+            Some(first) if first.is_dummy_root() && kernel.name == ROOT => {
+                *first = kernel;
+                return 0;
+            }
+            _ => self.add_kernel(kernel),
+        }
+        self.kernels.len() - 1
+    }
+
+    /// The names of its variables, invokables, kernels and reductions.
+    pub fn exported_names(&self) -> impl Iterator<Item = &String> {
+        (self.variables.iter().map(|(name, _)| name))
+            .chain(&self.invokables)
+            .chain(self.kernels.iter().filter(|kernel| !kernel.is_dummy_root()).map(|kernel| &kernel.name))
+            .chain(&self.simple_reductions)
+            .chain(self.reductions.iter().map(|reduction| &reduction.name))
     }
 
     /// Every mention of a symbol, so that a rename can be followed.
@@ -44,7 +62,7 @@ impl Script {
         });
         (self.variables.iter_mut().map(|(name, _)| name))
             .chain(&mut self.invokables)
-            .chain(self.kernels.iter_mut().map(|kernel| &mut kernel.name))
+            .chain(self.kernels.iter_mut().filter(|kernel| !kernel.is_dummy_root()).map(|kernel| &mut kernel.name))
             .chain(&mut self.simple_reductions)
             .chain(reductions)
     }

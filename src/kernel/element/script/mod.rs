@@ -4,6 +4,7 @@
 
 mod merge;
 mod read;
+pub mod runtime;
 mod write;
 
 use super::Specials;

@@ -82,7 +82,7 @@ impl Script {
             reductions: read_all(module, REDUCTIONS_2016, Entry::reduce)?,
             simple_reductions: Vec::new(),
             has_2016_spelling: module.has_named_metadata(REDUCTIONS_2016),
-            threadable: read_first(module, THREADABLE, |entry| Ok(entry.text(0)? != "no"))?,
+            threadable: read_first(module, THREADABLE, |entry| Ok(entry.text(0)? == "yes"))?,
             checksum: read_first(module, CHECKSUM, |entry| entry.text(0))?,
         };
         for entry in entries(module, REDUCTIONS) {
@@ -111,8 +111,8 @@ fn read_kernels(module: Module) -> Result<Vec<ForEach>> {
     }
     if names.len() != signatures.len() {
         return Err(Error::new(format!(
-            "{KERNEL_NAMES} has {} entries but {SIGNATURES} has {}; llvm-link drops repeated ones, so link scripts \
-             with -kerf-source instead",
+            "{KERNEL_NAMES} has {} entries but {SIGNATURES} has {}; llvm-link drops repeated ones, as does an LTO link, \
+             so give kerf the script as it was compiled, and add its library or other scripts with -kerf-source",
             names.len(),
             signatures.len()
         )));

@@ -1,0 +1,107 @@
+//! Renames a script's symbols before a link, and follows them in its metadata. LLVM's linker would merge two variables,
+//! refuse two functions, and rename an internal symbol without telling the metadata.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::kernel::element::Script;
+use crate::llvm::{Linkage, Module, Symbol};
+
+/// The new name for each old one.
+pub type Renames = IndexMap<String, String>;
+
+/// The runtime finds a function's loop and combiner by adding these to its name, so the three move together.
+const SUFFIXES: [&str; 3] = ["", ".expand", ".combiner"];
+
+fn family(name: &str) -> [String; 3] {
+    SUFFIXES.map(|suffix| format!("{name}{suffix}"))
+}
+
+/// Renames what the script in `source` has in common with `module`, whose script is `theirs`. What one file only
+/// declares is still the other's to define.
+pub fn keep_apart(source: Module, script: &mut Script, module: Module, theirs: Option<&Script>) -> Renames {
+    let exported: IndexSet<_> = theirs.into_iter().flat_map(Script::exported_names).cloned().collect();
+    let is_public = |name: &String| module.symbol(name).is_some_and(|symbol| is_own(symbol) && !symbol.is_local());
+    let is_taken = |name: &String| theirs.is_some() && (exported.contains(name) || family(name).iter().any(is_public));
+
+    let listed: IndexSet<_> = script.symbol_names().map(|name| name.clone()).collect();
+    let mut names = listed.clone();
+    names.extend(source.symbols().filter(|symbol| is_own(*symbol) && !symbol.is_local()).map(|symbol| symbol.name()));
+    // A function comes before its loop and its combiner.
+    names.sort_by_key(String::len);
+
+    let mut renames = Renames::new();
+    for name in &names {
+        let clashes = match source.symbol(name) {
+            _ if renames.contains_key(name) => false,
+            Some(symbol) if symbol.is_local() => module.symbol(name).is_some() || is_taken(name),
+            Some(symbol) => is_own(symbol) && is_taken(name),
+            None => is_taken(name),
+        };
+        if clashes {
+            let is_listed = |name: &String| exported.contains(name) || listed.contains(name);
+            let fresh = fresh_name(name, |name| is_listed(name) || is_in_any(name, &[source, module]));
+            rename_family(source, name, &fresh, &mut renames);
+        }
+    }
+    follow(script, &renames);
+
+    // A reduction's name is no symbol, but plans know it by that.
+    let mut used: IndexSet<_> = exported.iter().chain(script.exported_names()).cloned().collect();
+    for reduction in script.reductions.iter_mut().filter(|reduction| exported.contains(&reduction.name)) {
+        reduction.name = fresh_name(&reduction.name, |name| used.contains(name));
+        used.insert(reduction.name.clone());
+    }
+    renames
+}
+
+/// Renames the internal symbols that `script` mentions and whose names `other` uses too.
+pub fn give_way(module: Module, script: &mut Script, other: Module) {
+    let names: IndexSet<_> = script.symbol_names().map(|name| name.clone()).collect();
+    let mut renames = Renames::new();
+    for name in &names {
+        if module.symbol(name).is_some_and(Symbol::is_local) && other.symbol(name).is_some() {
+            let fresh = fresh_name(name, |name| is_in_any(name, &[module, other]));
+            rename_family(module, name, &fresh, &mut renames);
+        }
+    }
+    follow(script, &renames);
+}
+
+/// Frees `name` for another symbol.
+pub fn step_aside(module: Module, script: &mut Script, name: &str) {
+    let mut renames = Renames::new();
+    rename_family(module, name, &fresh_name(name, |name| is_in_any(name, &[module])), &mut renames);
+    follow(script, &renames);
+}
+
+/// Whether it is a definition that the linker must not exchange for another file's.
+fn is_own(symbol: Symbol) -> bool {
+    use Linkage::{Appending, AvailableExternally, LinkOnceODR, WeakODR};
+    symbol.is_defined() && !matches!(symbol.linkage(), Appending | AvailableExternally | LinkOnceODR | WeakODR)
+}
+
+fn is_in_any(name: &str, modules: &[Module]) -> bool {
+    modules.iter().any(|module| module.symbol(name).is_some())
+}
+
+fn fresh_name(name: &str, is_used: impl Fn(&String) -> bool) -> String {
+    let mut candidates = (1..).map(|number| format!("{name}.{number}"));
+    candidates.find(|candidate| !family(candidate).iter().any(&is_used)).expect("a free name")
+}
+
+fn rename_family(module: Module, old: &str, new: &str, renames: &mut Renames) {
+    for (old, new) in family(old).into_iter().zip(family(new)) {
+        if let Some(symbol) = module.symbol(&old) {
+            symbol.set_name(&new);
+        }
+        renames.insert(old, new);
+    }
+}
+
+fn follow(script: &mut Script, renames: &Renames) {
+    for name in script.symbol_names() {
+        if let Some(new) = renames.get(name) {
+            name.clone_from(new);
+        }
+    }
+}
