@@ -60,4 +60,6 @@ int main(void);
 #ifdef __i386__
 __attribute__((force_align_arg_pointer))
 #endif
-void _start(void) { system_call(1, 93, main(), 0, 0); }
+void _start(void) {
+  system_call(1, 93, main(), 0, 0);
+}
