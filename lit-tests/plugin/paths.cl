@@ -28,8 +28,8 @@
 
 // RUN: not %{opt} '-passes=kerf-layout<json=a,b.json>' 2>&1 | FileCheck %s --check-prefix=ADVICE
 // RUN: not %{opt} '-passes=kerf-layout<json=a;b.json>' 2>&1 | FileCheck %s --check-prefix=ADVICE
-// RUN: not %{kerf} -mllvm '-kerf-passes=kerf-vulkan<out=a (1)>' 2>&1 | FileCheck %s --check-prefix=ADVICE
-// RUN: not %{kerf} -mllvm '-kerf-passes=kerf-vulkan<out=a,b>' 2>&1 | FileCheck %s --check-prefix=ADVICE
+// RUN: not %{kerf} -mllvm '-kerf-passes=kerf-layout<json=a (1).json>' 2>&1 | FileCheck %s --check-prefix=ADVICE
+// RUN: not %{kerf} -mllvm '-kerf-passes=kerf-layout<json=a,b.json>' 2>&1 | FileCheck %s --check-prefix=ADVICE
 // ADVICE: write @NAME and add -kerf-path=NAME=PATH
 
 constant int table[3] = {4, 5, 6};
