@@ -60,6 +60,16 @@ elif os.environ.get("CI"):
 else:
     lit_config.note(f"skipping the tests that run on Vulkan: {reason}")
 
+# They stay off PATH, where clang would take them for a CUDA installation.
+nvidia_tools = [next(toolchain.TOOLS.glob(f"venv/lib/*/*/nvidia/*/bin/{name}"), None) for name in ("ptxas", "nvdisasm")]
+if all(nvidia_tools):
+    config.available_features.add("ptxas")
+    config.substitutions.extend((f"%{tool.name}", shlex.quote(str(tool))) for tool in nvidia_tools)
+elif os.environ.get("CI"):
+    lit_config.fatal("CI runs every test, but ptxas or nvdisasm is missing; run scripts/setup")
+else:
+    lit_config.note("skipping the tests of NVIDIA's machine code, which need the ptxas that scripts/setup installs")
+
 # lit's own `diff` and `cat` overwrite PYTHONPATH for the rest of a test.
 python = ["env", f"PYTHONPATH={config.environment['PYTHONPATH']}", sys.executable]
 

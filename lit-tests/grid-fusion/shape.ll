@@ -15,9 +15,11 @@
 ; The product was rounded when it was stored, so it must not become part of an fma.
 ; CHECK-LABEL: define ptx_kernel void @chain(ptr noalias %x, ptr noalias %y)
 ; CHECK-NOT:     {{alloca|store}}
+; CHECK:         [[FACTOR:%.+]] = call float asm "{{.*}}", "=f,f"(float 3.000000e+00)
 ; CHECK:         [[IN:%.+]] = load float
-; CHECK-NEXT:    [[PRODUCT:%.+]] = call float @llvm.nvvm.mul.rn.f(float [[IN]], float 3.000000e+00)
-; CHECK:         [[SUM:%.+]] = fadd contract float [[PRODUCT]], 1.000000e+00
+; CHECK-NEXT:    [[PRODUCT:%.+]] = fmul contract float [[IN]], [[FACTOR]]
+; CHECK:         [[STORED:%.+]] = call float asm "{{.*}}", "=f,f"(float [[PRODUCT]])
+; CHECK-NEXT:    [[SUM:%.+]] = fadd contract float [[STORED]], 1.000000e+00
 ; CHECK-NOT:     {{load|barrier}}
 ; CHECK:         store float [[SUM]]
 ; CHECK-NEXT:    ret void

@@ -1,5 +1,7 @@
 //! What a host must know of a fused grid kernel. docs/schema/fusion.json describes each field.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::grid::{Section, Subject};
@@ -24,6 +26,23 @@ pub struct Contract {
     pub global_offset: bool,
     pub non_uniform: bool,
     pub conditions: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub views: Vec<ViewCondition>,
+}
+
+/// The buffers and variables that the host must not bind a texture, surface or image to.
+#[derive(Serialize, Deserialize)]
+pub struct ViewCondition {
+    /// The argument or variable that holds the handle. `None` stands for those that are constants.
+    pub handle: Option<String>,
+    pub must_not_view: Vec<String>,
+}
+
+impl fmt::Display for ViewCondition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let handle = self.handle.as_ref().map_or("a constant handle".into(), |name| format!("'{name}'"));
+        write!(f, "{handle} does not view '{}'", self.must_not_view.join("' or '"))
+    }
 }
 
 impl Section for Fusion {

@@ -31,17 +31,21 @@ impl Inst {
         Exactness { signed: signed != 0, unsigned: unsigned != 0 }
     }
 
-    /// Keeps the optimiser from merging this `fmul` into an `fma`. Returns whether it could before.
-    pub fn forbid_contraction(self) -> bool {
-        assert!(self.is(Opcode::FMul));
-        let flags = unsafe { LLVMGetFastMathFlags(self.raw()) };
-        unsafe { LLVMSetFastMathFlags(self.raw(), flags & !LLVMFastMathAllowContract) };
-        flags & LLVMFastMathAllowContract != 0
-    }
-
     /// Whether it is an `or` whose operands have no bit in common.
     pub fn is_disjoint(self) -> bool {
         self.is(Opcode::Or) && unsafe { LLVMGetIsDisjoint(self.raw()) != 0 }
+    }
+
+    /// Whether it is a sum, difference or product with no fast-math flag, which has just one right result.
+    pub fn is_exactly_rounded(self) -> bool {
+        matches!(self.op(), Opcode::FAdd | Opcode::FSub | Opcode::FMul)
+            && unsafe { LLVMGetFastMathFlags(self.raw()) == 0 }
+    }
+
+    /// Whether its fast-math flags let it become part of an `fma`.
+    pub fn may_be_contracted(self) -> bool {
+        let raw = self.raw();
+        unsafe { LLVMCanValueUseFastMathFlags(raw) != 0 && LLVMGetFastMathFlags(raw) & LLVMFastMathAllowContract != 0 }
     }
 
     /// Whether its fast-math flags allow both contraction and reassociation.

@@ -120,6 +120,10 @@ impl Builder {
         Value(unsafe { LLVMBuildNot(self.raw(), value.0, UNNAMED) })
     }
 
+    pub fn fneg(&self, value: Value) -> Value {
+        Value(unsafe { LLVMBuildFNeg(self.raw(), value.0, UNNAMED) })
+    }
+
     /// Whether all these conditions hold.
     pub fn all(&self, conditions: impl IntoIterator<Item = Value>) -> Value {
         let always = self.context().i1().all_ones();

@@ -19,6 +19,7 @@ unsafe extern "C" {
         warns: bool,
     );
     fn kerf_demangle(symbol: Text, out: TextSink);
+    fn kerf_demangle_parameters(symbol: Text, out: TextSink);
     fn kerf_has_errors(context: LLVMContextRef) -> bool;
     fn kerf_emit_remark(function: LLVMValueRef, missed: bool, name: Text, location: RawLocation, message: Text);
 }
@@ -51,6 +52,18 @@ impl Value {
     /// Its name in the source, with namespaces and template arguments but without parameters.
     pub fn source_name(self) -> String {
         collect_text(|out| unsafe { kerf_demangle(self.name().as_str().into(), out) })
+    }
+
+    /// The types of a C++ function's parameters, as its symbol gives them; none if that is not mangled.
+    pub fn source_parameters(self) -> Vec<String> {
+        let list = collect_text(|out| unsafe { kerf_demangle_parameters(self.name().as_str().into(), out) });
+        let Some(list) = list.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else { return Vec::new() };
+        let mut depth = 0;
+        let separates = |character| {
+            depth += i32::from("(<".contains(character)) - i32::from(")>".contains(character));
+            character == ',' && depth == 0
+        };
+        list.split_terminator(separates).map(|ty| ty.trim().to_owned()).collect()
     }
 
     /// Of an instruction, function or variable that has debug info.

@@ -56,6 +56,9 @@ impl Builder {
     }
 }
 
+/// Whether NVPTX's back end contracts scalar `float`s and `double`s before it selects instructions, and so across blocks.
+pub const NVPTX_CONTRACTS_IN_IR: bool = cfg!(feature = "llvm22");
+
 const MAKE_DESCRIPTOR: &str = "llvm.amdgcn.make.buffer.rsrc";
 const BEFORE_LLVM_21: bool = cfg!(any(feature = "llvm19", feature = "llvm20"));
 

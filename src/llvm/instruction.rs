@@ -2,7 +2,7 @@
 
 use super::sys::core::*;
 use super::sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
-use super::text::{Text, non_null};
+use super::text::{Text, copy_text, non_null};
 use super::value::subclass;
 use super::{AtomicOrdering, Block, CallingConvention, FloatPredicate, Function, IntPredicate, Opcode, Type, Value};
 
@@ -172,6 +172,12 @@ impl Call {
 
     pub fn is_inline_assembly(self) -> bool {
         !unsafe { LLVMIsAInlineAsm(self.called_value().0) }.is_null()
+    }
+
+    /// The text of inline assembly.
+    pub fn assembly(self) -> Option<String> {
+        let (code, mut size) = (non_null(unsafe { LLVMIsAInlineAsm(self.called_value().0) })?, 0);
+        Some(unsafe { copy_text(LLVMGetInlineAsmAsmString(code, &mut size), size) })
     }
 
     /// Whether it calls `name`, or an overload `name.suffix` of that intrinsic.

@@ -53,7 +53,7 @@ pub use flags::Flag;
 pub use flow::Flow;
 pub use function::{CallingConvention, Effects, Function, Param};
 pub use global::{Global, Symbol};
-pub use gpu::BlockSize;
+pub use gpu::{BlockSize, NVPTX_CONTRACTS_IN_IR};
 pub use inkwell::module::Linkage;
 pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{AtomicOrdering, AtomicRMWBinOp, FloatPredicate, GlobalVisibility, IntPredicate};

@@ -8,7 +8,7 @@ use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
 use super::opencl::{HIDDEN_REQUIRED_SIZE, REQUIRED_SIZE};
 use super::primitives::{Features, Primitives};
-use super::{AddressSpaces, Target};
+use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
     AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module, Place, Result,
     Value,
@@ -28,6 +28,7 @@ pub const TARGET: Target = Target {
     recognize,
     barrier,
     is_barrier,
+    copy_register,
 };
 
 /// Constants are ordinary device memory here.
@@ -201,6 +202,12 @@ fn barrier(builder: &Builder) {
     builder.fence_in_scope(AtomicOrdering::Release, "workgroup");
     builder.intrinsic(BARRIER, &[], &[]);
     builder.fence_in_scope(AtomicOrdering::Acquire, "workgroup");
+}
+
+/// Nothing optimises after LLVM, so a comment is enough. Before GFX8 no register holds a 16-bit type.
+fn copy_register(builder: &Builder, value: Value, tag: usize) -> Option<Value> {
+    opaque::register_bits(value.ty()).filter(|&bits| bits >= 32 && !value.ty().is_vector())?;
+    Some(opaque::marked(builder.pure_assembly(&format!("; opaque {tag}"), "=v,0", value)))
 }
 
 fn is_barrier(call: Call) -> bool {

@@ -8,6 +8,7 @@ pub mod cpu;
 pub mod gpu;
 pub mod limits;
 pub mod nvptx;
+pub mod opaque;
 pub mod opencl;
 pub mod primitives;
 pub mod spir;
@@ -44,6 +45,7 @@ pub struct Target {
     recognize: fn(Value) -> Option<Read>,
     barrier: fn(&Builder),
     is_barrier: fn(Call) -> bool,
+    copy_register: opaque::CopyRegister,
 }
 
 impl PartialEq for Target {

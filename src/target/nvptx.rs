@@ -6,7 +6,7 @@ use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
 use super::opencl::KERNEL_BODY;
 use super::primitives::{Features, LaunchVariable, Primitives};
-use super::{AddressSpaces, Target};
+use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
     Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Place, Result, Value,
 };
@@ -25,6 +25,7 @@ pub const TARGET: Target = Target {
     recognize,
     barrier: Builder::nvptx_barrier,
     is_barrier,
+    copy_register,
 };
 
 /// A kernel can have more than 48 KiB of shared memory only by sizing it at launch.
@@ -127,6 +128,27 @@ fn recognize_load(value: Value) -> Option<Read> {
 fn is_barrier(call: Call) -> bool {
     let takes_all = call.is_intrinsic("llvm.nvvm.barrier.cta.sync.aligned.all");
     (takes_all && call.args()[0].is_constant()) || call.callee().is_some_and(|f| f.name() == "llvm.nvvm.barrier0")
+}
+
+/// ptxas contracts across a `mov`, and across an addition or `or` of a literal zero. So the zero is the top bit of the
+/// grid's depth, which is below 2^16. With `xor`, two copies in a row would cancel.
+fn copy_register(builder: &Builder, value: Value, tag: usize) -> Option<Value> {
+    let bits = opaque::register_bits(value.ty())?;
+    let class = match (bits, value.ty().is_float()) {
+        (16, _) => "h",
+        (32, false) => "r",
+        (32, true) => "f",
+        (_, false) => "l",
+        (_, true) => "d",
+    };
+    // LLVM contracts floats itself, and tells their copies apart by the comment, so one zero serves them all. Integers
+    // may be halves, which CUDA's headers leave to ptxas.
+    let offset = if value.ty().scalar().is_float() { 0 } else { tag };
+    let text = format!(
+        "{{ .reg .b32 %top; .reg .b{bits} %zero; mov.u32 %top, %nctaid.z; add.u32 %top, %top, {offset}; \
+         shr.u32 %top, %top, 31; cvt.u{bits}.u32 %zero, %top; or.b{bits} $0, $1, %zero; }} // opaque {tag}"
+    );
+    Some(opaque::marked(builder.pure_assembly(&text, &format!("={class},{class}"), value)))
 }
 
 /// The hardware launches only uniform grids, so the host cuts a non-uniform range into regions.

@@ -3,7 +3,7 @@
 use super::builtins::{self, Query};
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
-use super::{AddressSpaces, Target};
+use super::{AddressSpaces, Target, clspv, opaque};
 use crate::llvm::{Builder, Call, CallingConvention, Function, Module, Type, Value};
 
 pub const TARGET: Target = Target {
@@ -17,9 +17,10 @@ pub const TARGET: Target = Target {
     primitives: None,
     gpu: None,
     read,
-    recognize: |value| builtins::recognize_call(value).or_else(|| super::clspv::recognize(value)),
+    recognize: |value| builtins::recognize_call(value).or_else(|| clspv::recognize(value)),
     barrier,
     is_barrier,
+    copy_register,
 };
 
 /// The least that OpenCL 1.2's full profile lets a device offer.
@@ -57,6 +58,20 @@ pub fn barrier(builder: &Builder) {
 
 fn is_barrier(call: Call) -> bool {
     call.callee().is_some_and(|callee| builtins::is_standard(callee) && BARRIERS.contains(&callee.name().as_str()))
+}
+
+/// SPIR has no assembly. `kerf-vulkan` lowers LLVM's fence, and other consumers get it as `OpArithmeticFenceEXT` if
+/// they have that extension. clspv does not know it.
+fn copy_register(builder: &Builder, value: Value, _: usize) -> Option<Value> {
+    if clspv::is_form_of(builder.module()) {
+        return Some(value);
+    }
+    let (ty, context) = (value.ty(), value.context());
+    let float = if ty == context.i32() { builder.bitcast(value, context.f32()) } else { value };
+    if !float.ty().is_float() {
+        return None;
+    }
+    Some(builder.bitcast(opaque::marked(builder.intrinsic("llvm.arithmetic.fence", &[float.ty()], &[float])), ty))
 }
 
 /// Declares one of OpenCL's functions. As a flag, `memory` is `memory(none)`.

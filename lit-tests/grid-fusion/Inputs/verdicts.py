@@ -33,7 +33,8 @@ OPENCL = [
     ("amdgcn", "-O0", "kerf-work-items"),
 ]
 CUDA = [("cuda", "-O2", ""), ("cuda", "-O0 -g", "")]
-FORMS = {"opencl": OPENCL, "cuda": CUDA, "all": [*OPENCL, *CUDA, ("hip", "-O2 -g", ""), ("hip", "-O0", "")]}
+HIP = [("hip", "-O2 -g", ""), ("hip", "-O0", "")]
+FORMS = {"opencl": OPENCL, "cuda": CUDA, "hip": HIP, "all": [*OPENCL, *CUDA, *HIP]}
 
 
 def cases(source):

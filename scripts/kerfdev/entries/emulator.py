@@ -17,6 +17,7 @@ _FOR_THE_HOST = [
     (r"@llvm\.((nvvm|amdgcn)[\w.]*)", lambda match: "@" + match[1].replace(".", "_")),
     (r"(@llvm\.(mem|lifetime)[\w.]*)", lambda match: re.sub(r"\.p\d+", ".p0", match[1])),
     (r'asm "add.u\d+ [^"]*", "[^"]*"', 'asm "", "=r,0"'),
+    (r'asm "[^"]*opaque \d+", "[^"]*"', 'asm "", "=r,0"'),
     (r"addrspacecast", "bitcast"),
     (r",? addrspace\(\d+\)", ""),
     (r'\b(ptx_kernel|amdgpu_kernel|immarg)\b|by(val|ref)\([^)]*\)|syncscope\("\w+"\)', ""),

@@ -1,7 +1,7 @@
 //! Everything that a kernel does which another work-item, or a later kernel, could notice.
 
 use super::calls::{self, Behavior};
-use crate::analysis::origin::{AccessKind, Escape, Extent, Origins, Root};
+use crate::analysis::origin::{AccessKind, Extent, Origins, Root};
 use crate::kernel::grid::Space;
 use crate::llvm::{Call, Error, Function, Global, Inst, Opcode, Result, Value};
 use crate::target::builtins::{Dimension, Query, Read};
@@ -48,6 +48,8 @@ pub struct Effects {
     /// Calls whose results may depend on the work-item in ways that kerf cannot follow.
     pub opaque_calls: Vec<Inst>,
     pub reads: Vec<(Inst, Read)>,
+    /// Reads of textures, surfaces and images, each with the values that may be its handle.
+    pub handle_reads: Vec<(Inst, Vec<Value>)>,
 }
 
 impl Effects {
@@ -71,15 +73,11 @@ impl Effects {
                 effects.add(&origins, access.inst, access.operand, kind, size)?;
             }
         }
-        let lets_pointers_out = origins.escapes().iter().any(|(_, escape)| match escape {
-            Escape::Passed(call) => call.is_inline_assembly(),
-            _ => true,
-        });
         for inst in function.instructions() {
             if let Some(read) = Read::of(inst.value()) {
                 effects.reads.push((inst, read));
             } else if let Some(call) = inst.as_call() {
-                effects.add_call(&origins, call, lets_pointers_out)?;
+                effects.add_call(&origins, call)?;
             } else if inst.is(Opcode::Fence) {
                 effects.collectives.push(inst);
             }
@@ -87,13 +85,12 @@ impl Effects {
         Ok(effects)
     }
 
-    fn add_call(&mut self, origins: &Origins, call: Call, lets_pointers_out: bool) -> Result<()> {
-        let Some(Behavior { is_barrier, is_collective, is_opaque, accesses }) = calls::behavior(call) else {
+    fn add_call(&mut self, origins: &Origins, call: Call) -> Result<()> {
+        let Some(Behavior { is_barrier, is_collective, is_opaque, accesses, handles }) = calls::behavior(call) else {
             return Err(unknown_call(call));
         };
-        // The compiler believes that assembly without a "memory" clobber touches none, even if it is given an address.
-        if call.is_inline_assembly() && lets_pointers_out {
-            return Err(unknown_call(call));
+        if !handles.is_empty() {
+            self.handle_reads.push((call.inst(), handles));
         }
         self.barriers.extend(is_barrier.then_some(call.inst()));
         self.collectives.extend(is_collective.then_some(call.inst()));
@@ -160,6 +157,11 @@ fn unknown_call(call: Call) -> Error {
         None if call.is_inline_assembly() => "inline assembly".into(),
         None => "an indirect call".into(),
     };
-    let way_out = "give kerf the callee's definition, or launch this kernel by itself";
-    Error::new(format!("{what} has effects that kerf does not know; {way_out}")).at(call.value())
+    let way_out = if call.is_inline_assembly() {
+        "access memory outside the assembly"
+    } else {
+        "give kerf the callee's definition"
+    };
+    Error::new(format!("{what} has effects that kerf does not know; {way_out}, or launch this kernel by itself"))
+        .at(call.value())
 }

@@ -12,6 +12,7 @@
 //! A function must have its calls inlined and its variables in registers, and rotated loops show the most.
 
 pub mod algebra;
+mod assembly;
 mod calls;
 mod coverage;
 mod effects;

@@ -4,6 +4,7 @@
 //! text  = plan+
 //! plan  = NAME "=" item+
 //! item  = KERNEL "(" [operand ("," operand)*] ")" | "temp" NAME ("," NAME)* | "coarsen" NUMBER
+//!       | "view" NAME "=" NAME ("," NAME)*
 //! ```
 
 use super::lexer::{self, Kind, Token};
@@ -96,7 +97,14 @@ impl<'a> Parser<'a> {
         let name = self.identifier("a plan such as 'F = first(x, t); second(t, y)'")?;
         let location = self.location.clone();
         self.expect("=", "'=' after the fused kernel's name")?;
-        let mut plan = Plan { name, stages: Vec::new(), temps: Default::default(), coarsening: 1, location };
+        let mut plan = Plan {
+            name,
+            stages: Vec::new(),
+            temps: Default::default(),
+            views: Default::default(),
+            coarsening: 1,
+            location,
+        };
         loop {
             while self.accept(";") {}
             match (self.peek(0), self.peek(1)) {
@@ -104,6 +112,7 @@ impl<'a> Parser<'a> {
                 (None, _) | (_, Some("=")) => return Ok(plan),
                 (Some("temp"), next) if next != Some("(") => self.temps(&mut plan)?,
                 (Some("coarsen"), next) if next != Some("(") => self.coarsening(&mut plan)?,
+                (Some("view"), next) if next != Some("(") => self.view(&mut plan)?,
                 _ if plan.stages.len() == MAX_STAGES => {
                     return Err(
                         self.error(format!("'{}' has more than {MAX_STAGES} stages; split the plan", plan.name))
@@ -124,6 +133,20 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn view(&mut self, plan: &mut Plan) -> Result<()> {
+        self.advance();
+        // A variable's name may have namespaces.
+        let handle = self.take(Kind::Word, "the name of a texture, surface or image after 'view'")?;
+        self.expect("=", &format!("'=' and a buffer's name or 'none' after 'view {handle}'"))?;
+        let buffers = plan.views.entry(handle.into()).or_default();
+        loop {
+            buffers.insert(self.take(Kind::Word, "a buffer's name or 'none'")?.into());
+            if !self.accept(",") {
+                return Ok(());
+            }
+        }
+    }
+
     fn coarsening(&mut self, plan: &mut Plan) -> Result<()> {
         self.advance();
         let text = self.take(Kind::Number, "a factor after 'coarsen'")?;
@@ -136,10 +159,11 @@ impl<'a> Parser<'a> {
     }
 
     fn stage(&mut self) -> Result<StageCall> {
-        let kernel = self.take(Kind::Word, "a kernel's call, 'temp' or 'coarsen'")?.to_owned();
+        let kernel = self.take(Kind::Word, "a kernel's call, 'temp', 'view' or 'coarsen'")?.to_owned();
         let location = self.location.clone();
         if !self.accept("(") {
-            let forms = "a stage is 'kernel(arguments)', and the other items are 'temp a, b' and 'coarsen 4'";
+            let forms =
+                "a stage is 'kernel(arguments)', and the other items are 'temp a, b', 'view tex = a' and 'coarsen 4'";
             return Err(self.error(format!("expected '(' after '{kernel}': {forms}")));
         }
         let mut arguments = Vec::new();
@@ -159,14 +183,14 @@ impl<'a> Parser<'a> {
         let name = self.identifier("a name or a number")?;
         Ok(match name.as_str() {
             "null" | "NULL" | "nullptr" => Operand::Null,
-            "true" => Operand::Integer(1),
-            "false" => Operand::Integer(0),
+            "true" => Operand::Integer { value: 1, is_unsigned: false },
+            "false" => Operand::Integer { value: 0, is_unsigned: false },
             _ => Operand::Name(name),
         })
     }
 }
 
-/// C's decimal and hexadecimal literals, with a sign. A suffix is ignored: the parameter gives the type.
+/// C's decimal and hexadecimal literals, with a sign. The parameter gives the type, whatever the suffix.
 fn number(text: &str) -> Result<Operand, String> {
     let lower = text.to_ascii_lowercase();
     let (sign, digits) = lower.strip_prefix('-').map_or((1, lower.strip_prefix('+').unwrap_or(&lower)), |d| (-1, d));
@@ -180,6 +204,7 @@ fn number(text: &str) -> Result<Operand, String> {
     };
     let unsuffixed = lower.strip_suffix('f').filter(|real| real.contains(['.', 'e'])).unwrap_or(&lower);
     let real = || Some(unsuffixed).filter(|real| real.parse().is_ok_and(f64::is_finite));
-    let integer = integer.map(|value| Operand::Integer(sign * i128::from(value)));
+    let integer =
+        integer.map(|value| Operand::Integer { value: sign * i128::from(value), is_unsigned: digits.contains('u') });
     integer.or_else(|| Some(Operand::Real(real()?.into()))).ok_or_else(|| format!("'{text}' is not a number"))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::llvm::Location;
 
@@ -11,6 +11,8 @@ pub struct Plan {
     pub name: String,
     pub stages: Vec<StageCall>,
     pub temps: IndexSet<String>,
+    /// For each name that holds textures, surfaces or images: the buffers that they view, or `none`.
+    pub views: IndexMap<String, IndexSet<String>>,
     /// How many of the stages' work-items each of the fused kernel's stands for.
     pub coarsening: u32,
     pub location: Location,
@@ -26,7 +28,11 @@ pub struct StageCall {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operand {
     Name(String),
-    Integer(i128),
+    /// `is_unsigned` is C's suffix `u`.
+    Integer {
+        value: i128,
+        is_unsigned: bool,
+    },
     /// Kept as digits, to be rounded once, to the parameter's type.
     Real(String),
     Null,
@@ -36,7 +42,7 @@ impl fmt::Display for Operand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Operand::Name(text) | Operand::Real(text) => f.write_str(text),
-            Operand::Integer(value) => write!(f, "{value}"),
+            Operand::Integer { value, .. } => write!(f, "{value}"),
             Operand::Null => f.write_str("null"),
         }
     }
@@ -53,6 +59,9 @@ impl fmt::Display for Plan {
         items.extend(
             (!self.temps.is_empty()).then(|| format!("temp {}", Vec::from_iter(self.temps.clone()).join(", "))),
         );
+        for (handle, buffers) in &self.views {
+            items.push(format!("view {handle} = {}", Vec::from_iter(buffers.clone()).join(", ")));
+        }
         items.extend((self.coarsening > 1).then(|| format!("coarsen {}", self.coarsening)));
         write!(f, "{} = {}", self.name, items.join("; "))
     }

@@ -54,6 +54,17 @@ void kerf_demangle(KerfText Symbol, KerfTextSink Out) {
   Out.append(IsMangled ? StringRef(Name) : Symbol.ref());
 }
 
+void kerf_demangle_parameters(KerfText Symbol, KerfTextSink Out) {
+  std::string Name = Symbol.ref().str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Name.c_str()))
+    return;
+  if (char *List = Demangler.getFunctionParameters(nullptr, nullptr)) {
+    Out.append(StringRef(List));
+    std::free(List);
+  }
+}
+
 bool kerf_has_errors(LLVMContextRef C) { return unwrap(C)->getDiagHandlerPtr()->HasErrors; }
 
 void kerf_emit_remark(LLVMValueRef Fn, bool Missed, KerfText Name, KerfLocation Where, KerfText Message) {

@@ -1,6 +1,7 @@
 //! Builds a fused element kernel. It takes its inputs as the first stage does, and yields as the last does.
 
 use super::chain::{Chain, Link};
+use super::rounding::Boundary;
 use crate::kernel::element::{
     Kernel, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic, fused_body,
 };
@@ -72,9 +73,13 @@ fn define(fused: &Kernel, chain: &Chain) {
 
     let stages = &chain.request.stages;
     let mut inputs: Vec<_> = fused.input_params().iter().map(|param| param.value()).collect();
-    for (stage, link) in stages.iter().zip(&chain.links) {
+    for (index, (stage, link)) in stages.iter().zip(&chain.links).enumerate() {
+        let boundary = Boundary::after(stages, index);
         inputs = match link {
-            Link::Value => vec![call(stage, None, inputs)],
+            Link::Value => {
+                let result = call(stage, None, inputs);
+                vec![boundary.map_or(result, |boundary| boundary.hide(&builder, result))]
+            }
             Link::Temporary { size, align, input } => {
                 let temporary = Memory::on_stack(&builder, *size, *align);
                 if !stage.output().is_some_and(|output| output.fills(&builder, *size)) {
@@ -84,6 +89,9 @@ fn define(fused: &Kernel, chain: &Chain) {
                 let result = call(stage, Some(temporary.address), inputs);
                 if !stage.yields_through_pointer() {
                     temporary.store(&builder, result, 0);
+                }
+                if let Some(boundary) = boundary {
+                    boundary.hide_in(&builder, temporary, *size);
                 }
                 // Nothing reads the temporary again, so the next stage may have it without a copy.
                 if input.passing == Passing::Indirect {

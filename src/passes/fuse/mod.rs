@@ -23,6 +23,7 @@ mod link;
 mod other_files;
 mod renames;
 mod requests;
+mod rounding;
 mod slots;
 mod sources;
 

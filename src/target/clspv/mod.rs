@@ -4,7 +4,7 @@ pub mod push_constants;
 
 use super::builtins::{Query, Read, loaded_place};
 use super::primitives::LaunchVariable;
-use crate::llvm::{Context, Linkage, Opcode, Type, Value};
+use crate::llvm::{Context, Linkage, Module, Opcode, Type, Value};
 
 /// clspv's own address spaces.
 const INPUT: u32 = 5;
@@ -58,6 +58,11 @@ impl Variable {
             linkage: Linkage::External,
         }
     }
+}
+
+/// Whether `kerf-work-items` has brought the module into this form.
+pub fn is_form_of(module: Module) -> bool {
+    VARIABLES.iter().any(|variable| module.global(variable.name).is_some())
 }
 
 /// Recognises a lane of a loaded vector, or the scalar load that the optimiser makes of it.

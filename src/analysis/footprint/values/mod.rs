@@ -14,6 +14,7 @@ use super::{Effects, Object, Touch};
 use crate::analysis::origin::{AccessKind, Origins};
 use crate::llvm::{DataLayout, Function, Inst, Opcode, Type, Value};
 use crate::target::builtins::Read;
+use crate::target::opaque;
 
 /// Three readings of one value. For a float or a vector they are one atom, which only stands for its identity.
 #[derive(Clone)]
@@ -154,6 +155,9 @@ impl<'a> Values<'a> {
     pub fn evaluate(&mut self, inst: Inst) {
         if inst.ty().is_void() || self.is_known(inst.value()) {
             return;
+        }
+        if let Some(original) = opaque::original_of(inst.value()) {
+            return self.set(inst.value(), self.number(original));
         }
         if let Some(condition) = self.test(inst) {
             self.conditions.insert(inst.value(), condition);

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::constants;
+use super::views::{self, Views};
 use crate::analysis::footprint::algebra::Groups;
 use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject, volume};
 use crate::kernel::grid_plan::{Operand, Plan, StageCall};
-use crate::llvm::{Error, Module, Result, Type, TypeKind, Value};
+use crate::llvm::{Error, Module, Result, Value};
 use crate::target::limits::Resource;
 use crate::target::{self, Target};
 
@@ -64,6 +66,8 @@ pub struct Binding<'a> {
     indices: HashMap<&'a str, usize>,
     pub stages: Vec<BoundStage>,
     pub required_group_size: Option<[u32; 3]>,
+    pub views: Views,
+    pub warnings: Vec<Error>,
 }
 
 pub struct Name {
@@ -78,7 +82,7 @@ pub struct BoundStage {
     pub arguments: Vec<Actual>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Actual {
     Name(usize),
     Constant(Value),
@@ -102,13 +106,20 @@ impl<'a> Binding<'a> {
             indices: HashMap::new(),
             stages: Vec::new(),
             required_group_size: None,
+            views: Views::new(),
+            warnings: Vec::new(),
         };
         for call in &plan.stages {
             binding.add_stage(kernels, call).map_err(|error| error.located(Some(call.location.clone())))?;
         }
         plan.temps.iter().try_for_each(|temp| binding.mark_temp(temp))?;
         binding.required_group_size = binding.agree_on_group_size()?;
+        binding.views = views::bind(&binding)?;
         Ok(binding)
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.indices.get(name).copied()
     }
 
     /// The fused kernel's parameters, each with its index among the names.
@@ -140,6 +151,9 @@ impl<'a> Binding<'a> {
         let mut arguments = Vec::new();
         for (formal, operand) in formals.into_iter().zip(&call.arguments) {
             let place = format!("argument {} of '{name}' is {}", formal.param.index() + 1, describe(&formal));
+            if let Some(doubt) = constants::doubt(&formal, operand) {
+                self.warnings.push(Error::new(format!("{place}: {doubt}")).located(Some(call.location.clone())));
+            }
             arguments
                 .push(self.bind(formal, operand).map_err(|problem| Error::new(format!("{place}, but {problem}")))?);
         }
@@ -149,7 +163,7 @@ impl<'a> Binding<'a> {
 
     fn bind(&mut self, formal: Argument, operand: &'a Operand) -> Result<Actual, String> {
         let Operand::Name(text) = operand else {
-            return literal(&formal, operand).map(Actual::Constant).ok_or(format!("{operand} does not fit that"));
+            return constants::convert(&formal, operand).map(Actual::Constant);
         };
         let Some(&index) = self.indices.get(text.as_str()) else {
             self.indices.insert(text, self.names.len());
@@ -198,25 +212,10 @@ fn describe(argument: &Argument) -> String {
         ArgumentKind::Buffer(Space::Generic) => "a buffer".into(),
         ArgumentKind::Buffer(space) => format!("a {space} buffer"),
         ArgumentKind::Local => "a local buffer".into(),
-        ArgumentKind::Value(ty) => format!("a value of type {}", argument.type_name.clone().unwrap_or(ty.to_string())),
+        ArgumentKind::Value(ty) => {
+            let name = argument.type_name.clone().or_else(|| constants::source_type(argument));
+            format!("a value of type {}", name.unwrap_or(ty.to_string()))
+        }
         _ => format!("of type {}", argument.type_name.clone().unwrap_or(argument.param.ty().to_string())),
     }
-}
-
-fn literal(formal: &Argument, operand: &Operand) -> Option<Value> {
-    let ty = formal.param.ty();
-    match (ty.kind(), operand) {
-        (_, Operand::Null | Operand::Integer(0)) if matches!(formal.kind, ArgumentKind::Buffer(_)) => Some(ty.zero()),
-        // IR does not say whether an integer is signed.
-        (TypeKind::Int { bits: bits @ ..=64 }, &Operand::Integer(value)) => {
-            (-(1 << (bits - 1))..1 << bits).contains(&value).then(|| ty.const_int(value as u64))
-        }
-        (TypeKind::Float { bits }, Operand::Integer(_) | Operand::Real(_)) => real(ty, bits, &operand.to_string()),
-        _ => None,
-    }
-}
-
-fn real(ty: Type, bits: u32, digits: &str) -> Option<Value> {
-    let value = if bits == 32 { digits.parse::<f32>().ok()?.into() } else { digits.parse().ok()? };
-    Some(ty.const_float(value)).filter(|constant| constant.as_f64().is_some_and(f64::is_finite))
 }

@@ -11,21 +11,25 @@
 //!
 //! Proves:  each byte that one stage writes and another touches belongs to one work-item, or else to one work-group, in
 //!          which case a barrier goes between them; each byte read from a temporary was written by the same work-item.
-//! Assumes: the launch contract in docs/grid-fusion.md, which the layout JSON repeats; different names do not overlap.
+//! Assumes: the launch contract in docs/grid-fusion.md, which the layout JSON repeats; different names do not overlap;
+//!          a texture, surface or image views only what the plan says.
 //! Refuses: everything else, showing the two accesses.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-fuse -kerf-plan='F = a(x, t); b(t, y); temp t' -S k.ll
 
 mod assemble;
 mod binding;
 mod coarsen;
+mod constants;
 mod early_exit;
 mod hazards;
 mod loops;
 mod report;
 mod rounding;
 mod signature;
+mod stack;
 mod stage;
 mod temps;
+mod views;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -71,9 +75,13 @@ impl Plans {
         } else {
             fuse_all(self.module, &self.plans).expect("rehearsed plans")
         };
-        for (plan, (kernel, fusion)) in self.plans.iter().zip(fused) {
+        for (plan, Fused { kernel, fusion, warnings }) in self.plans.iter().zip(fused) {
             journal::record(self.module, &plan.to_string());
             Remark::Applied("GridKernelsFused").emit(kernel.value(), &report::summary(&fusion, &plan.name));
+            for warning in warnings {
+                let warning = warning.context(format!("kerf-fuse: in '{}'", plan.name));
+                warning.located(Some(plan.location.clone())).warn(self.module);
+            }
         }
         let markers: Vec<_> = grid_plan::markers(self.module).collect();
         self.module.stop_keeping_alive(&markers.iter().map(|marker| **marker).collect::<Vec<_>>());
@@ -81,38 +89,44 @@ impl Plans {
     }
 }
 
-fn fuse_all(module: Module, plans: &[Plan]) -> Result<Vec<(Function, Fusion)>> {
+/// What came of one plan.
+struct Fused {
+    kernel: Function,
+    fusion: Fusion,
+    warnings: Vec<Error>,
+}
+
+fn fuse_all(module: Module, plans: &[Plan]) -> Result<Vec<Fused>> {
     let (kernels, optimizer) = (Kernels::of(module), Optimizer::new(module));
     let explain = |plan: &Plan, error: Error| {
         error.context(format!("cannot fuse '{}'", plan.name)).located(Some(plan.location.clone()))
     };
     let fused = plans.iter().map(|plan| fuse(&kernels, plan, &optimizer).map_err(|error| explain(plan, error)));
     let fused: Vec<_> = fused.collect::<Result<_>>()?;
-    match first_over_limit(module, &Vec::from_iter(fused.iter().map(|(kernel, _)| *kernel)))? {
+    match first_over_limit(module, &Vec::from_iter(fused.iter().map(|each| each.kernel)))? {
         Some((place, error)) => Err(explain(&plans[place], error)),
         None => Ok(fused),
     }
 }
 
-fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<(Function, Fusion)> {
+fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<Fused> {
     let binding = Binding::new(kernels, plan)?;
     let kernel = signature::declare(&binding)?;
-    let mut fusion = prove_and_join(&binding, kernel, &[], optimizer)?;
+    let mut fused = prove_and_join(&binding, kernel, &[], optimizer)?;
     if plan.coarsening > 1 {
-        coarsen::coarsen(kernel, &binding, &mut fusion.contract.conditions, optimizer)?;
+        coarsen::coarsen(kernel, &binding, &mut fused.fusion.contract.conditions, optimizer)?;
     }
-    fusion.record(Subject::Kernel(kernel));
+    fused.fusion.record(Subject::Kernel(kernel));
     let [global_offset, non_uniform] = signature::host_features(&binding)?;
     Fusion::check_host(kernel, global_offset, non_uniform)?;
-
-    Ok((kernel, fusion))
+    Ok(fused)
 }
 
 /// `counts` are the names that the contract keeps from being negative.
 ///
 /// `int i < n` and `size_t i < n` are the same guard only for such an `n`. So if the proof fails, it is tried once more
 /// with the bounds and offsets that some stage reads as unsigned.
-fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimizer: &Optimizer) -> Result<Fusion> {
+fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimizer: &Optimizer) -> Result<Fused> {
     let names = binding.names.iter().map(|name| name.text.clone()).collect();
     let atoms = Atoms::new(binding.groups(), names, counts.to_vec());
     let stages = Stages::prepare(binding, kernel, &atoms, optimizer)?;
@@ -127,11 +141,12 @@ fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimiz
             return prove_and_join(binding, kernel, &Vec::from_iter(bounds), optimizer);
         }
     };
-    let fusion = report::describe(&stages, &proof.hazards, counts);
+    let (view_conditions, view_warnings) = views::conditions(&stages);
+    let fusion = report::describe(&stages, &proof.hazards, counts, view_conditions);
     signature::describe_buffers(kernel, &stages, &proof.hazards);
-    rounding::keep(&stages, &proof.hazards);
+    rounding::hide_shared_reads(&stages);
     assemble::join(kernel, &stages, &proof, optimizer);
-    Ok(fusion)
+    Ok(Fused { kernel, fusion, warnings: [binding.warnings.clone(), view_warnings].concat() })
 }
 
 /// Why the stages can be joined, and how.

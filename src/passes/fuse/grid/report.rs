@@ -3,10 +3,10 @@
 use super::hazards::Hazards;
 use super::stage::Stages;
 use crate::analysis::footprint::algebra::{Ceiling, MAX_ITEMS};
-use crate::kernel::fusion::{Contract, Fusion};
+use crate::kernel::fusion::{Contract, Fusion, ViewCondition};
 use crate::target::builtins::Query;
 
-pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize]) -> Fusion {
+pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize], views: Vec<ViewCondition>) -> Fusion {
     let binding = stages.binding;
     let range = |&index: &usize| {
         let name = &binding.names[index];
@@ -26,6 +26,7 @@ pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize]) -> Fusion 
             global_offset: ignores_groups,
             non_uniform: ignores_groups,
             conditions: counts.iter().map(range).chain(Ceiling::spell_lowest(&hazards.conditions)).collect(),
+            views,
         },
     }
 }
@@ -40,6 +41,9 @@ pub fn summary(fusion: &Fusion, name: &str) -> String {
     }
     if !fusion.contract.conditions.is_empty() {
         text += &format!("; the launch must keep {}", fusion.contract.conditions.join(" and "));
+    }
+    for view in &fusion.contract.views {
+        text += &format!("; it assumes that {view}");
     }
     text
 }

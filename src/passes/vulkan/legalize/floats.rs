@@ -1,6 +1,6 @@
 //! The floating-point intrinsics that the back end lacks, or maps to an instruction with another meaning.
 
-use rspirv::spirv::GlslStd450Op as Glsl;
+use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl};
 
 use super::Intrinsic;
 use crate::llvm::{Builder, FloatPredicate, IntPredicate, Opcode, Value};
@@ -15,7 +15,8 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
         "fmuladd" => Operation::Glsl(Glsl::Fma).emit(builder, ty, args),
         "copysign" => copy_sign(builder, x, args[1]),
         "sqrt" if width(ty) == 16 => in_float(builder, args, |wide| call("sqrt", wide)),
-        "canonicalize" | "arithmetic.fence" => x,
+        "canonicalize" => x,
+        "arithmetic.fence" => hide_from_driver(builder, x),
         "rint" | "nearbyint" | "roundeven" if width(ty) == 64 => round_double_to_even(builder, x),
         "nearbyint" | "roundeven" => call("rint", args),
         "trunc" if width(ty) == 64 => whole_part(builder, x),
@@ -43,6 +44,14 @@ pub fn in_float(builder: &Builder, operands: &[Value], compute: impl FnOnce(&[Va
 
 pub fn call(builder: &Builder, name: &str, args: &[Value]) -> Value {
     builder.intrinsic(&format!("llvm.{name}"), &[args[0].ty()], args)
+}
+
+/// `x`, chosen by a test that holds in every real dispatch, which the driver cannot know as it compiles.
+fn hide_from_driver(builder: &Builder, x: Value) -> Value {
+    let groups = |axis| Operation::Input(BuiltIn::NumWorkgroups, axis).emit(builder, x.context().i32(), &[]);
+    let count = builder.mul(builder.mul(groups(0), groups(1)), groups(2));
+    let is_real = builder.icmp(IntPredicate::NE, count, count.ty().all_ones());
+    builder.select(is_real, x, builder.cast(Opcode::UIToFP, count, x.ty()))
 }
 
 pub fn pattern(builder: &Builder, x: Value) -> Value {

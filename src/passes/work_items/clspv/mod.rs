@@ -7,6 +7,7 @@ use crate::kernel::grid::GridKernel;
 use crate::llvm::{Builder, Function, Inst, Module, Result, Value};
 use crate::target::builtins::Query;
 use crate::target::clspv::{VARIABLES, Variable, push_constants};
+use crate::target::opaque;
 use crate::target::primitives::{Features, LaunchVariable, Primitives};
 
 pub struct Clspv(pub Features);
@@ -62,6 +63,20 @@ fn sub_group_size(module: Module) -> Option<Function> {
     module.function(&Query::SubGroupSize.builtin()?.symbol()).filter(|function| !function.is_defined())
 }
 
+/// clspv does not know the intrinsic that fusion puts between stages. Returns whether there was one.
+fn remove_opaque_copies(module: Module) -> bool {
+    let calls = module.functions().flat_map(|function| function.calls());
+    let copies: Vec<_> = calls.filter(|call| opaque::original_of(call.value()).is_some()).collect();
+    for copy in &copies {
+        let fence = copy.callee().expect("an intrinsic");
+        copy.replace_with(copy.operand(0));
+        if !fence.is_used() {
+            fence.erase();
+        }
+    }
+    !copies.is_empty()
+}
+
 impl Primitives for Clspv {
     fn supplies(&self, query: Query) -> bool {
         match query {
@@ -103,8 +118,9 @@ impl Primitives for Clspv {
 
     fn finish(&self, module: Module) -> bool {
         let exists = |query| Variable::of(query).is_some_and(|variable| module.global(variable.name).is_some());
-        spec_constants::list(module, |query| {
-            exists(query) && (query != Query::LocalSize || self.size_is_specialized(module))
-        })
+        remove_opaque_copies(module)
+            | spec_constants::list(module, |query| {
+                exists(query) && (query != Query::LocalSize || self.size_is_specialized(module))
+            })
     }
 }

@@ -6,9 +6,10 @@ mod simplify;
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
-pub use simplify::{share_reads, simplify};
+pub use simplify::{flatten, share_reads, simplify};
 
-use super::binding::{Actual, Binding, BoundStage};
+use super::binding::{Actual, Binding};
+use super::{rounding, views};
 use crate::analysis::footprint::algebra::Atoms;
 use crate::analysis::footprint::{Effects, Footprint, Object, Span, Touch};
 use crate::analysis::inlined_size;
@@ -39,9 +40,15 @@ impl<'a> Stages<'a> {
         for (index, stage) in binding.stages.iter().enumerate() {
             let explain = |error: Error| error.context(format!("in {}", binding.stage_name(index)));
             inlined_size::check(stage.kernel.function).map_err(explain)?;
-            let (copy, names) = bound_copy(binding, stage, kernel);
+            let standalone = rounding::standalone_copy(binding, index, optimizer);
+            let (copy, names) = bound_copy(binding, index, standalone.unwrap_or(stage.kernel.function), kernel);
             simplify(copy, optimizer);
-            copies.push((copy, Effects::numbered(copy, names).map_err(explain)?));
+            if let Some(inlined) = standalone.filter(|function| !function.is_used()) {
+                inlined.erase();
+            }
+            let mut effects = Effects::numbered(copy, names).map_err(explain)?;
+            views::add_reads(&binding.views, copy, &mut effects);
+            copies.push((copy, effects));
         }
         let touches = copies.iter().flat_map(|(_, effects)| &effects.touches);
         let written: HashSet<_> = touches.filter(|touch| touch.writes()).map(|touch| touch.object).collect();
@@ -73,7 +80,7 @@ impl<'a> Stages<'a> {
     pub fn object_name(&self, object: Object) -> String {
         match object {
             Object::Argument(index) => self.binding.names[index].text.clone(),
-            Object::Variable(global) => global.name(),
+            Object::Variable(global) => global.source_name(),
             Object::DynamicLocal => "dynamic shared memory".into(),
         }
     }
@@ -109,6 +116,9 @@ impl<'a> Stages<'a> {
             Some(Span { offset, size, .. }) => {
                 format!("{stage} {verb} {size} bytes of '{object}' at byte {}", self.atoms.spell(offset))
             }
+            None if self.footprints[site.stage].effects.handle_reads.iter().any(|read| read.0 == touch.inst) => {
+                format!("{stage} {verb} '{object}' through a texture, surface or image")
+            }
             None => format!("{stage} {verb} a part of '{object}' whose extent is not known"),
         }
     }
@@ -120,8 +130,9 @@ fn source_line(location: &Location) -> Option<String> {
     Some(text.lines().nth(location.line as usize - 1)?.trim().to_owned())
 }
 
-/// A function that calls the stage with the plan's arguments, and the name that each of its parameters stands for.
-fn bound_copy(binding: &Binding, stage: &BoundStage, kernel: Function) -> (Function, Vec<usize>) {
+/// A function that calls a stage's `body` with the plan's arguments, and the name that each of its parameters stands for.
+fn bound_copy(binding: &Binding, position: usize, body: Function, kernel: Function) -> (Function, Vec<usize>) {
+    let stage = &binding.stages[position];
     let (context, original) = (kernel.context(), stage.kernel.function);
     let name_of = |actual: &Actual| if let Actual::Name(index) = *actual { Some(index) } else { None };
     let names: IndexSet<_> = stage.arguments.iter().filter_map(name_of).collect();
@@ -139,7 +150,8 @@ fn bound_copy(binding: &Binding, stage: &BoundStage, kernel: Function) -> (Funct
         Actual::Constant(constant) => constant,
     };
     let builder = Builder::define(copy);
-    builder.call(original, &stage.arguments.iter().map(value).collect::<Vec<_>>());
+    let argument = |(index, actual)| rounding::hide_argument(&builder, binding, position, index, value(actual));
+    builder.call(body, &stage.arguments.iter().enumerate().map(argument).collect::<Vec<_>>());
     builder.ret_void();
     (copy, Vec::from_iter(names))
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::respell::respell;
 use crate::analysis::inlined_size::MAX_INSTRUCTIONS;
 use crate::llvm::{Call, Function, Metadata, Optimizer};
+use crate::passes::fuse::grid::rounding::reveal_constants;
 use crate::target::builtins::Read;
 use crate::target::is_barrier;
 
@@ -19,7 +20,8 @@ const NORMAL_FORM: &str = "sroa,early-cse,simplifycfg,loop(loop-rotate,loop-unro
 const LAUNCH_BOUND: &[&str] =
     &["tbaa", "tbaa.struct", "alias.scope", "noalias", "invariant.load", "llvm.access.group", "amdgpu.noclobber"];
 
-pub fn simplify(function: Function, optimizer: &Optimizer) {
+/// Inlines the calls and takes the variables off the stack, which is the first part of [`simplify`].
+pub fn flatten(function: Function, optimizer: &Optimizer) {
     function.inline_calls(MAX_INSTRUCTIONS, |call, _| Read::of(call.value()).is_none() && !is_barrier(call));
     for inst in function.instructions().filter(|inst| Read::of(inst.value()).is_none()) {
         if inst.as_call().is_some_and(|call| call.is_intrinsic("llvm.experimental.noalias.scope.decl")) {
@@ -29,7 +31,12 @@ pub fn simplify(function: Function, optimizer: &Optimizer) {
         }
     }
     optimizer.run_on(function, INTO_REGISTERS);
+}
+
+pub fn simplify(function: Function, optimizer: &Optimizer) {
+    flatten(function, optimizer);
     respell(function);
+    reveal_constants(function);
     share_reads(function);
     optimizer.run_on(function, NORMAL_FORM);
 }

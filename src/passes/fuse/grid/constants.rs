@@ -1,0 +1,90 @@
+//! Gives a plan's literals the types of the parameters that they are passed to.
+
+use std::ops::RangeInclusive;
+
+use crate::kernel::grid::{Argument, ArgumentKind};
+use crate::kernel::grid_plan::Operand;
+use crate::llvm::{Type, TypeKind, Value};
+
+/// The error completes "the parameter is of this type, but ...".
+pub fn convert(formal: &Argument, literal: &Operand) -> Result<Value, String> {
+    let (ty, misfit) = (formal.param.ty(), format!("{literal} does not fit that"));
+    match (ty.kind(), literal) {
+        (_, Operand::Null | Operand::Integer { value: 0, .. }) if matches!(formal.kind, ArgumentKind::Buffer(_)) => {
+            Ok(ty.zero())
+        }
+        (TypeKind::Int { bits: bits @ ..=64 }, &Operand::Integer { value, .. }) => {
+            let range = range(bits, signedness(formal));
+            if range.contains(&value) {
+                return Ok(ty.const_int(value as u64));
+            }
+            Err(format!("{misfit}: it takes {} to {}", range.start(), range.end()))
+        }
+        (TypeKind::Float { bits }, Operand::Integer { .. } | Operand::Real(_)) => {
+            real(ty, bits, &literal.to_string()).ok_or(misfit)
+        }
+        _ => Err(misfit),
+    }
+}
+
+/// A warning for a literal that [`convert`] took, but that fits only if the parameter is unsigned, which is not known.
+pub fn doubt(formal: &Argument, literal: &Operand) -> Option<String> {
+    let (&Operand::Integer { value, is_unsigned: false }, Some(bits @ ..=64)) = (literal, formal.param.ty().int_bits())
+    else {
+        return None;
+    };
+    if signedness(formal).is_some() || range(bits, Some(Signedness::Signed)).contains(&value) {
+        return None;
+    }
+    let wrapped = value - (1 << bits);
+    Some(format!("if it is signed, {value} does not fit, and is read as {wrapped}; if it is unsigned, write {value}u"))
+}
+
+#[derive(Clone, Copy)]
+enum Signedness {
+    Signed,
+    Unsigned,
+}
+
+fn range(bits: u32, signedness: Option<Signedness>) -> RangeInclusive<i128> {
+    let half = 1 << (bits - 1);
+    match signedness {
+        Some(Signedness::Signed) => -half..=half - 1,
+        Some(Signedness::Unsigned) => 0..=2 * half - 1,
+        None => -half..=2 * half - 1,
+    }
+}
+
+/// IR's integers have no sign, but OpenCL's metadata, a C++ symbol or the way that a small one is passed may tell.
+fn signedness(formal: &Argument) -> Option<Signedness> {
+    let param = formal.param;
+    if param.attribute("signext").is_some() {
+        return Some(Signedness::Signed);
+    }
+    if param.attribute("zeroext").is_some() || param.ty().int_bits() == Some(1) {
+        return Some(Signedness::Unsigned);
+    }
+    match source_type(formal)?.as_str() {
+        "char" | "signed char" | "short" | "int" | "long" | "long long" => Some(Signedness::Signed),
+        "uchar" | "ushort" | "uint" | "ulong" => Some(Signedness::Unsigned),
+        name => name.starts_with("unsigned ").then_some(Signedness::Unsigned),
+    }
+}
+
+/// With typedefs resolved.
+pub fn source_type(formal: &Argument) -> Option<String> {
+    let (kernel, index) = (formal.param.function(), formal.param.index());
+    if let Some(types) = kernel.metadata("kernel_arg_base_type") {
+        return types.as_tuple()?.get(index)?.as_string();
+    }
+    let types = kernel.source_parameters();
+    if types.len() == kernel.param_count() { types.into_iter().nth(index) } else { None }
+}
+
+/// `None` if the number is too large for the type, or so small that it would become zero.
+fn real(ty: Type, bits: u32, digits: &str) -> Option<Value> {
+    let value = if bits == 32 { digits.parse::<f32>().ok()?.into() } else { digits.parse().ok()? };
+    let constant = ty.const_float(value);
+    let is_zero = !digits.split('e').next()?.contains(|digit| matches!(digit, '1'..='9'));
+    constant.as_f64().is_some_and(|rounded| rounded.is_finite() && (rounded != 0.0 || is_zero)).then_some(constant)
+}
