@@ -36,14 +36,15 @@
 #define KERF_Z (KERF_AXIS_, 2)
 
 /* Defines the reduction `name` over accumulator data of type `data`. The accumulator comes first, the others in any
- * order. The operation must be associative and commutative, and the initial value must be its identity. */
+ * order. */
 #define KERF_REDUCTION(data, name, accumulator, ...) KERF_REDUCTION_(data, name, accumulator, __VA_ARGS__)
 
 /* `void function(data *, parameters...)`, with parameters listed as for a kernel. */
 #define KERF_ACCUMULATOR(function, ...) (function, __VA_ARGS__)
-/* `void function(data *)`. Without one, the data starts as zero bytes. */
+/* `void function(data *)`. Before it runs, the data is zero bytes, or in C++ what its default constructor makes. */
 #define KERF_INITIALIZER(function) (KERF_INITIALIZER_, function, ~)
-/* `void function(data *, const data *other)`. Without one, the accumulator must be its own combiner. */
+/* `void function(data *, const data *other)`. Without one, kerf derives it from the accumulator. With one, the
+ * operation must be associative and commutative, and the initial value must be its identity. */
 #define KERF_COMBINER(function) (KERF_COMBINER_, function, ~)
 /* `void function(result *, const data *)`. Without one, the result is the data. */
 #define KERF_OUTCONVERTER(result, function) (KERF_OUTCONVERTER_, function, result)

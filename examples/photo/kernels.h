@@ -50,11 +50,6 @@ typedef struct {
 
 static void count_level(levels *h, rgba p) { ++h->bins[(77 * p.r + 150 * p.g + 29 * p.b) >> 8]; }
 
-static void add_levels(levels *h, const levels *other) {
-  for (int i = 0; i < 256; ++i)
-    h->bins[i] += other->bins[i];
-}
-
 KERF_KERNEL(colour, unpack, rgba);
 KERF_KERNEL(colour, balance, colour, KERF_PARAMS(look));
 KERF_KERNEL(colour, saturate, colour, KERF_PARAMS(look));
@@ -62,7 +57,7 @@ KERF_KERNEL(colour, stretch, colour, KERF_PARAMS(look));
 KERF_KERNEL(colour, vignette, colour, KERF_PARAMS(look), KERF_X, KERF_Y);
 KERF_KERNEL(rgba, pack, colour);
 KERF_FUSE(develop, unpack, balance, saturate, stretch, vignette, pack);
-KERF_REDUCTION(levels, brightness, KERF_ACCUMULATOR(count_level, rgba), KERF_COMBINER(add_levels));
+KERF_REDUCTION(levels, brightness, KERF_ACCUMULATOR(count_level, rgba));
 
 static inline look warm_look(int width, int height) {
   float x = width / 2.0f, y = height / 2.0f;

@@ -8,6 +8,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef _OPENMP
+#include <omp.h>
+#ifdef __cpp_exceptions
+#define KERF_CATCHES_
+extern "C++" {
+#include <exception>
+}
+#endif
+#endif
+
+/* The generated loops know these layouts, so neither `#pragma pack` nor -fpack-struct may change them. */
+#pragma pack(push, 16)
+
 /* The bytes from one row of an array to the next, and from one plane to the next. 0 means that there is no gap. */
 typedef struct kerf_pitch {
   size_t row, plane;
@@ -53,6 +66,8 @@ struct kerf_launch_ {
   size_t inputs;
 };
 
+#pragma pack(pop)
+
 enum {
   KERF_MIN_MAPPED_ = 16384,    /* Fewer elements than this do not pay for waking a thread, */
   KERF_MIN_REDUCED_ = 65536,   /* or for that and a partial result. */
@@ -64,12 +79,9 @@ enum {
 };
 
 #ifdef _OPENMP
-#include <omp.h>
 #define KERF_THREADS_ (size_t)omp_get_max_threads()
-#define KERF_PARALLEL_FOR_ _Pragma("omp parallel for schedule(static)")
 #else
 #define KERF_THREADS_ 1
-#define KERF_PARALLEL_FOR_
 #endif
 
 static inline size_t kerf_min_(size_t a, size_t b) { return a < b ? a : b; }
@@ -142,48 +154,82 @@ static inline size_t kerf_count_parts_(size_t total, size_t least_length, size_t
   return total < least_length ? 1 : kerf_min_(total / least_length, most);
 }
 
-static inline void kerf_run_part_(const struct kerf_launch_ *launch, size_t total, size_t part, size_t parts,
-                                  void *accumulator) {
+/* Runs the parts on all threads. A map has no accumulators; a reduction's are `stride` bytes apart. */
+static inline void kerf_run_parts_(const struct kerf_launch_ *launch, size_t total, size_t parts, char *accumulators,
+                                   size_t stride) {
+  if (parts == 1) {
+    kerf_run_(launch, 0, total, accumulators);
+    return;
+  }
   size_t length = kerf_round_up_((total + parts - 1) / parts, KERF_PART_MULTIPLE_);
-  kerf_run_(launch, part * length, kerf_min_((part + 1) * length, total), accumulator);
+#ifdef KERF_CATCHES_
+  /* An exception cannot leave an OpenMP thread. The earliest part's is the one that a plain loop would throw. */
+  std::exception_ptr exception;
+  size_t failed_part = parts;
+#endif
+#ifdef _OPENMP
+#pragma omp parallel for schedule(static)
+#endif
+  for (size_t part = 0; part < parts; ++part) {
+    size_t begin = part * length, end = kerf_min_(begin + length, total);
+    char *accumulator = accumulators ? accumulators + part * stride : NULL;
+#ifdef KERF_CATCHES_
+    try {
+      kerf_run_(launch, begin, end, accumulator);
+    } catch (...) {
+#pragma omp critical(kerf_exception_)
+      if (part < failed_part) {
+        failed_part = part;
+        exception = std::current_exception();
+      }
+    }
+#else
+    kerf_run_(launch, begin, end, accumulator);
+#endif
+  }
+#ifdef KERF_CATCHES_
+  if (exception)
+    std::rethrow_exception(exception);
+#endif
 }
 
 static inline void kerf_map_(struct kerf_launch_ *launch) {
-  size_t total = kerf_prepare_(launch, 0), parts = kerf_count_parts_(total, KERF_MIN_MAPPED_, KERF_THREADS_);
-  if (parts == 1) {
-    kerf_run_(launch, 0, total, NULL);
-    return;
-  }
-  KERF_PARALLEL_FOR_
-  for (size_t part = 0; part < parts; ++part)
-    kerf_run_part_(launch, total, part, parts, NULL);
+  size_t total = kerf_prepare_(launch, 0);
+  kerf_run_parts_(launch, total, kerf_count_parts_(total, KERF_MIN_MAPPED_, KERF_THREADS_), NULL, 0);
 }
 
+/* Where an exception is passed on, this frees a reduction's parts. Elsewhere that would need the C++ library linked. */
+struct kerf_memory_ {
+  char *start;
+#ifdef KERF_CATCHES_
+  ~kerf_memory_() { free(start); }
+#endif
+};
+
 static inline void kerf_reduce_(struct kerf_launch_ *launch, struct kerf_reducer_ reducer) {
+  size_t size = reducer.parts->size ? reducer.parts->size : reducer.size;
   size_t align = reducer.align > KERF_CACHE_LINE_ ? reducer.align : (size_t)KERF_CACHE_LINE_;
-  size_t total = kerf_prepare_(launch, 1), stride = kerf_round_up_(reducer.size, align);
+  size_t total = kerf_prepare_(launch, 1), stride = kerf_round_up_(size, align);
   /* The number of threads has no say in the parts, which is why it cannot change the result's bits. */
   size_t affordable = KERF_PARTIALS_ / stride < 4 ? 4 : KERF_PARTIALS_ / stride;
-  size_t parts = kerf_count_parts_(total, KERF_MIN_REDUCED_, kerf_min_(affordable, KERF_MAX_PARTS_));
+  size_t most = reducer.parts->size ? kerf_min_(affordable, KERF_MAX_PARTS_) : 1;
+  size_t parts = kerf_count_parts_(total, KERF_MIN_REDUCED_, most);
 
-  char small[4096], *memory = parts * stride + align <= sizeof small ? small : (char *)malloc(parts * stride + align);
-  if (!memory)
+  char small[4096], *memory = small;
+  struct kerf_memory_ large = {NULL};
+  if (parts * stride + align > sizeof small && !(memory = large.start = (char *)malloc(parts * stride + align)))
     kerf_fail_(launch, "there is no memory for its partial results");
   char *partials = __builtin_align_up(memory, align);
-  for (size_t part = 0; part < parts; ++part)
-    reducer.initialize(partials + part * stride);
-  if (parts == 1) {
-    kerf_run_(launch, 0, total, partials);
-  } else {
-    KERF_PARALLEL_FOR_
-    for (size_t part = 0; part < parts; ++part)
-      kerf_run_part_(launch, total, part, parts, partials + part * stride);
-  }
+  reducer.initialize(partials);
+  __builtin_memset(partials + reducer.size, 0, size - reducer.size);
+  for (size_t part = 1; part < parts; ++part)
+    (reducer.parts->clear ? reducer.parts->clear : reducer.initialize)(partials + part * stride);
+  kerf_run_parts_(launch, total, parts, partials, stride);
   for (size_t part = 1; part < parts; ++part)
     reducer.combine(partials, partials + part * stride);
   reducer.finish((void *)launch->arrays[0].start, partials);
-  if (memory != small)
-    free(memory);
+  free(large.start);
+  large.start = NULL;
 }
 
 /* clang-format off */

@@ -27,11 +27,25 @@
 
 #define KERF_MAX_INPUTS 8
 
+/* The plugin and its loops know these layouts, so neither `#pragma pack` nor -fpack-struct may change them. */
+#pragma pack(push, 16)
+
 typedef void kerf_function_(void);
 typedef void kerf_expand_(void *info, uint32_t x1, uint32_t x2, void *accumulator);
 
 struct kerf_shape_ {
   size_t size, align;
+};
+
+/* How a launch may cut a reduction into parts. Where the plugin derives the combiner, it rewrites this. */
+struct kerf_parts_ {
+  size_t takes_own_data; /* Whether the accumulator has the type that would let it be its own combiner. */
+  size_t size;           /* Of a part: the data, then any hidden fields. 0 if there can be only one part. */
+  void (*clear)(void *); /* Starts each part but the first. Without it, all start with the initial value. */
+  /* The rest is for the generated loops: see split.rs. */
+  void (*merge)(void *, const void *);
+  int (*is_exact)(const void *, uint64_t);
+  size_t clock, is_contiguous;
 };
 
 /* Stored IR holds this, so a change needs a new format string, and a reader for the old one in marks.rs. */
@@ -46,6 +60,7 @@ struct kerf_mark_ {
   void (*initialize)(void *);
   void (*combine)(void *, const void *);
   void (*finish)(void *, const void *);
+  const struct kerf_parts_ *parts;
 };
 
 struct kerf_reducer_ {
@@ -53,7 +68,35 @@ struct kerf_reducer_ {
   void (*initialize)(void *);
   void (*combine)(void *, const void *);
   void (*finish)(void *, const void *);
+  const struct kerf_parts_ *parts;
 };
+
+#pragma pack(pop)
+
+#ifdef __cplusplus
+extern "C++" {
+/* A placement `new` of kerf's own, since a GPU build may have no <new>. */
+struct kerf_place_ {
+  void *address;
+};
+inline void *operator new(size_t, kerf_place_ place) { return place.address; }
+inline void operator delete(void *, kerf_place_) {}
+
+template <class T, bool = __is_constructible(T) && !__is_trivially_constructible(T)> struct kerf_constructor_ {
+  enum { exists = 1 };
+  static void run(T *data) { ::new (kerf_place_{data}) T(); }
+};
+template <class T> struct kerf_constructor_<T, false> {
+  enum { exists = 0 };
+  static void run(T *) {}
+};
+}
+#define KERF_HAS_CONSTRUCTOR_(type) (int)kerf_constructor_<type>::exists
+#define KERF_CONSTRUCT_(data) kerf_constructor_<__typeof__(*(data))>::run(data)
+#else
+#define KERF_HAS_CONSTRUCTOR_(type) 0
+#define KERF_CONSTRUCT_(data) (void)0
+#endif
 
 KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *)
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so; "
@@ -104,7 +147,7 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
 #define KERF_AXIS_BIT_KERF_AXIS_(id, axis) | 1 << axis
 
 #define KERF_SHAPE_(type) {sizeof(type), __alignof__(type)}
-#define KERF_FORMAT_(name) "kerf.element.1", #name, __FILE__, __LINE__, name##_kerf_expand
+#define KERF_FORMAT_(name) "kerf.element.2", #name, __FILE__, __LINE__, name##_kerf_expand
 #define KERF_MARK_(name) __attribute__((used)) static const struct kerf_mark_ name##_kerf_mark
 #define KERF_UNUSED_ __attribute__((unused))
 #define KERF_INLINE_ KERF_UNUSED_ static inline
@@ -142,10 +185,10 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
     __builtin_memcpy(kerf_target, &kerf_value, sizeof kerf_value); \
   } \
   KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
-    struct kerf_reducer_ kerf_none = {0, 0, 0, 0, 0}; \
+    struct kerf_reducer_ kerf_none = {0, 0, 0, 0, 0, 0}; \
     return kerf_none; \
   } \
-  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0}
+  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0, 0}
 
 /* What each optional part of a reduction contributes. KERF_PART_ picks one, or else the default that follows. */
 #define KERF_PART_(which, fallback, ...) KERF_FIRST_(KERF_EACH_(which, __VA_ARGS__) fallback)
@@ -191,29 +234,32 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
     typedef name##_kerf_data kerf_data; \
     kerf_data *kerf_own = (kerf_data *)kerf_to; \
     __builtin_memset(kerf_to, 0, sizeof *kerf_own); \
+    KERF_CONSTRUCT_(kerf_own); \
     KERF_PART_(KERF_START_, (void)0, KERF_UNWRAP_ parts); \
   } \
   __attribute__((noinline)) static void name##_kerf_combine(void *kerf_to, const void *kerf_from) { \
-    typedef name##_kerf_data kerf_data; \
-    KERF_PART_(KERF_JOIN_, \
-               KERF_REQUIRE_(KERF_SAME_(void(kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__)), void(kerf_data *, kerf_data)), \
-                             "'" #name "' needs a KERF_COMBINER, since '" #function "' does not take just its own data"); \
-               kerf_needs_the_plugin(kerf_to, 0, 0, kerf_from), \
-               KERF_UNWRAP_ parts); \
+    typedef name##_kerf_data kerf_data KERF_UNUSED_; \
+    KERF_PART_(KERF_JOIN_, kerf_needs_the_plugin(kerf_to, 0, 0, kerf_from), KERF_UNWRAP_ parts); \
   } \
   static void name##_kerf_finish(void *kerf_to, const void *kerf_from) { \
     typedef name##_kerf_data kerf_data; \
     KERF_PART_(KERF_FINISH_, __builtin_memcpy(kerf_to, kerf_from, sizeof(kerf_data)), KERF_UNWRAP_ parts); \
   } \
+  static struct kerf_parts_ name##_kerf_parts = { \
+    KERF_SAME_(void(name##_kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__)), void(name##_kerf_data *, name##_kerf_data)), \
+    sizeof(data), 0, 0, 0, 0, 0}; \
   KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
     struct kerf_reducer_ kerf_own = {sizeof(data), __alignof__(data), \
-                                     name##_kerf_initialize, name##_kerf_combine, name##_kerf_finish}; \
+                                     name##_kerf_initialize, name##_kerf_combine, name##_kerf_finish, &name##_kerf_parts}; \
     return kerf_own; \
   } \
   KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), KERF_SHAPE_(data), \
-                      KERF_IF_ANY_(name##_kerf_initialize, KERF_EACH_(KERF_START_, KERF_UNWRAP_ parts)), name##_kerf_combine, \
-                      KERF_IF_ANY_(name##_kerf_finish, KERF_EACH_(KERF_FINISH_, KERF_UNWRAP_ parts))}
-#define KERF_IF_ANY_(pointer, ...) KERF_FIRST_(__VA_OPT__(pointer,) 0)
+                      KERF_HAS_ANY_(KERF_EACH_(KERF_START_, KERF_UNWRAP_ parts)) | KERF_HAS_CONSTRUCTOR_(name##_kerf_data) \
+                          ? name##_kerf_initialize : 0, \
+                      name##_kerf_combine, \
+                      KERF_HAS_ANY_(KERF_EACH_(KERF_FINISH_, KERF_UNWRAP_ parts)) ? name##_kerf_finish : 0, \
+                      &name##_kerf_parts}
+#define KERF_HAS_ANY_(...) KERF_FIRST_(__VA_OPT__(1,) 0)
 
 /* What each stage of a plan contributes. */
 #define KERF_LINK_(id, previous, stage) \
@@ -248,7 +294,7 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
   } \
   KERF_PLACEHOLDER_(name) \
   static kerf_expand_ *const name##_kerf_stages[] = {KERF_EACH_(KERF_STAGE_, __VA_ARGS__) 0}; \
-  KERF_MARK_(name) = {KERF_FORMAT_(name), name##_kerf_stages, 0, 0, {0, 0}, {0, 0}, {0, 0}, 0, 0, 0}
+  KERF_MARK_(name) = {KERF_FORMAT_(name), name##_kerf_stages, 0, 0, {0, 0}, {0, 0}, {0, 0}, 0, 0, 0, 0}
 
 /* clang-format on */
 #endif

@@ -11,11 +11,26 @@
 #define KERF_REST_(...) KERF_REST_OF_(__VA_ARGS__)
 #define KERF_REST_OF_(first, ...) __VA_ARGS__
 
-/* Expands to `macro(id, previous, item)` for each of up to 80 items. Each `id` is a different identifier. */
+/* Expands to `macro(id, previous, item)` for each item. Each `id` is a different identifier. A macro cannot recurse, so
+ * the steps do 16 items, and each of KERF_SCAN_'s 85 rescans lets them start again: enough for the longest plan. */
 #define KERF_EACH_(macro, ...) KERF_PAIRS_(macro, ~, __VA_ARGS__)
 #define KERF_PAIRS_(macro, first, ...) __VA_OPT__(KERF_SCAN_(KERF_STEP_(macro, kerf_i, first, __VA_ARGS__, )))
-#define KERF_STEP_(macro, id, previous, item, ...) \
-  macro(id, previous, item) __VA_OPT__(KERF_AGAIN_ KERF_CALL_ (macro, id##i, item, __VA_ARGS__))
+#define KERF_STEP_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_1_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_1_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_2_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_2_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_3_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_3_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_4_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_4_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_5_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_5_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_6_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_6_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_7_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_7_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_8_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_8_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_9_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_9_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_10_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_10_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_11_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_11_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_12_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_12_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_13_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_13_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_14_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_14_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_STEP_15_(m, id##i, item, __VA_ARGS__))
+#define KERF_STEP_15_(m, id, previous, item, ...) m(id, previous, item) __VA_OPT__(KERF_AGAIN_ KERF_CALL_ (m, id##i, item, __VA_ARGS__))
 #define KERF_AGAIN_() KERF_STEP_
 #define KERF_CALL_ ()
 #define KERF_SCAN_(...) KERF_SCAN_16_(KERF_SCAN_16_(KERF_SCAN_16_(KERF_SCAN_16_(__VA_ARGS__))))

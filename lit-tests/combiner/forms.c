@@ -1,4 +1,5 @@
-// The three ways to pass the input: by value, coerced, and as a pointer to a copy.
+// An accumulator that is proved to be its own combiner keeps RenderScript's form. The three ways to pass the input:
+// by value, coerced, and as a pointer to a copy.
 // RUN: %metadata reduce=sum,4,add,1 reduce=again,4,add,1 reduce=own,4,add,1,,join reduce=pixels,4,brightest,1 \
 // RUN:   reduce=points,12,move,1 reduce=bounds,80,grow,1 > %t.meta
 // DEFINE: %{triple} =

@@ -7,7 +7,6 @@
 // RUN: not clang -I %root/include -O2 -c %s -o %t.o 2>&1 | FileCheck --check-prefix=PLUGIN %s
 // PLUGIN: error: {{.*}}this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so
 
-// RUN: not %clang -DSQUARES -c %s -o %t.o 2>&1 | FileCheck --check-prefix=SQUARES --implicit-check-not=error: %s
 // RUN: not %clang -mllvm -kerf-passes=kerf-expand -c %s -o %t.o 2>&1 | FileCheck --check-prefix=ORDER %s
 
 #include <kerf.h>
@@ -34,20 +33,10 @@ KERF_REDUCTION(float, sum, KERF_ACCUMULATOR(add, float));
 KERF_FUSE(chain, twice, by_float, twice, sum);
 // ORDER: mistakes.c:[[@LINE-1]]:1: error: kerf-expand: the plan 'chain' is not fused yet; run kerf-fuse first
 
-#ifdef SQUARES
-static void add_square(float *sum, float v) { *sum += v * v; }
-KERF_REDUCTION(float, energy, KERF_ACCUMULATOR(add_square, float));
-// SQUARES: mistakes.c:[[@LINE-1]]:1: error: kerf-combiner: cannot synthesise a combiner for reduction 'energy'
-#endif
-
 #ifdef WRONG
 static float halve(float v) { return v / 2; }
 KERF_KERNEL(float, halve, double);
 // C: 'halve' does not have the type that KERF_KERNEL lists
-
-static void add_int(float *sum, int v) { *sum += v; }
-KERF_REDUCTION(float, mixed, KERF_ACCUMULATOR(add_int, int));
-// CHECK: 'mixed' needs a KERF_COMBINER, since 'add_int' does not take just its own data
 
 KERF_REDUCTION(float, odd, KERF_ACCUMULATOR(add, float), KERF_COMBINER(add));
 // C: 'add' does not have the type that its role needs

@@ -2,6 +2,7 @@
 
 pub mod cell;
 pub mod effects;
+pub mod fold;
 pub mod footprint;
 pub mod inlined_size;
 pub mod layout;

@@ -40,6 +40,10 @@ impl DataLayout {
         unsafe { LLVMOffsetOfElement(self.0, ty.0, field as u32) }
     }
 
+    pub fn is_big_endian(self) -> bool {
+        unsafe { LLVMByteOrder(self.0) == LLVMByteOrdering::LLVMBigEndian }
+    }
+
     /// The integer as wide as a pointer in that address space.
     pub fn int_ptr(self, context: Context, address_space: u32) -> Type {
         Type(unsafe { LLVMIntPtrTypeForASInContext(context.0, self.0, address_space) })

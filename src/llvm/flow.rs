@@ -54,8 +54,12 @@ impl Inst {
     pub fn move_to_start(self) {
         let first = self.function().entry().instructions().next().expect("an entry block with a terminator");
         if first != self {
-            unsafe { kerf_move_before(self.raw(), first.raw()) }
+            self.move_before(first);
         }
+    }
+
+    pub fn move_before(self, place: Inst) {
+        unsafe { kerf_move_before(self.raw(), place.raw()) }
     }
 
     /// Whether the next instruction always runs after this one.

@@ -33,6 +33,7 @@ mod metadata;
 mod module;
 mod optimizer;
 mod shape;
+mod speculation;
 mod text;
 mod transplant;
 mod types;

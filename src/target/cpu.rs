@@ -1,6 +1,6 @@
 //! What kerf needs to know about the host processors.
 
-use crate::llvm::{Builder, Function, Module};
+use crate::llvm::{Attributed, Builder, Function, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cpu {
@@ -53,6 +53,13 @@ impl Cpu {
             builder.intrinsic("llvm.x86.sse.sfence", &[], &[]);
         }
     }
+}
+
+/// Whether the function may use vector registers, which `-mno-sse`, `-mgeneral-regs-only` and their kin forbid.
+pub fn has_vector_registers(function: Function) -> bool {
+    let features = function.setting("target-features").unwrap_or_default();
+    let is_lost = |feature: &str| ["-sse", "-sse2", "-neon", "+soft-float"].contains(&feature);
+    !features.split(',').any(is_lost) && !function.has("noimplicitfloat")
 }
 
 /// Whether one core of the function's processor cannot fill the bus with non-temporal stores alone. On these, sending

@@ -5,6 +5,9 @@ use crate::llvm::{Builder, Function, Inst, Opcode, Type, Value};
 /// Threads that can exchange registers. On a wider wave, each 32 lanes act alone.
 pub const WARP: u32 = 32;
 
+/// Of an accumulator that each thread has a copy of. One for each warp of a block must fit in 32 KiB of shared memory.
+pub const MAX_ACCUMULATOR_BYTES: u64 = 4096;
+
 pub struct Gpu {
     /// Gives the `i32` of the thread whose id differs from this one's by these bits. The whole warp must take part.
     pub exchange: fn(&Builder, Value, Value) -> Value,

@@ -35,8 +35,7 @@ def cases(name: str, launch: Launch, large: bool) -> Iterator[Case]:
     yield Case((5, 0, 3))
     yield from (Case((3 * chunk + 77, 1, 1), shift, blocks=blocks) for shift, blocks in [(0, None), (1, None), (0, 2)])
     yield Case((9, 1, 1), blocks=3)
-    if "max" not in name:  # These break ties by x alone.
-        yield from (Case((x, 13, 3), shift, gap) for x, shift, gap in [(37, 0, 0), (64, 0, 16), (50, 1, 3)])
+    yield from (Case((x, 13, 3), shift, gap) for x, shift, gap in [(37, 0, 0), (64, 0, 16), (50, 1, 3)])
     if name in ("chain", "rotate", "swap_words"):
         yield Case((chunk + 5, 1, 1), in_place=True)
     if large:

@@ -62,7 +62,8 @@ class Emulator:
         self.library = ctypes.CDLL(str(library.resolve()))
         self.launches = 0
 
-    def allocate(self, size: int) -> cuda.Buffer:
+    @staticmethod
+    def allocate(size: int) -> cuda.Buffer:
         address = ctypes.c_void_p()
         ctypes.CDLL(None).posix_memalign(ctypes.byref(address), 256, ctypes.c_size_t(max(size, 1)))
         return HostBuffer(address.value or 0, size)

@@ -18,7 +18,7 @@ pub use fields::Field;
 use super::effects::{Effects, Place};
 use super::origin::{Escape, Origins, Root};
 use crate::kernel::element::{Element, Kernel, Memory, Reduction, SpecialValues, Specials};
-use crate::llvm::{Attributed, Builder, Call, Function, Linkage, Optimizer, Scratch, Type, Value};
+use crate::llvm::{Attributed, Block, Builder, Call, Function, Linkage, Optimizer, Param, Scratch, Type, Value};
 
 /// Instructions copied into one function before kerf stops inlining.
 const INLINE_BUDGET: usize = 100_000;
@@ -38,16 +38,37 @@ pub enum Purpose {
     Analysis,
     /// To be run: `noinline`, `optnone` and `target` attributes are respected.
     Code,
+    /// To be proved and then run: only `target` attributes are respected.
+    Whole,
 }
 
 /// Inlines a function's callees and simplifies it.
 pub fn flatten(function: Function, purpose: Purpose, optimizer: &Optimizer) {
+    inline(function, purpose);
+    optimizer.run_on(function, SIMPLIFY);
+}
+
+/// Flattens a throw-away function, and unrolls every loop whose count is known, to see what its result comes to.
+pub fn evaluate(probe: Function, optimizer: &Optimizer) {
+    flatten(probe, Purpose::Analysis, optimizer);
+    if probe.loop_branch().is_some() {
+        let context = probe.context();
+        let unroll = || context.md_identity(&[context.md_strings(&["llvm.loop.unroll.full"])]);
+        probe.blocks().filter_map(Block::terminator).for_each(|branch| branch.set_metadata("llvm.loop", unroll()));
+        optimizer.run_on(probe, SIMPLIFY);
+    }
+}
+
+pub fn inline(function: Function, purpose: Purpose) {
     let features = function.setting("target-features");
     function.inline_calls(INLINE_BUDGET, |call, callee| {
         let fits = callee.setting("target-features").is_none_or(|own| Some(own) == features);
-        purpose == Purpose::Analysis || (fits && !callee.has("noinline") && !call.has("noinline"))
+        match purpose {
+            Purpose::Analysis => true,
+            Purpose::Code => fits && !callee.has("noinline") && !call.has("noinline"),
+            Purpose::Whole => fits,
+        }
     });
-    optimizer.run_on(function, SIMPLIFY);
 }
 
 /// Splits vector operations into scalar ones, the only kind that the loop vectoriser widens.
@@ -80,11 +101,25 @@ pub fn probe_of(helper: Function, optimizer: &Optimizer) -> Function {
 pub fn is_pinned(reduction: &Reduction, cell: Cell, optimizer: &Optimizer) -> bool {
     let _scratch = Scratch::new(cell.function.module());
     let helpers = reduction.initializer.into_iter().chain(reduction.combiner()).map(|it| probe_of(it, optimizer));
-    helpers.chain([cell.function]).any(|function| {
-        let origins = Origins::of(function);
-        let kept = origins.escapes().iter().filter(|(_, escape)| matches!(escape, Escape::Stored | Escape::Other));
-        origins.roots(kept.map(|(edge, _)| edge.value())).contains(&Root::Argument(function.param(0)))
-    })
+    helpers.chain([cell.function]).any(keeps_address)
+}
+
+/// Whether a flattened function stores its first parameter, or makes an integer of it.
+pub fn keeps_address(function: Function) -> bool {
+    let origins = Origins::of(function);
+    let kept = origins.escapes().iter().filter(|(_, escape)| matches!(escape, Escape::Stored | Escape::Other));
+    origins.roots(kept.map(|(edge, _)| edge.value())).contains(&Root::Argument(function.param(0)))
+}
+
+/// Those of a kernel's cell.
+pub fn param_types(kernel: &Kernel) -> Vec<Type> {
+    let context = kernel.function.context();
+    [vec![context.ptr(); 1 + kernel.inputs.len()], Specials::ALL.types(context)].concat()
+}
+
+/// The element that a cell's parameter points to.
+pub fn element_at(param: Param, element: &Element, align: u64) -> Memory {
+    Memory::at(param.value(), element.size.most().unwrap_or(NOMINAL_SIZE), align)
 }
 
 #[derive(Clone, Copy)]
@@ -95,13 +130,9 @@ pub struct Cell {
 impl Cell {
     /// `align_of` gives the alignment that the buffers promise for an element.
     pub fn new(kernel: &Kernel, purpose: Purpose, optimizer: &Optimizer, align_of: impl Fn(&Element) -> u64) -> Cell {
-        let context = kernel.function.context();
-        let params = [vec![context.ptr(); 1 + kernel.inputs.len()], Specials::ALL.types(context)].concat();
-        let function = helper_function(kernel.function, "cell", &params);
+        let function = helper_function(kernel.function, "cell", &param_types(kernel));
         let builder = Builder::define(function);
-        let memory = |index: usize, element: &Element| {
-            Memory::at(function.param(index).value(), element.size.most().unwrap_or(NOMINAL_SIZE), align_of(element))
-        };
+        let memory = |index: usize, element: &Element| element_at(function.param(index), element, align_of(element));
         let stage = |(index, input)| Staged::new(&builder, memory(index + 1, input), input.align).fetch(&builder);
         let inputs: Vec<_> = kernel.inputs.iter().enumerate().map(stage).collect();
         let output = kernel.output().map(|output| Staged::new(&builder, memory(0, output), output.align));

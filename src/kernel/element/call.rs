@@ -1,7 +1,7 @@
 //! Calling a kernel on elements that lie in memory.
 
 use super::passing::SECOND_HALF;
-use super::{Element, Kernel, Passing, Specials, Yield};
+use super::{Element, Kernel, LARGE_ELEMENT_BYTES, Passing, Specials, Yield};
 use crate::llvm::{Builder, Context, Function, Param, Type, Value};
 
 /// Where one element is.
@@ -161,7 +161,14 @@ impl Kernel {
             inputs.iter().zip(&self.inputs).any(|(from, input)| input.size.most().or(from.size.as_u64()).is_none());
         let stack = grows_stack.then(|| builder.intrinsic("llvm.stacksave", &[builder.context().ptr()], &[]));
         let mut args = Vec::from_iter(target.filter(|_| self.yields_through_pointer()).map(|target| target.address));
-        args.extend(self.inputs.iter().zip(inputs).flat_map(|(input, &from)| input.arguments(builder, from)));
+        for (input, &from) in self.inputs.iter().zip(inputs) {
+            // A thunk of kerf.h only reads its inputs, and does so before it writes its result.
+            if self.mark().is_some() && input.size.most() >= Some(LARGE_ELEMENT_BYTES) {
+                args.push(from.address);
+            } else {
+                args.extend(input.arguments(builder, from));
+            }
+        }
         args.extend(specials.select(self.specials));
         let result = builder.call(self.function, &args);
         if let (Yield::Element(output), Some(target), false) = (&self.yields, target, self.yields_through_pointer()) {

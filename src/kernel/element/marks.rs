@@ -3,10 +3,13 @@
 //! The header wraps each user function in a thunk that takes pointers to the result and the inputs, then the
 //! parameters, `x`, `y` and `z`. So the C compiler deals with the ABI, on every target.
 
+use super::split::SplitRecord;
 use super::*;
 use crate::llvm::{Shape, Symbol, Value};
 
-const FORMAT: &str = "kerf.element.1";
+/// Each format, with its number of fields. The first lacks [`Field::Parts`].
+const FORMATS: [(&str, usize); 2] =
+    [("kerf.element.1", Field::Parts as usize), ("kerf.element.2", Field::Parts as usize + 1)];
 
 /// What the header's placeholders call.
 const MISSING_PLUGIN: &str = "kerf_needs_the_plugin";
@@ -30,9 +33,8 @@ enum Field {
     Initializer,
     Combiner,
     Outconverter,
+    Parts,
 }
-
-const FIELD_COUNT: usize = Field::Outconverter as usize + 1;
 
 #[derive(Clone)]
 pub struct Mark {
@@ -43,6 +45,9 @@ pub struct Mark {
     pub parameters: Option<Shape>,
     /// What a launch gives back for each element, or for the whole reduction.
     pub result: Shape,
+    pub(super) split: Option<SplitRecord>,
+    /// Whether an accumulator takes one input of its data's type, and nothing else.
+    pub takes_own_data: bool,
 }
 
 /// A `KERF_FUSE` that is not carried out yet.
@@ -61,8 +66,9 @@ struct Record(Value);
 
 impl Record {
     fn of(global: Global) -> Option<Record> {
-        let record = Record(global.initializer().filter(|value| value.ty().fields().len() == FIELD_COUNT)?);
-        (record.text(Field::Format)? == FORMAT).then_some(record)
+        let record = Record(global.initializer()?);
+        let (format, _) = FORMATS.into_iter().find(|&(_, count)| count == record.0.ty().fields().len())?;
+        (record.text(Field::Format)? == format).then_some(record)
     }
 
     fn get(self, field: Field) -> Option<Value> {
@@ -98,7 +104,7 @@ impl Record {
     }
 }
 
-fn function_of(pointer: Value, signature: Type) -> Option<Function> {
+pub(super) fn function_of(pointer: Value, signature: Type) -> Option<Function> {
     pointer.strip_casts().as_function().filter(|function| function.value_type() == signature)
 }
 
@@ -165,8 +171,15 @@ fn read_kernel(global: Global, record: Record) -> Option<Kernel> {
         record.list(Field::Inputs)?.into_iter().map(|it| shape_of(it).map(element)).collect::<Option<_>>()?;
     let params = [vec![context.ptr(); 1 + inputs.len()], Specials::ALL.types(context)].concat();
     let function = record.optional_function(Field::Body, context.void().function(&params))??;
+    let split = match record.get(Field::Parts).filter(|pointer| !pointer.is_zero()) {
+        Some(pointer) => Some(SplitRecord::at(pointer)?),
+        None => None,
+    };
     let mark = Mark {
         global,
+        split,
+        // The first header let no other accumulator go without a combiner.
+        takes_own_data: split.map_or(Some(true), SplitRecord::takes_own_data)?,
         location: record.location()?,
         expansion: record.optional_function(Field::Expansion, expansion_type(global))?,
         parameters: Some(record.shape(Field::Parameters)?).filter(|shape| shape.size != 0),
@@ -174,13 +187,13 @@ fn read_kernel(global: Global, record: Record) -> Option<Kernel> {
     };
     let yields = match record.shape(Field::Data)? {
         Shape { size: 0, .. } => Yield::Element(element(mark.result)),
-        data => Yield::Accumulator(read_reduction(record, &name, data)?),
+        data => Yield::Accumulator(read_reduction(record, &name, data, split)?),
     };
     let origin = Origin::Mark(mark);
     (inputs.len() <= MAX_INPUTS).then_some(Kernel { name, function, inputs, specials: Specials::ALL, yields, origin })
 }
 
-fn read_reduction(record: Record, name: &str, data: Shape) -> Option<Reduction> {
+fn read_reduction(record: Record, name: &str, data: Shape, split: Option<SplitRecord>) -> Option<Reduction> {
     let context = record.0.context();
     let combiner = record.optional_function(Field::Combiner, Reduction::combiner_type(context))??;
     let is_placeholder = combiner.calls().any(|call| call.called_value().name() == MISSING_PLUGIN);
@@ -195,6 +208,7 @@ fn read_reduction(record: Record, name: &str, data: Shape) -> Option<Reduction> 
             (true, true) => Combiner::Borrowed,
         },
         outconverter: record.optional_function(Field::Outconverter, Reduction::combiner_type(context))?,
+        split: split.map_or(Some(Split::Freely), |split| split.read(data.size))?,
     })
 }
 
@@ -251,6 +265,9 @@ pub(super) fn erase(module: Module, mut candidates: Vec<Symbol>) {
             candidates.extend(function.calls().filter_map(|call| call.called_value().as_symbol()));
             function.erase();
         }
+    }
+    if let Some(declaration) = module.function(MISSING_PLUGIN).filter(|it| !it.is_defined() && !it.is_referenced()) {
+        declaration.erase();
     }
     // One that has to stay, because it is exported or referred to, must not be read again.
     for (_, mark) in marks.into_iter().filter(|(symbol, _)| !erased.contains(symbol)) {

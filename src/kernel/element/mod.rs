@@ -6,12 +6,15 @@ mod passing;
 mod roles;
 pub mod script;
 mod script_kernels;
+mod split;
 mod symbolic;
 
 pub use call::{Memory, SpecialValues};
 pub use marks::{MarkedPlan, fused_body, has_marks, name_in_source};
 pub use passing::{Element, Passing, SECOND_HALF, SECOND_HALF_ATTRIBUTE, Size};
 pub use script::{Script, Signature};
+pub use script_kernels::DERIVED_ATTRIBUTE;
+pub use split::{Parts, Split};
 pub use symbolic::Symbolic;
 
 use std::collections::{HashMap, HashSet};
@@ -26,6 +29,9 @@ pub const MAX_INPUTS: usize = 8;
 
 /// Elements are copied to the stack.
 const MAX_ELEMENT_BYTES: u64 = 1 << 20;
+
+/// From this size, kerf makes no copy of an element that it can do without.
+pub const LARGE_ELEMENT_BYTES: u64 = 64 << 10;
 
 /// A launch keeps several. A histogram of all 24-bit colours takes 64 MiB.
 const MAX_ACCUMULATOR_BYTES: u64 = 1 << 30;
@@ -57,12 +63,13 @@ pub struct Reduction {
     pub initializer: Option<Function>,
     pub combiner: Combiner,
     pub outconverter: Option<Function>,
+    pub split: Split,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Combiner {
     Defined(Function),
-    /// The accumulator is its own combiner, and `kerf-combiner` is yet to define this.
+    /// `kerf-combiner` is yet to define this.
     Wanted(Symbolic),
     /// A fused reduction uses that of its last stage, which is still wanted.
     Borrowed,
@@ -222,7 +229,25 @@ impl Kernel {
     /// Its own function, then a reduction's helpers.
     pub fn functions(&self) -> impl Iterator<Item = Function> {
         let helpers = self.reduction().into_iter().flat_map(|it| [it.initializer, it.combiner(), it.outconverter]);
-        [self.function].into_iter().chain(helpers.flatten())
+        let parts = self.reduction().and_then(Reduction::parts);
+        let of_parts = parts.into_iter().flat_map(|it| [Some(it.clear), it.merge, it.is_exact]);
+        [self.function].into_iter().chain(helpers.chain(of_parts).flatten())
+    }
+
+    /// Whether its launches ask the plugin how to split it. RenderScript's runtime and the first `kerf.h` do not.
+    pub fn can_record_split(&self) -> bool {
+        self.mark().is_some_and(|mark| mark.split.is_some())
+    }
+
+    pub fn record_split(&self, split: &Split) {
+        self.mark().and_then(|mark| mark.split).expect("a mark that has room for it").write(split);
+    }
+
+    /// With only what the parameters say about the inputs. A script's reduction that names no combiner is otherwise
+    /// read as taking its own data.
+    pub fn as_declared(&self) -> Kernel {
+        let inputs = if self.mark().is_some() { self.inputs.clone() } else { Element::of_params(&self.input_params()) };
+        Kernel { inputs, ..self.clone() }
     }
 
     /// `kerf.h`'s thunk for the combiner. It is `noinline` only because it may be a placeholder, so loops inline it.

@@ -5,7 +5,10 @@
 use super::passing::OVER_ALIGNED;
 use super::script::{ForEach, Reduce};
 use super::*;
-use crate::llvm::{Param, TypeKind};
+use crate::llvm::{Attributed, Param, TypeKind};
+
+/// Marks a combiner that `kerf-combiner` derived, as opposed to one that calls the accumulator.
+pub const DERIVED_ATTRIBUTE: &str = "kerf-derived";
 
 pub(super) fn read(model: &mut Model) -> Result<()> {
     let Some(script) = &model.script else { return Ok(()) };
@@ -122,7 +125,8 @@ fn reduction(entry: &Reduce, function: Function) -> Checked<Kernel> {
     }
     let params = input_params(function, signature, true)?;
     let mut inputs = Element::of_params(&params);
-    if entry.combiner.is_none() {
+    let is_derived = module.function(&entry.combiner_name()).is_some_and(|it| it.has(DERIVED_ATTRIBUTE));
+    if entry.combiner.is_none() && !is_derived {
         // The one input has the type of the data, which settles what the parameters leave open.
         if let [first, second] = params[..]
             && let Some(whole) = Element::of_halves(first, second).filter(|it| it.size.may_equal(Size::Exact(size)))
@@ -160,6 +164,7 @@ fn reduction(entry: &Reduce, function: Function) -> Checked<Kernel> {
         initializer: entry.initializer.as_ref().map(|name| helper("initializer", name, 1)).transpose()?,
         combiner,
         outconverter: entry.outconverter.as_ref().map(|name| helper("outconverter", name, 2)).transpose()?,
+        split: Split::Freely,
     };
     kernel(&entry.name, function, signature, inputs, Yield::Accumulator(reduction))
 }

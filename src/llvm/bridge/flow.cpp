@@ -49,6 +49,10 @@ LLVMBasicBlockRef kerf_split_edges(LLVMBasicBlockRef From, LLVMBasicBlockRef To)
   return wrap(SplitBlockPredecessors(unwrap(To), unwrap(From), ".edge"));
 }
 
+bool kerf_is_speculatable(LLVMValueRef I) { return isSafeToSpeculativelyExecute(unwrap<Instruction>(I)); }
+void kerf_drop_undefined_behaviour(LLVMValueRef I) { unwrap<Instruction>(I)->dropUBImplyingAttrsAndMetadata(); }
+void kerf_drop_poison(LLVMValueRef I) { unwrap<Instruction>(I)->dropPoisonGeneratingAnnotations(); }
+
 bool kerf_always_continues(LLVMValueRef I) {
   return isGuaranteedToTransferExecutionToSuccessor(unwrap<Instruction>(I));
 }

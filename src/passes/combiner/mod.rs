@@ -1,82 +1,276 @@
-//! Defines the combiner of each reduction that names none, by treating a partial result as one more element.
+//! Derives the combiner of each reduction that names none, from its accumulator.
 //!
 //! ```text
-//! before:  define void @add(ptr %sum, float %v)
-//! after:   define void @add.combiner(ptr %accum, ptr %other) {
-//!            %v = load float, ptr %other
-//!            call void @add(ptr %accum, float %v)
+//! before:  define void @count(ptr %n, float %v)          ; *n += v > 200
+//! after:   define void @count.combiner(ptr %accum, ptr %other) {
+//!            %sum = add i32 %n_of_accum, %n_of_other
 //! ```
 //!
-//! Proves:  the accumulator takes one input, of the data's size, and no coordinate.
-//! Assumes: it is its own combiner, as leaving the combiner out declares, unless an example shows otherwise.
-//! Refuses: any other accumulator, and a name that is taken.
-//! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-combiner -S script.ll
+//! [`crate::analysis::fold`] has the proof. What is built on it depends on who launches the reduction:
+//!
+//! |                   | Proved      | Not proved                                                    |
+//! |-------------------|-------------|---------------------------------------------------------------|
+//! | `kerf.h` on a CPU | [`parts`]   | One part, in order, with a remark                             |
+//! | `kerf.h` on a GPU | [`parts`]   | The accumulator is taken for its own combiner, with a warning |
+//! | A script          | [`runtime`] | The same                                                      |
+//!
+//! Proves:  a derived combiner gives what the plain loop gives, but for the rounding of float sums and products.
+//! Assumes: nothing, unless it warns.
+//! Refuses: an unproved accumulator that cannot be its own combiner, or that an example shows not to be; a name that is
+//!          taken.
+//! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-combiner -pass-remarks=kerf -S script.ll
 
 mod counterexample;
+mod join;
+mod parts;
+mod ranks;
+mod runtime;
 
 use indexmap::IndexMap;
 
 use super::{Action, Definition, Options, Phase};
 use crate::analysis::cell::Cell;
-use crate::kernel::element::{Combiner, Kernel, Memory, Model, Reduction, Size, SpecialValues, Specials, Symbolic};
+use crate::analysis::fold::{Component, Fold, Operation, Start};
+use crate::kernel::element::{
+    Combiner, DERIVED_ATTRIBUTE, Kernel, Memory, Model, Reduction, Size, SpecialValues, Specials, Split, Symbolic,
+};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Builder, Optimizer, Result, Scratch};
+use crate::llvm::{Builder, Error, Function, Optimizer, Remark, Result, Scratch, Value};
+use crate::target;
+use crate::target::gpu::MAX_ACCUMULATOR_BYTES;
 
 pub const PASS: Definition = Definition {
     name: "kerf-combiner",
-    summary: "Synthesise the combiners that reductions leave out",
+    summary: "Derive the combiners that reductions leave out",
     options: &[],
     action: Action::Pass(Phase::Early, run),
 };
 
+enum Form {
+    Parts(Fold, parts::Layout),
+    Runtime(runtime::Join),
+    /// RenderScript's: the other part's result is one more element.
+    Accumulator,
+    /// There is only ever one part, for this reason.
+    InOrder(Error),
+}
+
+struct Plan<'a> {
+    kernel: &'a Kernel,
+    reduction: &'a Reduction,
+    form: Form,
+    warnings: Vec<Error>,
+}
+
 fn run(session: &Session, _: &Options) -> Result<Changed> {
     let model = Model::read(session.module)?;
-    let mut wanted = IndexMap::new();
+    // A script's reductions share one combiner if they share an accumulator.
+    let mut wanted: IndexMap<_, Vec<_>> = IndexMap::new();
     for kernel in &model.kernels {
         if let Some(reduction @ Reduction { combiner: Combiner::Wanted(symbol), .. }) = kernel.reduction() {
-            check(kernel, reduction, symbol, &model.optimizer).map_err(|error| {
-                error.context(format!("cannot synthesise a combiner for reduction '{}'", kernel.name))
-            })?;
-            wanted.entry(symbol).or_insert((kernel, reduction.size));
+            wanted.entry(symbol).or_default().push((kernel, reduction));
         }
     }
-    wanted.iter().for_each(|(symbol, &(kernel, size))| define(symbol, kernel, size));
+    let scratch = Scratch::new(model.module);
+    let plans: Vec<_> = wanted.iter().map(|(symbol, sharers)| plan(symbol, sharers, &model)).collect::<Result<_>>()?;
+    scratch.keep();
+    wanted.keys().zip(plans).for_each(|(symbol, plan)| apply(symbol, plan));
     Ok(Changed::from(!wanted.is_empty()))
 }
 
-fn check(kernel: &Kernel, reduction: &Reduction, symbol: &Symbolic, optimizer: &Optimizer) -> Result<()> {
-    let module = kernel.function.module();
-    symbol.find(module, Reduction::combiner_type(module.context()))?;
-    let refuse = |problem: String| Err(kernel.error(format!("{problem}; give the reduction a combiner")));
-    let accumulator =
-        if kernel.mark().is_some() { "its accumulator".into() } else { format!("'{}'", kernel.function.name()) };
+fn plan<'a>(symbol: &Symbolic, sharers: &[(&'a Kernel, &'a Reduction)], model: &Model) -> Result<Plan<'a>> {
+    let ((kernel, reduction), optimizer) = (sharers[0], &model.optimizer);
+    let explain = |kernel: &Kernel, error: Error| {
+        error.context(format!("cannot derive a combiner for reduction '{}'", kernel.name))
+    };
+    symbol.find(model.module, Reduction::combiner_type(model.module.context())).map_err(|it| explain(kernel, it))?;
+    let on_gpu = target::of(model.module).is_some_and(|target| target.gpu.is_some());
+    let mut warnings = Vec::new();
+    let proved = if kernel.can_record_split() {
+        plan_parts(kernel, reduction, on_gpu, optimizer, &mut warnings)
+    } else {
+        plan_for_runtime(sharers, optimizer, &mut warnings)
+    };
+    let form = match proved {
+        Ok(form) => form,
+        Err(reason) if kernel.can_record_split() && !on_gpu => Form::InOrder(reason),
+        Err(reason) => {
+            warnings.clear();
+            for &(kernel, reduction) in sharers {
+                let say = |verdict: String| {
+                    let message = format!("{}{verdict}; give the reduction a combiner", reason.message);
+                    explain(kernel, about(kernel, Error::new(message).located(reason.location.clone())))
+                };
+                if let Some(problem) = why_not_own_combiner(kernel, reduction, optimizer) {
+                    return Err(say(format!(", and {problem}")));
+                }
+                warnings.push(say(
+                    ". The accumulator will join the parts, as if each were an element, which may be wrong".into(),
+                ));
+            }
+            Form::Accumulator
+        }
+    };
+    Ok(Plan { kernel, reduction, form, warnings })
+}
+
+/// Points an error at the reduction, unless it has a line already.
+fn about(kernel: &Kernel, error: Error) -> Error {
+    error.located(kernel.location()).at(kernel.function.value())
+}
+
+fn plan_parts(
+    kernel: &Kernel,
+    reduction: &Reduction,
+    on_gpu: bool,
+    optimizer: &Optimizer,
+    warnings: &mut Vec<Error>,
+) -> Result<Form> {
+    let scratch = Scratch::new(kernel.function.module());
+    let fold = Fold::derive(kernel, reduction, optimizer)?;
+    let layout = parts::Layout::plan(&fold, reduction, on_gpu);
+    if on_gpu && reduction.size <= MAX_ACCUMULATOR_BYTES && layout.size > MAX_ACCUMULATOR_BYTES {
+        return Err(Error::new(format!(
+            "keeping its elements in order would take more than {MAX_ACCUMULATOR_BYTES} bytes"
+        )));
+    }
+    warnings.extend(stuck_at_zero(kernel, &fold, &Start::new(reduction, optimizer)));
+    scratch.keep();
+    Ok(Form::Parts(fold, layout))
+}
+
+fn plan_for_runtime(
+    sharers: &[(&Kernel, &Reduction)],
+    optimizer: &Optimizer,
+    warnings: &mut Vec<Error>,
+) -> Result<Form> {
+    let (kernel, reduction) = sharers[0];
+    let _scratch = Scratch::new(kernel.function.module());
+    let mut joins = Vec::new();
+    for &(kernel, reduction) in sharers {
+        let (fold, start) =
+            (Fold::derive(&kernel.as_declared(), reduction, optimizer)?, Start::new(reduction, optimizer));
+        warnings.extend(stuck_at_zero(kernel, &fold, &start));
+        joins.push(runtime::Join::plan(&fold, reduction, &start)?);
+    }
+    let join = joins.pop().expect("a reduction");
+    if joins.iter().any(|other| *other != join) {
+        return Err(Error::new("its accumulator serves reductions with different initial values"));
+    }
+    if let Some(key) = join.unbroken_tie() {
+        let message = format!(
+            "in reduction '{}', the runtime's order decides between elements that tie for {key}; \
+             keep the element's coordinates with it, or give the reduction a combiner",
+            kernel.name
+        );
+        warnings.push(about(kernel, Error::new(message)));
+    }
+    let is_own = why_not_own_data(kernel, reduction).is_none() && join.equals_accumulator(kernel, reduction, optimizer);
+    Ok(if is_own { Form::Accumulator } else { Form::Runtime(join) })
+}
+
+/// Warns of a field that no element can move.
+fn stuck_at_zero(kernel: &Kernel, fold: &Fold, start: &Start) -> Option<Error> {
+    fold.components.iter().find_map(|component| {
+        let &Component::Operation(column, operation) = component else { return None };
+        let kind = match operation {
+            Operation::Multiply | Operation::FloatMultiply => "a product",
+            Operation::And | Operation::All => "a conjunction",
+            Operation::Extreme { signed: false, least: true } => "an unsigned minimum",
+            _ => return None,
+        };
+        start.value(column).filter(|&value| is_zero(value))?;
+        let message = format!(
+            "in reduction '{}', {column} is {kind} that starts at zero, and so stays zero; set it in an initializer",
+            kernel.name
+        );
+        Some(about(kernel, Error::new(message)))
+    })
+}
+
+fn is_zero(constant: Value) -> bool {
+    constant.is_zero() || constant.as_f64() == Some(0.0)
+}
+
+fn accumulator_name(kernel: &Kernel) -> String {
+    if kernel.mark().is_some() { "its accumulator".into() } else { format!("'{}'", kernel.function.name()) }
+}
+
+/// Why another part's result cannot be passed to the accumulator, if it cannot.
+fn why_not_own_data(kernel: &Kernel, reduction: &Reduction) -> Option<String> {
+    let accumulator = accumulator_name(kernel);
     let [input] = &kernel.inputs[..] else {
-        return refuse(format!("{accumulator} takes {} inputs, not one", kernel.inputs.len()));
+        return Some(format!("{accumulator} takes {} inputs, not one", kernel.inputs.len()));
     };
     if input.size != Size::Exact(reduction.size) {
-        return refuse(format!("{accumulator} takes {input}, but the data has {} bytes", reduction.size));
+        return Some(format!("{accumulator} takes {input}, but the data has {} bytes", reduction.size));
     }
-    let _scratch = Scratch::new(module);
-    let cell = Cell::for_analysis(kernel, optimizer);
-    // The thunks of kerf.h declare everything, and the header has checked what the accumulator itself takes.
-    if kernel.mark().is_none() && kernel.specials != Specials::default() {
-        return refuse(format!("{accumulator} takes a context or a coordinate"));
-    }
-    match counterexample::find(kernel, reduction, cell, optimizer) {
-        Some(example) => refuse(format!("{accumulator} is not its own combiner: {example}")),
-        None => Ok(()),
+    match kernel.mark() {
+        // The thunks of kerf.h declare every special, and only the header sees the types.
+        Some(mark) => (!mark.takes_own_data).then(|| format!("{accumulator} does not take just its own data")),
+        None => {
+            (kernel.specials != Specials::default()).then(|| format!("{accumulator} takes a context or a coordinate"))
+        }
     }
 }
 
-fn define(symbol: &Symbolic, kernel: &Kernel, size: u64) {
+fn why_not_own_combiner(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Option<String> {
+    why_not_own_data(kernel, reduction).or_else(|| {
+        let _scratch = Scratch::new(kernel.function.module());
+        let example = counterexample::find(kernel, reduction, Cell::for_analysis(kernel, optimizer), optimizer)?;
+        Some(format!("{} is not its own combiner: {example}", accumulator_name(kernel)))
+    })
+}
+
+fn apply(symbol: &Symbolic, Plan { kernel, reduction, form, warnings }: Plan) {
+    let (name, module, location) = (&kernel.name, kernel.function.module(), kernel.location());
+    if !matches!(form, Form::InOrder(_)) && warnings.is_empty() {
+        Remark::Applied("Combiner").emit_at(
+            kernel.function,
+            location.as_ref(),
+            &format!("'{name}' gets a derived combiner"),
+        );
+    }
+    warnings.into_iter().for_each(|warning| warning.context(PASS.name).warn(module));
+    match form {
+        Form::Parts(fold, layout) => parts::apply(kernel, reduction, symbol, fold, layout),
+        Form::Runtime(join) => {
+            let combiner = define(symbol, kernel, reduction, |builder, own, other| join.emit(builder, own, other));
+            combiner.set_setting(DERIVED_ATTRIBUTE, "");
+        }
+        Form::Accumulator => {
+            define(symbol, kernel, reduction, |builder, own, other| accumulate(builder, kernel, own, other));
+        }
+        Form::InOrder(reason) => {
+            let message =
+                format!("'{name}' runs in order on one thread: {}; to split it, give it a combiner", reason.message);
+            Remark::Missed("InOrder").emit_at(kernel.function, reason.location.or(location).as_ref(), &message);
+            define(symbol, kernel, reduction, |builder, _, _| _ = builder.intrinsic("llvm.trap", &[], &[]));
+            kernel.record_split(&Split::InOrder);
+        }
+    }
+}
+
+fn define(
+    symbol: &Symbolic,
+    kernel: &Kernel,
+    reduction: &Reduction,
+    body: impl Fn(&Builder, Memory, Memory),
+) -> Function {
     let context = kernel.function.context();
     let function = symbol.define(Reduction::combiner_type(context), kernel.function);
     function.params().for_each(|param| param.add_attribute(context.no_capture_attribute()));
     let [accumulator, other] = [(0, "accum"), (1, "other")].map(|(index, name)| {
         // The runtime packs its accumulators at their size, so nothing is known of their alignment.
-        Memory::at(function.param(index).named(name), size, 1)
+        Memory::at(function.param(index).named(name), reduction.size, 1)
     });
     let builder = Builder::define(function);
-    kernel.call(&builder, Some(accumulator), &[other], SpecialValues::zero(context));
+    body(&builder, accumulator, other);
     builder.ret_void();
+    function
+}
+
+/// Passes the other part's result to the accumulator, as one more element.
+fn accumulate(builder: &Builder, kernel: &Kernel, accumulator: Memory, other: Memory) {
+    kernel.call(builder, Some(accumulator), &[other], SpecialValues::zero(builder.context()));
 }

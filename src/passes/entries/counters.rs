@@ -64,12 +64,13 @@ impl<'a> Table<'a> {
             frame.barrier();
         }
         let totals = builder.to_generic(frame.scratch());
-        walk::emit(frame, entry, |inputs, specials| _ = entry.cell.call(builder, totals, inputs, specials));
+        walk::emit(frame, entry, |visit| _ = entry.cell.call(builder, totals, visit.elements, visit.specials));
         if let Some(copies) = copies {
             frame.barrier();
             frame.share_out("gather", builder.i64(self.count()), |index| self.add_to_total(frame, copies, index));
         }
-        frame.in_last_block(|| self.finish(frame));
+        // The copies may fill all the shared memory there is, and are no longer needed.
+        frame.in_last_block(copies, || self.finish(frame));
     }
 
     /// Has the cell update this lane's copy, or else its target, with atomics.

@@ -98,9 +98,12 @@ impl Frame {
 
     /// Runs `work` in the block that gets here last, which then sees what all the others wrote to scratch memory, if it
     /// reads past its cache. No block waits for another, so they need not all fit on the device at once.
-    pub fn in_last_block(&self, work: impl FnOnce()) {
+    ///
+    /// It needs one word of shared memory, and takes `spare` for that if there is some.
+    pub fn in_last_block(&self, spare: Option<Value>, work: impl FnOnce()) {
         let (builder, int) = (&self.builder, self.builder.context().i32());
-        let (finished, shared) = (self.argument(Argument::Scratch), self.shared("ticket", int));
+        let (finished, shared) =
+            (self.argument(Argument::Scratch), spare.unwrap_or_else(|| self.shared("ticket", int)));
         self.barrier();
         self.in_first_thread(|| {
             (self.gpu.fence)(builder);

@@ -10,8 +10,8 @@
 //! layout report's `launch` key tells a host the rest.
 //!
 //! Proves:  everything that a kernel calls exists on the GPU; counters give the same bits in any order.
-//! Assumes: an output is an input, or overlaps none; a reduction is associative and commutative, and its initial value
-//!          is an identity.
+//! Assumes: an output is an input, or overlaps none; a reduction that names its combiner is associative and
+//!          commutative, and its initial value is an identity.
 //! Refuses: see [`plan`] and [`needs`].
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-nvptx kernels.ll | llc -mcpu=sm_80
 
@@ -66,7 +66,7 @@ fn define(entry: &Entry, model: &Model) {
     let frame = Frame::enter(entry, &launch);
     let how = match &entry.form {
         Form::Map => {
-            walk::emit(&frame, entry, |elements, specials| {
+            walk::emit(&frame, entry, |walk::Visit { elements, specials, .. }| {
                 let (inputs, output) = elements.split_at(kernel.inputs.len());
                 let target = output.first().copied().unwrap_or(model.module.context().ptr().zero());
                 entry.cell.call(&frame.builder, target, inputs, specials);

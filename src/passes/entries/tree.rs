@@ -3,18 +3,18 @@
 //! The accumulators of a warp join by exchanging registers, and the warps of a block through shared memory. Each block
 //! leaves its partial result in scratch memory, and the last to finish joins those in the same way. Which block that is
 //! makes no difference, so a grid of one size always gives the same bits.
+//!
+//! At each join, the thread that counts holds the lower-numbered threads' elements. So if each thread takes one run of
+//! consecutive elements, all are joined in order. A derived combiner may ask for that: see [`Parts`].
 
 use super::frame::{BLOCK, Frame, SCRATCH_HEADER};
 use super::plan::Entry;
-use super::walk;
-use crate::kernel::element::{Memory, Reduction};
+use super::walk::{self, Visit};
+use crate::kernel::element::{Memory, Parts, Reduction};
 use crate::llvm::{Builder, Function, IntPredicate, Value};
-use crate::target::gpu::{Gpu, WARP};
+use crate::target::gpu::{Gpu, MAX_ACCUMULATOR_BYTES, WARP};
 
 const WARPS: u32 = BLOCK / WARP;
-
-/// One for each warp must fit in 32 KiB of shared memory.
-const MAX_BYTES: u64 = 4096;
 
 /// Accumulators move as `i32` words. Up to this many are spelled out, so that they can stay in registers.
 const MAX_UNROLLED_WORDS: u64 = 32;
@@ -31,20 +31,26 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn plan(reduction: &'a Reduction, accumulator: Function, gpu: &Gpu) -> Result<Tree<'a>, String> {
-        if reduction.size > MAX_BYTES {
+        if reduction.size > MAX_ACCUMULATOR_BYTES {
             return Err(format!(
-                "its accumulator has {} bytes, and the limit is {MAX_BYTES} unless it is a table of 32- or 64-bit \
+                "its accumulator has {} bytes, and the limit is {MAX_ACCUMULATOR_BYTES} unless it is a table of 32- or 64-bit \
                  integers that is only added to",
                 reduction.size
             ));
         }
         let combiner = reduction.combiner().ok_or("it has no combiner; run kerf-combiner first")?;
         (gpu.cannot_exchange)(accumulator)
-            .map_or(Ok(Tree { reduction, combiner, words: reduction.size.div_ceil(4) }), Err)
+            .map_or(Ok(Tree { reduction, combiner, words: reduction.part_shape().size.div_ceil(4) }), Err)
     }
 
     pub fn max_blocks(&self) -> u32 {
-        MAX_BLOCKS.min(MAX_PARTIAL_BYTES / self.bytes()) as u32
+        // To keep the order, each thread of the last block may join only one block's result.
+        let most = if self.is_contiguous() { BLOCK.into() } else { MAX_BLOCKS };
+        most.min(MAX_PARTIAL_BYTES / self.bytes()) as u32
+    }
+
+    fn is_contiguous(&self) -> bool {
+        self.reduction.parts().is_some_and(|parts| parts.is_contiguous)
     }
 
     pub fn scratch_bytes(&self) -> u64 {
@@ -57,18 +63,29 @@ impl<'a> Tree<'a> {
 
     pub fn emit(&self, frame: &Frame, entry: &Entry) {
         let builder = &frame.builder;
-        let [own, other] = [(); 2].map(|()| Memory::on_stack(builder, self.bytes(), self.reduction.align.max(4)));
+        let align = self.reduction.part_shape().align.max(4);
+        let [own, other] = [(); 2].map(|()| Memory::on_stack(builder, self.bytes(), align));
         let of_warps = frame.shared("warps", builder.context().bytes(self.bytes()).array(WARPS.into()));
-        let thread = Thread { tree: self, frame, builder, gpu: entry.gpu, own, other, of_warps };
+        let thread = Thread { tree: self, frame, builder, entry, own, other, of_warps };
 
-        self.reduction.initialize(builder, own);
-        walk::emit(frame, entry, |inputs, specials| _ = entry.cell.call(builder, own.address, inputs, specials));
+        self.reduction.clear(builder, own);
+        if self.is_contiguous() {
+            let threads = builder.i64(BLOCK.into());
+            let run = builder.add(builder.mul(frame.block, threads), frame.thread);
+            walk::emit_run(frame, entry, run, builder.mul(frame.blocks, threads), |visit| thread.accumulate(visit));
+        } else {
+            walk::emit(frame, entry, |visit| thread.accumulate(visit));
+        }
         thread.join_block();
         frame.in_first_thread(|| thread.put(thread.slot(frame.scratch(), frame.block)));
-        frame.in_last_block(|| {
-            self.reduction.initialize(builder, own);
+        frame.in_last_block(None, || {
+            self.reduction.clear(builder, own);
             frame.share_out("partial", frame.blocks, |block| thread.take(thread.slot(frame.scratch(), block), true));
             thread.join_block();
+            if let Some(parts) = self.reduction.parts() {
+                thread.repeat_unless_exact(parts);
+                frame.in_first_thread(|| thread.append_to_initial_value());
+            }
             let align = entry.kernel.mark().map_or(1, |mark| mark.result.align);
             frame.in_first_thread(|| match self.reduction.outconverter {
                 Some(convert) => _ = builder.call(convert, &[builder.to_generic(frame.result()), own.address]),
@@ -82,7 +99,7 @@ struct Thread<'a> {
     tree: &'a Tree<'a>,
     frame: &'a Frame,
     builder: &'a Builder,
-    gpu: &'a Gpu,
+    entry: &'a Entry<'a>,
     own: Memory,
     /// Holds the accumulator that is being joined in.
     other: Memory,
@@ -90,12 +107,43 @@ struct Thread<'a> {
 }
 
 impl Thread<'_> {
+    fn accumulate(&self, visit: Visit) {
+        let builder = self.builder;
+        if let Some(clock) = self.tree.reduction.parts().and_then(|parts| parts.clock) {
+            self.own.store(builder, builder.add(visit.position, builder.i64(1)), clock);
+        }
+        self.entry.cell.call(builder, self.own.address, visit.elements, visit.specials);
+    }
+
+    /// If the interleaved result is not the plain loop's, this block goes over the whole range again, in order.
+    fn repeat_unless_exact(&self, parts: &Parts) {
+        let (frame, builder, int) = (self.frame, self.builder, self.builder.context().i32());
+        let Some(is_exact) = parts.is_exact else { return };
+        let verdict = frame.shared("is_exact", int);
+        frame.in_first_thread(|| {
+            builder.store(builder.call(is_exact, &[self.own.address, builder.i64(1)]).value(), verdict, 4);
+        });
+        frame.barrier();
+        builder.if_then("again", builder.icmp(IntPredicate::EQ, builder.load(int, verdict, 4), int.zero()), || {
+            self.tree.reduction.clear(builder, self.own);
+            walk::emit_run(frame, self.entry, frame.thread, builder.i64(BLOCK.into()), |visit| self.accumulate(visit));
+            self.join_block();
+        });
+    }
+
+    fn append_to_initial_value(&self) {
+        let (builder, own, other) = (self.builder, self.own, self.other);
+        builder.memcpy(other.address, own.address, own.size, own.align);
+        self.tree.reduction.initialize(builder, own);
+        builder.call(self.tree.combiner, &[own.address, other.address]);
+    }
+
     /// Leaves the block's result in its first thread.
     fn join_block(&self) {
         let (frame, builder) = (self.frame, self.builder);
         builder.for_range("exchange", builder.i32(0), builder.i32(WARP.ilog2()), |step| {
             let partner = builder.shl(builder.i32(1), step);
-            self.join(|word| (self.gpu.exchange)(builder, self.own_word(word), partner));
+            self.join(|word| (self.entry.gpu.exchange)(builder, self.own_word(word), partner));
         });
         let warp = builder.i64(WARP.into());
         let leads = builder.icmp(IntPredicate::EQ, builder.urem(frame.thread, warp), builder.i64(0));
@@ -145,6 +193,7 @@ impl Thread<'_> {
 
     fn join(&self, word_of_other: impl Fn(Value) -> Value) {
         self.fill(self.other.address, word_of_other);
-        self.builder.call(self.tree.combiner, &[self.own.address, self.other.address]);
+        let merge = self.tree.reduction.parts().and_then(|parts| parts.merge);
+        self.builder.call(merge.unwrap_or(self.tree.combiner), &[self.own.address, self.other.address]);
     }
 }

@@ -109,11 +109,38 @@ struct Walk<'a> {
     builder: &'a Builder,
     tiling: Tiling,
     range: Range,
-    visit: &'a dyn Fn(&[Value], SpecialValues),
+    visit: &'a dyn Fn(Visit),
 }
 
-/// Calls `visit` on each of the thread's elements, with the addresses of the inputs and then of the output.
-pub fn emit(frame: &Frame, entry: &Entry, visit: impl Fn(&[Value], SpecialValues)) {
+/// One element of a thread's.
+pub struct Visit<'a> {
+    /// The addresses of the inputs, and then of the output.
+    pub elements: &'a [Value],
+    pub specials: SpecialValues,
+    /// How many elements of the range come before it, as an `i64`.
+    pub position: Value,
+}
+
+/// Cuts the range into `count` runs of consecutive elements, and calls `visit` on each element of one. This keeps the
+/// order, at the price of narrow accesses that are far apart.
+pub fn emit_run(frame: &Frame, entry: &Entry, run: Value, count: Value, visit: impl Fn(Visit)) {
+    let builder = &frame.builder;
+    let walk = Walk { frame, builder, tiling: entry.tiling, range: Range::settle(frame, entry), visit: &visit };
+    let [x, y, z] = walk.range.size;
+    let total = builder.mul(builder.mul(x, y), z);
+    let length = builder.udiv(builder.add(total, builder.sub(count, builder.i64(1))), count);
+    let first = builder.mul(run, length);
+    let elements = builder.for_range("run", first, builder.umin(builder.add(first, length), total), |index| {
+        let row = builder.udiv(index, x);
+        let position = [builder.urem(index, x), builder.urem(row, y), builder.udiv(row, y)];
+        let addresses: Vec<_> = walk.tiles(position).iter().map(|tile| tile.address).collect();
+        walk.visit_lane(position, builder.i64(0), &addresses);
+    });
+    elements.keep_scalar();
+}
+
+/// Calls `visit` on each of the thread's elements, in order.
+pub fn emit(frame: &Frame, entry: &Entry, visit: impl Fn(Visit)) {
     let (builder, tiling) = (&frame.builder, entry.tiling);
     // Each use settles the range anew, so that a thread with one tile of a plain array never pays for it.
     let walk = || Walk { frame, builder, tiling, range: Range::settle(frame, entry), visit: &visit };
@@ -241,6 +268,10 @@ impl Walk<'_> {
         let builder = self.builder;
         let coordinates = [builder.add_nuw(x, lane), y, z].map(|it| builder.zext_or_trunc(it, builder.context().i32()));
         let elements: Vec<_> = elements.iter().map(|&address| builder.to_generic(address)).collect();
-        (self.visit)(&elements, SpecialValues { context: self.frame.context(), coordinates });
+        let [width, height, _] = self.range.size;
+        let position =
+            builder.add(builder.mul(builder.add(builder.mul(z, height), y), width), builder.add_nuw(x, lane));
+        let specials = SpecialValues { context: self.frame.context(), coordinates };
+        (self.visit)(Visit { elements: &elements, specials, position });
     }
 }

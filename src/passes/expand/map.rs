@@ -63,6 +63,7 @@ pub fn define(function: Function, kernel: &Kernel, model: &Model, stream_bytes: 
 }
 
 fn tune(kernel: &Kernel, model: &Model) -> Result<Tuned, Obstacle> {
+    tuning::check_vector_registers(kernel)?;
     let (cell, template) = tuning::cell_of(kernel, model)?;
     if kernel.inputs.iter().chain(kernel.output()).all(|element| element.size.most() <= Some(MAX_SCALARIZED_BYTES)) {
         cell::scalarize(cell.function, &model.optimizer);

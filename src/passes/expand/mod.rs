@@ -9,8 +9,8 @@
 //! shaped so that LLVM's vectoriser can do the rest; a remark says why a kernel gets none.
 //!
 //! Proves:  a tuned map gives what the plain loop gives. Overlap of its buffers is checked at run time.
-//! Assumes: a reduction is associative and commutative, its initial value is an identity, and the accumulator overlaps
-//!          nothing else. RenderScript's runtime assumes the same.
+//! Assumes: the accumulator overlaps nothing else. A reduction that names its combiner is associative and commutative,
+//!          and its initial value is an identity. RenderScript's runtime assumes the same.
 //! Refuses: a name that is taken.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-expand,default<O3>' -pass-remarks-missed=kerf -S script.ll
 
@@ -18,6 +18,7 @@ mod legacy;
 mod map;
 mod reduce;
 mod row;
+mod stack;
 mod tuning;
 
 use indexmap::IndexMap;
@@ -63,6 +64,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
             Job::Fold(fold) => legacy::define_fold(function, *fold),
         }
     }
+    model.kernels.iter().for_each(stack::move_copies_to_heap);
     jobs.values().for_each(Job::set_linkage);
     let changed = !jobs.is_empty();
     drop(jobs);

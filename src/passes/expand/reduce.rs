@@ -8,13 +8,15 @@
 //! - One that is indexed at run time, like a histogram, gets **copies**, so that equal neighbours do not wait for each
 //!   other's stores.
 //!
+//! A derived combiner may ask for more, to give what the plain loop gives: see [`Parts`].
+//!
 //! N depends on the accumulator alone, never on the processor or on alignment, so the order of rounding is fixed.
 
 use super::row::{Row, STREAMS, Walk};
 use super::tuning::{self, Obstacle, Template};
 use crate::analysis::cell::{self, Cell, Field, Purpose};
 use crate::analysis::effects::Effects;
-use crate::kernel::element::{Kernel, Memory, Model, Reduction, Specials};
+use crate::kernel::element::{Kernel, Memory, Model, Parts, Reduction, Specials, Split};
 use crate::llvm::{Builder, Function, IntPredicate, Scratch, Value};
 
 /// The lanes together should fill about half of the vector registers.
@@ -77,19 +79,28 @@ fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<Tuned<'a>, Obstacle
     if model.script.as_ref().is_some_and(|script| !script.is_threadable()) {
         return Err(Obstacle::new("the script is not threadable"));
     }
+    if reduction.split == Split::InOrder || reduction.parts().is_some_and(|parts| parts.is_contiguous) {
+        return Err(Obstacle::new("it must take its elements in order"));
+    }
     if reduction.size > MAX_BYTES_FOR_COPIES {
         return Err(Obstacle::new(format!("its accumulator has more than {MAX_BYTES_FOR_COPIES} bytes")));
     }
     // These will run more often than the runtime alone would run them.
-    for (role, helper) in [("initializer", reduction.initializer), ("combiner", Some(combiner))] {
+    for (role, helper) in [
+        ("initializer", reduction.parts().map(|parts| parts.clear).or(reduction.initializer)),
+        ("combiner", Some(combiner)),
+    ] {
         helper.map_or(Ok(()), |helper| check_helper(helper, model)).map_err(|obstacle| obstacle.of_helper(role))?;
     }
     let (cell, template) = tuning::cell_of(kernels[0], model)?;
     tuning::check_inlined(cell.function)?;
     tuning::check_reorderable(&cell.effects(), 1)?;
     let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !cell::is_pinned(reduction, cell, &model.optimizer);
-    let form = match fits_lanes.then(|| cell.fields(reduction.size)).flatten() {
+    let form = match fits_lanes.then(|| cell.fields(reduction.part_shape().size)).flatten() {
         Some(fields) => Form::Lanes { step: build_step(cell, &fields, reduction, model)?, fields },
+        None if reduction.parts().is_some_and(|parts| parts.merge.or(parts.is_exact).is_some()) => {
+            return Err(Obstacle::new("it must take its elements in order, and is too large for vector lanes"));
+        }
         None => Form::Copies,
     };
     Ok(Tuned { form, cell, _template: template, reduction, combiner })
@@ -139,7 +150,7 @@ fn build_step(cell: Cell, fields: &[Field], reduction: &Reduction, model: &Model
     let (lane, arrays, rest) = (params[0], &params[1..own.len()], &params[own.len()..]);
 
     let builder = Builder::define(step.0);
-    let data = Memory::on_stack(&builder, reduction.size, reduction.align);
+    let data = Memory::on_stack(&builder, reduction.part_shape().size, reduction.part_shape().align);
     gather(&builder, fields, arrays, lane, data);
     builder.call(cell.function, &[&[data.address], rest].concat());
     scatter(&builder, fields, arrays, lane, data);
@@ -155,7 +166,7 @@ impl Tuned<'_> {
     fn width(&self) -> u64 {
         match self.form {
             Form::Lanes { .. } => {
-                (LANE_BYTES / self.reduction.size.next_power_of_two()).clamp(*LANES.start(), *LANES.end())
+                (LANE_BYTES / self.reduction.part_shape().size.next_power_of_two()).clamp(*LANES.start(), *LANES.end())
             }
             Form::Copies => COPIES,
         }
@@ -168,20 +179,27 @@ impl Tuned<'_> {
         let enough = if matches!(self.form, Form::Copies) { self.reduction.size.max(COPIES) } else { 2 * self.width() };
         let pays =
             builder.and(builder.icmp(IntPredicate::UGE, row.count, row.index(enough)), walk.has_full_elements(None));
-        let end = builder.select(pays, builder.and(row.count, row.index(!(self.width() - 1))), row.index(0));
-        builder.if_then("tuned", pays, || match &self.form {
-            Form::Lanes { fields, step } => self.emit_lanes(walk, end, accumulator, fields, step.0),
-            Form::Copies => self.emit_copies(walk, end, accumulator),
+        let end = builder.and(row.count, row.index(!(self.width() - 1)));
+        let (before, mut tuned) = (builder.block(), (end, builder.block()));
+        builder.if_then("tuned", pays, || {
+            let done = match &self.form {
+                Form::Lanes { fields, step } => self.emit_lanes(walk, end, accumulator, fields, step.0),
+                Form::Copies => self.emit_copies(walk, end, accumulator),
+            };
+            tuned = (done, builder.block());
         });
-        end
+        let done = builder.phi(row.index_type);
+        done.add_incoming(row.index(0), before);
+        done.add_incoming(tuned.0, tuned.1);
+        done.value()
     }
 
-    fn emit_lanes(&self, walk: &Walk, end: Value, accumulator: Memory, fields: &[Field], step: Function) {
+    fn emit_lanes(&self, walk: &Walk, end: Value, accumulator: Memory, fields: &[Field], step: Function) -> Value {
         let (row, builder) = (walk.row, &walk.row.builder);
         let (zero, width) = (row.index(0), row.index(self.width()));
         let lanes_of = |field: &Field| builder.alloca(field.ty.array(self.width()), 64).named("lanes");
         let arrays: Vec<_> = fields.iter().map(|field| builder.to_generic(lanes_of(field))).collect();
-        let data = self.reduction.fresh(builder);
+        let data = self.reduction.empty_part(builder);
         builder.for_range("start", zero, width, |lane| scatter(builder, fields, &arrays, lane, data));
         let (share, length) = (self.width() / STREAMS, builder.udiv(end, row.index(STREAMS)));
         builder.for_step("group", zero, length, row.index(share), |position| {
@@ -201,16 +219,40 @@ impl Tuned<'_> {
                     .hint("unroll.disable", &[]);
             }
         });
-        let join = builder.for_range("join", zero, width, |lane| {
-            gather(builder, fields, &arrays, lane, data);
-            builder.call(self.combiner, &[accumulator.address, data.address]);
+        let Some(Parts { merge, is_exact, .. }) =
+            self.reduction.parts().filter(|it| it.merge.or(it.is_exact).is_some())
+        else {
+            let join = builder.for_range("join", zero, width, |lane| {
+                gather(builder, fields, &arrays, lane, data);
+                builder.call(self.combiner, &[accumulator.address, data.address]);
+            });
+            join.keep_scalar();
+            return end;
+        };
+
+        // The lanes become one part, which comes after all that the accumulator holds. They are merged as a binary
+        // tree, from its leaves, so that one merge need not wait for the last.
+        let merged = self.reduction.empty_part(builder);
+        let tree = builder.for_range("merge", row.index(1), width, |step| {
+            let child = builder.sub_nuw(width, step);
+            let parent = builder.lshr(child, row.index(1));
+            gather(builder, fields, &arrays, parent, merged);
+            gather(builder, fields, &arrays, child, data);
+            builder.call(merge.unwrap_or(self.combiner), &[merged.address, data.address]);
+            scatter(builder, fields, &arrays, parent, merged);
         });
-        join.keep_scalar();
+        tree.keep_scalar();
+        let first_rank =
+            builder.add(builder.zext_or_trunc(row.function.param(1).value(), builder.context().i64()), builder.i64(1));
+        let is_exact = is_exact.map_or(builder.i32(1), |it| builder.call(it, &[merged.address, first_rank]).value());
+        let is_exact = builder.icmp(IntPredicate::NE, is_exact, builder.i32(0));
+        builder.if_then("exact", is_exact, || _ = builder.call(self.combiner, &[accumulator.address, merged.address]));
+        builder.select(is_exact, end, zero)
     }
 
-    fn emit_copies(&self, walk: &Walk, end: Value, accumulator: Memory) {
+    fn emit_copies(&self, walk: &Walk, end: Value, accumulator: Memory) -> Value {
         let (row, builder) = (walk.row, &walk.row.builder);
-        let copies: Vec<_> = (1..COPIES).map(|_| self.reduction.fresh(builder).address).collect();
+        let copies: Vec<_> = (1..COPIES).map(|_| self.reduction.empty_part(builder).address).collect();
         builder.for_step("group", row.index(0), end, row.index(COPIES), |first| {
             for (offset, &copy) in (0..).zip([accumulator.address].iter().chain(&copies)) {
                 let index = builder.add_nuw(first, row.index(offset));
@@ -220,5 +262,6 @@ impl Tuned<'_> {
         for copy in copies {
             builder.call(self.combiner, &[accumulator.address, copy]);
         }
+        end
     }
 }

@@ -123,7 +123,9 @@ impl Row {
             |(at, input)| self.buffer(input, self.info(Info::InputPointer, at), || self.info(Info::InputStride, at));
         let buffers: Vec<_> = kernel.inputs.iter().enumerate().map(buffer).collect();
         match (&buffers[..], &kernel.input_params()[..]) {
-            (&[first, second], &[one, other]) if Element::of_halves(one, other).is_some() => {
+            (&[first, second], &[one, other])
+                if kernel.mark().is_none() && Element::of_halves(one, other).is_some() =>
+            {
                 self.halves_or(first, second)
             }
             _ => buffers,

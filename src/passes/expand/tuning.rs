@@ -5,7 +5,7 @@ use crate::analysis::cell::{Cell, Purpose};
 use crate::analysis::effects::{self, Effects, Place, Witness};
 use crate::kernel::element::{Kernel, Model, Size};
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Location, Loop, Opcode, Remark, Value};
-use crate::target::cpu::Cpu;
+use crate::target::cpu::{self, Cpu};
 
 /// Why a kernel keeps the plain loop.
 pub struct Obstacle {
@@ -66,6 +66,14 @@ pub fn check_reorderable(effects: &Effects, own: usize) -> Result<(), Obstacle> 
     ordered.map_or(Ok(()), |witness| {
         Err(Obstacle::at(witness, "it has a volatile or atomic access, or may throw or abort"))
     })
+}
+
+pub fn check_vector_registers(kernel: &Kernel) -> Result<(), Obstacle> {
+    if cpu::has_vector_registers(kernel.function) {
+        Ok(())
+    } else {
+        Err(Obstacle::new("vector registers are turned off"))
+    }
 }
 
 /// Fails on a call that stayed. This comes first among the checks, since it hides what the callee does.

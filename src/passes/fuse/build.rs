@@ -3,7 +3,8 @@
 use super::chain::{Chain, Link};
 use super::rounding::Boundary;
 use crate::kernel::element::{
-    Kernel, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic, fused_body,
+    Kernel, LARGE_ELEMENT_BYTES, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic,
+    fused_body,
 };
 use crate::kernel::journal;
 use crate::llvm::{Attributed, Builder, Function, Place, Remark, Value};
@@ -62,6 +63,18 @@ fn copy_abi(function: Function, place: Place, source: Function, from: Place) {
     attributes.for_each(|attribute| function.add_attribute(place, attribute));
 }
 
+/// One slot for all of a chain's large elements, which would otherwise overflow the stack. A thunk of `kerf.h` may have
+/// its result where its input is.
+fn shared_temporary(builder: &Builder, chain: &Chain) -> Option<Value> {
+    chain.request.stages[0].mark()?;
+    let shapes = chain.links.iter().filter_map(|link| match *link {
+        Link::Temporary { size, align, .. } if size >= LARGE_ELEMENT_BYTES => Some((size, align)),
+        _ => None,
+    });
+    let (size, align) = shapes.reduce(|most, next| (most.0.max(next.0), most.1.max(next.1)))?;
+    Some(builder.stack_slot(size, align))
+}
+
 fn define(fused: &Kernel, chain: &Chain) {
     let builder = Builder::define(fused.function);
     let specials = SpecialValues::of(fused.function, fused.specials);
@@ -72,6 +85,7 @@ fn define(fused: &Kernel, chain: &Chain) {
     };
 
     let stages = &chain.request.stages;
+    let shared = shared_temporary(&builder, chain);
     let mut inputs: Vec<_> = fused.input_params().iter().map(|param| param.value()).collect();
     for (index, (stage, link)) in stages.iter().zip(&chain.links).enumerate() {
         let boundary = Boundary::after(stages, index);
@@ -81,7 +95,10 @@ fn define(fused: &Kernel, chain: &Chain) {
                 vec![boundary.map_or(result, |boundary| boundary.hide(&builder, result))]
             }
             Link::Temporary { size, align, input } => {
-                let temporary = Memory::on_stack(&builder, *size, *align);
+                let temporary = match shared.filter(|_| *size >= LARGE_ELEMENT_BYTES) {
+                    Some(address) => Memory::at(address, *size, *align),
+                    None => Memory::on_stack(&builder, *size, *align),
+                };
                 if !stage.output().is_some_and(|output| output.fills(&builder, *size)) {
                     // The next stage may load the whole slot as one `noundef` value.
                     builder.memset_zero(temporary.address, temporary.size, temporary.align);

@@ -26,17 +26,6 @@ static void track(extremes *e, float v, uint32_t x) {
   }
 }
 
-static void join_extremes(extremes *e, const extremes *other) {
-  if (other->min < e->min || (other->min == e->min && other->min_at < e->min_at)) {
-    e->min = other->min;
-    e->min_at = other->min_at;
-  }
-  if (other->max > e->max || (other->max == e->max && other->max_at < e->max_at)) {
-    e->max = other->max;
-    e->max_at = other->max_at;
-  }
-}
-
 typedef struct {
   float value;
   uint32_t at;
@@ -49,32 +38,20 @@ static void climb(peak *p, float v, uint32_t x) {
     *p = (peak){v, x};
 }
 
-static void join_peaks(peak *p, const peak *other) {
-  if (other->value > p->value || (other->value == p->value && other->at < p->at))
-    *p = *other;
-}
-
 typedef struct {
   uint32_t bins[256];
 } histogram;
 
 static void count(histogram *h, uint8_t v) { ++h->bins[v]; }
 
-static void join_counts(histogram *h, const histogram *other) {
-  for (int i = 0; i < 256; ++i)
-    h->bins[i] += other->bins[i];
-}
-
 KERF_KERNEL(float, scale, float);
 KERF_KERNEL(float, shift, float);
 KERF_KERNEL(float, square, float);
 KERF_KERNEL(float, limit, float);
 KERF_REDUCTION(float, sum, KERF_ACCUMULATOR(add, float));
-KERF_REDUCTION(extremes, min_max, KERF_ACCUMULATOR(track, float, KERF_X), KERF_INITIALIZER(no_extremes),
-               KERF_COMBINER(join_extremes));
-KERF_REDUCTION(peak, argmax, KERF_ACCUMULATOR(climb, float, KERF_X), KERF_INITIALIZER(no_peak),
-               KERF_COMBINER(join_peaks));
-KERF_REDUCTION(histogram, byte_histogram, KERF_ACCUMULATOR(count, uint8_t), KERF_COMBINER(join_counts));
+KERF_REDUCTION(extremes, min_max, KERF_ACCUMULATOR(track, float, KERF_X), KERF_INITIALIZER(no_extremes));
+KERF_REDUCTION(peak, argmax, KERF_ACCUMULATOR(climb, float, KERF_X), KERF_INITIALIZER(no_peak));
+KERF_REDUCTION(histogram, byte_histogram, KERF_ACCUMULATOR(count, uint8_t));
 KERF_FUSE(chain, scale, shift, square, limit);
 KERF_FUSE(chain_sum, chain, sum);
 KERF_FUSE(chain_min_max, chain, min_max);

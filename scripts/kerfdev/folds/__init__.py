@@ -1,0 +1,1 @@
+"""Tests reductions that name no combiner against the plain loop."""

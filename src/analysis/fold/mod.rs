@@ -1,0 +1,174 @@
+//! Proves that an accumulator is a *fold*: that runs of elements can be accumulated apart, and joined afterwards.
+//!
+//! ```c
+//! s->squares += v * v;                              // an operation: old + f(element)
+//! s->bins[v >> 4]++;                                // the same, on a table
+//! if (v < s->least) { s->least = v; s->at = x; }    // a selection: a key, and a payload that goes with it
+//! ```
+//!
+//! The proof has four phases.
+//!
+//! 1. [`step`] copies the accumulator into one function, the *step*, and brings that into a standard form. In it, each
+//!    field is loaded and stored by itself, and [`branches`] that look at the data have become selects. [`packed`],
+//!    [`promotions`] and [`extremes`] undo what the ABI, C and InstCombine each do to a field.
+//! 2. [`dataflow`] finds the values that depend on the data. Every other value is a function of the element alone, and
+//!    so is the same in whichever part the element lands. Only the stored values may depend on the data.
+//! 3. Each store must be of a known kind: [`arithmetic`], a [`selection`], or a [`flag`].
+//! 4. Stores that may hit the same bytes must be of the same kind. Together they make one [`Component`].
+//!
+//! Deriving adds functions to the module, so do it under a [`crate::llvm::Scratch`].
+
+mod arithmetic;
+mod branches;
+mod cases;
+mod dataflow;
+mod extremes;
+mod flag;
+mod model;
+mod offsets;
+mod packed;
+mod promotions;
+mod selection;
+mod start;
+mod step;
+
+pub use cases::{Comparison, Relation};
+pub use model::{Column, Component, Operation, Order, Payload, Rule, Selection};
+pub use offsets::Offsets;
+pub use start::Start;
+
+use std::collections::HashSet;
+
+use super::origin::ByteOffset;
+use crate::kernel::element::{Kernel, Reduction};
+use crate::llvm::{Attributed, Error, Function, Inst, Metadata, Optimizer, Place, Result, Value};
+use dataflow::Dataflow;
+
+pub struct Fold {
+    /// No two have a byte in common. Bytes that are in none never change.
+    pub components: Vec<Component>,
+    /// Whether the accumulator reads some of the bytes that never change.
+    pub reads_constants: bool,
+    /// The accumulator as it was proved, with the parameters of a [`super::cell::Cell`].
+    pub step: Function,
+    /// The step's values that depend on the data.
+    pub dependent: HashSet<Value>,
+    pub choices: Vec<Choice>,
+}
+
+/// A place where the step updates a [`Selection`].
+pub struct Choice {
+    pub component: usize,
+    /// Stores a member that is taken from the element exactly when the whole selection is.
+    pub store: Inst,
+    /// Which entry of the table it updates, counted in entries.
+    pub entry: ByteOffset,
+}
+
+/// What one store, or a key's and its payloads' stores, do.
+struct Update {
+    component: Component,
+    /// The key's comes first.
+    stores: Vec<Inst>,
+}
+
+impl Fold {
+    /// An error gives the reason why nothing is proved.
+    pub fn derive(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Result<Fold> {
+        let start = Start::new(reduction, optimizer);
+        start.check_can_move()?;
+        let step = step::build(kernel, reduction, optimizer);
+        log::debug!("the step of '{}':", kernel.name);
+        step.instructions().for_each(|inst| log::debug!("  {}", inst.value()));
+        step::check_effects(step)?;
+        let dataflow = Dataflow::of(step, reduction);
+        dataflow.check()?;
+
+        let updates = classify(&dataflow, &start)?;
+        let components = gather(&updates)?;
+        let columns = || components.iter().flat_map(Component::columns);
+        if let Some(constant) = dataflow.constants().find(|read| columns().any(|column| column.overlaps(read))) {
+            return Err(mixed_kinds(constant));
+        }
+        let choices = updates.iter().filter_map(|update| choice(update, &components, &dataflow).transpose());
+        let choices = choices.collect::<Result<_>>()?;
+        let reads_constants = dataflow.constants().next().is_some();
+        if reads_constants {
+            // Each part needs its own copy of them.
+            start.check_is_repeatable()?;
+        }
+        Ok(Fold { components, reads_constants, step, dependent: dataflow.dependent, choices })
+    }
+
+    /// Makes the step fit to run on a part. That may overflow, or hold an infinity, where the plain loop's data does not.
+    pub fn make_step_general(&self) {
+        for inst in self.step.instructions() {
+            inst.set_metadata(dataflow::OFFSETS, Metadata::NULL);
+            if self.dependent.contains(&inst.value()) {
+                inst.drop_poison();
+            }
+        }
+        self.step.params().for_each(|param| self.step.remove_attribute(Place::Param(param.index()), "noalias"));
+    }
+}
+
+fn classify(dataflow: &Dataflow, start: &Start) -> Result<Vec<Update>> {
+    let mut updates = Vec::new();
+    for stores in dataflow.groups()? {
+        let column = dataflow.column(stores[0]);
+        let alone = Some(stores[0]).filter(|_| stores.len() == 1);
+        let component = if let Some(operation) = alone.and_then(|store| arithmetic::prove(dataflow, store)) {
+            Component::Operation(column, operation)
+        } else if let Some(component) = selection::prove(dataflow, &stores) {
+            component
+        } else if let Some(operation) = alone.and_then(|store| flag::prove(dataflow, store, start)) {
+            Component::Operation(column, operation)
+        } else {
+            return Err(unknown_kind(dataflow, &stores));
+        };
+        updates.push(Update { component, stores });
+    }
+    Ok(updates)
+}
+
+fn unknown_kind(dataflow: &Dataflow, stores: &[Inst]) -> Error {
+    let column = dataflow.column(stores[0]);
+    let message = match stores.get(1) {
+        None => {
+            format!("the new value of {column} is no sum, product, minimum, maximum or bit operation of the old one")
+        }
+        Some(&other) => {
+            format!("{} depends on {column}, and not as the payload of a minimum or maximum", dataflow.column(other))
+        }
+    };
+    Error::new(message).located(stores.iter().find_map(|store| store.operand(0).location().or(store.location())))
+}
+
+/// Joins the updates that may hit the same bytes.
+fn gather(updates: &[Update]) -> Result<Vec<Component>> {
+    let mut components: Vec<Component> = Vec::new();
+    for update in updates {
+        let mut component = update.component.clone();
+        while let Some(index) = components.iter().position(|other| other.overlaps(&component)) {
+            let other = components.remove(index);
+            component = other.union(&component).ok_or_else(|| mixed_kinds(other.key()))?;
+        }
+        components.push(component);
+    }
+    components.sort_by_key(|component| component.key().offsets.first);
+    Ok(components)
+}
+
+fn mixed_kinds(column: Column) -> Error {
+    Error::new(format!("{column} may be used in two different ways"))
+}
+
+fn choice(update: &Update, components: &[Component], dataflow: &Dataflow) -> Result<Option<Choice>> {
+    let Component::Selection(_) = update.component else { return Ok(None) };
+    let component = components.iter().position(|it| it.overlaps(&update.component)).expect("it was gathered");
+    let key = components[component].key();
+    let entry = dataflow.entry(update.stores[0], key.offsets).ok_or_else(|| mixed_kinds(key))?;
+    // Where keys tie, only a payload shows whether the element was taken.
+    let store = *update.stores.last().expect("the key's store");
+    Ok(Some(Choice { component, store, entry }))
+}

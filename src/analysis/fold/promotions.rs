@@ -1,0 +1,119 @@
+//! Undoes C's integer promotions, where a narrow field is compared and selected as an `int`.
+//!
+//! ```text
+//! before:  *least = (uint8_t)((int)*least < (pixel & 255) ? (int)*least : (pixel & 255));
+//! after:   *least = *least < (uint8_t)pixel ? *least : (uint8_t)pixel;
+//! ```
+//!
+//! InstCombine does this only when both operands are still extensions of one type.
+
+use std::collections::HashMap;
+
+use super::dataflow::Dataflow;
+use crate::llvm::{Builder, Facts, Inst, IntPredicate, Opcode, Type, Value};
+
+/// Of nested selects.
+const MAX_DEPTH: u32 = 16;
+
+/// How a field was widened.
+#[derive(Clone, Copy, PartialEq)]
+struct Promotion {
+    from: Type,
+    is_signed: bool,
+}
+
+pub fn undo(dataflow: &Dataflow) {
+    let dependent = || dataflow.step.instructions().filter(|inst| dataflow.depends(inst.value()));
+    let facts = Facts::of(dataflow.step);
+    let plan = |inst: Inst| {
+        let promotion = inst.operands().find_map(|operand| promotion_in(dataflow, operand, MAX_DEPTH))?;
+        let fits = |operand| fits(dataflow, &facts, inst, operand, promotion, MAX_DEPTH);
+        inst.operands().all(fits).then_some((inst, promotion))
+    };
+    let comparisons: Vec<_> = dependent().filter(|inst| inst.is(Opcode::ICmp)).filter_map(plan).collect();
+    let truncations: Vec<_> =
+        dependent().filter(|inst| inst.is(Opcode::Trunc) && inst.operand(0).is(Opcode::Select)).collect();
+    drop(facts);
+
+    let mut narrowed = HashMap::new();
+    for (inst, Promotion { from, is_signed }) in comparisons {
+        let [left, right] = [0, 1].map(|side| Bits { shift: 0, ty: from }.of(inst.operand(side), inst, &mut narrowed));
+        let predicate = inst.int_predicate().expect("a comparison");
+        let predicate = if is_signed { predicate } else { unsigned(predicate) };
+        inst.replace_uses_with(Builder::before(inst).icmp(predicate, left, right));
+    }
+    for inst in truncations {
+        inst.replace_uses_with(Bits { shift: 0, ty: inst.ty() }.of(inst.operand(0), inst, &mut narrowed));
+    }
+}
+
+fn promotion_in(dataflow: &Dataflow, value: Value, depth: u32) -> Option<Promotion> {
+    match value.opcode().filter(|_| dataflow.depends(value) && value.ty().is_int())? {
+        Opcode::ZExt | Opcode::SExt => {
+            Some(Promotion { from: value.operand(0).ty(), is_signed: value.is(Opcode::SExt) })
+        }
+        Opcode::Select => {
+            let arm = value.operands().skip(1).find(|&arm| dataflow.depends(arm))?;
+            promotion_in(dataflow, arm, depth.checked_sub(1)?)
+        }
+        _ => None,
+    }
+}
+
+/// Whether truncating `value` and promoting it again gives it back.
+fn fits(dataflow: &Dataflow, facts: &Facts, at: Inst, value: Value, promotion: Promotion, depth: u32) -> bool {
+    if !dataflow.depends(value) {
+        let Some((bits, 0..=64)) = promotion.from.int_bits().zip(value.ty().int_bits()) else { return false };
+        let (range, size) = (facts.range(value, at), 1_i128 << bits);
+        let least = if promotion.is_signed { -size / 2 } else { 0 };
+        return i128::from(*range.start()) >= least && i128::from(*range.end()) < least + size;
+    }
+    if value.is(Opcode::Select) {
+        return depth > 0 && value.operands().skip(1).all(|arm| fits(dataflow, facts, at, arm, promotion, depth - 1));
+    }
+    promotion_in(dataflow, value, 0) == Some(promotion)
+}
+
+/// The bits of an integer from bit `shift` up, as a narrower integer or as a float.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Bits {
+    pub shift: u64,
+    pub ty: Type,
+}
+
+impl Bits {
+    /// Builds those of `value` for `user`. They are taken from the arms of a select, which so becomes a narrow one.
+    pub fn of(self, value: Value, user: Inst, done: &mut HashMap<(Value, Bits), Value>) -> Value {
+        self.within(value, user, done, MAX_DEPTH)
+    }
+
+    fn within(self, value: Value, user: Inst, done: &mut HashMap<(Value, Bits), Value>, depth: u32) -> Value {
+        let is_extension = value.is(Opcode::ZExt) || value.is(Opcode::SExt);
+        if is_extension && self.shift == 0 && value.operand(0).ty() == self.ty {
+            return value.operand(0);
+        }
+        let Some(select) = value.as_inst().filter(|inst| inst.is(Opcode::Select) && depth > 0) else {
+            let builder = Builder::before(user);
+            let shifted = builder.lshr(value, value.ty().const_int(self.shift));
+            let bits = self.ty.int_bits().unwrap_or(8 * builder.module().data_layout().store_size(self.ty) as u32);
+            return builder.bitcast(builder.zext_or_trunc(shifted, builder.context().int(bits)), self.ty);
+        };
+        if let Some(&narrow) = done.get(&(value, self)) {
+            return narrow;
+        }
+        let [if_true, if_false] = [1, 2].map(|arm| self.within(select.operand(arm), select, done, depth - 1));
+        let narrow = Builder::before(select).select(select.operand(0), if_true, if_false);
+        done.insert((value, self), narrow);
+        narrow
+    }
+}
+
+fn unsigned(predicate: IntPredicate) -> IntPredicate {
+    match predicate {
+        IntPredicate::SLT => IntPredicate::ULT,
+        IntPredicate::SLE => IntPredicate::ULE,
+        IntPredicate::SGT => IntPredicate::UGT,
+        IntPredicate::SGE => IntPredicate::UGE,
+        other => other,
+    }
+}

@@ -1,0 +1,189 @@
+//! Builds the step: the accumulator as one function, in the form that the proofs expect.
+
+use super::dataflow::Dataflow;
+use super::{branches, extremes, packed, promotions};
+use crate::analysis::cell::{self, Purpose};
+use crate::analysis::effects::{Effects, Place};
+use crate::analysis::origin::{Origins, Root};
+use crate::analysis::reachability::with_callees;
+use crate::kernel::element::{Kernel, Memory, Reduction, SpecialValues, Specials};
+use crate::llvm::{Block, Builder, Error, Function, Inst, Metadata, Opcode, Optimizer, Result, Value};
+
+/// Larger data is left in memory, and so is a larger struct that is copied into it.
+const MAX_SPLIT_BYTES: u64 = 1024;
+
+/// Removes ABI traffic and short loops. InstCombine is left out, since it erases the lengths of arrays.
+const UNROLL: &str = "sroa,early-cse,simplifycfg,loop(loop-rotate),\
+    loop-unroll<O2;no-partial;no-peeling;no-runtime>,sroa,early-cse<memssa>,simplifycfg";
+
+pub fn build(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Function {
+    let mut step = unrolled(kernel, reduction, false, optimizer);
+    if reduction.size <= MAX_SPLIT_BYTES && !needs_address(step) {
+        let mut spare = unrolled(kernel, reduction, true, optimizer);
+        if is_split(spare, reduction) {
+            erase_unchanged_fields(spare, reduction);
+            std::mem::swap(&mut step, &mut spare);
+        }
+        spare.erase();
+    }
+    cell::scalarize(step, optimizer);
+    while merge_repeated_calls(step) {
+        optimizer.run_on(step, "early-cse<memssa>");
+    }
+    Dataflow::of(step, reduction).note_offsets();
+    branches::remove(step, reduction);
+    optimizer.run_on(step, "simplifycfg,early-cse<memssa>,dse");
+    // The first round also resolves choices between addresses, as in `std::min`, and so brings more fields into sight.
+    for _ in 0..2 {
+        packed::unpack(&Dataflow::of(step, reduction));
+        let dataflow = Dataflow::of(step, reduction);
+        dataflow.note_offsets();
+        promotions::undo(&dataflow);
+        cell::flatten(step, Purpose::Whole, optimizer);
+    }
+    cell::scalarize(step, optimizer);
+    extremes::spell_out(&Dataflow::of(step, reduction));
+    step
+}
+
+/// With `in_registers`, the accumulator works on a copy of the data. SROA splits that into fields, however the source
+/// passes and assigns structs, and leaves one load and one store for each.
+fn unrolled(kernel: &Kernel, reduction: &Reduction, in_registers: bool, optimizer: &Optimizer) -> Function {
+    let context = kernel.function.context();
+    let step = cell::helper_function(kernel.function, "step", &cell::param_types(kernel));
+    step.param(0).add_attribute(context.flag_attribute("noalias"));
+    if let Some(parameters) = kernel.mark().and_then(|mark| mark.parameters) {
+        let param = step.param(1 + kernel.inputs.len());
+        param.add_attribute(context.flag_attribute("noalias"));
+        param.add_attribute(context.int_attribute("dereferenceable", parameters.size));
+        param.add_attribute(context.int_attribute("align", parameters.align));
+    }
+
+    let builder = Builder::define(step);
+    let data = Memory::at(step.param(0).value(), reduction.size, reduction.align);
+    let input = |(index, input)| cell::element_at(step.param(index + 1), input, input.align);
+    let inputs: Vec<_> = kernel.inputs.iter().enumerate().map(input).collect();
+    let specials = SpecialValues::of(step, Specials::ALL);
+    if in_registers {
+        let copy = Memory::on_stack(&builder, reduction.size, reduction.align);
+        builder.memcpy(copy.address, data.address, data.size, data.align);
+        kernel.call(&builder, Some(copy), &inputs, specials);
+        builder.memcpy(data.address, copy.address, data.size, data.align);
+    } else {
+        kernel.call(&builder, Some(data), &inputs, specials);
+    }
+    builder.ret_void();
+
+    cell::inline(step, Purpose::Whole);
+    // An assumption about the plain loop's data need not hold for a part's.
+    let is_promise = |inst: &Inst| {
+        inst.as_call().is_some_and(|call| ["llvm.assume", "llvm.lifetime"].iter().any(|name| call.is_intrinsic(name)))
+    };
+    step.instructions().filter(is_promise).for_each(Inst::erase);
+    // Clang forbids unrolling at -O1, which must not change what is proved.
+    step.blocks().filter_map(Block::terminator).for_each(|branch| branch.set_metadata("llvm.loop", Metadata::NULL));
+    optimizer.run_on(step, UNROLL);
+    if split_copies(step) {
+        optimizer.run_on(step, UNROLL);
+    }
+    step
+}
+
+/// Whether the step indexes the data, or lets its address out, so that a copy would not do.
+fn needs_address(step: Function) -> bool {
+    let origins = Origins::of(step);
+    let is_indexed = |value: &Value| {
+        value.is(Opcode::GetElementPtr) && value.ty().is_pointer() && !value.operands().skip(1).all(Value::is_constant)
+    };
+    let indexed = step.instructions().map(|inst| inst.value()).filter(is_indexed);
+    let escaped = origins.escapes().iter().map(|(edge, _)| edge.value());
+    origins.roots(indexed.chain(escaped)).contains(&Root::Argument(step.param(0)))
+}
+
+/// Whether SROA has left none of the data on the stack.
+fn is_split(step: Function, reduction: &Reduction) -> bool {
+    let dataflow = Dataflow::of(step, reduction);
+    let is_from_data = |store: &Inst| store.operand(0).as_inst().is_some_and(|load| dataflow.is_access(load));
+    step.instructions()
+        .filter(|inst| inst.is(Opcode::Store))
+        .filter(is_from_data)
+        .all(|store| dataflow.is_access(store))
+}
+
+/// In `MAX(*most, sqrtf(v))`, LLVM keeps both calls for the sake of `errno`, though the second adds nothing to it.
+/// Returns whether it removed any.
+fn merge_repeated_calls(step: Function) -> bool {
+    let (flow, mut first_calls, mut has_merged) = (step.flow(), Vec::<Inst>::new(), false);
+    for call in flow.keys().flat_map(|block| block.instructions()).filter(|&inst| branches::is_mathematical(inst)) {
+        let dominators = || std::iter::successors(Some(call.block()), |block| flow[block].dominator);
+        let is_same =
+            |first: &&Inst| first.operands().eq(call.operands()) && dominators().any(|it| it == first.block());
+        match first_calls.iter().find(is_same) {
+            Some(first) => {
+                call.replace_with(first.value());
+                has_merged = true;
+            }
+            None => first_calls.push(call),
+        }
+    }
+    has_merged
+}
+
+/// Turns each `memcpy` of the data's bytes, or of a stack slot's that it exchanges bytes with, into loads and stores.
+/// SROA leaves one for the fields that the accumulator only ever copies. Returns whether there were any.
+fn split_copies(step: Function) -> bool {
+    let origins = Origins::of(step);
+    let length = |copy: &Inst| copy.operand(2).as_u64().filter(|&bytes| bytes <= MAX_SPLIT_BYTES);
+    let copies = step.calls().filter(|call| call.is_intrinsic("llvm.memcpy") && !call.is_volatile());
+    let mut copies: Vec<_> = copies.map(|call| call.inst()).filter(|copy| length(copy).is_some()).collect();
+    let roots = |copy: &Inst| origins.roots([copy.operand(0), copy.operand(1)]);
+
+    let (mut carriers, mut chosen) = (vec![Root::Argument(step.param(0))], Vec::new());
+    while let Some(index) = copies.iter().position(|copy| roots(copy).iter().any(|root| carriers.contains(root))) {
+        let copy = copies.remove(index);
+        carriers.extend(roots(&copy).into_iter().filter(|root| matches!(root, Root::Alloca(_))));
+        chosen.push(copy);
+    }
+    for copy in &chosen {
+        let (builder, call, bytes) =
+            (Builder::before(*copy), copy.as_call().expect("a call"), length(copy).unwrap_or(0));
+        let [to, from] = [0, 1].map(|side| Memory::at(copy.operand(side), bytes, call.argument_align(side)));
+        let word = 1 << bytes.trailing_zeros().min(2);
+        for offset in (0..bytes).step_by(word) {
+            to.store(&builder, from.load(&builder, step.context().int(8 * word as u32), offset), offset);
+        }
+        copy.erase();
+    }
+    !chosen.is_empty()
+}
+
+/// Where each field is stored just once, a store of the field's own value does nothing.
+fn erase_unchanged_fields(step: Function, reduction: &Reduction) {
+    let dataflow = Dataflow::of(step, reduction);
+    let is_unchanged =
+        |&store: &Inst| dataflow.is_old_value(store.operand(0), store) && dataflow.is_undisturbed(&[store]);
+    dataflow.stores().filter(is_unchanged).collect::<Vec<_>>().into_iter().for_each(Inst::erase);
+}
+
+/// Fails unless the order of the elements, and the thread that takes one, show in the data alone.
+pub fn check_effects(function: Function) -> Result<()> {
+    let effects = Effects::of(function);
+    // As in a map, each thread has an `errno` of its own.
+    let is_shared =
+        |place: &Place| *place != Place::Param(0) && (*place != Place::Hidden || effects.reads.contains_key(place));
+    if let Some((place, witness)) = effects.writes.iter().find(|(place, _)| is_shared(place)) {
+        return Err(Error::new(format!("it may write {}", place.describe(witness))).located(witness.location.clone()));
+    }
+    let mut all = with_callees([function]).into_iter().flat_map(Function::instructions);
+    if let Some(inst) = all.find(|inst| inst.is_volatile() || inst.is_atomic()) {
+        return Err(Error::new("it has a volatile or atomic access").located(inst.location()));
+    }
+    let is_per_thread = |place: &Place| matches!(place, Place::Global(global) if global.is_thread_local());
+    match effects.reads.iter().find(|(place, _)| is_per_thread(place)) {
+        Some((place, witness)) => {
+            let message = format!("it reads {}, which each thread has a copy of", place.describe(witness));
+            Err(Error::new(message).located(witness.location.clone()))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,150 @@
+//! How a reduction may be cut into parts, and the `struct kerf_parts_` that tells the launches of `kerf.h`.
+
+use super::marks::function_of;
+use super::{Memory, Reduction};
+use crate::llvm::{Builder, Context, Function, Global, Shape, Type, Value};
+
+#[derive(Clone, PartialEq)]
+pub enum Split {
+    /// Every part starts with the initial value, and takes any of the elements. A combiner promises that this is right.
+    Freely,
+    /// There is one part, which takes the elements in order.
+    InOrder,
+    Derived(Parts),
+}
+
+/// The parts of a reduction whose combiner `kerf-combiner` derived. Only the first starts with the initial value, and
+/// the combiner needs its second operand to hold the later elements.
+#[derive(Clone, PartialEq)]
+pub struct Parts {
+    /// Of the data and the hidden fields after it, which start as zero bytes.
+    pub size: u64,
+    /// `void(ptr part)` makes an empty part.
+    pub clear: Function,
+    /// Joins parts whose elements are interleaved, if the combiner cannot.
+    pub merge: Option<Function>,
+    /// `i32(ptr part, i64 first_rank)` says whether merging gave the right result. If not, the elements have to be
+    /// accumulated again in contiguous parts.
+    pub is_exact: Option<Function>,
+    /// The offset of an `i64` that must hold each element's position, counted from 1, when the accumulator runs.
+    pub clock: Option<u64>,
+    /// Whether each part must take consecutive elements.
+    pub is_contiguous: bool,
+}
+
+impl Parts {
+    /// What the hidden fields need.
+    pub const ALIGN: u64 = 8;
+
+    pub fn is_exact_type(context: Context) -> Type {
+        context.i32().function(&[context.ptr(), context.i64()])
+    }
+}
+
+/// The fields of `struct kerf_parts_`, in order.
+#[derive(Clone, Copy)]
+enum Field {
+    TakesOwnData,
+    Size,
+    Clear,
+    Merge,
+    IsExact,
+    Clock,
+    IsContiguous,
+}
+
+const FIELD_COUNT: usize = Field::IsContiguous as usize + 1;
+
+/// A variable of that type.
+#[derive(Clone, Copy)]
+pub struct SplitRecord(Global);
+
+impl SplitRecord {
+    pub(super) fn at(pointer: Value) -> Option<SplitRecord> {
+        let global = pointer.strip_casts().as_global()?;
+        (global.initializer()?.ty().fields().len() == FIELD_COUNT).then_some(SplitRecord(global))
+    }
+
+    fn get(self, field: Field) -> Option<Value> {
+        self.0.initializer()?.member(field as usize)
+    }
+
+    pub(super) fn takes_own_data(self) -> Option<bool> {
+        Some(self.get(Field::TakesOwnData)?.as_u64()? != 0)
+    }
+
+    /// `None` if it is damaged.
+    pub(super) fn read(self, data_size: u64) -> Option<Split> {
+        let context = self.0.context();
+        let number = |field| self.get(field)?.as_u64();
+        let function = |field, signature| {
+            let pointer = self.get(field).filter(|pointer| pointer.ty().is_pointer())?;
+            if pointer.is_zero() { Some(None) } else { function_of(pointer, signature).map(Some) }
+        };
+        let size = number(Field::Size)?;
+        let clear = function(Field::Clear, context.void().function(&[context.ptr()]))?;
+        let merge = function(Field::Merge, Reduction::combiner_type(context))?;
+        let is_exact = function(Field::IsExact, Parts::is_exact_type(context))?;
+        let clock = Some(number(Field::Clock)?).filter(|&offset| offset != 0);
+        let is_contiguous = number(Field::IsContiguous)? != 0;
+        // Two hidden words for each byte, and a clock, are the most that a part needs.
+        let fits =
+            (data_size..=data_size.saturating_mul(32)).contains(&size) && clock.is_none_or(|offset| offset < size);
+        match clear {
+            None if size == 0 => Some(Split::InOrder),
+            None => Some(Split::Freely),
+            Some(clear) => fits.then_some(Split::Derived(Parts { size, clear, merge, is_exact, clock, is_contiguous })),
+        }
+    }
+
+    pub(super) fn write(self, split: &Split) {
+        let mut fields: Vec<_> = self.0.initializer().into_iter().flat_map(Value::members).collect();
+        let mut count =
+            |field: Field, number: u64| fields[field as usize] = fields[field as usize].ty().const_int(number);
+        match split {
+            Split::Freely => {}
+            Split::InOrder => count(Field::Size, 0),
+            Split::Derived(parts) => {
+                count(Field::Size, parts.size);
+                count(Field::Clock, parts.clock.unwrap_or(0));
+                count(Field::IsContiguous, parts.is_contiguous.into());
+                let functions =
+                    [(Field::Clear, Some(parts.clear)), (Field::Merge, parts.merge), (Field::IsExact, parts.is_exact)];
+                for (field, function) in functions {
+                    let ty = fields[field as usize].ty();
+                    fields[field as usize] = function.map_or(ty.zero(), |it| it.const_pointer_cast(ty));
+                }
+            }
+        }
+        self.0.set_initializer(self.0.value_type().const_aggregate(&fields));
+    }
+}
+
+impl Reduction {
+    pub fn parts(&self) -> Option<&Parts> {
+        if let Split::Derived(parts) = &self.split { Some(parts) } else { None }
+    }
+
+    /// Of what a thread or a lane accumulates in.
+    pub fn part_shape(&self) -> Shape {
+        match self.parts() {
+            Some(parts) => Shape { size: parts.size, align: self.align.max(Parts::ALIGN) },
+            None => Shape { size: self.size, align: self.align },
+        }
+    }
+
+    /// A new part on the stack, which has taken no elements.
+    pub fn empty_part(&self, builder: &Builder) -> Memory {
+        let Shape { size, align } = self.part_shape();
+        let part = Memory::on_stack(builder, size, align);
+        self.clear(builder, part);
+        part
+    }
+
+    pub fn clear(&self, builder: &Builder, part: Memory) {
+        match self.parts() {
+            Some(parts) => _ = builder.call(parts.clear, &[part.address]),
+            None => self.initialize(builder, part),
+        }
+    }
+}

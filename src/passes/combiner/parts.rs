@@ -1,0 +1,268 @@
+//! Splits a fold of `kerf.h` into parts whose join is exactly what the plain loop gives.
+//!
+//! A *part* starts empty, with each component at its identity, so that the initial value counts once. Parts that hold
+//! consecutive runs of elements are *appended* in order, which is right for every fold.
+//!
+//! Vector lanes and GPU threads take interleaved elements instead. That makes no difference to a sum, but "the first
+//! of equal minima" then depends on positions that the data need not hold. So a part has hidden fields after the data:
+//!
+//! - A selection's **rank** is the position of the element that it holds, counted from 1. It is 0 in an empty part.
+//!   Interleaved parts are *merged* by treating the one of lower rank as the earlier.
+//! - Its **restart** is the rank of the last element that was taken whatever the key held, as `old < v ? old : v` takes
+//!   a NaN. Other lanes cannot forget what they saw before that, so the merged part is not *exact*, and the loop goes
+//!   over those elements again in order. So it does if a float product leaves the normal range.
+//!
+//! A float key with no payload shows its position only in the sign of a zero. On a CPU it goes without a rank, which
+//! would double the loop's work, and merging counts it as a restart if both zeros meet.
+//!
+//! A table of selections would need a rank for each entry. Its parts stay *contiguous* instead.
+
+use super::join::{self, Entry, for_each_entry};
+use super::ranks;
+use crate::analysis::fold::{Column, Component, Fold, Offsets, Operation, Selection};
+use crate::kernel::element::{Kernel, Memory, Parts, Reduction, Split, Symbolic};
+use crate::llvm::{Attributed, Builder, FloatPredicate, Function, IntPredicate, Type, Value};
+
+/// The mask of `llvm.is.fpclass` for normal numbers of either sign.
+const NORMAL: u32 = 0x108;
+
+/// Where a part keeps what the data does not.
+pub struct Layout {
+    pub size: u64,
+    pub is_contiguous: bool,
+    /// On a GPU, the entry point writes each element's rank here. On a CPU it follows from `x`, since only the lanes
+    /// of one row are interleaved.
+    pub clock: Option<Column>,
+    /// One for each component.
+    pub hidden: Vec<Hidden>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Hidden {
+    pub rank: Option<Column>,
+    pub restart: Option<Column>,
+    /// A payload that is `x` does for a rank.
+    x: Option<Column>,
+}
+
+fn is_ordered(component: &Component) -> bool {
+    match component {
+        Component::Operation(_, operation) => *operation == Operation::FloatMultiply,
+        Component::Selection(selection) => selection.is_ordered(),
+    }
+}
+
+impl Layout {
+    pub fn plan(fold: &Fold, reduction: &Reduction, on_gpu: bool) -> Layout {
+        let tables = || fold.components.iter().filter(|component| component.key().is_table());
+        // A CPU has no lanes for data with a table.
+        let is_contiguous = tables().any(is_ordered)
+            || (!on_gpu && tables().next().is_some() && fold.components.iter().any(is_ordered));
+        let context = fold.step.context();
+        let (ty, bytes) = if on_gpu && !is_contiguous { (context.i64(), 8) } else { (context.i32(), 4) };
+        let mut size = reduction.size;
+        let mut add = |count: u64| {
+            let first = size.next_multiple_of(bytes);
+            size = first + count * bytes;
+            Column { offsets: Offsets::between(first, size - bytes, bytes), ty, bytes }
+        };
+
+        let mut hidden = Vec::new();
+        for component in &fold.components {
+            let mut own = Hidden::default();
+            if let Component::Selection(selection) = component
+                && selection.is_ordered()
+            {
+                let count = selection.key.offsets.count;
+                let is_bare_key = selection.payloads.is_empty() && selection.rule.is_some() && !selection.restarts;
+                own.x = selection.payload_of_axis(0).filter(|_| selection.is_strict() && !on_gpu);
+                // A part whose keys are strictly better than the weakest shows by itself that it is not empty.
+                let needs_rank = match is_contiguous {
+                    true => !is_bare_key && !selection.is_strict(),
+                    false => on_gpu || (!is_bare_key && own.x.is_none()),
+                };
+                own.rank = needs_rank.then(|| add(count));
+                own.restart =
+                    (selection.can_restart() || (is_bare_key && !is_contiguous && !on_gpu)).then(|| add(count));
+            }
+            hidden.push(own);
+        }
+        let has_clock = on_gpu && !is_contiguous && hidden.iter().any(|own| own.rank.is_some());
+        let clock = has_clock.then(|| add(1));
+        Layout { size, is_contiguous, clock, hidden }
+    }
+}
+
+struct Splitter<'a> {
+    kernel: &'a Kernel,
+    reduction: &'a Reduction,
+    fold: &'a Fold,
+    layout: &'a Layout,
+}
+
+pub fn apply(kernel: &Kernel, reduction: &Reduction, combiner: &Symbolic, fold: Fold, layout: Layout) {
+    let splitter = Splitter { kernel, reduction, fold: &fold, layout: &layout };
+    let context = kernel.function.context();
+    let helper =
+        |role: &str, ty: Type| Symbolic::Internal(format!("{}.{role}", kernel.name)).define(ty, kernel.function);
+    let has_lanes_to_order = |is_wanted: &dyn Fn((&Component, &Hidden)) -> bool| {
+        !layout.is_contiguous && fold.components.iter().zip(&layout.hidden).any(is_wanted)
+    };
+
+    splitter.define_join(combiner.define(Reduction::combiner_type(context), kernel.function), false);
+    let clear = helper("clear", context.void().function(&[context.ptr()]));
+    splitter.define_clear(clear);
+    let merge = has_lanes_to_order(&|(_, hidden)| hidden.rank.or(hidden.x).or(hidden.restart).is_some()).then(|| {
+        let merge = helper("merge", Reduction::combiner_type(context));
+        splitter.define_join(merge, true);
+        merge
+    });
+    let is_exact =
+        has_lanes_to_order(&|(component, hidden)| hidden.restart.is_some() || is_product(component)).then(|| {
+            let is_exact = helper("is_exact", Parts::is_exact_type(context));
+            splitter.define_is_exact(is_exact);
+            is_exact
+        });
+    let clock = layout.clock.map(|clock| clock.offsets.first);
+    let parts = Parts { size: layout.size, clear, merge, is_exact, clock, is_contiguous: layout.is_contiguous };
+    kernel.record_split(&Split::Derived(parts));
+    splitter.install_step();
+}
+
+fn is_product(component: &Component) -> bool {
+    matches!(component, Component::Operation(_, Operation::FloatMultiply))
+}
+
+impl Splitter<'_> {
+    fn part(&self, function: Function, index: usize, name: &str) -> Memory {
+        function.param(index).add_attribute(function.context().no_capture_attribute());
+        Memory::at(function.param(index).named(name), self.layout.size, self.reduction.align.max(Parts::ALIGN))
+    }
+
+    fn components(&self) -> impl Iterator<Item = (&Component, Hidden)> {
+        self.fold.components.iter().zip(self.layout.hidden.iter().copied())
+    }
+
+    fn define_clear(&self, function: Function) {
+        let (builder, part) = (&Builder::define(function), self.part(function, 0, "part"));
+        builder.memset_zero(part.address, part.size, part.align);
+        let initializer = self.reduction.initializer.filter(|_| self.fold.reads_constants);
+        if let Some(initializer) = initializer {
+            builder.call(initializer, &[part.address]);
+        }
+        let fill = |column: Column, value: Value| {
+            if initializer.is_some() || !value.is_zero() {
+                for_each_entry(builder, column, [part], |[entry]| entry.store(column, value));
+            }
+        };
+        for component in &self.fold.components {
+            match component {
+                Component::Operation(column, operation) => {
+                    fill(*column, join::identity(builder, *operation, column.ty))
+                }
+                Component::Selection(Selection { key, rule, payloads, .. }) => {
+                    fill(*key, rule.map_or(key.ty.zero(), |rule| join::weakest_key(builder, rule, key.ty)));
+                    payloads.iter().for_each(|payload| fill(payload.column, payload.column.ty.zero()));
+                }
+            }
+        }
+        builder.ret_void();
+    }
+
+    /// Appends the other part, or merges it.
+    fn define_join(&self, function: Function, are_interleaved: bool) {
+        let builder = &Builder::define(function);
+        let parts = [self.part(function, 0, "accum"), self.part(function, 1, "other")];
+        for (component, hidden) in self.components() {
+            for_each_entry(builder, component.key(), parts, |[own, other]| match component {
+                Component::Operation(column, operation) => {
+                    own.store(*column, join::apply(builder, *operation, own.load(*column), other.load(*column)));
+                }
+                Component::Selection(selection) => join_selection(selection, hidden, own, other, are_interleaved),
+            });
+        }
+        builder.ret_void();
+    }
+
+    fn define_is_exact(&self, function: Function) {
+        let builder = &Builder::define(function);
+        let part = Entry { builder, data: self.part(function, 0, "part"), index: builder.i64(0) };
+        let first = function.param(1).named("first");
+        let mut conditions = Vec::new();
+        for (component, hidden) in self.components() {
+            // There is nothing to forget at the first element, which `if (x == 0 || v < old)` restarts at.
+            if let Some(restart) = hidden.restart {
+                conditions.push(builder.icmp(
+                    IntPredicate::ULE,
+                    builder.zext_or_trunc(part.load(restart), first.ty()),
+                    first,
+                ));
+            }
+            if is_product(component) {
+                let product = part.load(component.key());
+                conditions.push(builder.intrinsic("llvm.is.fpclass", &[product.ty()], &[product, builder.i32(NORMAL)]));
+            }
+        }
+        builder.ret(builder.zext_or_trunc(builder.all(conditions), function.return_type()));
+    }
+
+    /// Puts the step in the place of the header's thunk, in fused kernels too.
+    fn install_step(&self) {
+        let (step, thunk) = (self.fold.step, self.kernel.function);
+        // Without optimisation the user's own function does as well, and a debugger can follow it.
+        if thunk.has("optnone") && self.layout.size == self.reduction.size {
+            return step.erase();
+        }
+        ranks::track(self.fold, self.layout, self.reduction);
+        self.fold.make_step_general();
+        step.set_linkage(thunk.linkage());
+        step.copy_visibility_from(*thunk);
+        step.supplant(thunk);
+    }
+}
+
+fn join_selection(selection: &Selection, hidden: Hidden, own: Entry, other: Entry, are_interleaved: bool) {
+    let (builder, key) = (own.builder, selection.key);
+    let is_above =
+        |column: Column, entry: Entry, bound: Value| builder.icmp(IntPredicate::UGT, entry.load(column), bound);
+    // Whether the plain loop would end with what the later part holds.
+    let replaces = |later: Entry, earlier: Entry| {
+        let wins = |rule| join::wins(builder, rule, later.load(key), earlier.load(key));
+        let mut replaces = selection.rule.map_or(builder.context().i1().all_ones(), wins);
+        if let Some(rank) = hidden.rank {
+            replaces = builder.and(replaces, is_above(rank, later, rank.ty.zero()));
+        } else if selection.can_restart() {
+            // Unless it has restarted, a part that holds a NaN is empty.
+            replaces = builder.and(replaces, builder.fcmp(FloatPredicate::ORD, later.load(key), later.load(key)));
+        }
+        if let Some(restart) = hidden.restart.filter(|_| selection.can_restart()) {
+            // The ranks of different rows are not comparable, but there any restart is a later one.
+            let since = hidden.rank.filter(|_| are_interleaved).map_or(restart.ty.zero(), |rank| earlier.load(rank));
+            replaces = builder.or(replaces, is_above(restart, later, since));
+        }
+        replaces
+    };
+    let takes = match hidden.rank.or(hidden.x).filter(|_| are_interleaved) {
+        Some(rank) => {
+            let is_earlier = is_above(rank, own, other.load(rank));
+            builder.select(is_earlier, builder.not(replaces(own, other)), replaces(other, own))
+        }
+        None => replaces(other, own),
+    };
+    if let Some(restart) = hidden.restart {
+        let mut latest = builder.umax(own.load(restart), other.load(restart));
+        if are_interleaved && hidden.rank.is_none() {
+            latest = builder.select(are_both_zeros(key, own, other), restart.ty.all_ones(), latest);
+        }
+        own.store(restart, latest);
+    }
+    own.take_if(takes, other, selection.columns().into_iter().chain(hidden.rank));
+}
+
+/// Whether one key is +0 and the other -0.
+fn are_both_zeros(key: Column, own: Entry, other: Entry) -> Value {
+    let builder = own.builder;
+    let bits = Column { ty: builder.context().int(8 * key.bytes as u32), ..key };
+    let are_equal = builder.fcmp(FloatPredicate::OEQ, own.load(key), other.load(key));
+    builder.and(are_equal, builder.icmp(IntPredicate::NE, own.load(bits), other.load(bits)))
+}
