@@ -30,6 +30,7 @@ pub fn build(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> F
     while merge_repeated_calls(step) {
         optimizer.run_on(step, "early-cse<memssa>");
     }
+    share_widened_indices(step, optimizer);
     Dataflow::of(step, reduction).note_offsets();
     branches::remove(step, reduction);
     optimizer.run_on(step, "simplifycfg,early-cse<memssa>,dse");
@@ -127,6 +128,25 @@ fn merge_repeated_calls(step: Function) -> bool {
         }
     }
     has_merged
+}
+
+/// In `t[k] = c ? t[k] + v : t[k]`, each side widens `k` for itself, which would make three different indices of it.
+fn share_widened_indices(step: Function, optimizer: &Optimizer) {
+    let is_widened_index = |inst: &Inst| {
+        (inst.is(Opcode::ZExt) || inst.is(Opcode::SExt)) && inst.users().any(|user| user.is(Opcode::GetElementPtr))
+    };
+    for index in step.instructions().filter(is_widened_index).collect::<Vec<_>>() {
+        let Some(source) = index.operand(0).as_inst() else {
+            index.move_to_start();
+            continue;
+        };
+        if let Some(place) = if source.as_phi().is_some() { source.block().first_non_phi() } else { source.next() }
+            && place != index
+        {
+            index.move_before(place);
+        }
+    }
+    optimizer.run_on(step, "early-cse<memssa>");
 }
 
 /// Turns each `memcpy` of the data's bytes, or of a stack slot's that it exchanges bytes with, into loads and stores.

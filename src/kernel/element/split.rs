@@ -26,7 +26,8 @@ pub struct Parts {
     /// `i32(ptr part, i64 first_rank)` says whether merging gave the right result. If not, the elements have to be
     /// accumulated again in contiguous parts.
     pub is_exact: Option<Function>,
-    /// The offset of an `i64` that must hold each element's position, counted from 1, when the accumulator runs.
+    /// The offset of an `i64` that must hold the element's position, counted from 1, when the accumulator runs.
+    /// Neighbours that go to one part may share the first one's.
     pub clock: Option<u64>,
     /// Whether each part must take consecutive elements.
     pub is_contiguous: bool,

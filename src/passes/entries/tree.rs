@@ -135,6 +135,9 @@ impl Thread<'_> {
         let (builder, own, other) = (self.builder, self.own, self.other);
         builder.memcpy(other.address, own.address, own.size, own.align);
         self.tree.reduction.initialize(builder, own);
+        // The back end must not see the constants. It turns `v < 0 ? v : 0` into a minimum, which prefers -0 to +0.
+        self.put(self.of_warps);
+        self.fill(own.address, |word| self.load_word(self.of_warps, word, true));
         builder.call(self.tree.combiner, &[own.address, other.address]);
     }
 
@@ -182,13 +185,15 @@ impl Thread<'_> {
         self.fill(slot, |word| self.own_word(word));
     }
 
-    /// A volatile load reads past the cache.
     fn take(&self, slot: Value, is_volatile: bool) {
-        self.join(|word| {
-            let value = self.builder.load(self.builder.context().i32(), self.word_at(slot, word), 4);
-            value.as_inst().inspect(|load| load.set_volatile(is_volatile));
-            value
-        });
+        self.join(|word| self.load_word(slot, word, is_volatile));
+    }
+
+    /// A volatile load reads past the cache.
+    fn load_word(&self, slot: Value, word: Value, is_volatile: bool) -> Value {
+        let value = self.builder.load(self.builder.context().i32(), self.word_at(slot, word), 4);
+        value.as_inst().inspect(|load| load.set_volatile(is_volatile));
+        value
     }
 
     fn join(&self, word_of_other: impl Fn(Value) -> Value) {

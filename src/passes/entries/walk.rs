@@ -117,7 +117,7 @@ pub struct Visit<'a> {
     /// The addresses of the inputs, and then of the output.
     pub elements: &'a [Value],
     pub specials: SpecialValues,
-    /// How many elements of the range come before it, as an `i64`.
+    /// How many elements of the range come before its tile, as an `i64`. That orders any two threads' elements.
     pub position: Value,
 }
 
@@ -269,8 +269,7 @@ impl Walk<'_> {
         let coordinates = [builder.add_nuw(x, lane), y, z].map(|it| builder.zext_or_trunc(it, builder.context().i32()));
         let elements: Vec<_> = elements.iter().map(|&address| builder.to_generic(address)).collect();
         let [width, height, _] = self.range.size;
-        let position =
-            builder.add(builder.mul(builder.add(builder.mul(z, height), y), width), builder.add_nuw(x, lane));
+        let position = builder.add(builder.mul(builder.add(builder.mul(z, height), y), width), x);
         let specials = SpecialValues { context: self.frame.context(), coordinates };
         (self.visit)(Visit { elements: &elements, specials, position });
     }
