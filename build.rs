@@ -1,6 +1,6 @@
 //! Compiles the C++ bridge and the OpenCL builtin library with the selected LLVM.
 
-#[path = "src/passes/common/builtins/bitcode.rs"]
+#[path = "src/builtins/bitcode.rs"]
 mod builtins;
 
 use std::path::PathBuf;

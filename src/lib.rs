@@ -1,12 +1,14 @@
 //! kerf: compute-kernel passes for stock LLVM. docs/architecture.md is the map.
 //!
-//! Each layer imports only those after it: `plugin`, `passes`, `analysis`, `kernel`, `target`, `llvm`.
+//! Each layer imports only those after it: `plugin`, `passes`, `rewrite`, `analysis`, `kernel`, `builtins`, `target`, `llvm`.
 
 mod analysis;
+mod builtins;
 mod kernel;
 mod llvm;
 mod passes;
 mod plugin;
+mod rewrite;
 mod target;
 
 use std::ffi::{c_char, c_void};

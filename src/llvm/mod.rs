@@ -32,6 +32,7 @@ mod lto;
 mod metadata;
 mod module;
 mod optimizer;
+pub mod output;
 mod shape;
 mod speculation;
 mod text;

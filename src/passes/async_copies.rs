@@ -15,8 +15,8 @@
 //! Leaves: calls of `get_local_id` and `get_local_size`, for `kerf-work-items`, and the module's own definitions.
 //! Try it: opt -load-pass-plugin=./libkerf.so -passes=kerf-async-copies -S kernel.ll
 
-use super::common::builtins;
 use super::{Action, Definition, Options, Phase};
+use crate::builtins;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Function, Result};
 use crate::target::builtins::is_standard;

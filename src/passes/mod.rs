@@ -2,7 +2,6 @@
 
 pub mod async_copies;
 pub mod combiner;
-mod common;
 mod definition;
 pub mod embed_info;
 pub mod entries;

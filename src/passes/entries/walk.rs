@@ -13,7 +13,7 @@ use crate::analysis::cell::Cell;
 use crate::kernel::element::SpecialValues;
 use crate::kernel::launch::Argument;
 use crate::llvm::{Builder, IntPredicate, Shape, Value};
-use crate::passes::common::tile::{self, Copies, Tile, WIDEST_ACCESS};
+use crate::rewrite::tile::{self, Copies, Tile, WIDEST_ACCESS};
 
 /// Of one array. A tile lives in registers.
 const MAX_TILE_BYTES: u64 = 64;

@@ -23,11 +23,11 @@ mod tuning;
 
 use indexmap::IndexMap;
 
-use super::common::arm_layout;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::kernel::element::{Kernel, Model, Symbolic};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Context, Error, Function, Linkage, Result, Type};
+use crate::rewrite::arm_layout;
 use crate::target::cpu::Cpu;
 
 pub const STREAM_BYTES: OptionSpec = OptionSpec {

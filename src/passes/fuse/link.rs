@@ -12,8 +12,8 @@ use super::renames::{self, Renames};
 use crate::kernel::element::script::runtime;
 use crate::kernel::element::{Script, Symbolic};
 use crate::llvm::{Builder, Error, Function, IntPredicate, Linkage, Module, OwnedModule, Result};
-use crate::passes::common::arm_layout;
 use crate::passes::embed_info;
+use crate::rewrite::arm_layout;
 use crate::target::cpu::Cpu;
 
 /// The runtime calls these by name, when it has loaded a script and before it unloads it.

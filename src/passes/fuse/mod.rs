@@ -29,12 +29,12 @@ mod sources;
 
 use std::collections::HashSet;
 
-use super::common::arm_layout;
 use super::rename_invoke::Rename;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::kernel::element::Model;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Result};
+use crate::rewrite::arm_layout;
 use chain::Chain;
 
 pub use other_files::wait_for_link;

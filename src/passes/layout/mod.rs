@@ -25,10 +25,10 @@ use std::io::{self, Write};
 
 pub use report::Report;
 
-use super::common::file::write_together;
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::analysis::layout::{Layout, Placement, Settings};
 use crate::llvm::host::{Changed, Session};
+use crate::llvm::output::write_together;
 use crate::llvm::{Error, Remark, Result};
 use crate::target;
 use crate::target::limits::{Limits, Profile, Resource};

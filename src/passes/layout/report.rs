@@ -12,7 +12,7 @@ use crate::analysis::layout::{
 use crate::kernel::grid::section::{self, Entry};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
 use crate::llvm::Result;
-use crate::passes::common::file::write_atomically;
+use crate::llvm::output::write_atomically;
 use crate::target::amdgpu::KernargSegment;
 use crate::target::limits::{Limits, Resource};
 

@@ -7,7 +7,7 @@ use super::plan::{Plan, Site};
 use super::signature::Hidden;
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Effects, Function, Inst, IntPredicate, Module, Opcode, Type, TypeKind, Value};
-use crate::passes::common::twins::Twins;
+use crate::rewrite::offsets::OffsetBuilder;
 
 /// Intel's encoding: bits 16 to 20 hold the kind plus one, and a writable buffer is kind 1. The low bits hold the slot.
 const FIRST_SLOT_SPACE: u32 = 2 << 16;
@@ -18,8 +18,8 @@ pub fn rewrite(draft: Function, origins: &Origins, plan: &Plan, hidden: &Hidden,
     let int = draft.context().i32();
     let binding = |root: Root| root.as_argument().map(|param| param.index()).filter(|i| plan.bindings.contains_key(i));
     let mut offsets =
-        Twins::offsets(draft, origins, |root| binding(root).map_or(int.zero(), |i| hidden.start(i, plan)));
-    let mut tags = Twins::tags(draft, origins, |root| match binding(root) {
+        OffsetBuilder::new(draft, origins, |root| binding(root).map_or(int.zero(), |i| hidden.start(i, plan)));
+    let mut tags = OffsetBuilder::tags(draft, origins, |root| match binding(root) {
         Some(index) if is_bindless => hidden.handle(index),
         Some(index) => int.const_int(plan.bindings[&index].slot.into()),
         None => int.zero(),

@@ -9,7 +9,7 @@ use crate::analysis::origin::{Extent, Origins};
 use crate::kernel::grid::Space;
 use crate::kernel::promotion::Mode;
 use crate::llvm::{Builder, Function, IntPredicate, Opcode, Type, Value};
-use crate::passes::common::transfer::{Piece, Transfer};
+use crate::rewrite::transfer::{Piece, Transfer};
 
 /// Up to this many bytes are moved without a loop.
 const STRAIGHT_LINE: u64 = 256;

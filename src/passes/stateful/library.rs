@@ -8,9 +8,9 @@ use super::buffers::Buffers;
 use super::settings::Settings;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
 use crate::analysis::reachability::with_callees;
+use crate::builtins::{self, is_group_copy};
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Module, Opcode, Place, Result, Value};
-use crate::passes::common::atomics;
-use crate::passes::common::builtins::{self, is_group_copy};
+use crate::rewrite::atomics;
 use crate::target;
 
 /// For each declared builtin that kerf can implement, a function that does.

@@ -7,7 +7,7 @@ use super::refusal::Refusal;
 use super::settings::Settings;
 use crate::analysis::origin::{AccessKind, Extent, Origins, Root};
 use crate::llvm::{Builder, Facts, Function, Inst, Value};
-use crate::passes::common::twins::Twins;
+use crate::rewrite::offsets::OffsetBuilder;
 
 /// An earlier promoted access in the same block, a constant number of bytes away.
 ///
@@ -34,7 +34,7 @@ impl<'a> Profit<'a> {
     /// Adds the choices to the draft as dead code, so that uniformity analysis can judge them.
     pub fn new(draft: Function, origins: &Origins, settings: &'a Settings) -> Profit<'a> {
         let number = |root: Root| root.as_argument().map_or(0, |param| param.index() as u64 + 1);
-        let mut tags = Twins::tags(draft, origins, |root| draft.context().i32().const_int(number(root)));
+        let mut tags = OffsetBuilder::tags(draft, origins, |root| draft.context().i32().const_int(number(root)));
         let mut choices = HashMap::new();
         for access in origins.accesses().iter().filter(|_| settings.has_scalar_unit) {
             if origins.root(access.address).is_none() {

@@ -5,7 +5,7 @@ use super::plan::{Plan, Site};
 use super::raw;
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Function, Opcode, Type, Value};
-use crate::passes::common::twins::Twins;
+use crate::rewrite::offsets::OffsetBuilder;
 
 /// Shares the offsets, and removes the 64-bit addresses. InstCombine could narrow the index arithmetic, but the back end
 /// does that as well.
@@ -13,7 +13,7 @@ pub const CLEAN_UP: &str = "early-cse,adce";
 
 pub fn rewrite(draft: Function, origins: &Origins, plan: &Plan, buffers: &Buffers) {
     let context = draft.context();
-    let mut offsets = Twins::offsets(draft, origins, |_| context.i32().zero());
+    let mut offsets = OffsetBuilder::new(draft, origins, |_| context.i32().zero());
     let mut bases = std::collections::HashMap::new();
     let mut addresses: Vec<Value> = Vec::new();
     for site in &plan.sites {
@@ -24,7 +24,7 @@ pub fn rewrite(draft: Function, origins: &Origins, plan: &Plan, buffers: &Buffer
         } else {
             let ty = draft.param(site.buffers[0]).ty();
             let of_root = move |root: Root| Some(root.value()).filter(|base| base.ty() == ty).unwrap_or(ty.zero());
-            let twins = bases.entry(ty).or_insert_with(|| Twins::tags(draft, origins, of_root).typed(ty));
+            let twins = bases.entry(ty).or_insert_with(|| OffsetBuilder::tags(draft, origins, of_root).typed(ty));
             from_base(&builder, twins.of(site.access.address), offsets.of(site.access.address), buffers)
         };
         addresses.push(address);

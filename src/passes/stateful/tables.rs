@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::buffers::Buffers;
 use crate::analysis::origin::{Access, Escape, Origins, Root};
 use crate::llvm::{Function, Inst, Opcode, Use};
-use crate::passes::common::pointer_arrays::{self, Choice};
+use crate::rewrite::pointer_arrays::{self, Choice};
 
 /// Beyond this, the selects would cost more than a stateless access does.
 const MOST_ENTRIES: u64 = 16;

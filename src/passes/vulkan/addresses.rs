@@ -21,7 +21,7 @@ use crate::analysis::origin::{Escape, Origins, Root};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
-use crate::passes::common::twins::Twins;
+use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
 
 /// Intrinsics that only inform the optimiser. A trap is always followed by `unreachable`, which becomes a return.
@@ -124,8 +124,8 @@ fn unfold_constants(function: Function) {
 
 struct Resolver<'a> {
     origins: &'a Origins,
-    offsets: Twins<'a>,
-    tags: Twins<'a>,
+    offsets: OffsetBuilder<'a>,
+    tags: OffsetBuilder<'a>,
 }
 
 impl<'a> Resolver<'a> {
@@ -133,8 +133,8 @@ impl<'a> Resolver<'a> {
         let i32 = function.context().i32();
         Resolver {
             origins,
-            offsets: Twins::offsets(function, origins, move |_| i32.zero()),
-            tags: Twins::tags(function, origins, move |root| i32.const_int(tags.of(root))),
+            offsets: OffsetBuilder::new(function, origins, move |_| i32.zero()),
+            tags: OffsetBuilder::tags(function, origins, move |root| i32.const_int(tags.of(root))),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Replaces calls of OpenCL's barriers and fences. A call that does not fit its name is left for [`super::supported`].
 
 use crate::llvm::{AtomicOrdering, Builder, Call, Function, Value};
-use crate::passes::common::atomics;
+use crate::rewrite::atomics;
 use crate::target::opencl::demangle;
 use crate::target::vulkan::{Operation, Reach};
 

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use super::aliases::{Buffers, as_aliasable, as_buffer};
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
-use crate::passes::common::twins::Twins;
+use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
 
 /// Numbers the objects of one kernel from 1. Null is 0.
@@ -24,13 +24,13 @@ impl Tags {
 }
 
 pub struct Comparisons<'a> {
-    offsets: Twins<'a>,
+    offsets: OffsetBuilder<'a>,
     /// For equality: the tag, but 0 for a buffer argument that the host left null.
-    identities: Twins<'a>,
+    identities: OffsetBuilder<'a>,
     /// For order: the tag, but one for all buffers that may alias.
-    ranks: Twins<'a>,
+    ranks: OffsetBuilder<'a>,
     /// For conversions: the address at which the object seems to start.
-    bases: Twins<'a>,
+    bases: OffsetBuilder<'a>,
 }
 
 impl<'a> Comparisons<'a> {
@@ -47,10 +47,10 @@ impl<'a> Comparisons<'a> {
             unless_absent(root, address)
         };
         Comparisons {
-            offsets: Twins::offsets(function, origins, move |_| size_type.zero()).typed(size_type),
-            identities: Twins::tags(function, origins, identity),
-            ranks: Twins::tags(function, origins, rank),
-            bases: Twins::tags(function, origins, base).typed(size_type),
+            offsets: OffsetBuilder::new(function, origins, move |_| size_type.zero()).typed(size_type),
+            identities: OffsetBuilder::tags(function, origins, identity),
+            ranks: OffsetBuilder::tags(function, origins, rank),
+            bases: OffsetBuilder::tags(function, origins, base).typed(size_type),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Turns `memcpy`, `memmove` and `memset` into loads and stores, as wide as their alignment and length allow.
 
 use crate::llvm::{Builder, Call, Facts, Function, IntPredicate, Opcode};
-use crate::passes::common::transfer::{Piece, Transfer};
+use crate::rewrite::transfer::{Piece, Transfer};
 use crate::target::spir;
 
 /// Up to this many units go without a loop.

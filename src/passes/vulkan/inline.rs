@@ -10,8 +10,8 @@ use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, Function, Inst, Opcode, Optimizer, Place, Result};
-use crate::passes::common::{atomics, pointer_arrays};
 use crate::passes::{Action, Definition, Options, Phase};
+use crate::rewrite::{atomics, pointer_arrays};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-inline",

@@ -6,10 +6,10 @@
 use std::collections::HashSet;
 
 use super::{aliases, pending};
+use crate::builtins;
 use crate::kernel::grid::{GridKernel, GridKernels};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Optimizer, Result};
-use crate::passes::common::builtins;
 use crate::passes::work_items::{GLOBAL_OFFSET, NON_UNIFORM};
 use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes, restrict};
 

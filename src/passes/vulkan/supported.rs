@@ -1,10 +1,10 @@
 //! Refuses, in the user's terms, the parts of OpenCL that a flattened kernel still uses and that have no lowering.
 
 use super::refuse;
+use crate::builtins;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::graph::post_order;
 use crate::llvm::{Call, Function, Result};
-use crate::passes::common::builtins;
 use crate::target::opencl::demangle;
 use crate::target::vulkan::Operation;
 

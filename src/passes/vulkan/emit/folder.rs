@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use super::Shader;
+use crate::llvm::output::write_together;
 use crate::llvm::{Error, Module, Result};
-use crate::passes::common::file::write_together;
 use crate::passes::vulkan::report::{Displaced, Kept};
 
 const LAYOUT: &str = "layout.json";

@@ -5,8 +5,8 @@ use rspirv::spirv::Op;
 use super::views::{Piece, Views, pieces};
 use crate::analysis::origin::{ByteOffset, Term};
 use crate::llvm::{Builder, Inst, IntPredicate, Type, Value};
-use crate::passes::common::twins::add_offset;
 use crate::passes::vulkan::bits::{self, Bits};
+use crate::rewrite::offsets::add_offset;
 use crate::target::vulkan::Operation;
 
 pub struct Place<'a> {

@@ -2,7 +2,7 @@
 
 use crate::analysis::footprint::{is_dispatch_data, library_name};
 use crate::llvm::{Builder, Call, Function, Inst, IntPredicate, Opcode, Phi, Type, Value};
-use crate::passes::common::transfer::Transfer;
+use crate::rewrite::transfer::Transfer;
 use crate::target::amdgpu;
 
 /// The most pieces that a `memcpy` or `memset` is cut into.

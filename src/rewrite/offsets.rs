@@ -15,7 +15,7 @@ enum Meaning {
 }
 
 /// Builds twins on demand, each once. Erase no pointer of the function while this is in use.
-pub struct Twins<'a> {
+pub struct OffsetBuilder<'a> {
     function: Function,
     origins: &'a Origins,
     meaning: Meaning,
@@ -25,21 +25,28 @@ pub struct Twins<'a> {
     built: HashMap<Value, Option<Value>>,
 }
 
-impl<'a> Twins<'a> {
+impl<'a> OffsetBuilder<'a> {
     /// `start` gives the offset of a root itself: an `i32` that is available in the whole function.
-    pub fn offsets(function: Function, origins: &'a Origins, start: impl Fn(Root) -> Value + 'a) -> Self {
+    pub fn new(function: Function, origins: &'a Origins, start: impl Fn(Root) -> Value + 'a) -> Self {
         let ty = function.context().i32();
-        Twins { function, origins, meaning: Meaning::Offset, ty, of_root: Box::new(start), built: HashMap::new() }
+        OffsetBuilder {
+            function,
+            origins,
+            meaning: Meaning::Offset,
+            ty,
+            of_root: Box::new(start),
+            built: HashMap::new(),
+        }
     }
 
     /// `tag` gives the `i32` constant that stands for a root. A pointer with one root gets that constant.
     pub fn tags(function: Function, origins: &'a Origins, tag: impl Fn(Root) -> Value + 'a) -> Self {
-        Twins { meaning: Meaning::Tag, ..Twins::offsets(function, origins, tag) }
+        OffsetBuilder { meaning: Meaning::Tag, ..OffsetBuilder::new(function, origins, tag) }
     }
 
     /// For tags that are not `i32` constants: any values of this type that are available in the whole function.
     pub fn typed(self, ty: Type) -> Self {
-        Twins { ty, ..self }
+        OffsetBuilder { ty, ..self }
     }
 
     pub fn of(&mut self, pointer: Value) -> Value {

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::twins::add_offset;
+use super::offsets::add_offset;
 use crate::analysis::origin::{Access, ByteOffset, Origins};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 

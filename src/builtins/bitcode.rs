@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: &str = "src/passes/common/builtins/library";
+const SOURCES: &str = "src/builtins/library";
 
 const PREFIX: &str = "kerf.cl._Z";
 const LIBCLC_FILE: &str = "nvptx64--.bc";

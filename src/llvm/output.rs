@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use crate::llvm::{Error, Result};
+use super::{Error, Result};
 
 /// Replaces the file at `path` in one step. `-` is standard output.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::library::{Entry, Library};
 use super::signature::{Parameter, Signature};
-use crate::analysis::reachability::with_callees;
+use crate::llvm::graph::reach;
 use crate::llvm::{Builder, Function, Inst, Opcode, Type, Value};
 
 /// The library has their vector overloads, since their lanes are not independent.
@@ -78,7 +78,8 @@ impl Overload {
                 resize_real(builder, result, returns.scalar())
             }
         };
-        let size: usize = with_callees([callee]).into_iter().map(|function| function.instructions().count()).sum();
+        let reached = reach([callee], |it| it.calls().filter_map(|call| call.called_value().as_function()));
+        let size: usize = reached.into_iter().map(|function| function.instructions().count()).sum();
         if size * lanes as usize <= UNROLL_LIMIT {
             builder.vector(returns, lane)
         } else {
