@@ -6,14 +6,15 @@ from pathlib import Path
 import lit.formats
 
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-sys.path.insert(0, os.path.join(ROOT, "scripts"))
+SUPPORT = os.path.join(ROOT, "lit-tests", "support")
+sys.path.insert(0, SUPPORT)
 
 from kerfdev import toolchain, vulkan  # noqa: E402
 
 config.name = "kerf"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".ll", ".c", ".cpp", ".cl", ".cu", ".hip", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "support"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = str(toolchain.TARGET / f"lit-{toolchain.llvm_major()}")
 
@@ -26,7 +27,7 @@ config.environment.update({name: os.environ[name] for name in inherited if name 
 llvm_folders = [toolchain.llvm_config("--bindir"), os.path.join(toolchain.llvm_config("--prefix"), "libexec", "llvm")]
 config.environment.update(
     PATH=os.pathsep.join([*llvm_folders, os.environ["PATH"]]),
-    PYTHONPATH=os.path.join(ROOT, "scripts"),
+    PYTHONPATH=os.pathsep.join([SUPPORT, os.path.join(ROOT, "scripts")]),
     KERF_PLUGIN=str(toolchain.PLUGIN),
     KERF_TOOLS=str(toolchain.TOOLS),
     CARGO_TARGET_DIR=str(toolchain.TARGET),
@@ -78,7 +79,7 @@ for name, words in [
     ("%clang", [*toolchain.clang(), "-I", os.path.join(ROOT, "include")]),
     ("%plugin", [toolchain.PLUGIN]),
     ("%python", python),
-    ("%metadata", [*python, os.path.join(ROOT, "lit-tests", "Inputs", "script.py")]),
+    ("%metadata", [*python, "-m", "kerfdev.script_metadata"]),
     ("%root", [ROOT]),
 ]:
     config.substitutions.append((name, shlex.join(map(str, words))))

@@ -9,7 +9,7 @@ KERF_TOOLS=${KERF_TOOLS:-$KERF_TARGET/tools}
 # Unless the user chooses an LLVM, the tests cover this one as well as the newest.
 if [ -z "${LLVM_CONFIG:-}" ]; then OLDEST_LLVM=19; else OLDEST_LLVM=; fi
 export KERF_ROOT KERF_TOOLS OLDEST_LLVM
-export PYTHONPATH=$KERF_ROOT/scripts${PYTHONPATH:+:$PYTHONPATH}
+export PYTHONPATH=$KERF_ROOT/lit-tests/support:$KERF_ROOT/scripts${PYTHONPATH:+:$PYTHONPATH}
 export PATH=$KERF_TOOLS/venv/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 
 die() {

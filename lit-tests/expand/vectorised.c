@@ -1,5 +1,5 @@
 // What LLVM makes of the tuned loops.
-// DEFINE: %{flags} = -I %root/scripts/kerfdev/bench/sources -O2 -S %s -o -
+// DEFINE: %{flags} = -I %root/scripts/benchmarks/sources -O2 -S %s -o -
 // RUN: %clang --target=x86_64-linux-gnu -march=haswell %{flags} | FileCheck %s
 
 #include "elements.h"

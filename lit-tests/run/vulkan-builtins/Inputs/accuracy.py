@@ -11,7 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from calls import expression, result_type
-from harness import (
+from kerfdev.vulkan.expressions import (
     PRECISION,
     REALS,
     SMALLEST_NORMAL,

@@ -4,7 +4,7 @@ import math
 import random
 from fractions import Fraction
 
-from harness import FORMATS, INTEGERS, REALS, SMALLEST_NORMAL, Case, Group, check, limits, represent
+from kerfdev.vulkan.expressions import FORMATS, INTEGERS, REALS, SMALLEST_NORMAL, Case, Group, check, limits, represent
 
 ROUNDINGS = {"_rte": round, "_rtz": math.trunc, "_rtp": math.ceil, "_rtn": math.floor}
 PRECISION = {"half": 11, "float": 24, "double": 53}

@@ -7,7 +7,18 @@ from collections import defaultdict
 from pathlib import Path
 
 from calls import expression, result_type
-from harness import PRECISION, REALS, SMALLEST_NORMAL, Case, Group, check, is_subnormal, largest, represent, spacing
+from kerfdev.vulkan.expressions import (
+    PRECISION,
+    REALS,
+    SMALLEST_NORMAL,
+    Case,
+    Group,
+    check,
+    is_subnormal,
+    largest,
+    represent,
+    spacing,
+)
 
 KEEPS_SUBNORMALS = sys.argv[2] == "cpu"
 # OpenCL gives each of these the edge cases of the function without the prefix.

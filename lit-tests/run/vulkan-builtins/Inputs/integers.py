@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from harness import INTEGERS, Case, Group, check, limits, width
+from kerfdev.vulkan.expressions import INTEGERS, Case, Group, check, limits, width
 
 
 def group(ty):

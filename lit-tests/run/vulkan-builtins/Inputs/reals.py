@@ -5,7 +5,7 @@ import math
 import random
 from fractions import Fraction
 
-from harness import REALS, Case, Group, check, represent
+from kerfdev.vulkan.expressions import REALS, Case, Group, check, represent
 
 EXPONENT_RANGE = {"half": 13, "float": 120, "double": 1000}
 

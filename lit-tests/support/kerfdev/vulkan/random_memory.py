@@ -5,7 +5,7 @@ A work-item owns 64 bytes each of `out`, a local array and a private one. It rea
 
 import random
 
-from random_kernels import ITEMS
+from kerfdev.vulkan.random_kernels import ITEMS
 
 WORDS = 48  # Of `in` and of `out` that each work-item owns.
 SIZES = {"uchar": 1, "ushort": 2, "uint": 4, "ulong": 8}

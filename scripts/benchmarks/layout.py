@@ -4,8 +4,9 @@ import tempfile
 from pathlib import Path
 
 from kerfdev import toolchain
-from kerfdev.bench.compile_time import MOST_GROWTH, best, measure
-from kerfdev.bench.report import Row, print_table
+
+from benchmarks.compile_time import MOST_GROWTH, best, measure
+from benchmarks.report import Row, print_table
 
 SMALL, LARGE = 1_000, 10_000
 REPEATS = 7

@@ -15,10 +15,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from kerfdev import corpus
-from kerfdev.bench.report import Row, print_table
 from kerfdev.stateful import rate, registers
 from kerfdev.stateful.registers import Cost
 from kerfdev.toolchain import ToolError
+
+from benchmarks.report import Row, print_table
 
 APPLICATIONS = ("gegl", "silx", "pocl")
 # Each set of programs: its name, its suite, whether they are in subfolders (None for either), and the rate to reach.

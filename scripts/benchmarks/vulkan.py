@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import vulkan
-from kerfdev.bench import staging
-from kerfdev.bench.report import Row, print_table
 from kerfdev.toolchain import ToolError
 from kerfdev.vulkan import opencl
+
+from benchmarks import staging
+from benchmarks.report import Row, print_table
 
 SOURCE = Path(__file__).parent / "sources" / "vulkan.cl"
 VENDOR = "NVIDIA"

@@ -42,7 +42,7 @@ def read_blocks(page: Path) -> list[Block]:
 
 
 def imitate_checkout(root: Path) -> None:
-    for name in ("docs", "include", "scripts", "Cargo.toml"):
+    for name in ("docs", "include", "lit-tests", "scripts", "Cargo.toml"):
         (root / name).symlink_to(toolchain.ROOT / name)
     shutil.copytree(toolchain.ROOT / "examples", root / "examples", ignore=shutil.ignore_patterns("target"))
     (root / "target/release").mkdir(parents=True)

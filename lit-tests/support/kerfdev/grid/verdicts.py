@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from kerfdev.toolchain import clang, opt, run
+from kerfdev.toolchain import ROOT, clang, opt, run
 
 PTX = "--cuda-feature=+ptx80"
 LANGUAGES = {
@@ -44,7 +44,13 @@ def cases(source):
 
 def compile_form(source, form, module):
     language, level, before = form
-    flags = [*LANGUAGES[language].split(), *level.split(), "-w", "-include", Path(__file__).with_name("dialects.h")]
+    flags = [
+        *LANGUAGES[language].split(),
+        *level.split(),
+        "-w",
+        "-include",
+        ROOT / "lit-tests/grid-fusion/Inputs/dialects.h",
+    ]
     run(*clang(), *flags, "-c", "-emit-llvm", source, "-o", module)
     if before:
         run(*opt(), f"-passes={before}", module, "-o", module)

@@ -8,8 +8,8 @@ import re
 import sys
 from pathlib import Path
 
-from generate import Module
 from kerfdev import layout, toolchain
+from kerfdev.layout.random_modules import Module
 
 
 def check_block(entries, variables, total):

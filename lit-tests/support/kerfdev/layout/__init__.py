@@ -1,11 +1,7 @@
-"""Reads layout reports, and checks them against docs/schema.
-
-python -m kerfdev.layout REPORT.json...
-"""
+"""Reads layout reports, and checks them against docs/schema."""
 
 import functools
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +49,3 @@ def report_on(module: Path | str, *options: str) -> Report:
     report: Report = json.loads(toolchain.run(*toolchain.opt(), passes, "-disable-output", module))
     validate(report)
     return report
-
-
-if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        load(name)

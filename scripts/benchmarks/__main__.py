@@ -11,7 +11,7 @@ def run_parts(argv: list[str]) -> None:
     if argv and argv[0] not in parts:
         sys.exit(f"usage: scripts/bench [{'|'.join(parts)}] [ARGUMENT...]")
     for part in argv[:1] or parts:
-        importlib.import_module(f"kerfdev.bench.{part}").main(argv[1:])
+        importlib.import_module(f"benchmarks.{part}").main(argv[1:])
 
 
 run_parts(sys.argv[1:])

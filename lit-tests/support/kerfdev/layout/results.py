@@ -6,8 +6,8 @@ results.py SCRATCH_FILE SEEDS
 import sys
 from pathlib import Path
 
-from generate import Module
 from kerfdev import layout, toolchain
+from kerfdev.layout.random_modules import Module
 
 
 def execute(text):

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from kerfdev import cuda, toolchain
-from kerfdev.bench import chart, staging
-from kerfdev.bench.report import Row, print_table
 from kerfdev.entries.launch import bind, compile_for, launches
+
+from benchmarks import chart, staging
+from benchmarks.report import Row, print_table
 
 SOURCES = Path(__file__).parent / "sources"
 COUNT = 1 << 28

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kerfdev import corpus, toolchain
-from kerfdev.bench.compile_time import MOST_GROWTH, Cost, best, measure
-from kerfdev.bench.report import Row, print_table
 from kerfdev.corpus import gegl_chain
 from kerfdev.robustness import shapes
 from kerfdev.robustness.stress import AMDGPU, NVPTX, SPIR
+
+from benchmarks.compile_time import MOST_GROWTH, Cost, best, measure
+from benchmarks.report import Row, print_table
 
 SMALL_SIZES = {
     "kernels": 100,
@@ -45,7 +46,7 @@ _FOR_NVPTX = [f"--target={NVPTX}", "--cuda-feature=+ptx78", "-ffreestanding", "-
 ELEMENT_PROGRAMS = [
     ("examples/photo/main.c", ", elements on the CPU", ["-fopenmp"]),
     ("examples/photo/kernels.h", ", elements on NVPTX", _FOR_NVPTX),
-    ("scripts/kerfdev/bench/sources/elements.h", ", elements on NVPTX", _FOR_NVPTX),
+    ("scripts/benchmarks/sources/elements.h", ", elements on NVPTX", _FOR_NVPTX),
 ]
 
 

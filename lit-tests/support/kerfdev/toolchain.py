@@ -6,7 +6,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 TOOLS = Path(os.environ.get("KERF_TOOLS", TARGET / "tools"))
 PLUGIN = Path(os.environ.get("KERF_PLUGIN", TARGET / "release" / "libkerf.so"))

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kerfdev import toolchain
-from kerfdev.bench import chart
-from kerfdev.bench.report import Row, print_table
+
+from benchmarks import chart
+from benchmarks.report import Row, print_table
 
 SOURCES = Path(__file__).parent / "sources"
 
@@ -32,7 +33,7 @@ COMPARISONS = [
 
 
 def build() -> Path:
-    from kerfdev.bench import halide_peers  # Only this part needs Halide.
+    from benchmarks import halide_peers  # Only this part needs Halide.
 
     folder = toolchain.TARGET / "bench" / "cpu"
     folder.mkdir(parents=True, exist_ok=True)

@@ -17,9 +17,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-import chains
-import host
 from kerfdev import vulkan
+from kerfdev.grid import chains, host
 from kerfdev.toolchain import ROOT, llvm_tool, opt, run
 
 CUDA = "-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_90 --cuda-feature=+ptx80"

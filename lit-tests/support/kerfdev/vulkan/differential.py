@@ -8,11 +8,10 @@ import random
 import sys
 from pathlib import Path
 
-import random_kernels
-import random_memory
 from kerfdev import vulkan
 from kerfdev.toolchain import llvm_tool, run
-from random_kernels import ITEMS
+from kerfdev.vulkan import random_kernels, random_memory
+from kerfdev.vulkan.random_kernels import ITEMS
 
 GENERATORS = {"control": random_kernels, "memory": random_memory}
 BATCH = 10  # Kernels in one file.

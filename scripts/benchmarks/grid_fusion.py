@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from kerfdev import cuda
-from kerfdev.bench import staging
-from kerfdev.bench.report import Row, print_table
 from kerfdev.corpus import gegl_chain
 from kerfdev.toolchain import ROOT, ToolError, clang, llvm_tool, run
 from kerfdev.work_items.nvptx import LIBCLC
+
+from benchmarks import staging
+from benchmarks.report import Row, print_table
 
 BUFFER_BYTES = 1 << 30
 BLOCK = 256
