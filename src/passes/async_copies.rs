@@ -19,7 +19,7 @@ use super::{Action, Definition, Options, Phase};
 use crate::builtins;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Function, Result};
-use crate::target::builtins::is_standard;
+use crate::target::queries::is_standard;
 
 pub const PASS: Definition = Definition {
     name: "kerf-async-copies",

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::builtins::{self, AXES, Query, Read};
 use super::gpu::Gpu;
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
 use super::opencl::{HIDDEN_REQUIRED_SIZE, REQUIRED_SIZE};
 use super::primitives::{Features, Primitives};
+use super::queries::{self, AXES, Query, Read};
 use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
     AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module, Place, Result,
@@ -185,11 +185,11 @@ fn recognize(value: Value) -> Option<Read> {
     if value.as_call().is_some_and(|call| call.is_intrinsic(WAVEFRONT_SIZE)) {
         return Some(Read::scalar(Query::SubGroupWidth));
     }
-    builtins::axis_intrinsic(value, INTRINSIC, IDS).or_else(|| recognize_load(value))
+    queries::axis_intrinsic(value, INTRINSIC, IDS).or_else(|| recognize_load(value))
 }
 
 fn recognize_load(value: Value) -> Option<Read> {
-    let (base, offset) = builtins::loaded_place(value)?;
+    let (base, offset) = queries::loaded_place(value)?;
     let (base, bits) = (base.as_call()?, u64::from(value.ty().int_bits()?));
     let module = base.function().module();
     let mut fields = FIELDS.iter().filter(|field| base.is_intrinsic(field.base) && 8 * field.bytes == bits);

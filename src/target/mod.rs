@@ -2,7 +2,6 @@
 
 pub mod amdgpu;
 pub mod amdgpu_buffers;
-pub mod builtins;
 pub mod clspv;
 pub mod cpu;
 pub mod gpu;
@@ -11,13 +10,14 @@ pub mod nvptx;
 pub mod opaque;
 pub mod opencl;
 pub mod primitives;
+pub mod queries;
 pub mod spir;
 pub mod vulkan;
 
 use crate::llvm::{Attributed, Builder, Call, CallingConvention, Module, Place, Value};
-use builtins::{Query, Read};
 use limits::Profile;
 use primitives::{Features, Primitives};
+use queries::{Query, Read};
 
 pub const TARGETS: &[&Target] = &[&spir::TARGET, &nvptx::TARGET, &amdgpu::TARGET];
 

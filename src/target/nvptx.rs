@@ -1,11 +1,11 @@
 //! NVIDIA GPUs. What no special register holds, the host writes to variables in constant memory.
 
-use super::builtins::{self, AXES, Query, Read};
 use super::gpu::{Gpu, WARP};
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
 use super::opencl::KERNEL_BODY;
 use super::primitives::{Features, LaunchVariable, Primitives};
+use super::queries::{self, AXES, Query, Read};
 use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
     Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Place, Result, Value,
@@ -111,13 +111,13 @@ fn read_register(builder: &Builder, query: Query, dimension: usize) -> Value {
 
 fn recognize(value: Value) -> Option<Read> {
     let scalar = || query_in(SCALAR_REGISTERS, value.as_call()?.callee()?.name().strip_prefix(REGISTER)?);
-    builtins::axis_intrinsic(value, REGISTER, AXIS_REGISTERS)
+    queries::axis_intrinsic(value, REGISTER, AXIS_REGISTERS)
         .or_else(|| scalar().map(Read::scalar))
         .or_else(|| recognize_load(value))
 }
 
 fn recognize_load(value: Value) -> Option<Read> {
-    let (base, offset) = builtins::loaded_place(value)?;
+    let (base, offset) = queries::loaded_place(value)?;
     match (query_in(VARIABLES, &base.as_global()?.name())?, value.ty().int_bits()?, offset) {
         (Query::WorkDim, 32, 0) => Some(Read::scalar(Query::WorkDim)),
         (query, 64, 0 | 8 | 16) if query != Query::WorkDim => Some(Read::along(query, offset as usize / 8)),

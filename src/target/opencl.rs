@@ -1,6 +1,6 @@
 //! What OpenCL C looks like in IR, on every target: its symbols, and the names of its builtins.
 
-use super::builtins::BUILTINS;
+use super::queries::WORK_ITEM_FUNCTIONS;
 use crate::llvm::Module;
 
 /// A kernel's metadata.
@@ -83,7 +83,7 @@ pub fn is_builtin(name: &str) -> bool {
         || RESERVED.split(' ').any(|prefix| name.starts_with(prefix))
         || FAMILIES.iter().any(|&(prefix, endings)| after(&[prefix]).is_some_and(|ending| is_in(endings, ending)))
         || after(&["sub_group_", "work_group_"]).is_some_and(is_group_operation)
-        || BUILTINS.iter().any(|builtin| builtin.name == name)
+        || WORK_ITEM_FUNCTIONS.iter().any(|builtin| builtin.name == name)
         || after(&["atomic_fetch_", "atomic_", "atom_"])
             .is_some_and(|operation| is_in(ATOMIC_OPERATIONS, operation.trim_end_matches("_explicit")))
         || after(&["convert_"]).is_some_and(|ty| is_in(SCALARS, without_modifiers(ty)))

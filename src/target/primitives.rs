@@ -1,6 +1,6 @@
 //! How a target supplies the values from which `kerf-work-items` computes every builtin.
 
-use super::builtins::Query;
+use super::queries::Query;
 use crate::llvm::{Attributed, Builder, Error, Function, Global, Linkage, Module, Place, Result, Type, Value};
 
 /// What the host may do at a launch.

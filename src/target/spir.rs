@@ -1,8 +1,8 @@
 //! SPIR and SPIR-V, as clang emits them for OpenCL: ids and barriers are calls of OpenCL's own functions.
 
-use super::builtins::{self, Query};
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
+use super::queries::{self, Query};
 use super::{AddressSpaces, Target, clspv, opaque};
 use crate::llvm::{Builder, Call, CallingConvention, Function, Module, Type, Value};
 
@@ -17,7 +17,7 @@ pub const TARGET: Target = Target {
     primitives: None,
     gpu: None,
     read,
-    recognize: |value| builtins::recognize_call(value).or_else(|| clspv::recognize(value)),
+    recognize: |value| queries::recognize_call(value).or_else(|| clspv::recognize(value)),
     barrier,
     is_barrier,
     copy_register,
@@ -45,7 +45,7 @@ const LOCAL_AND_GLOBAL: u32 = 3;
 
 fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
     let (module, builtin) = (builder.module(), query.builtin().expect("a query that OpenCL has a function for"));
-    let signature = builtin.signature(builtins::size_type(module).unwrap_or(module.context().i64()));
+    let signature = builtin.signature(queries::size_type(module).unwrap_or(module.context().i64()));
     let function = declare(module, &builtin.symbol(), signature, &["nounwind", "willreturn", "memory"]);
     builder.call(function, &[builder.i32(dimension as u32)]).value()
 }
@@ -57,7 +57,7 @@ pub fn barrier(builder: &Builder) {
 }
 
 fn is_barrier(call: Call) -> bool {
-    call.callee().is_some_and(|callee| builtins::is_standard(callee) && BARRIERS.contains(&callee.name().as_str()))
+    call.callee().is_some_and(|callee| queries::is_standard(callee) && BARRIERS.contains(&callee.name().as_str()))
 }
 
 /// SPIR has no assembly. `kerf-vulkan` lowers LLVM's fence, and other consumers get it as `OpArithmeticFenceEXT` if

@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op};
 use serde::Serialize;
 
-use super::builtins::Query;
 use super::primitives::{Features, Primitives};
+use super::queries::Query;
 use crate::llvm::{Builder, Call, Effects, Function, Module, Result, Type, TypeKind, Value};
 
 /// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid

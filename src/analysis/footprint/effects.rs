@@ -4,7 +4,7 @@ use super::calls::{self, Behavior};
 use crate::analysis::origin::{AccessKind, Extent, Origins, Root};
 use crate::kernel::grid::Space;
 use crate::llvm::{Call, Error, Function, Global, Inst, Opcode, Result, Value};
-use crate::target::builtins::{Dimension, Query, Read};
+use crate::target::queries::{Dimension, Query, Read};
 
 /// Memory that outlives one work-item. Different objects do not overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,7 +11,7 @@ use super::settings::Settings;
 use crate::analysis::origin::{Access, Extent, Origins, Usage};
 use crate::kernel::promotion::{Base, Mode};
 use crate::llvm::{Facts, Function, Inst, Metadata, Opcode, Remark};
-use crate::target::builtins::Read;
+use crate::target::queries::Read;
 
 /// An address-space number has 13 bits for the slot.
 const SLOTS: usize = 1 << 13;

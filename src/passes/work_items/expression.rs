@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::{Add, Div, Mul, RangeInclusive, Sub};
 
 use crate::llvm::{Builder, IntPredicate, Opcode, Type, Value};
-use crate::target::builtins::Query;
 use crate::target::primitives::Primitives;
+use crate::target::queries::Query;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Expression {

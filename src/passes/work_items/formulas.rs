@@ -6,9 +6,9 @@ use super::expression::Expression::{self, Apply, Constant};
 use super::expression::{Emitter, Operator, Primitive};
 use super::versions::GroupSize;
 use crate::llvm::{Builder, IntPredicate, Type, Value};
-use crate::target::builtins::Query::{self, *};
-use crate::target::builtins::{Dimension, Read};
 use crate::target::primitives::{Features, Primitives};
+use crate::target::queries::Query::{self, *};
+use crate::target::queries::{Dimension, Read};
 
 /// The formulas for code that runs with a given `reqd_work_group_size`, or with any size.
 #[derive(Clone, Copy)]

@@ -8,8 +8,8 @@ use super::versions::Versions;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::graph::reach;
 use crate::llvm::{Builder, Function, Module, Result};
-use crate::target::builtins::{Builtin, Dimension, Query, Read};
 use crate::target::primitives::{Features, Primitives};
+use crate::target::queries::{Dimension, Query, Read, WorkItemFunction};
 
 pub struct Plan<'a> {
     module: Module,
@@ -75,12 +75,12 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn read_by_body(function: Function, builtin: &Builtin) -> Read {
+fn read_by_body(function: Function, builtin: &WorkItemFunction) -> Read {
     let dimension = function.params().next().map_or(Dimension::None, |param| Dimension::Variable(param.value()));
     Read { query: builtin.query, dimension }
 }
 
-fn define(function: Function, builtin: &Builtin, formulas: Formulas) {
+fn define(function: Function, builtin: &WorkItemFunction, formulas: Formulas) {
     let builder = Builder::define(function);
     builder.ret(formulas.emit(&builder, read_by_body(function, builtin), function.return_type()));
     function.internalize();

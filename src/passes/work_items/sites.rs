@@ -3,19 +3,19 @@
 use indexmap::IndexMap;
 
 use crate::llvm::{Call, Error, Function, Module, Opcode, Remark, Result, Type};
-use crate::target::builtins::{self, BUILTINS, Builtin, Read};
 use crate::target::primitives::Primitives;
+use crate::target::queries::{self, Read, WORK_ITEM_FUNCTIONS, WorkItemFunction};
 
 /// The functions that stand for builtins, each with the right signature.
-pub struct Replaced(IndexMap<Function, &'static Builtin>);
+pub struct Replaced(IndexMap<Function, &'static WorkItemFunction>);
 
 impl Replaced {
     pub fn find(module: Module, target: &dyn Primitives, replace_linked: bool) -> Result<Replaced> {
         let mut found = IndexMap::new();
-        for builtin in BUILTINS {
+        for builtin in WORK_ITEM_FUNCTIONS {
             let Some(symbol) = module.symbol(&builtin.symbol()) else { continue };
             match symbol.as_function() {
-                Some(function) if !function.is_defined() || (replace_linked && builtins::is_standard(function)) => {
+                Some(function) if !function.is_defined() || (replace_linked && queries::is_standard(function)) => {
                     check_signature(function, builtin)?;
                     if !target.keeps_calls(builtin.query) {
                         found.insert(function, builtin);
@@ -32,7 +32,7 @@ impl Replaced {
         Ok(Replaced(found))
     }
 
-    pub fn functions(&self) -> impl Iterator<Item = (Function, &'static Builtin)> {
+    pub fn functions(&self) -> impl Iterator<Item = (Function, &'static WorkItemFunction)> {
         self.0.iter().map(|(&function, &builtin)| (function, builtin))
     }
 
@@ -55,10 +55,10 @@ pub fn outlives_its_calls(builtin: Function) -> bool {
 }
 
 fn size_types(module: Module) -> Vec<Type> {
-    builtins::size_type(module).map_or_else(|| vec![module.context().i32(), module.context().i64()], |ty| vec![ty])
+    queries::size_type(module).map_or_else(|| vec![module.context().i32(), module.context().i64()], |ty| vec![ty])
 }
 
-fn check_signature(function: Function, builtin: &Builtin) -> Result<()> {
+fn check_signature(function: Function, builtin: &WorkItemFunction) -> Result<()> {
     let mut expected: Vec<_> = size_types(function.module()).into_iter().map(|ty| builtin.signature(ty)).collect();
     expected.dedup();
     let name = format!("{} ('{}')", builtin.name, function.name());
@@ -74,7 +74,7 @@ fn check_signature(function: Function, builtin: &Builtin) -> Result<()> {
     })
 }
 
-fn remark_on_kept(function: Function, builtin: &Builtin) {
+fn remark_on_kept(function: Function, builtin: &WorkItemFunction) {
     let message = format!(
         "{} keeps the module's own definition; to have a library's replaced, link it with -mlink-builtin-bitcode \
          or llvm-link --internalize",

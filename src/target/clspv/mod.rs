@@ -2,8 +2,8 @@
 
 pub mod push_constants;
 
-use super::builtins::{Query, Read, loaded_place};
 use super::primitives::LaunchVariable;
+use super::queries::{Query, Read, loaded_place};
 use crate::llvm::{Context, Linkage, Module, Opcode, Type, Value};
 
 /// clspv's own address spaces.

@@ -2,8 +2,8 @@
 
 use super::PUSH_CONSTANT;
 use crate::llvm::{Builder, Context, Error, Global, Linkage, Module, Result, Type, Value};
-use crate::target::builtins::Query;
 use crate::target::primitives::LaunchVariable;
+use crate::target::queries::Query;
 
 const NAME: &str = "__push_constants";
 const KINDS: &str = "push_constants";

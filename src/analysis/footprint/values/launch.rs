@@ -1,7 +1,7 @@
 //! The work-item builtins as polynomials, for a launch with no global offset and with work-groups of one size.
 
 use crate::analysis::footprint::algebra::{Atoms, Id, Poly};
-use crate::target::builtins::{Dimension, Query, Read};
+use crate::target::queries::{Dimension, Query, Read};
 
 pub fn value(atoms: &Atoms, read: Read) -> Option<Poly> {
     let linear = |id: &dyn Fn(usize) -> Poly, size: &dyn Fn(usize) -> Poly| (id(2) * size(1) + id(1)) * size(0) + id(0);

@@ -13,8 +13,8 @@ use super::algebra::{Atoms, Condition, Interval, Kind, Poly, Prover, View};
 use super::{Effects, Object, Touch};
 use crate::analysis::origin::{AccessKind, Origins};
 use crate::llvm::{DataLayout, Function, Inst, Opcode, Type, Value};
-use crate::target::builtins::Read;
 use crate::target::opaque;
+use crate::target::queries::Read;
 
 /// Three readings of one value. For a float or a vector they are one atom, which only stands for its identity.
 #[derive(Clone)]

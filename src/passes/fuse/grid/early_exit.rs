@@ -12,7 +12,7 @@ use crate::analysis::footprint::Footprint;
 use crate::analysis::footprint::algebra::Id;
 use crate::llvm::graph::reach;
 use crate::llvm::{Block, Error, Inst, IntPredicate, Opcode, Result};
-use crate::target::builtins::{Query, Read};
+use crate::target::queries::{Query, Read};
 use crate::target::{gpu, is_barrier};
 
 const WARP: u64 = gpu::WARP as u64;

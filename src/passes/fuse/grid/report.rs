@@ -4,7 +4,7 @@ use super::hazards::Hazards;
 use super::stage::Stages;
 use crate::analysis::footprint::algebra::{Ceiling, MAX_ITEMS};
 use crate::kernel::fusion::{Contract, Fusion, ViewCondition};
-use crate::target::builtins::Query;
+use crate::target::queries::Query;
 
 pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize], views: Vec<ViewCondition>) -> Fusion {
     let binding = stages.binding;

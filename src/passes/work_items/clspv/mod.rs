@@ -5,10 +5,10 @@ mod spec_constants;
 use crate::analysis::reachability::with_callees;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Builder, Function, Inst, Module, Result, Value};
-use crate::target::builtins::Query;
 use crate::target::clspv::{VARIABLES, Variable, push_constants};
 use crate::target::opaque;
 use crate::target::primitives::{Features, LaunchVariable, Primitives};
+use crate::target::queries::Query;
 
 pub struct Clspv(pub Features);
 

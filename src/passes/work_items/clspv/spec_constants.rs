@@ -2,7 +2,7 @@
 
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Error, Metadata, Module, Result};
-use crate::target::builtins::Query;
+use crate::target::queries::Query;
 use crate::target::spir;
 
 const LIST: &str = "clspv.spec_constant_list";

@@ -4,7 +4,7 @@ use crate::analysis::footprint::Effects;
 use crate::analysis::footprint::algebra::{Atom, Atoms, Id, Kind, Poly, Prover, View};
 use crate::llvm::{Builder, Inst, IntPredicate, Value};
 use crate::target::Target;
-use crate::target::builtins::{Dimension, Query};
+use crate::target::queries::{Dimension, Query};
 
 /// `slope * global_id(0) + rest`, where `rest` is the same for neighbours and can be computed from ids and arguments.
 pub struct Linear {

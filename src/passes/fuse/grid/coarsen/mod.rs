@@ -24,7 +24,7 @@ use crate::analysis::origin::AccessKind;
 use crate::kernel::grid::ArgumentKind;
 use crate::llvm::{Builder, Error, Function, Inst, Opcode, Optimizer, Result, Type, Value};
 use crate::rewrite::tile::{self, Tile};
-use crate::target::builtins::{Dimension, Query, Read};
+use crate::target::queries::{Dimension, Query, Read};
 use crate::target::spir;
 use emit::{Emitter, Linear};
 

@@ -6,8 +6,8 @@ use super::respell::respell;
 use crate::analysis::inlined_size::MAX_INSTRUCTIONS;
 use crate::llvm::{Call, Function, Metadata, Optimizer};
 use crate::passes::fuse::grid::rounding::reveal_constants;
-use crate::target::builtins::Read;
 use crate::target::is_barrier;
+use crate::target::queries::Read;
 
 /// InstCombine is left out: it drops the `nsw` flags that the proof rests on, and obscures indices.
 const INTO_REGISTERS: &str = "sroa,instsimplify,simplifycfg,sroa";

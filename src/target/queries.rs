@@ -51,16 +51,16 @@ pub enum Shape {
 }
 
 /// One of OpenCL C's work-item functions.
-pub struct Builtin {
+pub struct WorkItemFunction {
     pub query: Query,
     pub name: &'static str,
     pub shape: Shape,
 }
 
-pub const BUILTINS: &[Builtin] = {
+pub const WORK_ITEM_FUNCTIONS: &[WorkItemFunction] = {
     use {Query::*, Shape::*};
-    const fn row(query: Query, name: &'static str, shape: Shape) -> Builtin {
-        Builtin { query, name, shape }
+    const fn row(query: Query, name: &'static str, shape: Shape) -> WorkItemFunction {
+        WorkItemFunction { query, name, shape }
     }
     &[
         row(LocalId, "get_local_id", PerDimension),
@@ -84,8 +84,8 @@ pub const BUILTINS: &[Builtin] = {
 };
 
 impl Query {
-    pub fn builtin(self) -> Option<&'static Builtin> {
-        BUILTINS.iter().find(|builtin| builtin.query == self)
+    pub fn builtin(self) -> Option<&'static WorkItemFunction> {
+        WORK_ITEM_FUNCTIONS.iter().find(|builtin| builtin.query == self)
     }
 
     /// Whether it is a size or a count that is never 0, and so is 1 in a dimension that does not exist.
@@ -96,7 +96,7 @@ impl Query {
     }
 }
 
-impl Builtin {
+impl WorkItemFunction {
     /// The mangled name.
     pub fn symbol(&self) -> String {
         let parameters = if self.shape == Shape::PerDimension { 'j' } else { 'v' };
@@ -104,10 +104,10 @@ impl Builtin {
     }
 
     /// The builtin whose symbol this function has, whatever its type and whether or not it has a body.
-    pub fn named_by(function: Function) -> Option<&'static Builtin> {
+    pub fn named_by(function: Function) -> Option<&'static WorkItemFunction> {
         let symbol = function.name();
         let (name, _) = opencl::demangle(&symbol)?;
-        BUILTINS.iter().find(|builtin| builtin.name == name && symbol == builtin.symbol())
+        WORK_ITEM_FUNCTIONS.iter().find(|builtin| builtin.name == name && symbol == builtin.symbol())
     }
 
     pub fn signature(&self, size_t: Type) -> Type {
@@ -172,7 +172,7 @@ impl Read {
 pub(super) fn recognize_call(value: Value) -> Option<Read> {
     let call = value.as_call()?;
     let callee = call.callee().filter(|&callee| is_standard(callee))?;
-    let builtin = Builtin::named_by(callee)?;
+    let builtin = WorkItemFunction::named_by(callee)?;
     let widths = [value.context().i32(), value.context().i64()];
     widths.into_iter().find(|&size_t| builtin.signature(size_t) == callee.value_type())?;
     let dimension = call.args().first().map_or(Dimension::None, |&argument| {
