@@ -19,21 +19,26 @@ fn kind_of(name: &str) -> Option<u32> {
 
 impl Context {
     /// A built-in attribute with no value, such as `nounwind`.
-    pub fn flag_attribute(self, name: &str) -> Attribute {
+    pub fn flag_attribute(self, name: impl AsRef<str>) -> Attribute {
         self.int_attribute(name, 0)
     }
 
     /// A built-in attribute with a number, such as `align`.
-    pub fn int_attribute(self, name: &str, value: u64) -> Attribute {
-        Attribute(unsafe { LLVMCreateEnumAttribute(self.0, kind_of(name).expect("a built-in attribute"), value) })
+    pub fn int_attribute(self, name: impl AsRef<str>, value: u64) -> Attribute {
+        Attribute(unsafe {
+            LLVMCreateEnumAttribute(self.0, kind_of(name.as_ref()).expect("a built-in attribute"), value)
+        })
     }
 
     /// A built-in attribute with a type, such as `byval`.
-    pub fn type_attribute(self, name: &str, ty: Type) -> Attribute {
-        Attribute(unsafe { LLVMCreateTypeAttribute(self.0, kind_of(name).expect("a built-in attribute"), ty.0) })
+    pub fn type_attribute(self, name: impl AsRef<str>, ty: Type) -> Attribute {
+        Attribute(unsafe {
+            LLVMCreateTypeAttribute(self.0, kind_of(name.as_ref()).expect("a built-in attribute"), ty.0)
+        })
     }
 
-    pub fn string_attribute(self, key: &str, value: &str) -> Attribute {
+    pub fn string_attribute(self, key: impl AsRef<str>, value: &str) -> Attribute {
+        let key = key.as_ref();
         let (key_size, value_size) = (key.len() as u32, value.len() as u32);
         Attribute(unsafe {
             LLVMCreateStringAttribute(self.0, key.as_ptr().cast(), key_size, value.as_ptr().cast(), value_size)
@@ -70,39 +75,39 @@ impl Attribute {
     }
 }
 
-/// What an attribute is attached to.
+/// What an attribute is attached to: LLVM's attribute index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum AttrIndex {
     Function,
     Return,
     Param(usize),
 }
 
-impl Place {
+impl AttrIndex {
     fn index(self) -> u32 {
         match self {
-            Place::Function => u32::MAX,
-            Place::Return => 0,
-            Place::Param(index) => index as u32 + 1,
+            AttrIndex::Function => u32::MAX,
+            AttrIndex::Return => 0,
+            AttrIndex::Param(index) => index as u32 + 1,
         }
     }
 }
 
 /// A function or a call.
 pub trait Attributed: Copy {
-    fn attributes(self, place: Place) -> Vec<Attribute>;
-    fn attribute(self, place: Place, name: &str) -> Option<Attribute>;
-    fn add_attribute(self, place: Place, attribute: Attribute);
-    fn remove_attribute(self, place: Place, name: &str);
+    fn attributes(self, at: AttrIndex) -> Vec<Attribute>;
+    fn attribute(self, at: AttrIndex, name: impl AsRef<str>) -> Option<Attribute>;
+    fn add_attribute(self, at: AttrIndex, attribute: Attribute);
+    fn remove_attribute(self, at: AttrIndex, name: impl AsRef<str>);
 
     /// Whether it has this function attribute.
-    fn has(self, name: &str) -> bool {
-        self.attribute(Place::Function, name).is_some()
+    fn has(self, name: impl AsRef<str>) -> bool {
+        self.attribute(AttrIndex::Function, name).is_some()
     }
 
-    fn copy_attributes(self, place: Place, source: impl Attributed, from: Place) {
+    fn copy_attributes(self, at: AttrIndex, source: impl Attributed, from: AttrIndex) {
         for attribute in source.attributes(from) {
-            self.add_attribute(place, attribute);
+            self.add_attribute(at, attribute);
         }
     }
 }
@@ -110,29 +115,31 @@ pub trait Attributed: Copy {
 macro_rules! attributed {
     ($handle:ty, $count:ident, $list:ident, $add:ident, $get:ident, $get_string:ident, $drop:ident, $drop_string:ident) => {
         impl Attributed for $handle {
-            fn attributes(self, place: Place) -> Vec<Attribute> {
-                let count = unsafe { $count(self.raw(), place.index()) };
+            fn attributes(self, at: AttrIndex) -> Vec<Attribute> {
+                let count = unsafe { $count(self.raw(), at.index()) };
                 let mut all = vec![Attribute(std::ptr::null_mut()); count as usize];
-                unsafe { $list(self.raw(), place.index(), all.as_mut_ptr().cast()) };
+                unsafe { $list(self.raw(), at.index(), all.as_mut_ptr().cast()) };
                 all
             }
 
-            fn attribute(self, place: Place, name: &str) -> Option<Attribute> {
+            fn attribute(self, at: AttrIndex, name: impl AsRef<str>) -> Option<Attribute> {
+                let name = name.as_ref();
                 let found = match kind_of(name) {
-                    Some(kind) => unsafe { $get(self.raw(), place.index(), kind) },
-                    None => unsafe { $get_string(self.raw(), place.index(), name.as_ptr().cast(), name.len() as u32) },
+                    Some(kind) => unsafe { $get(self.raw(), at.index(), kind) },
+                    None => unsafe { $get_string(self.raw(), at.index(), name.as_ptr().cast(), name.len() as u32) },
                 };
                 non_null(found).map(Attribute)
             }
 
-            fn add_attribute(self, place: Place, attribute: Attribute) {
-                unsafe { $add(self.raw(), place.index(), attribute.0) }
+            fn add_attribute(self, at: AttrIndex, attribute: Attribute) {
+                unsafe { $add(self.raw(), at.index(), attribute.0) }
             }
 
-            fn remove_attribute(self, place: Place, name: &str) {
+            fn remove_attribute(self, at: AttrIndex, name: impl AsRef<str>) {
+                let name = name.as_ref();
                 match kind_of(name) {
-                    Some(kind) => unsafe { $drop(self.raw(), place.index(), kind) },
-                    None => unsafe { $drop_string(self.raw(), place.index(), name.as_ptr().cast(), name.len() as u32) },
+                    Some(kind) => unsafe { $drop(self.raw(), at.index(), kind) },
+                    None => unsafe { $drop_string(self.raw(), at.index(), name.as_ptr().cast(), name.len() as u32) },
                 }
             }
         }
@@ -163,17 +170,17 @@ attributed!(
 
 impl Function {
     /// Adds a built-in function attribute that has no value.
-    pub fn add_flag(self, name: &str) {
-        self.add_attribute(Place::Function, self.context().flag_attribute(name));
+    pub fn add_flag(self, name: impl AsRef<str>) {
+        self.add_attribute(AttrIndex::Function, self.context().flag_attribute(name));
     }
 
-    pub fn setting(self, key: &str) -> Option<String> {
-        self.attribute(Place::Function, key)?.string_value()
+    pub fn setting(self, key: impl AsRef<str>) -> Option<String> {
+        self.attribute(AttrIndex::Function, key)?.string_value()
     }
 
     /// Sets a string function attribute.
-    pub fn set_setting(self, key: &str, value: &str) {
-        self.add_attribute(Place::Function, self.context().string_attribute(key, value));
+    pub fn set_setting(self, key: impl AsRef<str>, value: &str) {
+        self.add_attribute(AttrIndex::Function, self.context().string_attribute(key, value));
     }
 
     /// Has this generated function compiled like `model`: same processor, floating-point mode and sanitizers.
@@ -183,11 +190,11 @@ impl Function {
         // These are what the optimiser found out about the model's own body.
         let is_inferred = |key: &str| key.starts_with("amdgpu-no-") || key == "amdgpu-agpr-alloc";
         let is_setting = |each: &Attribute| each.key_and_value().is_some_and(|(key, _)| !is_inferred(&key));
-        let settings = model.attributes(Place::Function).into_iter().filter(is_setting);
-        for attribute in
-            settings.chain(SHARED.iter().chain(SANITIZERS).filter_map(|name| model.attribute(Place::Function, name)))
+        let settings = model.attributes(AttrIndex::Function).into_iter().filter(is_setting);
+        for attribute in settings
+            .chain(SHARED.iter().chain(SANITIZERS).filter_map(|name| model.attribute(AttrIndex::Function, name)))
         {
-            self.add_attribute(Place::Function, attribute);
+            self.add_attribute(AttrIndex::Function, attribute);
         }
     }
 }

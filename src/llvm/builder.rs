@@ -9,8 +9,8 @@ use super::sys::prelude::LLVMBuilderRef;
 use super::text::non_null;
 use super::value::raw;
 use super::{
-    Attributed, Block, Call, Context, FloatPredicate, Function, Global, Inst, IntPredicate, Module, Opcode, Phi, Place,
-    Type, Value,
+    AttrIndex, Attributed, Block, Call, Context, FloatPredicate, Function, Global, Inst, IntPredicate, Module, Opcode,
+    Phi, Type, Value,
 };
 
 pub(super) const UNNAMED: *const c_char = c"".as_ptr();
@@ -270,7 +270,7 @@ impl Builder {
             Call::from_raw(unsafe { LLVMBuildCall2(self.raw(), signature, callee.raw(), raw(args), count, UNNAMED) });
         call.set_calling_convention(callee.calling_convention());
         if !callee.is_intrinsic() {
-            for place in (0..callee.param_count()).map(Place::Param).chain([Place::Return]) {
+            for place in (0..callee.param_count()).map(AttrIndex::Param).chain([AttrIndex::Return]) {
                 call.copy_attributes(place, callee, place);
             }
         }
@@ -335,7 +335,7 @@ impl Builder {
         });
         // `memory` with no bits set is `memory(none)`.
         for name in ["memory", "nounwind", "willreturn"] {
-            call.add_attribute(Place::Function, self.context().flag_attribute(name));
+            call.add_attribute(AttrIndex::Function, self.context().flag_attribute(name));
         }
         call.value()
     }

@@ -4,7 +4,7 @@ use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
 use super::text::{Text, c_string, non_null, walk};
 use super::value::subclass;
-use super::{Attribute, Attributed, Block, Call, Inst, Place, Symbol, Type, Value};
+use super::{AttrIndex, Attribute, Attributed, Block, Call, Inst, Symbol, Type, Value};
 
 unsafe extern "C" {
     fn kerf_argument_number(param: LLVMValueRef) -> u32;
@@ -148,12 +148,21 @@ impl Param {
         unsafe { kerf_argument_number(self.raw()) as usize }
     }
 
-    pub fn attribute(self, name: &str) -> Option<Attribute> {
-        self.function().attribute(Place::Param(self.index()), name)
+    pub fn attribute(self, name: impl AsRef<str>) -> Option<Attribute> {
+        self.function().attribute(AttrIndex::Param(self.index()), name)
+    }
+
+    pub fn has(self, name: impl AsRef<str>) -> bool {
+        self.attribute(name).is_some()
+    }
+
+    /// Adds a built-in attribute that has no value.
+    pub fn add_flag(self, name: impl AsRef<str>) {
+        self.add_attribute(self.context().flag_attribute(name));
     }
 
     pub fn add_attribute(self, attribute: Attribute) {
-        self.function().add_attribute(Place::Param(self.index()), attribute);
+        self.function().add_attribute(AttrIndex::Param(self.index()), attribute);
     }
 }
 

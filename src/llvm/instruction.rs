@@ -21,6 +21,11 @@ unsafe extern "C" {
 subclass!(Inst: Value, as_inst if LLVMIsAInstruction);
 
 impl Inst {
+    /// Upcasts a call, a phi or a view.
+    pub fn inst(self) -> Inst {
+        self
+    }
+
     pub fn op(self) -> Opcode {
         unsafe { LLVMGetInstructionOpcode(self.raw()) }.into()
     }
@@ -156,10 +161,6 @@ pub struct CallEffects {
 }
 
 impl Call {
-    pub fn inst(self) -> Inst {
-        self.0
-    }
-
     pub fn called_value(self) -> Value {
         Value(unsafe { LLVMGetCalledValue(self.raw()) })
     }
@@ -185,6 +186,14 @@ impl Call {
         self.callee().filter(|callee| callee.is_intrinsic()).is_some_and(|callee| {
             callee.name().strip_prefix(name).is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.'))
         })
+    }
+
+    pub fn arg(self, index: usize) -> Value {
+        self.operand(index)
+    }
+
+    pub fn set_arg(self, index: usize, value: Value) {
+        self.set_operand(index, value);
     }
 
     pub fn args(self) -> Vec<Value> {

@@ -10,6 +10,8 @@
 
 mod arithmetic;
 mod atomic;
+#[allow(dead_code)]
+mod attr;
 mod attribute;
 mod back_end;
 mod block;
@@ -40,8 +42,12 @@ mod transplant;
 mod types;
 mod value;
 mod version;
+#[allow(dead_code)]
+mod view;
 
-pub use attribute::{Attribute, Attributed, Place};
+#[allow(unused_imports)]
+pub use attr::Attr;
+pub use attribute::{AttrIndex, AttrIndex as Place, Attribute, Attributed};
 pub use back_end::emit_objects;
 pub use block::Block;
 pub use builder::Builder;
@@ -68,5 +74,7 @@ pub use shape::{Shape, round_up};
 pub use types::{Context, Type, TypeKind};
 pub use value::{Use, Value};
 pub use version::{VERSION, require_version};
+#[allow(unused_imports)]
+pub use view::{Alloca, AtomicRmw, BinaryOp, Cast, Cmp, CmpXchg, Gep, Load, MemIntrinsic, Select, Store};
 
 use inkwell::llvm_sys as sys;
