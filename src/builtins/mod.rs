@@ -28,7 +28,7 @@ use overload::Overload;
 use signature::Signature;
 use vectors::AcrossLanes;
 
-use crate::llvm::{Attributed, Builder, Function, Linkage, Module, Place, Result};
+use crate::llvm::{AttrIndex, Attributed, Builder, Function, Linkage, Module, Result};
 
 pub fn define(module: Module) -> Result<()> {
     let declarations: Vec<_> = module.functions().filter(|function| !function.is_defined()).collect();
@@ -103,6 +103,6 @@ impl Body {
 
 fn make_inlinable(function: Function) {
     function.internalize();
-    function.remove_attribute(Place::Function, "noinline");
+    function.remove_attribute(AttrIndex::Function, "noinline");
     function.add_flag("alwaysinline");
 }

@@ -47,7 +47,7 @@ mod view;
 
 #[allow(unused_imports)]
 pub use attr::Attr;
-pub use attribute::{AttrIndex, AttrIndex as Place, Attribute, Attributed};
+pub use attribute::{AttrIndex, Attribute, Attributed};
 pub use back_end::emit_objects;
 pub use block::Block;
 pub use builder::Builder;

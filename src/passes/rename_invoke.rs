@@ -12,7 +12,7 @@ use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
 use crate::kernel::element::{Model, Symbolic};
 use crate::kernel::journal;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, Builder, Error, Function, Place, Result};
+use crate::llvm::{AttrIndex, Attributed, Builder, Error, Function, Result};
 
 pub const PASS: Definition = Definition {
     name: "kerf-rename-invoke",
@@ -60,7 +60,7 @@ impl Rename {
         let target = self.target;
         let function = Symbolic::Named(self.name.clone()).define(target.value_type(), target);
         function.set_calling_convention(target.calling_convention());
-        for place in (0..target.param_count()).map(Place::Param).chain([Place::Return]) {
+        for place in (0..target.param_count()).map(AttrIndex::Param).chain([AttrIndex::Return]) {
             function.copy_attributes(place, target, place);
         }
         let builder = Builder::define(function);

@@ -20,7 +20,7 @@ use crate::analysis::origin::{AccessKind, Origins, Root};
 use crate::kernel::grid::HIDDEN_RESTRICT;
 use crate::llvm::graph::reach;
 use crate::llvm::host::Changed;
-use crate::llvm::{Attributed, Function, Inst, Metadata, Module, Opcode, Optimizer, Param, Place};
+use crate::llvm::{AttrIndex, Attributed, Function, Inst, Metadata, Module, Opcode, Optimizer, Param};
 
 pub const PASS: Definition = Definition {
     name: "kerf-restrict",
@@ -77,7 +77,7 @@ fn hide_unless_only_read(function: Function) {
     let roots = origins.roots(written.chain(escaped).filter(|value| value.ty().is_pointer()));
     let roots: HashSet<_> = roots.into_iter().collect();
     for param in exposed_parameters(function).into_iter().filter(|&param| roots.contains(&Root::Argument(param))) {
-        function.remove_attribute(Place::Param(param.index()), "noalias");
+        function.remove_attribute(AttrIndex::Param(param.index()), "noalias");
         param.add_attribute(function.context().string_attribute(HIDDEN_RESTRICT, ""));
     }
 }

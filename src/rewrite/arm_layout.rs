@@ -14,7 +14,8 @@
 use crate::kernel::element::Script;
 use crate::kernel::journal::{self, Journal};
 use crate::llvm::{
-    Attributed, Builder, Error, Function, Global, Inst, Module, OwnedDataLayout, Place, Result, Type, TypeKind, Value,
+    AttrIndex, Attributed, Builder, Error, Function, Global, Inst, Module, OwnedDataLayout, Result, Type, TypeKind,
+    Value,
 };
 use crate::target::cpu::Cpu;
 
@@ -128,8 +129,8 @@ impl Layouts {
         value.operands().find_map(|operand| self.moving_address_in(operand))
     }
 
-    fn moving_attributes(&self, holder: impl Attributed, count: usize) -> Vec<(Place, &'static str, Type)> {
-        let all = (0..count).map(Place::Param).flat_map(|place| TYPE_ATTRIBUTES.map(|name| (place, name)));
+    fn moving_attributes(&self, holder: impl Attributed, count: usize) -> Vec<(AttrIndex, &'static str, Type)> {
+        let all = (0..count).map(AttrIndex::Param).flat_map(|place| TYPE_ATTRIBUTES.map(|name| (place, name)));
         let typed = all.filter_map(|(place, name)| Some((place, name, holder.attribute(place, name)?.type_value()?)));
         typed.filter(|&(_, _, ty)| self.would_move(ty)).collect()
     }

@@ -10,7 +10,7 @@ use super::primitives::{Features, Primitives};
 use super::queries::{self, AXES, Query, Read};
 use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
-    AtomicOrdering, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module, Place, Result,
+    AtomicOrdering, AttrIndex, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module, Result,
     Value,
 };
 
@@ -177,7 +177,7 @@ fn read_in_uniform_range(builder: &Builder, query: Query, dimension: usize) -> V
 fn admit_reads(function: Function) {
     let ids = ["workitem-id", "workgroup-id", "cluster-id"].map(|id| AXES.map(|axis| format!("{id}-{axis}")));
     for input in ids.as_flattened().iter().map(String::as_str).chain(["implicitarg-ptr", "dispatch-ptr"]) {
-        function.remove_attribute(Place::Function, &format!("amdgpu-no-{input}"));
+        function.remove_attribute(AttrIndex::Function, &format!("amdgpu-no-{input}"));
     }
 }
 

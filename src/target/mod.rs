@@ -14,7 +14,7 @@ pub mod queries;
 pub mod spir;
 pub mod vulkan;
 
-use crate::llvm::{Attributed, Builder, Call, CallingConvention, Module, Place, Value};
+use crate::llvm::{AttrIndex, Attributed, Builder, Call, CallingConvention, Module, Value};
 use limits::Profile;
 use primitives::{Features, Primitives};
 use queries::{Query, Read};
@@ -86,7 +86,7 @@ impl Target {
     /// Waits for the whole work-group, and orders its accesses to local and global memory.
     pub fn barrier(&self, builder: &Builder) {
         builder.function().add_flag("convergent");
-        builder.function().remove_attribute(Place::Function, "nosync");
+        builder.function().remove_attribute(AttrIndex::Function, "nosync");
         (self.barrier)(builder);
     }
 }

@@ -8,7 +8,8 @@ use super::primitives::{Features, LaunchVariable, Primitives};
 use super::queries::{self, AXES, Query, Read};
 use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
-    Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Place, Result, Value,
+    AttrIndex, Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Result,
+    Value,
 };
 
 pub const TARGET: Target = Target {
@@ -206,7 +207,7 @@ impl Primitives for Nvptx {
         let bodies: Vec<_> =
             module.functions().filter(|f| is_body(f) && f.has("noinline") && !f.has("optnone")).collect();
         for body in &bodies {
-            body.remove_attribute(Place::Function, "noinline");
+            body.remove_attribute(AttrIndex::Function, "noinline");
             body.add_flag("alwaysinline");
         }
         !bodies.is_empty()

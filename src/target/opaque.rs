@@ -5,7 +5,7 @@
 //! registers.
 
 use super::Target;
-use crate::llvm::{Attributed, Builder, Opcode, Place, Type, TypeKind, Value};
+use crate::llvm::{AttrIndex, Attributed, Builder, Opcode, Type, TypeKind, Value};
 
 /// The attribute of a call that is such a copy.
 const MARK: &str = "kerf.opaque";
@@ -51,7 +51,7 @@ pub fn original_of(value: Value) -> Option<Value> {
 
 /// Lets [`original_of`] know this call.
 pub(super) fn marked(copy: Value) -> Value {
-    copy.as_call().expect("a call").add_attribute(Place::Function, copy.context().string_attribute(MARK, ""));
+    copy.as_call().expect("a call").add_attribute(AttrIndex::Function, copy.context().string_attribute(MARK, ""));
     copy
 }
 

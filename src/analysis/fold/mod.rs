@@ -41,7 +41,7 @@ use std::collections::HashSet;
 
 use super::origin::ByteOffset;
 use crate::kernel::element::{Kernel, Reduction};
-use crate::llvm::{Attributed, Error, Function, Inst, Metadata, Optimizer, Place, Result, Value};
+use crate::llvm::{AttrIndex, Attributed, Error, Function, Inst, Metadata, Optimizer, Result, Value};
 use dataflow::Dataflow;
 
 pub struct Fold {
@@ -108,7 +108,7 @@ impl Fold {
                 inst.drop_poison();
             }
         }
-        self.step.params().for_each(|param| self.step.remove_attribute(Place::Param(param.index()), "noalias"));
+        self.step.params().for_each(|param| self.step.remove_attribute(AttrIndex::Param(param.index()), "noalias"));
     }
 }
 

@@ -8,7 +8,9 @@ use crate::analysis::origin::{Access, AccessKind, Extent, Role};
 use crate::analysis::reachability::symbolic_operands;
 use crate::kernel::grid::{GridKernels, Space};
 use crate::llvm::graph::reach;
-use crate::llvm::{Attribute, Attributed, Call, DataLayout, Function, Global, Inst, Module, Place, TypeKind, Value};
+use crate::llvm::{
+    AttrIndex, Attribute, Attributed, Call, DataLayout, Function, Global, Inst, Module, TypeKind, Value,
+};
 
 #[derive(Default)]
 pub struct Reach {
@@ -166,7 +168,7 @@ fn byte_store_address(inst: Inst, layout: DataLayout) -> Option<Value> {
             Extent::Bytes(length) => length.as_u64(),
         };
         let align = match inst.as_call() {
-            Some(call) => call.attribute(Place::Param(access.operand), "align").and_then(Attribute::int_value),
+            Some(call) => call.attribute(AttrIndex::Param(access.operand), "align").and_then(Attribute::int_value),
             None => Some(inst.align()),
         };
         size != Some(0) && (size.is_none_or(|size| size % 2 == 1) || align.unwrap_or(1) == 1)

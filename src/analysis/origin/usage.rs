@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::BitOr;
 
 use super::{Access, AccessKind, Escape, Role, Step};
-use crate::llvm::{Attributed, Call, Function, Inst, Module, Opcode, Place, Value};
+use crate::llvm::{AttrIndex, Attributed, Call, Function, Inst, Module, Opcode, Value};
 
 /// What may happen to the memory behind a pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl Usage {
         if call.may_capture(index) {
             return Usage::UNKNOWN;
         }
-        let place = Place::Param(index);
+        let place = AttrIndex::Param(index);
         let has = |name| call.attribute(place, name).or_else(|| call.callee()?.attribute(place, name)).is_some();
         let allowed = call.effects().arguments;
         Usage {
@@ -121,7 +121,7 @@ impl Flow {
         }
         for (edge, role) in Role::of_operands(inst) {
             let pointer = Holder::Pointer(edge.value());
-            let by_value = |call: Call| call.attribute(Place::Param(edge.operand), "byval").is_some();
+            let by_value = |call: Call| call.attribute(AttrIndex::Param(edge.operand), "byval").is_some();
             match (role, variable, callee) {
                 (Role::Inspect, ..) => {}
                 (Role::Derive, ..) => self.connect(result, pointer),

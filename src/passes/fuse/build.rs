@@ -7,7 +7,7 @@ use crate::kernel::element::{
     fused_body,
 };
 use crate::kernel::journal;
-use crate::llvm::{Attributed, Builder, Function, Place, Remark, Value};
+use crate::llvm::{AttrIndex, Attributed, Builder, Function, Remark, Value};
 
 /// What the ABI needs to find a parameter. Other attributes state facts about one stage, such as `noalias`, which need
 /// not hold for the chain.
@@ -37,10 +37,10 @@ fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
     let function = symbol.define(result.function(&params), first.function);
     function.set_calling_convention(first.function.calling_convention());
     for (index, param) in borrowed.iter().enumerate() {
-        copy_abi(function, Place::Param(index), param.function(), Place::Param(param.index()));
+        copy_abi(function, AttrIndex::Param(index), param.function(), AttrIndex::Param(param.index()));
     }
     if !result.is_void() {
-        copy_abi(function, Place::Return, last.function, Place::Return);
+        copy_abi(function, AttrIndex::Return, last.function, AttrIndex::Return);
     }
 
     let (name, inputs, yields) = (name.to_owned(), first.inputs.clone(), last.yields.clone());
@@ -58,7 +58,7 @@ fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
     fused
 }
 
-fn copy_abi(function: Function, place: Place, source: Function, from: Place) {
+fn copy_abi(function: Function, place: AttrIndex, source: Function, from: AttrIndex) {
     let attributes = ABI_ATTRIBUTES.iter().filter_map(|name| source.attribute(from, name));
     attributes.for_each(|attribute| function.add_attribute(place, attribute));
 }

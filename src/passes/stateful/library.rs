@@ -9,7 +9,7 @@ use super::settings::Settings;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
 use crate::analysis::reachability::with_callees;
 use crate::builtins::{self, is_group_copy};
-use crate::llvm::{Attributed, Builder, Call, Function, Inst, Module, Opcode, Place, Result, Value};
+use crate::llvm::{AttrIndex, Attributed, Builder, Call, Function, Inst, Module, Opcode, Result, Value};
 use crate::rewrite::atomics;
 use crate::target;
 
@@ -117,7 +117,7 @@ pub fn block_access_at(builder: &Builder, call: Call, address: Value) -> Inst {
     let args: Vec<_> = [address].into_iter().chain(call.args().into_iter().skip(1)).collect();
     let overload = module.declare(&name, call.ty().function_taking(&args), |overload| {
         overload.set_calling_convention(original.calling_convention());
-        overload.copy_attributes(Place::Function, original, Place::Function);
+        overload.copy_attributes(AttrIndex::Function, original, AttrIndex::Function);
     });
     builder.call(overload, &args).inst()
 }

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::settings::{BufferOffset, Settings};
 use crate::kernel::grid::{Section, Subject};
 use crate::kernel::promotion::{Addressing, Base, Buffer, HIDDEN, MAX_BUFFER_BYTES, Mode, Promises, Promotion};
-use crate::llvm::{Attributed, Builder, Call, CallingConvention, Function, Inst, Place, Value};
+use crate::llvm::{AttrIndex, Attributed, Builder, Call, CallingConvention, Function, Inst, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
@@ -91,11 +91,11 @@ pub fn publish(kernel: Function, plan: &Plan, hidden: &Hidden, settings: &Settin
     let buffers: Vec<_> = indices.into_iter().map(|index| describe(kernel, index, plan, hidden, settings)).collect();
     if !settings.mode.is_stock() && !plan.sites.is_empty() {
         // An access through a descriptor is not "based on" the argument, though it touches the same memory.
-        kernel.remove_attribute(Place::Function, "memory");
+        kernel.remove_attribute(AttrIndex::Function, "memory");
         for buffer in buffers.iter().filter(|buffer| buffer.addressing != Addressing::Stateless) {
-            kernel.remove_attribute(Place::Param(buffer.arg), "initializes");
+            kernel.remove_attribute(AttrIndex::Param(buffer.arg), "initializes");
             if buffer.addressing == Addressing::Both {
-                kernel.remove_attribute(Place::Param(buffer.arg), "noalias");
+                kernel.remove_attribute(AttrIndex::Param(buffer.arg), "noalias");
             }
         }
     }

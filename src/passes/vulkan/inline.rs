@@ -9,7 +9,7 @@ use super::{barriers, each_kernel, packed, round_trips, supported};
 use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, Function, Inst, Opcode, Optimizer, Place, Result};
+use crate::llvm::{AttrIndex, Attributed, Function, Inst, Opcode, Optimizer, Result};
 use crate::passes::{Action, Definition, Options, Phase};
 use crate::rewrite::{atomics, pointer_arrays};
 
@@ -39,7 +39,7 @@ fn run(session: &Session, _: &Options) -> Result<Changed> {
 fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
     inlined_size::check(function)?;
-    function.remove_attribute(Place::Function, "optnone");
+    function.remove_attribute(AttrIndex::Function, "optnone");
     function.inline_calls(inlined_size::MAX_INSTRUCTIONS, |_, _| true);
     simplify(function, optimizer);
     if pointer_arrays::unroll_accesses(function) {

@@ -15,7 +15,7 @@
 use crate::kernel::grid::{GridKernel, LOCAL_OFFSET, Section, Subject};
 use crate::kernel::work_items::LocalOffset;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attribute, Attributed, Builder, Error, Function, Global, Linkage, Module, Place, Result, Type};
+use crate::llvm::{AttrIndex, Attribute, Attributed, Builder, Error, Function, Global, Linkage, Module, Result, Type};
 use crate::passes::{Action, Definition, Options, Phase};
 use crate::target::{self, nvptx};
 
@@ -65,7 +65,7 @@ fn rewrite(old: Function) {
     let types: Vec<_> = old.param_types().into_iter().map(|ty| if is_local(ty) { context.i32() } else { ty }).collect();
     let kernel = old.move_body_to_signature(&types);
     // What were accesses through an argument now go to a variable.
-    kernel.remove_attribute(Place::Function, "memory");
+    kernel.remove_attribute(AttrIndex::Function, "memory");
     let builder = Builder::at_start(kernel);
     for (pointer, offset) in old.params().zip(kernel.params()).filter(|(pointer, _)| is_local(pointer.ty())) {
         let aligns = [memory.align(), pointer.attribute("align").and_then(Attribute::int_value)];

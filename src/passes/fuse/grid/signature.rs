@@ -8,7 +8,7 @@ use crate::analysis::origin::AccessKind;
 use crate::kernel::grid::{ArgumentKind, Section, Subject, section};
 use crate::kernel::work_items::HostContract;
 use crate::llvm::{
-    Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Place, Result,
+    AttrIndex, Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Result,
 };
 use crate::target::nvptx;
 use crate::target::opencl::HIDDEN_REQUIRED_SIZE;
@@ -39,7 +39,7 @@ pub fn declare(binding: &Binding) -> Result<Function> {
     limit_group_size(kernel, binding);
     for (param, (_, name)) in kernel.params().zip(binding.parameters()) {
         let model = name.first.param;
-        let marks = model.function().attributes(Place::Param(model.index()));
+        let marks = model.function().attributes(AttrIndex::Param(model.index()));
         let marks = marks.into_iter().filter(|attribute| attribute.key_and_value().is_some());
         PASSING.iter().filter_map(|key| model.attribute(key)).chain(marks).for_each(|each| param.add_attribute(each));
         param.set_name(&name.text);
@@ -72,7 +72,7 @@ fn share_settings(kernel: Function, binding: &Binding) -> Result<()> {
     if let Some((key, other)) = MUST_AGREE.iter().find_map(|key| Some((key, differs(key)?))) {
         return clash(0, other, &format!("'{key}'"));
     }
-    for (key, value) in functions[0].attributes(Place::Function).iter().filter_map(|each| each.key_and_value()) {
+    for (key, value) in functions[0].attributes(AttrIndex::Function).iter().filter_map(|each| each.key_and_value()) {
         if differs(&key).is_none() && !SIZE_SETTINGS.contains(&key.as_str()) {
             kernel.set_setting(&key, &value);
         }
