@@ -1,3 +1,4 @@
+; RUN: %opt -passes=kerf-vulkan-addresses -S %s | FileCheck %s
 ; RUN: %opt '-passes=kerf-stateful<mode=vulkan>' -S %s | FileCheck %s
 
 target triple = "spir64"

@@ -41,6 +41,9 @@ pub fn all() -> impl Iterator<Item = &'static Definition> {
 /// Looks up `name` or `name<options>`, and returns the options' text too. A printer takes its options inside its own
 /// brackets: `print<name;options>`.
 pub fn find(text: &str) -> Option<(&'static Definition, &str)> {
+    if is_stateful_for_vulkan(text) {
+        return Some((&passes::vulkan::addresses::PASS, ""));
+    }
     all().find_map(|definition| {
         if text == definition.name {
             return Some((definition, ""));
@@ -51,4 +54,11 @@ pub fn find(text: &str) -> Option<(&'static Definition, &str)> {
         };
         Some((definition, options.strip_suffix('>')?))
     })
+}
+
+/// `kerf-stateful<mode=vulkan>` is another name for a step of `kerf-vulkan`. Beside any other option, it goes to
+/// `kerf-stateful`, which refuses it.
+fn is_stateful_for_vulkan(text: &str) -> bool {
+    let options = text.strip_prefix("kerf-stateful<").and_then(|rest| rest.strip_suffix('>'));
+    options.is_some_and(|options| options.trim_matches([';', ' ']) == "mode=vulkan")
 }

@@ -51,7 +51,7 @@ use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::promotion::{Mode, Promotion};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
-use crate::passes::{Action, Definition, Options, Phase, vulkan};
+use crate::passes::{Action, Definition, Options, Phase};
 
 pub const PASS: Definition = Definition {
     name: "kerf-stateful",
@@ -62,10 +62,6 @@ pub const PASS: Definition = Definition {
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
-    if options.text("mode") == Some("vulkan") {
-        settings::check_vulkan(options)?;
-        return vulkan::promote(session);
-    }
     let settings = Settings::read(options, module)?;
     let kernels = open_kernels(module, &settings)?;
     if kernels.is_empty() {

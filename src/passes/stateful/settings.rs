@@ -59,6 +59,11 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(options: &Options, module: Module) -> Result<Settings> {
+        // Alone, `mode=vulkan` names `kerf-vulkan-addresses`, which lowers every access and has nothing to choose.
+        if options.text("mode") == Some("vulkan") {
+            let other = OPTIONS[1..].iter().find(|spec| options.has(spec.name)).map_or("mode", |spec| spec.name);
+            return Err(Error::new(format!("option '{other}' does not apply to mode=vulkan")));
+        }
         let is_amdgpu = amdgpu::TARGET.serves(module);
         let is_stock = target::of(module).is_some_and(|device| device.gpu.is_some());
         let mode = match options.text("mode") {
@@ -98,10 +103,4 @@ impl Settings {
             has_scalar_unit: is_amdgpu,
         })
     }
-}
-
-/// Vulkan has no addresses, so that mode lowers every access and there is nothing to choose.
-pub fn check_vulkan(options: &Options) -> Result<()> {
-    let other = OPTIONS.iter().find(|spec| spec.name != "mode" && options.has(spec.name));
-    other.map_or(Ok(()), |spec| Err(Error::new(format!("option '{}' does not apply to mode=vulkan", spec.name))))
 }

@@ -1,4 +1,4 @@
-//! `kerf-stateful<mode=vulkan>`: leaves each access with one object and an offset into it, in every address space.
+//! Leaves each access with one object and an offset into it, in every address space.
 //!
 //! ```text
 //! before:  %p = select i1 %c, ptr addrspace(1) %a, ptr addrspace(1) %b
@@ -19,10 +19,17 @@ use super::comparisons::{Comparisons, Tags};
 use super::{aliases, bits, copies, each_kernel, packed, refuse};
 use crate::analysis::origin::{Escape, Origins, Root};
 use crate::kernel::grid::GridKernel;
-use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
+use crate::passes::{Action, Definition, Phase};
 use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
+
+pub const PASS: Definition = Definition {
+    name: "kerf-vulkan-addresses",
+    summary: "Prove which object each access reaches, and at what offset",
+    options: &[],
+    action: Action::Pass(Phase::Late, |session, _| each_kernel(session.module, resolve)),
+};
 
 /// Intrinsics that only inform the optimiser. A trap is always followed by `unreachable`, which becomes a return.
 #[rustfmt::skip]
@@ -31,10 +38,6 @@ const HINTS: &[&str] = &[
     "llvm.invariant.end", "llvm.prefetch", "llvm.donothing", "llvm.sideeffect", "llvm.fake.use", "llvm.var.annotation",
     "llvm.trap", "llvm.debugtrap",
 ];
-
-pub fn promote(session: &Session) -> Result<Changed> {
-    each_kernel(session.module, resolve)
-}
 
 fn resolve(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;

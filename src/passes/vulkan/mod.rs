@@ -8,7 +8,7 @@
 //! Refuses: images, samplers, `printf`, recursion, and pointers that pass through memory, in kernels that reach them.
 //! Try it:  opt -load-pass-plugin=./libkerf.so '-passes=kerf-vulkan<out=shaders>' -disable-output kernels.ll
 
-mod addresses;
+pub mod addresses;
 mod aliases;
 mod allow_list;
 pub mod arguments;
@@ -28,8 +28,6 @@ mod round_trips;
 pub mod structure;
 mod supported;
 
-pub use addresses::promote;
-
 use super::Definition;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::Changed;
@@ -41,6 +39,7 @@ pub const STEPS: &[&Definition] = &[
     &inline::PASS,
     &report::PASS,
     &arguments::PASS,
+    &addresses::PASS,
     &memory::PASS,
     &legalize::PASS,
     &structure::PASS,

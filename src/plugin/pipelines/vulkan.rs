@@ -1,7 +1,7 @@
 //! From OpenCL C kernels to Vulkan shaders.
 
-use crate::passes::vulkan::{arguments, emit, inline, legalize, memory, prepare, report, structure};
-use crate::passes::{Action, Definition, Options, fuse, stateful, work_items};
+use crate::passes::vulkan::{addresses, arguments, emit, inline, legalize, memory, prepare, report, structure};
+use crate::passes::{Action, Definition, Options, fuse, work_items};
 
 pub const VULKAN: Definition = Definition {
     name: "kerf-vulkan",
@@ -28,7 +28,7 @@ fn steps(options: &Options) -> Vec<String> {
         step(&inline::PASS),
         step(&report::PASS),
         step(&arguments::PASS),
-        options.step(&stateful::PASS, &["mode=vulkan"]),
+        step(&addresses::PASS),
         step(&memory::PASS),
         step(&legalize::PASS),
         step(&structure::PASS),

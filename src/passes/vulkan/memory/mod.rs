@@ -9,7 +9,7 @@
 //!
 //! Buffers, local memory, private arrays and constant tables all go this way, which is what makes pointer casts work.
 //!
-//! Assumes: `kerf-stateful<mode=vulkan>` has run; accesses are as aligned as they say; buffers start on 16 bytes.
+//! Assumes: `kerf-vulkan-addresses` has run; accesses are as aligned as they say; buffers start on 16 bytes.
 //! Refuses: variables that outlive a launch, and atomics that Vulkan lacks.
 
 mod place;
@@ -53,7 +53,7 @@ fn lower(kernel: &GridKernel, optimizer: &Optimizer, options: &Options) -> Resul
         let Some(root @ (Root::Argument(_) | Root::Global(_) | Root::Alloca(_))) = root else {
             return refuse(
                 access.inst.value(),
-                "the object of this access is unknown; run kerf-stateful<mode=vulkan> first",
+                "the object of this access is unknown; run kerf-vulkan-addresses first",
             );
         };
         note(demands.entry(root).or_default(), access.inst, root, module)?;
