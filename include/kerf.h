@@ -37,7 +37,7 @@
 
 /* Defines the reduction `name` over accumulator data of type `data`. The accumulator comes first, the others in any
  * order. */
-#define KERF_REDUCTION(data, name, accumulator, ...) KERF_REDUCTION_(data, name, accumulator, __VA_ARGS__)
+#define KERF_REDUCTION(data, name, ...) KERF_REDUCTION_(data, name, __VA_ARGS__)
 
 /* `void function(data *, parameters...)`, with parameters listed as for a kernel. */
 #define KERF_ACCUMULATOR(function, ...) (function, __VA_ARGS__)

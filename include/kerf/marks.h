@@ -219,7 +219,9 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
   KERF_REQUIRE_(KERF_HAS_TYPE_(function, void types), "'" #function "' does not have the type that its role needs"); \
   function arguments
 
-#define KERF_REDUCTION_(data, name, accumulator, ...) \
+/* Only a system header may leave a macro's `...` empty under -pedantic, before C23. */
+#define KERF_REDUCTION_(...) KERF_REDUCTION_FROM_(__VA_ARGS__)
+#define KERF_REDUCTION_FROM_(data, name, accumulator, ...) \
   KERF_REDUCTION_OF_(data, name, (__VA_ARGS__), KERF_UNWRAP_ accumulator)
 #define KERF_REDUCTION_OF_(...) KERF_REDUCTION_WITH_(__VA_ARGS__)
 #define KERF_REDUCTION_WITH_(data, name, parts, function, ...) \

@@ -4,6 +4,9 @@
 // RUN: %clang -O0 -c %s -o %t.o -Rpass=kerf -Rpass-missed=kerf 2>&1 | grep 'remark.*\(in order on\|derived\)' \
 // RUN:   | FileCheck %s --implicit-check-not=derived
 
+// RUN: %clang -fsanitize=undefined -c %s -o %t.o -Rpass-missed=kerf 2>&1 | FileCheck %s --check-prefix=CHECKS
+// CHECKS: 'reversed' runs in order on one thread: with checks for undefined behaviour compiled in:
+
 #include <kerf.h>
 
 typedef struct {

@@ -1,6 +1,7 @@
 // What a file or its command line has set before the include makes no difference to a launch.
 // RUN: %clang -O2 -DPACK %s -o %t && %t | FileCheck %s
 // RUN: %clang -O0 -DPACK -x c++ %s -o %t && %t | FileCheck %s
+// RUN: %clang -O2 -std=c11 -pedantic -Werror %s -o %t && %t | FileCheck %s
 // RUN: %clang -O2 -fpack-struct %s -o %t && %t | FileCheck %s
 // RUN: %clang -O2 -mgeneral-regs-only -Werror %s -o %t && %t | FileCheck %s
 // RUN: %clang -O2 -Xclang -no-enable-noundef-analysis %s -o %t && %t | FileCheck %s

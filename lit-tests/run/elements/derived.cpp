@@ -124,6 +124,34 @@ Pair operator+(Pair a, Pair b) { return {a.low + b.low, a.high + b.high}; }
 void add_halves(Pair *sum, int v) { *sum = *sum + Pair{v & 15, v >> 4}; }
 KERF_REDUCTION(Pair, halves, KERF_ACCUMULATOR(add_halves, int));
 
+struct Duration {
+  long ticks;
+  bool operator<(const Duration &other) const { return ticks < other.ticks; }
+};
+void keep_longest(Duration *longest, int v) { *longest = std::max(*longest, Duration{v * 100'000'000L}); }
+KERF_REDUCTION(Duration, longest, KERF_ACCUMULATOR(keep_longest, int));
+
+void count_parity(Pair *counts, int v) { ++(v % 3 ? counts->low : counts->high); }
+KERF_REDUCTION(Pair, parities, KERF_ACCUMULATOR(count_parity, int));
+
+// The index leaves its row, as it does in much real code.
+struct Grid {
+  int cells[4][4];
+};
+void count_cell(Grid *grid, int v) { grid->cells[0][v % 16]++; }
+KERF_REDUCTION(Grid, grid, KERF_ACCUMULATOR(count_cell, int));
+
+// Nothing says that the pointer stays among the sums. The tag has the bits of a signalling NaN.
+struct Tagged {
+  float sums[4] = {};
+  unsigned tag = 0x7f800001;
+};
+void add_tagged(Tagged *t, Player p) {
+  float *sums = t->sums;
+  sums[p.name[1]] += 1;
+}
+KERF_REDUCTION(Tagged, tagged, KERF_ACCUMULATOR(add_tagged, Player));
+
 void mix(unsigned *hash, int v) { *hash = *hash * 31 + v; }
 KERF_REDUCTION(unsigned, checksum, KERF_ACCUMULATOR(mix, int));
 
@@ -156,6 +184,11 @@ int main() {
   // CHECK-NEXT: channel 222
   SAME(channels, count_channels, pixels), SAME(clusters, assign, players, x), SAME(binned, bin, floats);
   SAME(phasor, add_phasor, pixels), SAME(halves, add_halves, ints), SAME(checksum, mix, ints);
+  SAME(longest, keep_longest, ints), SAME(parities, count_parity, ints), SAME(tagged, add_tagged, players);
+  Grid cells;
+  kerf_reduce(grid, kerf_1d(N), &cells, ints.data());
+  printf("last cell %d\n", cells.cells[3][3]);
+  // CHECK-NEXT: last cell 12500
   floats[5] = 9, floats[40] = floats[N - 100] = NAN, floats[N - 101] = 8, floats[N - 50] = 2;
   printf("since the NaN %g\n", SAME(since_nan, keep_larger, floats));
   // CHECK-NEXT: since the NaN 2

@@ -77,15 +77,32 @@ impl Fold {
     pub fn derive(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Result<Fold> {
         let start = Start::new(reduction, optimizer);
         start.check_can_move()?;
-        let step = step::build(kernel, reduction, optimizer);
+        let mut outcome = None;
+        for step in step::forms(kernel, reduction, optimizer) {
+            if !matches!(outcome, Some(Ok(_))) {
+                step::standardize(step, reduction, optimizer);
+                match Fold::prove(step, kernel, reduction, &start) {
+                    Ok(fold) => {
+                        outcome = Some(Ok(fold));
+                        continue;
+                    }
+                    Err(reason) => _ = outcome.get_or_insert(Err(blame_checks(step, reason))),
+                }
+            }
+            step.erase();
+        }
+        outcome.expect("there is at least one form")
+    }
+
+    fn prove(step: Function, kernel: &Kernel, reduction: &Reduction, start: &Start) -> Result<Fold> {
         log::debug!("the step of '{}':", kernel.name);
         step.instructions().for_each(|inst| log::debug!("  {}", inst.value()));
         step::check_effects(step)?;
         let dataflow = Dataflow::of(step, reduction);
         dataflow.check()?;
 
-        let updates = classify(&dataflow, &start)?;
-        let components = gather(&updates)?;
+        let updates = classify(&dataflow, start)?;
+        let mut components = gather(&updates)?;
         let columns = || components.iter().flat_map(Component::columns);
         if let Some(constant) = dataflow.constants().find(|read| columns().any(|column| column.overlaps(read))) {
             return Err(mixed_kinds(constant));
@@ -96,6 +113,8 @@ impl Fold {
         if reads_constants {
             // Each part needs its own copy of them.
             start.check_is_repeatable()?;
+        } else if let Some(whole) = as_one_table(&components, reduction.size) {
+            components = vec![whole];
         }
         Ok(Fold { components, reads_constants, step, dependent: dataflow.dependent, choices })
     }
@@ -157,6 +176,27 @@ fn gather(updates: &[Update]) -> Result<Vec<Component>> {
     }
     components.sort_by_key(|component| component.key().offsets.first);
     Ok(components)
+}
+
+/// One table over all the data, if all of it is of one kind. That also serves code which runs past the end of a row, as
+/// `bins[0][k]` does when it treats a matrix as flat.
+fn as_one_table(components: &[Component], size: u64) -> Option<Component> {
+    let &Component::Operation(column, operation) = components.iter().find(|it| it.key().is_table())? else {
+        return None;
+    };
+    let last = size.checked_sub(column.bytes).filter(|last| last.is_multiple_of(column.bytes))?;
+    let whole = Component::Operation(Column { offsets: Offsets::between(0, last, column.bytes), ..column }, operation);
+    components.iter().all(|component| whole.union(component).as_ref() == Some(&whole)).then_some(whole)
+}
+
+/// The checks of -fsanitize=undefined and -ftrapv look at the data and its address, which hides any other reason.
+fn blame_checks(step: Function, reason: Error) -> Error {
+    let is_check = |callee: Function| callee.name().starts_with("__ubsan_") || callee.name() == "llvm.ubsantrap";
+    if step.callees().any(is_check) {
+        reason.context("with checks for undefined behaviour compiled in")
+    } else {
+        reason
+    }
 }
 
 fn mixed_kinds(column: Column) -> Error {

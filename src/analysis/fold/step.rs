@@ -16,16 +16,18 @@ const MAX_SPLIT_BYTES: u64 = 1024;
 const UNROLL: &str = "sroa,early-cse,simplifycfg,loop(loop-rotate),\
     loop-unroll<O2;no-partial;no-peeling;no-runtime>,sroa,early-cse<memssa>,simplifycfg";
 
-pub fn build(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Function {
-    let mut step = unrolled(kernel, reduction, false, optimizer);
-    if reduction.size <= MAX_SPLIT_BYTES && !needs_address(step) {
-        let mut spare = unrolled(kernel, reduction, true, optimizer);
-        if is_split(spare, reduction) {
-            erase_unchanged_fields(spare, reduction);
-            std::mem::swap(&mut step, &mut spare);
-        }
-        spare.erase();
+/// The accumulator in each form that is worth a proof, the likelier first. Neither is [`standardize`]d yet.
+pub fn forms(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Vec<Function> {
+    let in_memory = unrolled(kernel, reduction, false, optimizer);
+    if reduction.size > MAX_SPLIT_BYTES || needs_address(in_memory) {
+        return vec![in_memory];
     }
+    let in_registers = unrolled(kernel, reduction, true, optimizer);
+    erase_unchanged_fields(in_registers, reduction);
+    vec![in_registers, in_memory]
+}
+
+pub fn standardize(step: Function, reduction: &Reduction, optimizer: &Optimizer) {
     cell::scalarize(step, optimizer);
     while merge_repeated_calls(step) {
         optimizer.run_on(step, "early-cse<memssa>");
@@ -44,7 +46,6 @@ pub fn build(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> F
     }
     cell::scalarize(step, optimizer);
     extremes::spell_out(&Dataflow::of(step, reduction));
-    step
 }
 
 /// With `in_registers`, the accumulator works on a copy of the data. SROA splits that into fields, however the source
@@ -99,16 +100,6 @@ fn needs_address(step: Function) -> bool {
     let indexed = step.instructions().map(|inst| inst.value()).filter(is_indexed);
     let escaped = origins.escapes().iter().map(|(edge, _)| edge.value());
     origins.roots(indexed.chain(escaped)).contains(&Root::Argument(step.param(0)))
-}
-
-/// Whether SROA has left none of the data on the stack.
-fn is_split(step: Function, reduction: &Reduction) -> bool {
-    let dataflow = Dataflow::of(step, reduction);
-    let is_from_data = |store: &Inst| store.operand(0).as_inst().is_some_and(|load| dataflow.is_access(load));
-    step.instructions()
-        .filter(|inst| inst.is(Opcode::Store))
-        .filter(is_from_data)
-        .all(|store| dataflow.is_access(store))
 }
 
 /// In `MAX(*most, sqrtf(v))`, LLVM keeps both calls for the sake of `errno`, though the second adds nothing to it.
@@ -168,7 +159,9 @@ fn split_copies(step: Function) -> bool {
         let (builder, call, bytes) =
             (Builder::before(*copy), copy.as_call().expect("a call"), length(copy).unwrap_or(0));
         let [to, from] = [0, 1].map(|side| Memory::at(copy.operand(side), bytes, call.argument_align(side)));
-        let word = 1 << bytes.trailing_zeros().min(2);
+        // A `long` must stay whole. `packed` takes apart a word that turns out to be two members.
+        let widest = if to.align.min(from.align) >= 8 { 3 } else { 2 };
+        let word = 1 << bytes.trailing_zeros().min(widest);
         for offset in (0..bytes).step_by(word) {
             to.store(&builder, from.load(&builder, step.context().int(8 * word as u32), offset), offset);
         }

@@ -31,6 +31,20 @@ impl Entry<'_> {
         self.field(column).store(self.builder, value, 0);
     }
 
+    /// Applies `amount` to the field, unless `other`'s still holds `untouched`.
+    ///
+    /// A table whose bounds are unknown may take in members of other types. No element touches those, and float
+    /// arithmetic must not either: it would flush a small integer to zero, or quieten one that looks like a NaN.
+    pub fn update(self, column: Column, operation: Operation, amount: Value, other: Entry, untouched: Value) {
+        let (builder, old) = (self.builder, self.load(column));
+        let mut new = apply(builder, operation, old, amount);
+        if column.is_table() && column.ty.is_float() {
+            let bits = |value| builder.bitcast(value, builder.context().int(8 * column.bytes as u32));
+            new = builder.select(builder.icmp(IntPredicate::EQ, bits(other.load(column)), bits(untouched)), old, new);
+        }
+        self.store(column, new);
+    }
+
     /// Takes these columns from `other` if `condition` holds.
     pub fn take_if(self, condition: Value, other: Entry, columns: impl IntoIterator<Item = Column>) {
         for column in columns {
@@ -49,7 +63,7 @@ pub fn for_each_entry<const N: usize>(builder: &Builder, column: Column, data: [
     }
 }
 
-pub fn apply(builder: &Builder, operation: Operation, own: Value, other: Value) -> Value {
+fn apply(builder: &Builder, operation: Operation, own: Value, other: Value) -> Value {
     let intrinsic = |name| builder.intrinsic(name, &[own.ty()], &[own, other]);
     match operation {
         Operation::Add => builder.add(own, other),

@@ -176,7 +176,8 @@ impl Splitter<'_> {
         for (component, hidden) in self.components() {
             for_each_entry(builder, component.key(), parts, |[own, other]| match component {
                 Component::Operation(column, operation) => {
-                    own.store(*column, join::apply(builder, *operation, own.load(*column), other.load(*column)));
+                    let identity = join::identity(builder, *operation, column.ty);
+                    own.update(*column, *operation, other.load(*column), other, identity);
                 }
                 Component::Selection(selection) => join_selection(selection, hidden, own, other, are_interleaved),
             });

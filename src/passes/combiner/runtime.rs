@@ -67,7 +67,13 @@ impl Join {
                     if let Some(inverse) = inverse_of(operation).filter(|_| start.is_some()) {
                         amount = builder.binary(inverse, amount, initial.load(column));
                     }
-                    own.store(column, join::apply(builder, operation, own.load(column), amount));
+                    // What the other part holds if no element has touched the field.
+                    let untouched = match start {
+                        _ if operation.is_idempotent() => own.load(column),
+                        Some(_) => initial.load(column),
+                        None => join::identity(builder, operation, column.ty),
+                    };
+                    own.update(column, operation, amount, other, untouched);
                 }
                 Component::Selection(ref selection) => {
                     own.take_if(is_better(selection, other, own), other, selection.columns());
