@@ -40,7 +40,7 @@
 #define KERF_REDUCTION(data, name, ...) KERF_REDUCTION_(data, name, __VA_ARGS__)
 
 /* `void function(data *, parameters...)`, with parameters listed as for a kernel. */
-#define KERF_ACCUMULATOR(function, ...) (function, __VA_ARGS__)
+#define KERF_ACCUMULATOR(function, ...) (KERF_ACCUMULATOR_, function, __VA_ARGS__)
 /* `void function(data *)`. Before it runs, the data is zero bytes, or in C++ what its default constructor makes. */
 #define KERF_INITIALIZER(function) (KERF_INITIALIZER_, function, ~)
 /* `void function(data *, const data *other)`. Without one, kerf derives it from the accumulator. With one, the

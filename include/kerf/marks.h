@@ -190,27 +190,31 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
   } \
   KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0, 0}
 
-/* What each optional part of a reduction contributes. KERF_PART_ picks one, or else the default that follows. */
+/* What each part of a reduction contributes. KERF_PART_ picks one, or else the default that follows. */
 #define KERF_PART_(which, fallback, ...) KERF_FIRST_(KERF_EACH_(which, __VA_ARGS__) fallback)
 
 #define KERF_START_(id, previous, item) KERF_SWITCH_(KERF_START_, id, item)
+#define KERF_START_KERF_ACCUMULATOR_(id, ...)
 #define KERF_START_KERF_INITIALIZER_(id, function, unused) KERF_CHECKED_(function, (kerf_data *), (kerf_own)),
 #define KERF_START_KERF_COMBINER_(id, function, unused)
 #define KERF_START_KERF_OUTCONVERTER_(id, function, result)
 
 #define KERF_JOIN_(id, previous, item) KERF_SWITCH_(KERF_JOIN_, id, item)
+#define KERF_JOIN_KERF_ACCUMULATOR_(id, ...)
 #define KERF_JOIN_KERF_INITIALIZER_(id, function, unused)
 #define KERF_JOIN_KERF_COMBINER_(id, function, unused) \
   KERF_CHECKED_(function, (kerf_data *, const kerf_data *), ((kerf_data *)kerf_to, (const kerf_data *)kerf_from)),
 #define KERF_JOIN_KERF_OUTCONVERTER_(id, function, result)
 
 #define KERF_FINISH_(id, previous, item) KERF_SWITCH_(KERF_FINISH_, id, item)
+#define KERF_FINISH_KERF_ACCUMULATOR_(id, ...)
 #define KERF_FINISH_KERF_INITIALIZER_(id, function, unused)
 #define KERF_FINISH_KERF_COMBINER_(id, function, unused)
 #define KERF_FINISH_KERF_OUTCONVERTER_(id, function, result) \
   KERF_CHECKED_(function, (__typeof__(result) *, const kerf_data *), ((__typeof__(result) *)kerf_to, (const kerf_data *)kerf_from)),
 
 #define KERF_RESULT_(id, previous, item) KERF_SWITCH_(KERF_RESULT_, id, item)
+#define KERF_RESULT_KERF_ACCUMULATOR_(id, ...)
 #define KERF_RESULT_KERF_INITIALIZER_(id, function, unused)
 #define KERF_RESULT_KERF_COMBINER_(id, function, unused)
 #define KERF_RESULT_KERF_OUTCONVERTER_(id, function, result) result,
@@ -219,10 +223,8 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
   KERF_REQUIRE_(KERF_HAS_TYPE_(function, void types), "'" #function "' does not have the type that its role needs"); \
   function arguments
 
-/* Only a system header may leave a macro's `...` empty under -pedantic, before C23. */
-#define KERF_REDUCTION_(...) KERF_REDUCTION_FROM_(__VA_ARGS__)
-#define KERF_REDUCTION_FROM_(data, name, accumulator, ...) \
-  KERF_REDUCTION_OF_(data, name, (__VA_ARGS__), KERF_UNWRAP_ accumulator)
+#define KERF_REDUCTION_(data, name, ...) \
+  KERF_REDUCTION_OF_(data, name, (__VA_ARGS__), KERF_REST_(KERF_OPEN_(KERF_FIRST_(__VA_ARGS__))))
 #define KERF_REDUCTION_OF_(...) KERF_REDUCTION_WITH_(__VA_ARGS__)
 #define KERF_REDUCTION_WITH_(data, name, parts, function, ...) \
   typedef __typeof__(data) name##_kerf_data; \
