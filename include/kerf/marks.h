@@ -195,12 +195,14 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
 
 #define KERF_START_(id, previous, item) KERF_SWITCH_(KERF_START_, id, item)
 #define KERF_START_KERF_ACCUMULATOR_(id, ...)
+#define KERF_START_KERF_INPUT_(id, ...)
 #define KERF_START_KERF_INITIALIZER_(id, function, unused) KERF_CHECKED_(function, (kerf_data *), (kerf_own)),
 #define KERF_START_KERF_COMBINER_(id, function, unused)
 #define KERF_START_KERF_OUTCONVERTER_(id, function, result)
 
 #define KERF_JOIN_(id, previous, item) KERF_SWITCH_(KERF_JOIN_, id, item)
 #define KERF_JOIN_KERF_ACCUMULATOR_(id, ...)
+#define KERF_JOIN_KERF_INPUT_(id, ...)
 #define KERF_JOIN_KERF_INITIALIZER_(id, function, unused)
 #define KERF_JOIN_KERF_COMBINER_(id, function, unused) \
   KERF_CHECKED_(function, (kerf_data *, const kerf_data *), ((kerf_data *)kerf_to, (const kerf_data *)kerf_from)),
@@ -208,6 +210,7 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
 
 #define KERF_FINISH_(id, previous, item) KERF_SWITCH_(KERF_FINISH_, id, item)
 #define KERF_FINISH_KERF_ACCUMULATOR_(id, ...)
+#define KERF_FINISH_KERF_INPUT_(id, ...)
 #define KERF_FINISH_KERF_INITIALIZER_(id, function, unused)
 #define KERF_FINISH_KERF_COMBINER_(id, function, unused)
 #define KERF_FINISH_KERF_OUTCONVERTER_(id, function, result) \
@@ -215,9 +218,19 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
 
 #define KERF_RESULT_(id, previous, item) KERF_SWITCH_(KERF_RESULT_, id, item)
 #define KERF_RESULT_KERF_ACCUMULATOR_(id, ...)
+#define KERF_RESULT_KERF_INPUT_(id, ...)
 #define KERF_RESULT_KERF_INITIALIZER_(id, function, unused)
 #define KERF_RESULT_KERF_COMBINER_(id, function, unused)
 #define KERF_RESULT_KERF_OUTCONVERTER_(id, function, result) result,
+
+/* A trailing comma leaves an empty item. Any other without a tag is a mistake. */
+#define KERF_CHECK_PART_(id, previous, item) KERF_SWITCH_(KERF_CHECK_PART_, id, item)
+#define KERF_CHECK_PART_KERF_INPUT_(id, ...) \
+  KERF_REQUIRE_(sizeof #__VA_ARGS__ == 1, "'" #__VA_ARGS__ "' needs its role around it, such as KERF_COMBINER(...)");
+#define KERF_CHECK_PART_KERF_ACCUMULATOR_(id, ...)
+#define KERF_CHECK_PART_KERF_INITIALIZER_(id, ...)
+#define KERF_CHECK_PART_KERF_COMBINER_(id, ...)
+#define KERF_CHECK_PART_KERF_OUTCONVERTER_(id, ...)
 
 #define KERF_CHECKED_(function, types, arguments) \
   KERF_REQUIRE_(KERF_HAS_TYPE_(function, void types), "'" #function "' does not have the type that its role needs"); \
@@ -228,6 +241,7 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
 #define KERF_REDUCTION_OF_(...) KERF_REDUCTION_WITH_(__VA_ARGS__)
 #define KERF_REDUCTION_WITH_(data, name, parts, function, ...) \
   typedef __typeof__(data) name##_kerf_data; \
+  KERF_EACH_(KERF_CHECK_PART_, KERF_UNWRAP_ parts) \
   KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_data), "the data of '" #name "' must be trivially copyable"); \
   KERF_REQUIRE_(KERF_HAS_TYPE_(function, void(name##_kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__))), \
                 "'" #function "' does not have the type that KERF_ACCUMULATOR lists (coordinates are uint32_t)"); \

@@ -30,6 +30,7 @@ KERF_KERNEL(int, rounded, float);
 KERF_KERNEL(float, by_float, float, KERF_PARAMS(analogue));
 KERF_KERNEL(float, by_int, float, KERF_PARAMS(digital));
 KERF_REDUCTION(float, sum, KERF_ACCUMULATOR(add, float));
+KERF_REDUCTION(float, trailing_comma, KERF_ACCUMULATOR(add, float), );
 KERF_FUSE(chain, twice, by_float, twice, sum);
 // ORDER: mistakes.c:[[@LINE-1]]:1: error: kerf-expand: the plan 'chain' is not fused yet; run kerf-fuse first
 
@@ -37,6 +38,9 @@ KERF_FUSE(chain, twice, by_float, twice, sum);
 static float halve(float v) { return v / 2; }
 KERF_KERNEL(float, halve, double);
 // C: 'halve' does not have the type that KERF_KERNEL lists
+
+KERF_REDUCTION(float, bare, KERF_ACCUMULATOR(add, float), add);
+// CHECK: 'add' needs its role around it
 
 KERF_REDUCTION(float, odd, KERF_ACCUMULATOR(add, float), KERF_COMBINER(add));
 // C: 'add' does not have the type that its role needs
