@@ -1,5 +1,5 @@
 // What kerf knows of the runtime's functions.
-// DEFINE: %{script} = clang --target=aarch64-none-linux-gnueabi -O1 -S -emit-llvm %s -o - | %metadata - look=35 scale=35
+// DEFINE: %{script} = clang --target=aarch64-none-linux-gnueabi -O1 -S -emit-llvm %s -o - | %metadata - look=35 scale=35 invoke=start
 // DEFINE: %{fuse} = %opt -kerf-merge=both:0,1.0,2 -passes=kerf-cpu -S
 
 // RUN: %{script} > %t.ll && %{fuse} %t.ll | FileCheck %s
@@ -18,6 +18,12 @@
 // RUN: sed 's/_Z13rsUptimeNanosv/_Z12rsgGetHeightv/' %t.ll | %{fuse} | FileCheck %s --check-prefix=SERIAL
 // RUN: sed 's/_Z13rsUptimeNanosv/_Z7rsGetDtv/' %t.ll | %{fuse} | FileCheck %s --check-prefix=SERIAL
 // SERIAL: isThreadable: no
+
+// A library's call counts only if the script reaches it.
+// RUN: echo 'declare i64 @_Z12rsgGetHeightv() define i64 @_Z4idlev() { %%h = call i64 @_Z12rsgGetHeightv() ret i64 %%h }' > %t.idle.ll
+// RUN: %{fuse} -kerf-source=%t.idle.ll %t.ll | FileCheck %s
+// RUN: sed 's/_Z4idlev/_Z13rsUptimeNanosv/' %t.idle.ll > %t.reached.ll
+// RUN: %{fuse} -kerf-source=%t.reached.ll %t.ll | FileCheck %s --check-prefix=SERIAL
 
 #define RUNTIME __attribute__((overloadable))
 

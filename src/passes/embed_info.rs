@@ -14,6 +14,7 @@
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-embed-info -S script.ll
 
 use super::{Action, Definition, Options, Phase};
+use crate::analysis::reachability::Mentions;
 use crate::kernel::element::Script;
 use crate::kernel::element::script::{ForEach, ROOT, Reduce, Signature, runtime};
 use crate::llvm::host::{Changed, Session};
@@ -87,12 +88,21 @@ fn describe(script: &Script, module: Module) -> Result<Vec<String>> {
     }
     section("objectSlotCount", script.object_slots.iter().map(u32::to_string).collect());
     section("pragmaCount", pragmas.collect::<Result<_>>()?);
-    let is_threadable = script.is_threadable() && !runtime::needs_main_thread(module);
+    let is_threadable = script.is_threadable() && !reaches_main_thread_call(script, module);
     lines.push(format!("isThreadable: {}", if is_threadable { "yes" } else { "no" }));
     lines.push(format!("buildChecksum: {}", script.checksum.as_deref().unwrap_or(NO_CHECKSUM)));
     let slang = slang_version(module).unwrap_or_else(|| ".".to_owned());
     lines.extend(["versionInfo: 2".to_owned(), format!("bcc - {}", llvm::VERSION), format!("slang - {slang}")]);
     Ok(lines)
+}
+
+/// A linked library may call graphics functions in code that the script never reaches, which does not count.
+fn reaches_main_thread_call(script: &Script, module: Module) -> bool {
+    let mut names = runtime::entry_points(script);
+    // The loops that call the kernels may not exist yet.
+    names.extend(script.clone().symbol_names().map(|name| name.clone()));
+    let roots = names.iter().filter_map(|name| module.symbol(name)).map(|symbol| symbol.value());
+    Mentions::from(roots).all().filter_map(|value| value.as_function()).any(runtime::needs_main_thread)
 }
 
 /// What Android's loader would cut short or reject, though another runtime may take it.

@@ -39,8 +39,35 @@ pub fn is_needed(module: Module) -> bool {
 
 /// Fails unless the script's structs will stay where they are.
 pub fn require(module: Module) -> Result<()> {
+    if Script::is_in(module) {
+        require_pointer_width(module)?;
+    }
     if is_needed(module) {
         return Err(Error::new("x86 would move the fields of this script's structs; run kerf-fuse first"));
+    }
+    Ok(())
+}
+
+/// A script has the size of a pointer built into its structs and handles, so no target of another width can run it.
+fn require_pointer_width(module: Module) -> Result<()> {
+    let triple = module.triple();
+    let target_bits = match Cpu::of(module) {
+        Cpu::Other => return Ok(()),
+        Cpu::X86 | Cpu::Arm => 32,
+        _ if triple.ends_with("x32") || triple.ends_with("ilp32") => 32,
+        Cpu::X86_64 | Cpu::AArch64 => 64,
+    };
+    // opt keeps the script's data layout. clang replaces it, but keeps this flag, which only code for 32-bit Arm has.
+    let script_bits = match module.flag("min_enum_size") {
+        Some(_) => 32,
+        None if module.data_layout_text().is_empty() => target_bits,
+        None => 8 * module.data_layout().alloc_size(module.context().ptr()),
+    };
+    if script_bits != target_bits {
+        return Err(Error::new(format!(
+            "the script was compiled for {script_bits}-bit pointers, but '{triple}' has {target_bits}-bit ones; use the \
+             bitcode from llvm-rs-cc's folder bc{target_bits}, or a {script_bits}-bit target"
+        )));
     }
     Ok(())
 }

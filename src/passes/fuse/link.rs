@@ -29,9 +29,13 @@ pub fn link(module: Module, source: OwnedModule) -> Result<Renames> {
         if let Some(info) = source.global(embed_info::SYMBOL).filter(|info| !info.is_referenced()) {
             info.erase();
         }
+        renames::mark_own_overloads(*source, added);
         renamed = renames::keep_apart(*source, added, module, script.as_ref());
+        renames::hide_own_overloads(*source, module);
     }
     if let Some(script) = &mut script {
+        renames::mark_own_overloads(module, script);
+        renames::hide_own_overloads(module, *source);
         renames::give_way(module, script, *source);
     }
 

@@ -3,8 +3,9 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::kernel::element::Script;
-use crate::llvm::{Linkage, Module, Symbol};
+use crate::kernel::element::script::{Script, runtime};
+use crate::kernel::journal::Journal;
+use crate::llvm::{Attributed, Linkage, Module, Symbol};
 
 /// The new name for each old one.
 pub type Renames = IndexMap<String, String>;
@@ -14,6 +15,36 @@ const SUFFIXES: [&str; 3] = ["", ".expand", ".combiner"];
 
 fn family(name: &str) -> [String; 3] {
     SUFFIXES.map(|suffix| format!("{name}{suffix}"))
+}
+
+/// The attribute of a script's own function whose name the runtime may use too, such as an `abs` of its own. Another
+/// script that calls `abs` means the runtime's. It stays in the IR, since a later run may link that script.
+const OWN_OVERLOAD: &str = "kerf.script.own";
+
+/// Gives [`OWN_OVERLOAD`] to a script's functions, before any library's are mixed with them.
+pub fn mark_own_overloads(module: Module, script: &mut Script) {
+    if Journal::of(module).rest_of("link ").is_some() {
+        return;
+    }
+    let listed: IndexSet<_> = script.symbol_names().flat_map(|name| family(name)).collect();
+    for symbol in module.symbols().filter(|&symbol| is_own(symbol) && !symbol.is_local()) {
+        let Some(function) = symbol.as_function() else { continue };
+        if runtime::may_define(function) && !listed.contains(&function.name()) {
+            function.set_setting(OWN_OVERLOAD, "");
+        }
+    }
+}
+
+/// Renames the scripts' own overloads in `module` where `other` means the runtime's function of that name: a script
+/// that calls it, or a library that defines it.
+pub fn hide_own_overloads(module: Module, other: Module) {
+    for function in module.functions().filter(|function| function.has(OWN_OVERLOAD)) {
+        let name = function.name();
+        let Some(namesake) = other.symbol(&name).filter(|symbol| !symbol.is_local()) else { continue };
+        if namesake.is_defined() || Script::is_in(other) {
+            function.set_name(&fresh_name(&name, |name| is_in_any(name, &[module, other])));
+        }
+    }
 }
 
 /// Renames what the script in `source` has in common with `module`, whose script is `theirs`. What one file only
