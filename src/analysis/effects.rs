@@ -8,7 +8,7 @@ use crate::kernel::element::script::runtime;
 use crate::llvm::{Attributed, Call, CallEffects, Function, Global, Inst, Location, ModRef, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum Storage {
     /// What this parameter points to.
     Param(usize),
     /// A variable that is not `constant`.
@@ -29,8 +29,8 @@ pub struct Witness {
 
 #[derive(Clone, Default)]
 pub struct Effects {
-    pub reads: IndexMap<Place, Witness>,
-    pub writes: IndexMap<Place, Witness>,
+    pub reads: IndexMap<Storage, Witness>,
+    pub writes: IndexMap<Storage, Witness>,
     /// Something whose place in the order of execution shows: a volatile or atomic access, or a call that may throw or
     /// report a failure.
     pub ordered: Option<Witness>,
@@ -85,7 +85,7 @@ impl Effects {
     fn add_function(&mut self, function: Function, root: Function) {
         let origins = Origins::of(function);
         let touch = |effects: &mut Effects, pointer: Value, how: ModRef, inst: Inst| {
-            let places = origins.roots([pointer]).into_iter().filter_map(|origin| Place::of(origin, root));
+            let places = origins.roots([pointer]).into_iter().filter_map(|origin| Storage::of(origin, root));
             places.for_each(|place| effects.add(place, how, inst));
         };
         for access in origins.accesses() {
@@ -115,16 +115,16 @@ impl Effects {
             }
             if let Some(call) = opaque_call {
                 let effects = effects_of(call);
-                self.add(Place::Unknown, effects.elsewhere, inst);
-                self.add(Place::Hidden, effects.hidden, inst);
+                self.add(Storage::Unknown, effects.elsewhere, inst);
+                self.add(Storage::Hidden, effects.hidden, inst);
                 if call.args().iter().any(|arg| arg.ty().is_vector() && arg.ty().scalar().is_pointer()) {
-                    self.add(Place::Unknown, effects.arguments, inst);
+                    self.add(Storage::Unknown, effects.arguments, inst);
                 }
             }
         }
     }
 
-    fn add(&mut self, place: Place, how: ModRef, inst: Inst) {
+    fn add(&mut self, place: Storage, how: ModRef, inst: Inst) {
         if inst.as_call().is_some_and(is_report) {
             return;
         }
@@ -136,40 +136,40 @@ impl Effects {
     }
 
     /// The first write to anything but the first `count` parameters.
-    pub fn write_beyond_params(&self, count: usize) -> Option<(Place, &Witness)> {
+    pub fn write_beyond_params(&self, count: usize) -> Option<(Storage, &Witness)> {
         let mut writes = self.writes.iter().map(|(&place, witness)| (place, witness));
-        writes.find(|(place, _)| !matches!(place, Place::Param(index) if *index < count))
+        writes.find(|(place, _)| !matches!(place, Storage::Param(index) if *index < count))
     }
 }
 
-impl Place {
+impl Storage {
     /// `None` for memory that nothing else can change or see.
-    fn of(origin: Root, root: Function) -> Option<Place> {
+    fn of(origin: Root, root: Function) -> Option<Storage> {
         match origin {
             Root::Alloca(_) => None,
-            Root::Global(global) => (!global.is_read_only()).then_some(Place::Global(global)),
-            Root::Argument(param) if param.function() == root => Some(Place::Param(param.index())),
-            Root::Opaque(value) if let Some(call) = value.as_call() => Some(Place::returned_by(call)),
-            Root::Argument(_) | Root::Null(_) | Root::Opaque(_) => Some(Place::Unknown),
+            Root::Global(global) => (!global.is_read_only()).then_some(Storage::Global(global)),
+            Root::Argument(param) if param.function() == root => Some(Storage::Param(param.index())),
+            Root::Opaque(value) if let Some(call) = value.as_call() => Some(Storage::returned_by(call)),
+            Root::Argument(_) | Root::Null(_) | Root::Opaque(_) => Some(Storage::Unknown),
         }
     }
 
-    fn returned_by(call: Call) -> Place {
+    fn returned_by(call: Call) -> Storage {
         if call.is_intrinsic("llvm.threadlocal.address") {
-            return call.operand(0).as_global().map_or(Place::Unknown, Place::Global);
+            return call.operand(0).as_global().map_or(Storage::Unknown, Storage::Global);
         }
-        if ERRNO.contains(&call.called_value().name().as_str()) { Place::Hidden } else { Place::Unknown }
+        if ERRNO.contains(&call.called_value().name().as_str()) { Storage::Hidden } else { Storage::Unknown }
     }
 
     /// As the object of "reads" or "writes".
     pub fn describe(self, witness: &Witness) -> String {
         match (self, &witness.callee) {
-            (Place::Global(global), _) => format!("the global '{}'", global.name()),
-            (Place::Param(_), _) => "its context".to_owned(),
-            (Place::Hidden, Some(callee)) => format!("errno or other library state in a call to '{callee}'"),
-            (Place::Hidden, None) => "errno".to_owned(),
-            (Place::Unknown, Some(callee)) => format!("unknown memory in a call to '{callee}'"),
-            (Place::Unknown, None) => "memory through a pointer of unknown origin".to_owned(),
+            (Storage::Global(global), _) => format!("the global '{}'", global.name()),
+            (Storage::Param(_), _) => "its context".to_owned(),
+            (Storage::Hidden, Some(callee)) => format!("errno or other library state in a call to '{callee}'"),
+            (Storage::Hidden, None) => "errno".to_owned(),
+            (Storage::Unknown, Some(callee)) => format!("unknown memory in a call to '{callee}'"),
+            (Storage::Unknown, None) => "memory through a pointer of unknown origin".to_owned(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Read-only facts about a module.
 
-pub mod cell;
+pub mod body;
 pub mod effects;
 pub mod fold;
 pub mod footprint;

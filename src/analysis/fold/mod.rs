@@ -49,7 +49,7 @@ pub struct Fold {
     pub components: Vec<Component>,
     /// Whether the accumulator reads some of the bytes that never change.
     pub reads_constants: bool,
-    /// The accumulator as it was proved, with the parameters of a [`super::cell::Cell`].
+    /// The accumulator as it was proved, with the parameters of a [`super::body::ElementBody`].
     pub step: Function,
     /// The step's values that depend on the data.
     pub dependent: HashSet<Value>,

@@ -1,7 +1,7 @@
 //! What is known of a reduction's initial value.
 
 use super::{Column, step};
-use crate::analysis::cell;
+use crate::analysis::body;
 use crate::kernel::element::Reduction;
 use crate::llvm::{Builder, Error, Linkage, Opcode, Optimizer, Result, Scratch, Value};
 
@@ -22,7 +22,7 @@ impl<'a> Start<'a> {
     pub(super) fn check_can_move(&self) -> Result<()> {
         let Some(initializer) = self.reduction.initializer else { return Ok(()) };
         let _scratch = Scratch::new(initializer.module());
-        if cell::keeps_address(cell::probe_of(initializer, self.optimizer)) {
+        if body::keeps_address(body::probe_of(initializer, self.optimizer)) {
             return Err(Error::new("its initializer keeps the address of the data"));
         }
         Ok(())
@@ -32,7 +32,7 @@ impl<'a> Start<'a> {
     pub fn check_is_repeatable(&self) -> Result<()> {
         let Some(initializer) = self.reduction.initializer else { return Ok(()) };
         let _scratch = Scratch::new(initializer.module());
-        let probe = cell::probe_of(initializer, self.optimizer);
+        let probe = body::probe_of(initializer, self.optimizer);
         step::check_effects(probe).map_err(|error| error.context("in its initializer"))
     }
 
@@ -51,7 +51,7 @@ impl<'a> Start<'a> {
         let data = self.reduction.fresh(&builder);
         let values = column.fields().map(|field| data.load(&builder, field.ty, field.offsets.first)).enumerate();
         builder.ret(values.fold(all.poison(), |array, (index, value)| builder.insert_value(array, value, index)));
-        cell::evaluate(probe, self.optimizer);
+        body::evaluate(probe, self.optimizer);
 
         let mut returns = probe.instructions().filter(|inst| inst.is(Opcode::Return));
         let values = returns.next().filter(|_| returns.next().is_none())?.operand(0);

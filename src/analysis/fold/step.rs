@@ -2,8 +2,8 @@
 
 use super::dataflow::Dataflow;
 use super::{branches, extremes, packed, promotions};
-use crate::analysis::cell::{self, Purpose};
-use crate::analysis::effects::{Effects, Place};
+use crate::analysis::body::{self, Purpose};
+use crate::analysis::effects::{Effects, Storage};
 use crate::analysis::origin::{Origins, Root};
 use crate::analysis::reachability::with_callees;
 use crate::kernel::element::{Kernel, Memory, Reduction, SpecialValues, Specials};
@@ -28,7 +28,7 @@ pub fn forms(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> V
 }
 
 pub fn standardize(step: Function, reduction: &Reduction, optimizer: &Optimizer) {
-    cell::scalarize(step, optimizer);
+    body::scalarize(step, optimizer);
     while merge_repeated_calls(step) {
         optimizer.run_on(step, "early-cse<memssa>");
     }
@@ -42,9 +42,9 @@ pub fn standardize(step: Function, reduction: &Reduction, optimizer: &Optimizer)
         let dataflow = Dataflow::of(step, reduction);
         dataflow.note_offsets();
         promotions::undo(&dataflow);
-        cell::flatten(step, Purpose::Whole, optimizer);
+        body::flatten(step, Purpose::Whole, optimizer);
     }
-    cell::scalarize(step, optimizer);
+    body::scalarize(step, optimizer);
     extremes::spell_out(&Dataflow::of(step, reduction));
 }
 
@@ -52,7 +52,7 @@ pub fn standardize(step: Function, reduction: &Reduction, optimizer: &Optimizer)
 /// passes and assigns structs, and leaves one load and one store for each.
 fn unrolled(kernel: &Kernel, reduction: &Reduction, in_registers: bool, optimizer: &Optimizer) -> Function {
     let context = kernel.function.context();
-    let step = cell::helper_function(kernel.function, "step", &cell::param_types(kernel));
+    let step = body::helper_function(kernel.function, "step", &body::param_types(kernel));
     step.param(0).add_attribute(context.flag_attribute("noalias"));
     if let Some(parameters) = kernel.mark().and_then(|mark| mark.parameters) {
         let param = step.param(1 + kernel.inputs.len());
@@ -63,7 +63,7 @@ fn unrolled(kernel: &Kernel, reduction: &Reduction, in_registers: bool, optimize
 
     let builder = Builder::define(step);
     let data = Memory::at(step.param(0).value(), reduction.size, reduction.align);
-    let input = |(index, input)| cell::element_at(step.param(index + 1), input, input.align);
+    let input = |(index, input)| body::element_at(step.param(index + 1), input, input.align);
     let inputs: Vec<_> = kernel.inputs.iter().enumerate().map(input).collect();
     let specials = SpecialValues::of(step, Specials::ALL);
     if in_registers {
@@ -76,7 +76,7 @@ fn unrolled(kernel: &Kernel, reduction: &Reduction, in_registers: bool, optimize
     }
     builder.ret_void();
 
-    cell::inline(step, Purpose::Whole);
+    body::inline(step, Purpose::Whole);
     // An assumption about the plain loop's data need not hold for a part's.
     let is_promise = |inst: &Inst| {
         inst.as_call().is_some_and(|call| ["llvm.assume", "llvm.lifetime"].iter().any(|name| call.is_intrinsic(name)))
@@ -182,8 +182,9 @@ fn erase_unchanged_fields(step: Function, reduction: &Reduction) {
 pub fn check_effects(function: Function) -> Result<()> {
     let effects = Effects::of(function);
     // As in a map, each thread has an `errno` of its own.
-    let is_shared =
-        |place: &Place| *place != Place::Param(0) && (*place != Place::Hidden || effects.reads.contains_key(place));
+    let is_shared = |place: &Storage| {
+        *place != Storage::Param(0) && (*place != Storage::Hidden || effects.reads.contains_key(place))
+    };
     if let Some((place, witness)) = effects.writes.iter().find(|(place, _)| is_shared(place)) {
         return Err(Error::new(format!("it may write {}", place.describe(witness))).located(witness.location.clone()));
     }
@@ -191,7 +192,7 @@ pub fn check_effects(function: Function) -> Result<()> {
     if let Some(inst) = all.find(|inst| inst.is_volatile() || inst.is_atomic()) {
         return Err(Error::new("it has a volatile or atomic access").located(inst.location()));
     }
-    let is_per_thread = |place: &Place| matches!(place, Place::Global(global) if global.is_thread_local());
+    let is_per_thread = |place: &Storage| matches!(place, Storage::Global(global) if global.is_thread_local());
     match effects.reads.iter().find(|(place, _)| is_per_thread(place)) {
         Some((place, witness)) => {
             let message = format!("it reads {}, which each thread has a copy of", place.describe(witness));

@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use crate::analysis::cell::{self, Cell, Field, Purpose};
+use crate::analysis::body::{self, ElementBody, Field, Purpose};
 use crate::kernel::element::{Kernel, Memory, Reduction, SpecialValues};
 use crate::llvm::{Builder, Function, Linkage, Opcode, Optimizer, Type, Value};
 
@@ -27,13 +27,18 @@ pub struct Counterexample {
     joined: String,
 }
 
-pub fn find(kernel: &Kernel, reduction: &Reduction, cell: Cell, optimizer: &Optimizer) -> Option<Counterexample> {
-    let fields = Some(reduction.size).filter(|&size| size <= MAX_BYTES).and_then(|size| cell.fields(size))?;
+pub fn find(
+    kernel: &Kernel,
+    reduction: &Reduction,
+    body: ElementBody,
+    optimizer: &Optimizer,
+) -> Option<Counterexample> {
+    let fields = Some(reduction.size).filter(|&size| size <= MAX_BYTES).and_then(|size| body.fields(size))?;
     if fields.iter().any(|field| field.ty.is_pointer()) {
         return None;
     }
     let probe = build_probe(kernel, reduction, &fields);
-    cell::flatten(probe, Purpose::Analysis, optimizer);
+    body::flatten(probe, Purpose::Analysis, optimizer);
     let [only] = probe.blocks().collect::<Vec<_>>()[..] else { return None };
     let results: Vec<_> = only.terminator().filter(|last| last.is(Opcode::Return))?.operand(0).members().collect();
     let (in_a_row, joined) = results.split_at_checked(fields.len())?;

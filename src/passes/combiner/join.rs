@@ -6,14 +6,14 @@ use crate::llvm::{Builder, FloatPredicate, IntPredicate, Type, Value};
 
 /// One entry of each table in some data. A lone field is a table of one entry.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct TableEntry<'a> {
     pub builder: &'a Builder,
     pub data: Memory,
     /// An `i64`.
     pub index: Value,
 }
 
-impl Entry<'_> {
+impl TableEntry<'_> {
     fn field(self, column: Column) -> Memory {
         let (builder, offsets) = (self.builder, column.offsets);
         let mut address = builder.offset(self.data.address, offsets.first);
@@ -35,7 +35,7 @@ impl Entry<'_> {
     ///
     /// A table whose bounds are unknown may take in members of other types. No element touches those, and float
     /// arithmetic must not either: it would flush a small integer to zero, or quieten one that looks like a NaN.
-    pub fn update(self, column: Column, operation: Operation, amount: Value, other: Entry, untouched: Value) {
+    pub fn update(self, column: Column, operation: Operation, amount: Value, other: TableEntry, untouched: Value) {
         let (builder, old) = (self.builder, self.load(column));
         let mut new = apply(builder, operation, old, amount);
         if column.is_table() && column.ty.is_float() {
@@ -46,7 +46,7 @@ impl Entry<'_> {
     }
 
     /// Takes these columns from `other` if `condition` holds.
-    pub fn take_if(self, condition: Value, other: Entry, columns: impl IntoIterator<Item = Column>) {
+    pub fn take_if(self, condition: Value, other: TableEntry, columns: impl IntoIterator<Item = Column>) {
         for column in columns {
             self.store(column, self.builder.select(condition, other.load(column), self.load(column)));
         }
@@ -54,8 +54,13 @@ impl Entry<'_> {
 }
 
 /// Runs `body` on the same entry of each of these, for every entry of `column`.
-pub fn for_each_entry<const N: usize>(builder: &Builder, column: Column, data: [Memory; N], body: impl Fn([Entry; N])) {
-    let at = |index| body(data.map(|data| Entry { builder, data, index }));
+pub fn for_each_entry<const N: usize>(
+    builder: &Builder,
+    column: Column,
+    data: [Memory; N],
+    body: impl Fn([TableEntry; N]),
+) {
+    let at = |index| body(data.map(|data| TableEntry { builder, data, index }));
     if column.is_table() {
         builder.for_range("entry", builder.i64(0), builder.i64(column.offsets.count), at);
     } else {

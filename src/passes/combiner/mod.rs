@@ -29,7 +29,7 @@ mod runtime;
 use indexmap::IndexMap;
 
 use super::{Action, Definition, Options, Phase};
-use crate::analysis::cell::Cell;
+use crate::analysis::body::ElementBody;
 use crate::analysis::fold::{Component, Fold, Operation, Start};
 use crate::kernel::element::{
     Combiner, DERIVED_ATTRIBUTE, Kernel, Memory, Model, Reduction, Size, SpecialValues, Specials, Split, Symbolic,
@@ -46,8 +46,8 @@ pub const PASS: Definition = Definition {
     action: Action::Pass(Phase::Early, run),
 };
 
-enum Form {
-    Parts(Fold, parts::Layout),
+enum Strategy {
+    Parts(Fold, parts::PartLayout),
     Runtime(runtime::Join),
     /// RenderScript's: the other part's result is one more element.
     Accumulator,
@@ -55,10 +55,10 @@ enum Form {
     InOrder(Error),
 }
 
-struct Plan<'a> {
+struct Decision<'a> {
     kernel: &'a Kernel,
     reduction: &'a Reduction,
-    form: Form,
+    form: Strategy,
     warnings: Vec<Error>,
 }
 
@@ -78,7 +78,7 @@ fn run(session: &Session, _: &Options) -> Result<Changed> {
     Ok(Changed::from(!wanted.is_empty()))
 }
 
-fn plan<'a>(symbol: &Symbolic, sharers: &[(&'a Kernel, &'a Reduction)], model: &Model) -> Result<Plan<'a>> {
+fn plan<'a>(symbol: &Symbolic, sharers: &[(&'a Kernel, &'a Reduction)], model: &Model) -> Result<Decision<'a>> {
     let ((kernel, reduction), optimizer) = (sharers[0], &model.optimizer);
     let explain = |kernel: &Kernel, error: Error| {
         error.context(format!("cannot derive a combiner for reduction '{}'", kernel.name))
@@ -93,7 +93,7 @@ fn plan<'a>(symbol: &Symbolic, sharers: &[(&'a Kernel, &'a Reduction)], model: &
     };
     let form = match proved {
         Ok(form) => form,
-        Err(reason) if kernel.can_record_split() && !on_gpu => Form::InOrder(reason),
+        Err(reason) if kernel.can_record_split() && !on_gpu => Strategy::InOrder(reason),
         Err(reason) => {
             warnings.clear();
             for &(kernel, reduction) in sharers {
@@ -108,10 +108,10 @@ fn plan<'a>(symbol: &Symbolic, sharers: &[(&'a Kernel, &'a Reduction)], model: &
                     ". The accumulator will join the parts, as if each were an element, which may be wrong".into(),
                 ));
             }
-            Form::Accumulator
+            Strategy::Accumulator
         }
     };
-    Ok(Plan { kernel, reduction, form, warnings })
+    Ok(Decision { kernel, reduction, form, warnings })
 }
 
 /// Points an error at the reduction, unless it has a line already.
@@ -125,10 +125,10 @@ fn plan_parts(
     on_gpu: bool,
     optimizer: &Optimizer,
     warnings: &mut Vec<Error>,
-) -> Result<Form> {
+) -> Result<Strategy> {
     let scratch = Scratch::new(kernel.function.module());
     let fold = Fold::derive(kernel, reduction, optimizer)?;
-    let layout = parts::Layout::plan(&fold, reduction, on_gpu);
+    let layout = parts::PartLayout::plan(&fold, reduction, on_gpu);
     if on_gpu && reduction.size <= MAX_ACCUMULATOR_BYTES && layout.size > MAX_ACCUMULATOR_BYTES {
         return Err(Error::new(format!(
             "keeping its elements in order would take more than {MAX_ACCUMULATOR_BYTES} bytes"
@@ -136,14 +136,14 @@ fn plan_parts(
     }
     warnings.extend(stuck_at_zero(kernel, &fold, &Start::new(reduction, optimizer)));
     scratch.keep();
-    Ok(Form::Parts(fold, layout))
+    Ok(Strategy::Parts(fold, layout))
 }
 
 fn plan_for_runtime(
     sharers: &[(&Kernel, &Reduction)],
     optimizer: &Optimizer,
     warnings: &mut Vec<Error>,
-) -> Result<Form> {
+) -> Result<Strategy> {
     let (kernel, reduction) = sharers[0];
     let _scratch = Scratch::new(kernel.function.module());
     let mut joins = Vec::new();
@@ -166,7 +166,7 @@ fn plan_for_runtime(
         warnings.push(about(kernel, Error::new(message)));
     }
     let is_own = why_not_own_data(kernel, reduction).is_none() && join.equals_accumulator(kernel, reduction, optimizer);
-    Ok(if is_own { Form::Accumulator } else { Form::Runtime(join) })
+    Ok(if is_own { Strategy::Accumulator } else { Strategy::Runtime(join) })
 }
 
 /// Warns of a field that no element can move.
@@ -217,14 +217,14 @@ fn why_not_own_data(kernel: &Kernel, reduction: &Reduction) -> Option<String> {
 fn why_not_own_combiner(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Option<String> {
     why_not_own_data(kernel, reduction).or_else(|| {
         let _scratch = Scratch::new(kernel.function.module());
-        let example = counterexample::find(kernel, reduction, Cell::for_analysis(kernel, optimizer), optimizer)?;
+        let example = counterexample::find(kernel, reduction, ElementBody::for_analysis(kernel, optimizer), optimizer)?;
         Some(format!("{} is not its own combiner: {example}", accumulator_name(kernel)))
     })
 }
 
-fn apply(symbol: &Symbolic, Plan { kernel, reduction, form, warnings }: Plan) {
+fn apply(symbol: &Symbolic, Decision { kernel, reduction, form, warnings }: Decision) {
     let (name, module, location) = (&kernel.name, kernel.function.module(), kernel.location());
-    if !matches!(form, Form::InOrder(_)) && warnings.is_empty() {
+    if !matches!(form, Strategy::InOrder(_)) && warnings.is_empty() {
         Remark::Applied("Combiner").emit_at(
             kernel.function,
             location.as_ref(),
@@ -233,15 +233,15 @@ fn apply(symbol: &Symbolic, Plan { kernel, reduction, form, warnings }: Plan) {
     }
     warnings.into_iter().for_each(|warning| warning.context(PASS.name).warn(module));
     match form {
-        Form::Parts(fold, layout) => parts::apply(kernel, reduction, symbol, fold, layout),
-        Form::Runtime(join) => {
+        Strategy::Parts(fold, layout) => parts::apply(kernel, reduction, symbol, fold, layout),
+        Strategy::Runtime(join) => {
             let combiner = define(symbol, kernel, reduction, |builder, own, other| join.emit(builder, own, other));
             combiner.set_setting(DERIVED_ATTRIBUTE, "");
         }
-        Form::Accumulator => {
+        Strategy::Accumulator => {
             define(symbol, kernel, reduction, |builder, own, other| accumulate(builder, kernel, own, other));
         }
-        Form::InOrder(reason) => {
+        Strategy::InOrder(reason) => {
             let message =
                 format!("'{name}' runs in order on one thread: {}; to split it, give it a combiner", reason.message);
             Remark::Missed("InOrder").emit_at(kernel.function, reason.location.or(location).as_ref(), &message);

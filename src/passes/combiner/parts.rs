@@ -17,7 +17,7 @@
 //!
 //! A table of selections would need a rank for each entry. Its parts stay *contiguous* instead.
 
-use super::join::{self, Entry, for_each_entry};
+use super::join::{self, TableEntry, for_each_entry};
 use super::ranks;
 use crate::analysis::fold::{Column, Component, Fold, Offsets, Operation, Selection};
 use crate::kernel::element::{Kernel, Memory, Parts, Reduction, Split, Symbolic};
@@ -27,7 +27,7 @@ use crate::llvm::{Attributed, Builder, FloatPredicate, Function, IntPredicate, T
 const NORMAL: u32 = 0x108;
 
 /// Where a part keeps what the data does not.
-pub struct Layout {
+pub struct PartLayout {
     pub size: u64,
     pub is_contiguous: bool,
     /// On a GPU, the entry point writes each element's rank here. On a CPU it follows from `x`, since only the lanes
@@ -52,8 +52,8 @@ fn is_ordered(component: &Component) -> bool {
     }
 }
 
-impl Layout {
-    pub fn plan(fold: &Fold, reduction: &Reduction, on_gpu: bool) -> Layout {
+impl PartLayout {
+    pub fn plan(fold: &Fold, reduction: &Reduction, on_gpu: bool) -> PartLayout {
         let tables = || fold.components.iter().filter(|component| component.key().is_table());
         // A CPU has no lanes for data with a table.
         let is_contiguous = tables().any(is_ordered)
@@ -89,7 +89,7 @@ impl Layout {
         }
         let has_clock = on_gpu && !is_contiguous && hidden.iter().any(|own| own.rank.is_some());
         let clock = has_clock.then(|| add(1));
-        Layout { size, is_contiguous, clock, hidden }
+        PartLayout { size, is_contiguous, clock, hidden }
     }
 }
 
@@ -97,10 +97,10 @@ struct Splitter<'a> {
     kernel: &'a Kernel,
     reduction: &'a Reduction,
     fold: &'a Fold,
-    layout: &'a Layout,
+    layout: &'a PartLayout,
 }
 
-pub fn apply(kernel: &Kernel, reduction: &Reduction, combiner: &Symbolic, fold: Fold, layout: Layout) {
+pub fn apply(kernel: &Kernel, reduction: &Reduction, combiner: &Symbolic, fold: Fold, layout: PartLayout) {
     let splitter = Splitter { kernel, reduction, fold: &fold, layout: &layout };
     let context = kernel.function.context();
     let helper =
@@ -187,7 +187,7 @@ impl Splitter<'_> {
 
     fn define_is_exact(&self, function: Function) {
         let builder = &Builder::define(function);
-        let part = Entry { builder, data: self.part(function, 0, "part"), index: builder.i64(0) };
+        let part = TableEntry { builder, data: self.part(function, 0, "part"), index: builder.i64(0) };
         let first = function.param(1).named("first");
         let mut conditions = Vec::new();
         for (component, hidden) in self.components() {
@@ -222,12 +222,12 @@ impl Splitter<'_> {
     }
 }
 
-fn join_selection(selection: &Selection, hidden: Hidden, own: Entry, other: Entry, are_interleaved: bool) {
+fn join_selection(selection: &Selection, hidden: Hidden, own: TableEntry, other: TableEntry, are_interleaved: bool) {
     let (builder, key) = (own.builder, selection.key);
     let is_above =
-        |column: Column, entry: Entry, bound: Value| builder.icmp(IntPredicate::UGT, entry.load(column), bound);
+        |column: Column, entry: TableEntry, bound: Value| builder.icmp(IntPredicate::UGT, entry.load(column), bound);
     // Whether the plain loop would end with what the later part holds.
-    let replaces = |later: Entry, earlier: Entry| {
+    let replaces = |later: TableEntry, earlier: TableEntry| {
         let wins = |rule| join::wins(builder, rule, later.load(key), earlier.load(key));
         let mut replaces = selection.rule.map_or(builder.context().i1().all_ones(), wins);
         if let Some(rank) = hidden.rank {
@@ -261,7 +261,7 @@ fn join_selection(selection: &Selection, hidden: Hidden, own: Entry, other: Entr
 }
 
 /// Whether one key is +0 and the other -0.
-fn are_both_zeros(key: Column, own: Entry, other: Entry) -> Value {
+fn are_both_zeros(key: Column, own: TableEntry, other: TableEntry) -> Value {
     let builder = own.builder;
     let bits = Column { ty: builder.context().int(8 * key.bytes as u32), ..key };
     let are_equal = builder.fcmp(FloatPredicate::OEQ, own.load(key), other.load(key));

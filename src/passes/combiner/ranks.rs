@@ -13,13 +13,13 @@
 
 use std::collections::HashMap;
 
-use super::join::Entry;
-use super::parts::Layout;
+use super::join::TableEntry;
+use super::parts::PartLayout;
 use crate::analysis::fold::{Choice, Column, Comparison, Component, Fold, Relation, Rule};
 use crate::kernel::element::{Memory, Parts, Reduction};
 use crate::llvm::{Builder, FloatPredicate, Inst, Opcode, Value};
 
-pub fn track(fold: &Fold, layout: &Layout, reduction: &Reduction) {
+pub fn track(fold: &Fold, layout: &PartLayout, reduction: &Reduction) {
     let part = Memory::at(fold.step.param(0).value(), layout.size, reduction.align.max(Parts::ALIGN));
     for choice in &fold.choices {
         let Component::Selection(selection) = &fold.components[choice.component] else { continue };
@@ -39,10 +39,10 @@ pub fn track(fold: &Fold, layout: &Layout, reduction: &Reduction) {
 }
 
 /// The rank of the element.
-fn now(fold: &Fold, layout: &Layout, part: Memory) -> Value {
+fn now(fold: &Fold, layout: &PartLayout, part: Memory) -> Value {
     let builder = &Builder::at_start(fold.step);
     if let Some(clock) = layout.clock {
-        return Entry { builder, data: part, index: builder.i64(0) }.load(clock);
+        return TableEntry { builder, data: part, index: builder.i64(0) }.load(clock);
     }
     builder.add(fold.step.param(fold.step.param_count() - 3).value(), builder.i32(1))
 }
@@ -59,14 +59,14 @@ struct Mirror<'a> {
 }
 
 impl Mirror<'_> {
-    fn entry<'b>(&self, builder: &'b Builder) -> Entry<'b> {
+    fn entry<'b>(&self, builder: &'b Builder) -> TableEntry<'b> {
         let entry = &self.choice.entry;
         let mut index = builder.i64(entry.constant as u64);
         for term in &entry.terms {
             let scaled = builder.mul(builder.sext_or_trunc(term.index, index.ty()), builder.i64(term.scale));
             index = builder.add(index, scaled);
         }
-        Entry { builder, data: self.part, index }
+        TableEntry { builder, data: self.part, index }
     }
 
     fn dependent(&self, value: Value) -> Option<Inst> {

@@ -4,8 +4,8 @@
 //! the elements. So this combiner takes the other part's copy of the initial value out again, and breaks ties by the
 //! coordinates that the data holds.
 
-use super::join::{self, Entry, for_each_entry};
-use crate::analysis::cell;
+use super::join::{self, TableEntry, for_each_entry};
+use crate::analysis::body;
 use crate::analysis::fold::{Column, Component, Fold, Operation, Selection, Start};
 use crate::kernel::element::{Kernel, Memory, Reduction};
 use crate::llvm::{Builder, Error, Function, IntPredicate, Linkage, Opcode, Optimizer, Result, Scratch, Value};
@@ -93,7 +93,7 @@ impl Join {
         let probe = module.add_function("kerf.probe", context.i1().function(&[context.ptr(); 2]), Linkage::Internal);
         probe.compile_like(kernel.function);
         let builder = &Builder::define(probe);
-        let entry = |data| Entry { builder, data, index: builder.i64(0) };
+        let entry = |data| TableEntry { builder, data, index: builder.i64(0) };
         let given = |index| Memory::at(probe.param(index).value(), reduction.size, 1);
         // Each field is one value in all the copies, however the ABI then passes them.
         let fields =
@@ -112,8 +112,8 @@ impl Join {
             builder.icmp(IntPredicate::EQ, entry(by_accumulator).load(bits), entry(derived).load(bits))
         };
         builder.ret(builder.all(columns.iter().map(is_same).collect::<Vec<_>>()));
-        cell::evaluate(probe, optimizer);
-        cell::scalarize(probe, optimizer);
+        body::evaluate(probe, optimizer);
+        body::scalarize(probe, optimizer);
         optimizer.run_on(probe, "gvn,linear-instcombine");
         always_returns_true(probe)
     }
@@ -152,7 +152,7 @@ fn inverse_of(operation: Operation) -> Option<Opcode> {
     }
 }
 
-fn is_better(selection: &Selection, other: Entry, own: Entry) -> Value {
+fn is_better(selection: &Selection, other: TableEntry, own: TableEntry) -> Value {
     let (builder, key) = (own.builder, selection.key);
     let rule = selection.rule.expect("only selections with a rule are planned");
     let wins = join::wins(builder, rule, other.load(key), own.load(key));

@@ -5,9 +5,9 @@
 //! Each block adds its counts to totals in scratch memory, and the last one applies those to the initial value.
 
 use super::frame::{Frame, SCRATCH_HEADER};
-use super::plan::Entry;
+use super::plan::EntryPoint;
 use super::walk;
-use crate::analysis::cell::{Cell, Counters};
+use crate::analysis::body::{Counters, ElementBody};
 use crate::kernel::element::Reduction;
 use crate::llvm::{AtomicOrdering, AtomicRMWBinOp, Builder, IntPredicate, Opcode, Value};
 use crate::target::gpu::WARP;
@@ -28,10 +28,10 @@ impl<'a> Table<'a> {
     pub const MAX_BLOCKS: u32 = 1024;
 
     /// A small accumulator with fixed fields is faster in registers.
-    pub fn plan(reduction: &'a Reduction, cell: Cell) -> Option<Table<'a>> {
-        let fits_registers = reduction.size <= 128 && cell.fields(reduction.size).is_some();
-        let counters = cell.counters(reduction.size, reduction.align)?;
-        let counter_bytes = cell.function.module().data_layout().store_size(counters.ty);
+    pub fn plan(reduction: &'a Reduction, body: ElementBody) -> Option<Table<'a>> {
+        let fits_registers = reduction.size <= 128 && body.fields(reduction.size).is_some();
+        let counters = body.counters(reduction.size, reduction.align)?;
+        let counter_bytes = body.function.module().data_layout().store_size(counters.ty);
         let copies = (SHARED_BYTES / reduction.size).checked_ilog2().map_or(0, |log| (1 << log).min(WARP.into()));
         (!fits_registers && reduction.align <= SCRATCH_HEADER).then_some(Table {
             reduction,
@@ -54,7 +54,7 @@ impl<'a> Table<'a> {
         self.reduction.size / self.counter_bytes
     }
 
-    pub fn emit(&self, frame: &Frame, entry: &Entry) {
+    pub fn emit(&self, frame: &Frame, entry: &EntryPoint) {
         let (builder, ty) = (&frame.builder, self.counters.ty);
         let copies = (self.copies > 0).then(|| frame.shared("counters", ty.array(self.count() * self.copies)));
         self.make_atomic(entry, copies);
@@ -64,7 +64,7 @@ impl<'a> Table<'a> {
             frame.barrier();
         }
         let totals = builder.to_generic(frame.scratch());
-        walk::emit(frame, entry, |visit| _ = entry.cell.call(builder, totals, visit.elements, visit.specials));
+        walk::emit(frame, entry, |visit| _ = entry.body.call(builder, totals, visit.elements, visit.specials));
         if let Some(copies) = copies {
             frame.barrier();
             frame.share_out("gather", builder.i64(self.count()), |index| self.add_to_total(frame, copies, index));
@@ -73,14 +73,14 @@ impl<'a> Table<'a> {
         frame.in_last_block(copies, || self.finish(frame));
     }
 
-    /// Has the cell update this lane's copy, or else its target, with atomics.
-    fn make_atomic(&self, entry: &Entry, copies: Option<Value>) {
+    /// Has the body update this lane's copy, or else its target, with atomics.
+    fn make_atomic(&self, entry: &EntryPoint, copies: Option<Value>) {
         for update in &self.counters.updates {
             let builder = Builder::before(update.store);
             let (context, int) = (builder.context(), builder.context().i32());
             let in_copy = copies.map(|copies| {
                 let integer = |pointer| builder.cast(Opcode::PtrToInt, pointer, context.i64());
-                let offset = builder.sub(integer(update.address()), integer(entry.cell.function.param(0).value()));
+                let offset = builder.sub(integer(update.address()), integer(entry.body.function.param(0).value()));
                 let copy = builder.urem(entry.target.local_id(&builder, 0), int.const_int(self.copies));
                 let row = builder.mul(builder.zext_or_trunc(offset, int), int.const_int(self.copies));
                 builder.gep_inbounds(context.i8(), builder.gep_inbounds(self.counters.ty, copies, &[copy]), &[row])

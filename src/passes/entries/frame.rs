@@ -1,6 +1,6 @@
 //! An entry point under construction: its arguments, and the thread's place in the grid.
 
-use super::plan::Entry;
+use super::plan::EntryPoint;
 use crate::kernel::launch::{Argument, Launch};
 use crate::llvm::{
     AtomicOrdering, AtomicRMWBinOp, Builder, Function, GlobalVisibility, IntPredicate, Linkage, Type, Value,
@@ -27,7 +27,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn enter(entry: &Entry, launch: &Launch) -> Frame {
+    pub fn enter(entry: &EntryPoint, launch: &Launch) -> Frame {
         let (target, gpu) = (entry.target, entry.gpu);
         let function = declare(entry, launch);
         let builder = Builder::define(function);
@@ -120,7 +120,7 @@ impl Frame {
     }
 }
 
-fn declare(entry: &Entry, launch: &Launch) -> Function {
+fn declare(entry: &EntryPoint, launch: &Launch) -> Function {
     let (model, (struct_attribute, struct_space)) = (entry.kernel.function, entry.gpu.struct_argument);
     let context = model.context();
     let buffer = context.ptr_in(entry.target.spaces.global);

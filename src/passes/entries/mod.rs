@@ -23,13 +23,13 @@ mod tree;
 mod walk;
 
 use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
-use crate::analysis::cell::{self, Purpose};
+use crate::analysis::body::{self, Purpose};
 use crate::kernel::element::Model;
 use crate::kernel::grid::section::{Section, Subject};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Remark, Result};
 use frame::Frame;
-use plan::{Entry, Form};
+use plan::{EntryPoint, Form};
 
 const ENTRIES: OptionSpec = OptionSpec {
     name: "entries",
@@ -56,7 +56,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     Ok(Changed::Yes)
 }
 
-fn define(entry: &Entry, model: &Model) {
+fn define(entry: &EntryPoint, model: &Model) {
     let (kernel, launch) = (entry.kernel, entry.launch());
     // Whatever has the name now is local, or is one of the kernel's own functions.
     if let Some(namesake) = model.module.symbol(&kernel.name) {
@@ -69,7 +69,7 @@ fn define(entry: &Entry, model: &Model) {
             walk::emit(&frame, entry, |walk::Visit { elements, specials, .. }| {
                 let (inputs, output) = elements.split_at(kernel.inputs.len());
                 let target = output.first().copied().unwrap_or(model.module.context().ptr().zero());
-                entry.cell.call(&frame.builder, target, inputs, specials);
+                entry.body.call(&frame.builder, target, inputs, specials);
             });
             "maps"
         }
@@ -84,10 +84,10 @@ fn define(entry: &Entry, model: &Model) {
     };
     frame.builder.ret_void();
     let thunk = kernel.combiner_thunk();
-    frame.function.inline_calls(usize::MAX, |_, callee| callee == entry.cell.function || Some(callee) == thunk);
-    cell::flatten(frame.function, Purpose::Code, &model.optimizer);
-    if !entry.cell.function.is_referenced() {
-        entry.cell.function.erase();
+    frame.function.inline_calls(usize::MAX, |_, callee| callee == entry.body.function || Some(callee) == thunk);
+    body::flatten(frame.function, Purpose::Code, &model.optimizer);
+    if !entry.body.function.is_referenced() {
+        entry.body.function.erase();
     }
     launch.record(Subject::Kernel(frame.function));
 

@@ -7,7 +7,7 @@ use super::frame::BLOCK;
 use super::needs::Needs;
 use super::tree::Tree;
 use super::walk::Tiling;
-use crate::analysis::cell::{self, Cell, Purpose};
+use crate::analysis::body::{self, ElementBody, Purpose};
 use crate::analysis::reachability::with_callees;
 use crate::kernel::element::{Element, Kernel, Model, Size};
 use crate::kernel::launch::{Argument, Launch};
@@ -21,7 +21,7 @@ const MAX_PARAMETER_BYTES: u64 = 3840;
 /// AMD's dispatch packet counts threads in 32 bits.
 const MAX_BLOCKS: u32 = u32::MAX / BLOCK;
 
-pub struct Entry<'a> {
+pub struct EntryPoint<'a> {
     pub kernel: &'a Kernel,
     pub target: &'static Target,
     pub gpu: &'static Gpu,
@@ -29,7 +29,7 @@ pub struct Entry<'a> {
     pub elements: Vec<Shape>,
     pub form: Form<'a>,
     pub tiling: Tiling,
-    pub cell: Cell,
+    pub body: ElementBody,
 }
 
 pub enum Form<'a> {
@@ -38,8 +38,8 @@ pub enum Form<'a> {
     Counters(Table<'a>),
 }
 
-/// The entries of the `wanted` kernels, or of all. Each has added its cell to the module.
-pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<Entry<'a>>> {
+/// The entries of the `wanted` kernels, or of all. Each has added its body to the module.
+pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<EntryPoint<'a>>> {
     model.require_fused()?;
     let kernels = select(model, wanted)?;
     let Some(first) = kernels.first() else { return Ok(Vec::new()) };
@@ -51,7 +51,7 @@ pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<En
     let mut plan = |kernel: &'a Kernel| {
         check_name(kernel, model, names.insert(&kernel.name))?;
         needs.check(kernel)?;
-        Entry::new(kernel, model, target, gpu)
+        EntryPoint::new(kernel, model, target, gpu)
     };
     let explain = |kernel: &Kernel, error: Error| error.context(format!("'{}' cannot run on a GPU", kernel.name));
     let scratch = Scratch::new(model.module);
@@ -91,8 +91,8 @@ fn check_name(kernel: &Kernel, model: &Model, is_first: bool) -> Result<()> {
     Ok(())
 }
 
-impl<'a> Entry<'a> {
-    fn new(kernel: &'a Kernel, model: &Model, target: &'static Target, gpu: &'static Gpu) -> Result<Entry<'a>> {
+impl<'a> EntryPoint<'a> {
+    fn new(kernel: &'a Kernel, model: &Model, target: &'static Target, gpu: &'static Gpu) -> Result<EntryPoint<'a>> {
         if kernel.mark().is_none() && model.script.as_ref().is_some_and(|script| !script.is_threadable()) {
             return Err(kernel.error("its script is not threadable"));
         }
@@ -106,26 +106,26 @@ impl<'a> Entry<'a> {
         };
         let elements: Vec<_> = kernel.inputs.iter().chain(kernel.output()).map(shape).collect::<Result<_>>()?;
 
-        let cell_for = |purpose| Cell::new(kernel, purpose, &model.optimizer, |element| element.align);
-        let whole = cell_for(Purpose::Analysis);
+        let body_for = |purpose| ElementBody::new(kernel, purpose, &model.optimizer, |element| element.align);
+        let whole = body_for(Purpose::Analysis);
         check_context(kernel, whole)?;
         let form = match kernel.reduction() {
             None => Form::Map,
             Some(reduction) if let Some(table) = Table::plan(reduction, whole) => Form::Counters(table),
-            Some(reduction) if cell::is_pinned(reduction, whole, &model.optimizer) => {
+            Some(reduction) if body::is_pinned(reduction, whole, &model.optimizer) => {
                 return Err(kernel.error("its accumulator's address is kept, so it cannot move between threads"));
             }
             Some(reduction) => Form::Tree(Tree::plan(reduction, kernel.function, gpu).map_err(|it| kernel.error(it))?),
         };
         // Every update of a counter must be in sight, at -O0 too.
-        let cell = if matches!(form, Form::Counters(_)) {
+        let body = if matches!(form, Form::Counters(_)) {
             whole
         } else {
             whole.function.erase();
-            cell_for(Purpose::Code)
+            body_for(Purpose::Code)
         };
-        let tiling = Tiling::choose(&elements, cell, kernel.reduction().is_some());
-        Ok(Entry { kernel, target, gpu, elements, form, tiling, cell })
+        let tiling = Tiling::choose(&elements, body, kernel.reduction().is_some());
+        Ok(EntryPoint { kernel, target, gpu, elements, form, tiling, body })
     }
 
     pub fn launch(&self) -> Launch {
@@ -165,11 +165,11 @@ fn parameters_of(kernel: &Kernel) -> Option<Shape> {
     kernel.mark()?.parameters
 }
 
-fn check_context(kernel: &Kernel, cell: Cell) -> Result<()> {
-    if kernel.mark().is_none() && cell.uses_context() {
+fn check_context(kernel: &Kernel, body: ElementBody) -> Result<()> {
+    if kernel.mark().is_none() && body.uses_context() {
         return Err(kernel.error("it uses RenderScript's context, which only a CPU's runtime has; take x, y and z"));
     }
-    cell.effects().writes.get(&cell.context()).map_or(Ok(()), |write| {
+    body.effects().writes.get(&body.context()).map_or(Ok(()), |write| {
         let error =
             Error::new("it writes to its parameters, which are read-only there; write through a pointer in them");
         Err(error.located(write.location.clone()).located(kernel.location()))

@@ -8,7 +8,7 @@
 //! consecutive elements, all are joined in order. A derived combiner may ask for that: see [`Parts`].
 
 use super::frame::{BLOCK, Frame, SCRATCH_HEADER};
-use super::plan::Entry;
+use super::plan::EntryPoint;
 use super::walk::{self, Visit};
 use crate::kernel::element::{Memory, Parts, Reduction};
 use crate::llvm::{Builder, Function, IntPredicate, Value};
@@ -61,7 +61,7 @@ impl<'a> Tree<'a> {
         4 * self.words
     }
 
-    pub fn emit(&self, frame: &Frame, entry: &Entry) {
+    pub fn emit(&self, frame: &Frame, entry: &EntryPoint) {
         let builder = &frame.builder;
         let align = self.reduction.part_shape().align.max(4);
         let [own, other] = [(); 2].map(|()| Memory::on_stack(builder, self.bytes(), align));
@@ -99,7 +99,7 @@ struct Thread<'a> {
     tree: &'a Tree<'a>,
     frame: &'a Frame,
     builder: &'a Builder,
-    entry: &'a Entry<'a>,
+    entry: &'a EntryPoint<'a>,
     own: Memory,
     /// Holds the accumulator that is being joined in.
     other: Memory,
@@ -112,7 +112,7 @@ impl Thread<'_> {
         if let Some(clock) = self.tree.reduction.parts().and_then(|parts| parts.clock) {
             self.own.store(builder, builder.add(visit.position, builder.i64(1)), clock);
         }
-        self.entry.cell.call(builder, self.own.address, visit.elements, visit.specials);
+        self.entry.body.call(builder, self.own.address, visit.elements, visit.specials);
     }
 
     /// If the interleaved result is not the plain loop's, this block goes over the whole range again, in order.

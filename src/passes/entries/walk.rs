@@ -8,8 +8,8 @@
 //! whatever remains, and checks each tile. Both deal the tiles out alike, so alignment never changes a reduction's bits.
 
 use super::frame::{BLOCK, Frame};
-use super::plan::Entry;
-use crate::analysis::cell::Cell;
+use super::plan::EntryPoint;
+use crate::analysis::body::ElementBody;
 use crate::kernel::element::SpecialValues;
 use crate::kernel::launch::Argument;
 use crate::llvm::{Builder, IntPredicate, Shape, Value};
@@ -22,7 +22,7 @@ const MAX_TILE_BYTES: u64 = 64;
 /// measures 2% slower with two.
 const BATCH_BYTES: u64 = 64;
 
-/// In all the copies of the cell. One that needs more is limited by arithmetic, not by memory.
+/// In all the copies of the body. One that needs more is limited by arithmetic, not by memory.
 const MAX_INSTRUCTIONS: u64 = 2048;
 
 #[derive(Clone, Copy)]
@@ -34,11 +34,11 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    pub fn choose(elements: &[Shape], cell: Cell, reduces: bool) -> Tiling {
+    pub fn choose(elements: &[Shape], body: ElementBody, reduces: bool) -> Tiling {
         let widest = elements.iter().map(|element| element.size).max().unwrap_or(4);
         let lanes_for = |size: u64, access: u64| access >> size.trailing_zeros().min(access.trailing_zeros());
         let wanted = elements.iter().map(|it| lanes_for(it.size, 4)).fold(lanes_for(widest, WIDEST_ACCESS), u64::max);
-        let affordable = MAX_INSTRUCTIONS / cell.function.instructions().count() as u64;
+        let affordable = MAX_INSTRUCTIONS / body.function.instructions().count() as u64;
         let at_most = |limit: u64| 1 << limit.max(1).ilog2();
         let lanes: u64 = at_most(wanted.min(MAX_TILE_BYTES / widest).min(affordable));
         let batch = if reduces { at_most((BATCH_BYTES / (lanes * widest)).min(affordable / lanes)) } else { 1 };
@@ -77,7 +77,7 @@ struct Range {
 
 impl Range {
     /// Fills in the pitches that are 0. Where nothing can tell the rows apart, they become one.
-    fn settle(frame: &Frame, entry: &Entry) -> Range {
+    fn settle(frame: &Frame, entry: &EntryPoint) -> Range {
         let (builder, given @ [x, y, z]) = (&frame.builder, frame.size());
         let mut is_natural = Vec::new();
         let mut pitch = |role, natural: Value| {
@@ -95,7 +95,7 @@ impl Range {
             let is_output = arrays.len() == entry.kernel.inputs.len();
             arrays.push(Array { start, element, is_output, pitches: [row, plane] });
         }
-        if (0..3).any(|axis| entry.cell.uses_coordinate(axis)) {
+        if (0..3).any(|axis| entry.body.uses_coordinate(axis)) {
             return Range { arrays, size: given };
         }
         let (is_packed, line) =
@@ -123,7 +123,7 @@ pub struct Visit<'a> {
 
 /// Cuts the range into `count` runs of consecutive elements, and calls `visit` on each element of one. This keeps the
 /// order, at the price of narrow accesses that are far apart.
-pub fn emit_run(frame: &Frame, entry: &Entry, run: Value, count: Value, visit: impl Fn(Visit)) {
+pub fn emit_run(frame: &Frame, entry: &EntryPoint, run: Value, count: Value, visit: impl Fn(Visit)) {
     let builder = &frame.builder;
     let walk = Walk { frame, builder, tiling: entry.tiling, range: Range::settle(frame, entry), visit: &visit };
     let [x, y, z] = walk.range.size;
@@ -140,7 +140,7 @@ pub fn emit_run(frame: &Frame, entry: &Entry, run: Value, count: Value, visit: i
 }
 
 /// Calls `visit` on each of the thread's elements, in order.
-pub fn emit(frame: &Frame, entry: &Entry, visit: impl Fn(Visit)) {
+pub fn emit(frame: &Frame, entry: &EntryPoint, visit: impl Fn(Visit)) {
     let (builder, tiling) = (&frame.builder, entry.tiling);
     // Each use settles the range anew, so that a thread with one tile of a plain array never pays for it.
     let walk = || Walk { frame, builder, tiling, range: Range::settle(frame, entry), visit: &visit };
@@ -155,7 +155,7 @@ pub fn emit(frame: &Frame, entry: &Entry, visit: impl Fn(Visit)) {
 }
 
 /// The number of elements if the range is one row, or else 0.
-fn row_length(frame: &Frame, entry: &Entry) -> Value {
+fn row_length(frame: &Frame, entry: &EntryPoint) -> Value {
     let (builder, given) = (&frame.builder, frame.size());
     let is_row =
         |[_, y, z]: [Value; 3]| builder.all([y, z].map(|it| builder.icmp(IntPredicate::EQ, it, builder.i64(1))));

@@ -1,6 +1,6 @@
 //! Plain loops for two early kinds of RenderScript kernel.
 
-use super::row::{Buffer, Info, Row};
+use super::row::{Info, Row, RowSlice};
 use super::tuning::Obstacle;
 use crate::kernel::element::{OldStyleKernel, Signature};
 use crate::llvm::{Builder, Function, IntPredicate};
@@ -9,7 +9,7 @@ use crate::llvm::{Builder, Function, IntPredicate};
 pub fn define_old_style(function: Function, kernel: &OldStyleKernel) {
     let row = Row::enter(function, "arg_outstep");
     let (builder, signature) = (&row.builder, kernel.signature);
-    let buffer = |start, stride| Buffer::packed(start, row.widen(stride), 1);
+    let buffer = |start, stride| RowSlice::packed(start, row.widen(stride), 1);
     let input =
         signature.has(Signature::IN).then(|| buffer(row.info(Info::InputPointer, 0), row.info(Info::InputStride, 0)));
     let output =

@@ -8,10 +8,10 @@
 //!     the plain loop
 //! ```
 
-use super::row::{Buffer, Info, Row, STREAMS, Walk};
+use super::row::{Info, KernelRow, Row, RowSlice, STREAMS};
 use super::tuning::{self, Obstacle, Template};
-use crate::analysis::cell::{self, Cell};
-use crate::analysis::effects::{Effects, Place};
+use crate::analysis::body::{self, ElementBody};
+use crate::analysis::effects::{Effects, Storage};
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::element::{Kernel, Memory, Model};
 use crate::llvm::{Function, Global, IntPredicate, Loop, Opcode, Type, TypeKind, Value};
@@ -28,8 +28,8 @@ const MAX_SCALARIZED_BYTES: u64 = 8;
 /// From so many instructions for each element, a loop is limited by arithmetic, and wider vectors pay for a lower clock.
 const MIN_HEAVY_INSTRUCTIONS: usize = 32;
 
-struct Tuned {
-    cell: Cell,
+struct TunedMap {
+    body: ElementBody,
     /// The variables that the kernel reads, and their sizes.
     globals: Vec<(Global, u64)>,
     _template: Template,
@@ -37,21 +37,21 @@ struct Tuned {
 
 pub fn define(function: Function, kernel: &Kernel, model: &Model, stream_bytes: u64) {
     let row = Row::enter(function, "arg_outstep");
-    let (builder, walk) = (&row.builder, Walk::new(&row, kernel));
+    let (builder, walk) = (&row.builder, KernelRow::new(&row, kernel));
     let output = kernel.output().map(|element| row.output(element));
     let plain_loop = |start, end| walk.plain_loop(start, end, |index| Some(output?.element(builder, index)));
     let tuned =
         output.ok_or_else(|| Obstacle::new("it has no output")).and_then(|output| Ok((tune(kernel, model)?, output)));
     match tuned {
         Ok((tuned, output)) => {
-            if tuned.cell.function.instructions().count() >= MIN_HEAVY_INSTRUCTIONS {
+            if tuned.body.function.instructions().count() >= MIN_HEAVY_INSTRUCTIONS {
                 cpu::allow_widest_vectors(function);
             }
             let map = Map { walk: &walk, output, tuned: &tuned };
             let fall_back = || drop(plain_loop(row.index(0), row.count).keep_scalar());
             builder.if_else("tuned", map.is_safe(), || map.emit(stream_bytes), fall_back);
             builder.ret_void();
-            tuning::inline_templates(function, &[tuned.cell.function]);
+            tuning::inline_templates(function, &[tuned.body.function]);
             tuning::report_tuned(kernel, function, "gets a vector loop");
         }
         Err(obstacle) => {
@@ -62,19 +62,19 @@ pub fn define(function: Function, kernel: &Kernel, model: &Model, stream_bytes: 
     }
 }
 
-fn tune(kernel: &Kernel, model: &Model) -> Result<Tuned, Obstacle> {
+fn tune(kernel: &Kernel, model: &Model) -> Result<TunedMap, Obstacle> {
     tuning::check_vector_registers(kernel)?;
-    let (cell, template) = tuning::cell_of(kernel, model)?;
+    let (body, template) = tuning::body_of(kernel, model)?;
     if kernel.inputs.iter().chain(kernel.output()).all(|element| element.size.most() <= Some(MAX_SCALARIZED_BYTES)) {
-        cell::scalarize(cell.function, &model.optimizer);
+        body::scalarize(body.function, &model.optimizer);
     }
-    let effects = cell.effects();
-    tuning::check_inlined(cell.function)?;
+    let effects = body.effects();
+    tuning::check_inlined(body.function)?;
     tuning::check_reorderable(&effects, 1)?;
-    tuning::check_lockstep(cell.function)?;
+    tuning::check_lockstep(body.function)?;
     let globals = globals_read(&effects)?;
-    separate_output(cell);
-    Ok(Tuned { cell, globals, _template: template })
+    separate_output(body);
+    Ok(TunedMap { body, globals, _template: template })
 }
 
 fn globals_read(effects: &Effects) -> Result<Vec<(Global, u64)>, Obstacle> {
@@ -82,9 +82,9 @@ fn globals_read(effects: &Effects) -> Result<Vec<(Global, u64)>, Obstacle> {
         let ty = global.value_type();
         (ty.is_sized() && !is_open_ended(ty)).then(|| (global, global.module().data_layout().alloc_size(ty)))
     };
-    let reads = effects.reads.iter().filter(|(place, _)| !matches!(place, Place::Param(_)));
-    let extent = |(&place, witness): (&Place, _)| {
-        let global = if let Place::Global(global) = place { sized(global) } else { None };
+    let reads = effects.reads.iter().filter(|(place, _)| !matches!(place, Storage::Param(_)));
+    let extent = |(&place, witness): (&Storage, _)| {
+        let global = if let Storage::Global(global) = place { sized(global) } else { None };
         global.ok_or_else(|| {
             Obstacle::at(witness, format!("it reads {}, which may be its output", place.describe(witness)))
         })
@@ -99,14 +99,14 @@ fn is_open_ended(ty: Type) -> bool {
 }
 
 /// Tells LLVM that the output is not the context or a global, so that their loads can leave the loop.
-fn separate_output(cell: Cell) {
-    let context = cell.function.context();
+fn separate_output(body: ElementBody) {
+    let context = body.function.context();
     let scopes = context.md_tuple(&[context.md_identity(&[context.md_identity(&[])])]);
-    let origins = Origins::of(cell.function);
+    let origins = Origins::of(body.function);
     for access in origins.accesses().iter().filter(|access| access.inst.as_call().is_none()) {
         match origins.root(access.address) {
             Some(Root::Argument(param)) if param.index() == 0 => access.inst.set_metadata("alias.scope", scopes),
-            Some(Root::Argument(param)) if Place::Param(param.index()) != cell.context() => {}
+            Some(Root::Argument(param)) if Storage::Param(param.index()) != body.context() => {}
             Some(Root::Argument(_) | Root::Global(_)) => access.inst.set_metadata("noalias", scopes),
             _ => {}
         }
@@ -114,9 +114,9 @@ fn separate_output(cell: Cell) {
 }
 
 struct Map<'a> {
-    walk: &'a Walk<'a>,
-    output: Buffer,
-    tuned: &'a Tuned,
+    walk: &'a KernelRow<'a>,
+    output: RowSlice,
+    tuned: &'a TunedMap,
 }
 
 impl Map<'_> {
@@ -128,7 +128,7 @@ impl Map<'_> {
         self.walk.kernel.output().and_then(|output| output.size.most()).expect("a tuned map has a sized output")
     }
 
-    fn is_in_place(&self, input: Buffer) -> Value {
+    fn is_in_place(&self, input: RowSlice) -> Value {
         let builder = &self.walk.row.builder;
         let same = |left, right| builder.icmp(IntPredicate::EQ, left, right);
         builder.and(same(input.start, self.output.start), same(input.step, self.output.step))
@@ -164,13 +164,13 @@ impl Map<'_> {
     }
 
     /// Maps the elements `first + index`, for each index from `start` to `end`, into `to[index]`.
-    fn vector_loop(&self, name: &str, start: Value, end: Value, first: Value, to: Buffer) -> Loop {
+    fn vector_loop(&self, name: &str, start: Value, end: Value, first: Value, to: RowSlice) -> Loop {
         let (walk, builder) = (self.walk, &self.walk.row.builder);
         let specials = walk.specials(first);
         tuning::lockstep(builder, name, start, end, |index| {
             let element = builder.add_nuw(first, index);
             let target = to.element(builder, index).address;
-            self.tuned.cell.call(builder, target, &walk.input_addresses(element), walk.row.advance(specials, index))
+            self.tuned.body.call(builder, target, &walk.input_addresses(element), walk.row.advance(specials, index))
         })
     }
 
@@ -210,7 +210,7 @@ impl Map<'_> {
         let (row, builder) = (self.walk.row, &self.walk.row.builder);
         let (context, bytes) = (builder.context(), elements * self.element_size());
         let tile = Memory::on_stack(builder, bytes, CACHE_LINE);
-        let buffer = Buffer::packed(tile.address, row.index(self.element_size()), 1);
+        let buffer = RowSlice::packed(tile.address, row.index(self.element_size()), 1);
         // Unrolling the loop before the vectoriser sees it would leave the work to the weaker SLP vectoriser.
         self.vector_loop("tile.fill", row.index(0), row.index(elements), first, buffer).hint("unroll.disable", &[]);
         let (line, destination) =

@@ -12,9 +12,9 @@
 //!
 //! N depends on the accumulator alone, never on the processor or on alignment, so the order of rounding is fixed.
 
-use super::row::{Row, STREAMS, Walk};
+use super::row::{KernelRow, Row, STREAMS};
 use super::tuning::{self, Obstacle, Template};
-use crate::analysis::cell::{self, Cell, Field, Purpose};
+use crate::analysis::body::{self, ElementBody, Field, Purpose};
 use crate::analysis::effects::Effects;
 use crate::kernel::element::{Kernel, Memory, Model, Parts, Reduction, Specials, Split};
 use crate::llvm::{Builder, Function, IntPredicate, Scratch, Value};
@@ -29,8 +29,8 @@ const COPIES: u64 = 4;
 /// Beyond this, the copies would push each other out of the first-level cache.
 const MAX_BYTES_FOR_COPIES: u64 = 8 << 10;
 
-enum Form {
-    /// `step` is the cell on one lane: `void(index lane, ptr array..., ptr input..., ptr context, x, y, z)`.
+enum Partials {
+    /// `step` is the body on one lane: `void(index lane, ptr array..., ptr input..., ptr context, x, y, z)`.
     Lanes {
         fields: Vec<Field>,
         step: Template,
@@ -38,10 +38,10 @@ enum Form {
     Copies,
 }
 
-struct Tuned<'a> {
-    // Declared first, so that the step goes before the cell that it may call.
-    form: Form,
-    cell: Cell,
+struct TunedReduction<'a> {
+    // Declared first, so that the step goes before the body that it may call.
+    form: Partials,
+    body: ElementBody,
     _template: Template,
     reduction: &'a Reduction,
     combiner: Function,
@@ -50,7 +50,7 @@ struct Tuned<'a> {
 /// `kernels` are the reductions that share the accumulator.
 pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
     let (kernel, row) = (kernels[0], Row::enter(function, "accum"));
-    let (builder, walk) = (&row.builder, Walk::new(&row, kernel));
+    let (builder, walk) = (&row.builder, KernelRow::new(&row, kernel));
     let accumulator = Memory::at(function.param(3).value(), kernel.reduction().map_or(0, |it| it.size), 1);
     let plain_loop = |start| walk.plain_loop(start, row.count, |_| Some(accumulator));
     match tune(kernels, model) {
@@ -58,8 +58,8 @@ pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
             plain_loop(tuned.emit(&walk, accumulator)).keep_scalar();
             builder.ret_void();
             let (template, form) = match &tuned.form {
-                Form::Lanes { step, .. } => (step.0, "lanes"),
-                Form::Copies => (tuned.cell.function, "copies"),
+                Partials::Lanes { step, .. } => (step.0, "lanes"),
+                Partials::Copies => (tuned.body.function, "copies"),
             };
 
             tuning::inline_templates(function, &Vec::from_iter(kernel.combiner_thunk().into_iter().chain([template])));
@@ -73,7 +73,7 @@ pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
     }
 }
 
-fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<Tuned<'a>, Obstacle> {
+fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<TunedReduction<'a>, Obstacle> {
     let reduction = agreed_reduction(kernels)?;
     let combiner = reduction.combiner().ok_or_else(|| Obstacle::new("it has no combiner; run kerf-combiner first"))?;
     if model.script.as_ref().is_some_and(|script| !script.is_threadable()) {
@@ -92,18 +92,18 @@ fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<Tuned<'a>, Obstacle
     ] {
         helper.map_or(Ok(()), |helper| check_helper(helper, model)).map_err(|obstacle| obstacle.of_helper(role))?;
     }
-    let (cell, template) = tuning::cell_of(kernels[0], model)?;
-    tuning::check_inlined(cell.function)?;
-    tuning::check_reorderable(&cell.effects(), 1)?;
-    let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !cell::is_pinned(reduction, cell, &model.optimizer);
-    let form = match fits_lanes.then(|| cell.fields(reduction.part_shape().size)).flatten() {
-        Some(fields) => Form::Lanes { step: build_step(cell, &fields, reduction, model)?, fields },
+    let (body, template) = tuning::body_of(kernels[0], model)?;
+    tuning::check_inlined(body.function)?;
+    tuning::check_reorderable(&body.effects(), 1)?;
+    let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !body::is_pinned(reduction, body, &model.optimizer);
+    let form = match fits_lanes.then(|| body.fields(reduction.part_shape().size)).flatten() {
+        Some(fields) => Partials::Lanes { step: build_step(body, &fields, reduction, model)?, fields },
         None if reduction.parts().is_some_and(|parts| parts.merge.or(parts.is_exact).is_some()) => {
             return Err(Obstacle::new("it must take its elements in order, and is too large for vector lanes"));
         }
-        None => Form::Copies,
+        None => Partials::Copies,
     };
-    Ok(Tuned { form, cell, _template: template, reduction, combiner })
+    Ok(TunedReduction { form, body, _template: template, reduction, combiner })
 }
 
 /// The loop cannot know which reduction called it, so all must start and combine alike.
@@ -119,7 +119,7 @@ fn agreed_reduction<'a>(kernels: &[&'a Kernel]) -> Result<&'a Reduction, Obstacl
 
 fn check_helper(helper: Function, model: &Model) -> Result<(), Obstacle> {
     let _scratch = Scratch::new(model.module);
-    let probe = cell::probe_of(helper, &model.optimizer);
+    let probe = body::probe_of(helper, &model.optimizer);
     tuning::check_reorderable(&Effects::of(probe), probe.param_count())
 }
 
@@ -141,50 +141,51 @@ fn scatter(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, d
     }
 }
 
-fn build_step(cell: Cell, fields: &[Field], reduction: &Reduction, model: &Model) -> Result<Template, Obstacle> {
+fn build_step(body: ElementBody, fields: &[Field], reduction: &Reduction, model: &Model) -> Result<Template, Obstacle> {
     let context = model.module.context();
     let own = [vec![model.module.data_layout().int_ptr(context, 0)], vec![context.ptr(); fields.len()]].concat();
     let step =
-        Template(cell::helper_function(cell.function, "step", &[&own, &cell.function.param_types()[1..]].concat()));
+        Template(body::helper_function(body.function, "step", &[&own, &body.function.param_types()[1..]].concat()));
     let params = step.0.param_values();
     let (lane, arrays, rest) = (params[0], &params[1..own.len()], &params[own.len()..]);
 
     let builder = Builder::define(step.0);
     let data = Memory::on_stack(&builder, reduction.part_shape().size, reduction.part_shape().align);
     gather(&builder, fields, arrays, lane, data);
-    builder.call(cell.function, &[&[data.address], rest].concat());
+    builder.call(body.function, &[&[data.address], rest].concat());
     scatter(&builder, fields, arrays, lane, data);
     builder.ret_void();
-    cell::flatten(step.0, Purpose::Code, &model.optimizer);
-    cell::scalarize(step.0, &model.optimizer);
+    body::flatten(step.0, Purpose::Code, &model.optimizer);
+    body::scalarize(step.0, &model.optimizer);
     tuning::check_lockstep(step.0)?;
     Ok(step)
 }
 
-impl Tuned<'_> {
+impl TunedReduction<'_> {
     /// The number of partial results.
     fn width(&self) -> u64 {
         match self.form {
-            Form::Lanes { .. } => {
+            Partials::Lanes { .. } => {
                 (LANE_BYTES / self.reduction.part_shape().size.next_power_of_two()).clamp(*LANES.start(), *LANES.end())
             }
-            Form::Copies => COPIES,
+            Partials::Copies => COPIES,
         }
     }
 
     /// Accumulates whole groups of elements, if there are enough to pay for the set-up, and returns how many elements
     /// that was.
-    fn emit(&self, walk: &Walk, accumulator: Memory) -> Value {
+    fn emit(&self, walk: &KernelRow, accumulator: Memory) -> Value {
         let (row, builder) = (walk.row, &walk.row.builder);
-        let enough = if matches!(self.form, Form::Copies) { self.reduction.size.max(COPIES) } else { 2 * self.width() };
+        let enough =
+            if matches!(self.form, Partials::Copies) { self.reduction.size.max(COPIES) } else { 2 * self.width() };
         let pays =
             builder.and(builder.icmp(IntPredicate::UGE, row.count, row.index(enough)), walk.has_full_elements(None));
         let end = builder.and(row.count, row.index(!(self.width() - 1)));
         let (before, mut tuned) = (builder.block(), (end, builder.block()));
         builder.if_then("tuned", pays, || {
             let done = match &self.form {
-                Form::Lanes { fields, step } => self.emit_lanes(walk, end, accumulator, fields, step.0),
-                Form::Copies => self.emit_copies(walk, end, accumulator),
+                Partials::Lanes { fields, step } => self.emit_lanes(walk, end, accumulator, fields, step.0),
+                Partials::Copies => self.emit_copies(walk, end, accumulator),
             };
             tuned = (done, builder.block());
         });
@@ -194,7 +195,7 @@ impl Tuned<'_> {
         done.value()
     }
 
-    fn emit_lanes(&self, walk: &Walk, end: Value, accumulator: Memory, fields: &[Field], step: Function) -> Value {
+    fn emit_lanes(&self, walk: &KernelRow, end: Value, accumulator: Memory, fields: &[Field], step: Function) -> Value {
         let (row, builder) = (walk.row, &walk.row.builder);
         let (zero, width) = (row.index(0), row.index(self.width()));
         let lanes_of = |field: &Field| builder.alloca(field.ty.array(self.width()), 64).named("lanes");
@@ -250,13 +251,13 @@ impl Tuned<'_> {
         builder.select(is_exact, end, zero)
     }
 
-    fn emit_copies(&self, walk: &Walk, end: Value, accumulator: Memory) -> Value {
+    fn emit_copies(&self, walk: &KernelRow, end: Value, accumulator: Memory) -> Value {
         let (row, builder) = (walk.row, &walk.row.builder);
         let copies: Vec<_> = (1..COPIES).map(|_| self.reduction.empty_part(builder).address).collect();
         builder.for_step("group", row.index(0), end, row.index(COPIES), |first| {
             for (offset, &copy) in (0..).zip([accumulator.address].iter().chain(&copies)) {
                 let index = builder.add_nuw(first, row.index(offset));
-                self.cell.call(builder, copy, &walk.input_addresses(index), walk.specials(index));
+                self.body.call(builder, copy, &walk.input_addresses(index), walk.specials(index));
             }
         });
         for copy in copies {

@@ -22,7 +22,7 @@ pub enum Info {
 
 /// The part of one buffer that starts at element `x1`.
 #[derive(Clone, Copy)]
-pub struct Buffer {
+pub struct RowSlice {
     pub start: Value,
     /// Bytes from one element to the next.
     pub step: Value,
@@ -31,9 +31,9 @@ pub struct Buffer {
     pub align: u64,
 }
 
-impl Buffer {
-    pub fn packed(start: Value, step: Value, align: u64) -> Buffer {
-        Buffer { start, step, size: step, align }
+impl RowSlice {
+    pub fn packed(start: Value, step: Value, align: u64) -> RowSlice {
+        RowSlice { start, step, size: step, align }
     }
 
     pub fn element(self, builder: &Builder, index: Value) -> Memory {
@@ -102,7 +102,7 @@ impl Row {
     }
 
     /// Steps by the element's size, and turns to `stride` only for what the IR does not say.
-    fn buffer(&self, element: &Element, start: Value, stride: impl FnOnce() -> Value) -> Buffer {
+    fn buffer(&self, element: &Element, start: Value, stride: impl FnOnce() -> Value) -> RowSlice {
         let builder = &self.builder;
         let step = match element.size {
             Size::Exact(size) => self.index(size),
@@ -115,10 +115,10 @@ impl Row {
             }
         };
         let is_exact = matches!(element.size, Size::Exact(_));
-        Buffer::packed(start, step, if is_exact { buffer_align(Cpu::of(self.function.module()), element) } else { 1 })
+        RowSlice::packed(start, step, if is_exact { buffer_align(Cpu::of(self.function.module()), element) } else { 1 })
     }
 
-    pub fn inputs(&self, kernel: &Kernel) -> Vec<Buffer> {
+    pub fn inputs(&self, kernel: &Kernel) -> Vec<RowSlice> {
         let buffer =
             |(at, input)| self.buffer(input, self.info(Info::InputPointer, at), || self.info(Info::InputStride, at));
         let buffers: Vec<_> = kernel.inputs.iter().enumerate().map(buffer).collect();
@@ -134,12 +134,12 @@ impl Row {
 
     /// Two parameters may be two inputs, or one struct that x86-64 split. Once clang has dropped their names, only the
     /// launch can tell: it has a single input then, too large for the first parameter.
-    fn halves_or(&self, first: Buffer, second: Buffer) -> Vec<Buffer> {
+    fn halves_or(&self, first: RowSlice, second: RowSlice) -> Vec<RowSlice> {
         let builder = &self.builder;
         let stride = self.widen(self.info(Info::InputStride, 0));
         let is_single = builder.icmp(IntPredicate::ULT, self.info(Info::InputCount, 0), builder.i32(2));
         let is_split = builder.and(is_single, builder.icmp(IntPredicate::UGT, stride, self.index(SECOND_HALF)));
-        let pick = |buffer: Buffer, half: Value| Buffer {
+        let pick = |buffer: RowSlice, half: Value| RowSlice {
             start: builder.select(is_split, half, buffer.start),
             step: builder.select(is_split, stride, buffer.step),
             ..buffer
@@ -147,7 +147,7 @@ impl Row {
         vec![pick(first, first.start), pick(second, builder.offset(first.start, SECOND_HALF))]
     }
 
-    pub fn output(&self, element: &Element) -> Buffer {
+    pub fn output(&self, element: &Element) -> RowSlice {
         self.buffer(element, self.info(Info::OutputPointer, 0), || self.function.param(3).value())
     }
 
@@ -166,16 +166,16 @@ impl Row {
 }
 
 /// One kernel's view of a row.
-pub struct Walk<'a> {
+pub struct KernelRow<'a> {
     pub row: &'a Row,
     pub kernel: &'a Kernel,
-    pub inputs: Vec<Buffer>,
+    pub inputs: Vec<RowSlice>,
     first: SpecialValues,
 }
 
-impl<'a> Walk<'a> {
-    pub fn new(row: &'a Row, kernel: &'a Kernel) -> Walk<'a> {
-        Walk { row, kernel, inputs: row.inputs(kernel), first: row.specials(kernel.mark().is_some()) }
+impl<'a> KernelRow<'a> {
+    pub fn new(row: &'a Row, kernel: &'a Kernel) -> KernelRow<'a> {
+        KernelRow { row, kernel, inputs: row.inputs(kernel), first: row.specials(kernel.mark().is_some()) }
     }
 
     pub fn specials(&self, index: Value) -> SpecialValues {
@@ -195,11 +195,11 @@ impl<'a> Walk<'a> {
         })
     }
 
-    /// Whether each element has the largest size that its type allows, which is the size that a cell is built for.
-    pub fn has_full_elements(&self, output: Option<Buffer>) -> Value {
+    /// Whether each element has the largest size that its type allows, which is the size that a body is built for.
+    pub fn has_full_elements(&self, output: Option<RowSlice>) -> Value {
         let (row, builder) = (self.row, &self.row.builder);
         let buffers = self.inputs.iter().zip(&self.kernel.inputs).chain(output.iter().zip(self.kernel.output()));
-        let is_full = |(buffer, element): (&Buffer, &Element)| {
+        let is_full = |(buffer, element): (&RowSlice, &Element)| {
             builder.icmp(IntPredicate::EQ, buffer.step, row.index(element.size.most().unwrap_or(0)))
         };
         builder.all(buffers.map(is_full))

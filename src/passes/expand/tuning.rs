@@ -1,8 +1,8 @@
 //! What the tuned forms have in common: the reasons against them, and the lock-step loop.
 
 use super::row::buffer_align;
-use crate::analysis::cell::{Cell, Purpose};
-use crate::analysis::effects::{self, Effects, Place, Witness};
+use crate::analysis::body::{ElementBody, Purpose};
+use crate::analysis::effects::{self, Effects, Storage, Witness};
 use crate::kernel::element::{Kernel, Model, Size};
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Location, Loop, Opcode, Remark, Value};
 use crate::target::cpu::{self, Cpu};
@@ -47,19 +47,19 @@ impl Drop for Template {
     }
 }
 
-pub fn cell_of(kernel: &Kernel, model: &Model) -> Result<(Cell, Template), Obstacle> {
+pub fn body_of(kernel: &Kernel, model: &Model) -> Result<(ElementBody, Template), Obstacle> {
     if kernel.inputs.iter().chain(kernel.output()).any(|element| element.size == Size::Unknown) {
         return Err(Obstacle::new("the size of its elements is only known at run time"));
     }
     let cpu = Cpu::of(model.module);
-    let cell = Cell::new(kernel, Purpose::Code, &model.optimizer, |element| buffer_align(cpu, element));
-    Ok((cell, Template(cell.function)))
+    let body = ElementBody::new(kernel, Purpose::Code, &model.optimizer, |element| buffer_align(cpu, element));
+    Ok((body, Template(body.function)))
 }
 
 /// Elements may be taken in any order only if nothing but the first `own` parameters can tell.
 pub fn check_reorderable(effects: &Effects, own: usize) -> Result<(), Obstacle> {
     if let Some((place, witness)) = effects.write_beyond_params(own) {
-        let hint = if place == Place::Hidden { "; try -fno-math-errno" } else { "" };
+        let hint = if place == Storage::Hidden { "; try -fno-math-errno" } else { "" };
         return Err(Obstacle::at(witness, format!("it writes {}{hint}", place.describe(witness))));
     }
     let ordered = effects.ordered.as_ref();

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::other_files;
-use crate::analysis::cell::Cell;
-use crate::analysis::effects::{Effects, Place, Witness};
+use crate::analysis::body::ElementBody;
+use crate::analysis::effects::{Effects, Storage, Witness};
 use crate::kernel::element::{Kernel, Model};
 use crate::llvm::{Error, Function, Result, Scratch};
 
@@ -22,20 +22,20 @@ pub struct Proof<'a> {
 }
 
 /// The one parameter that stages have in common.
-const CONTEXT: Place = Place::Param(0);
+const CONTEXT: Storage = Storage::Param(0);
 
 /// One stage's access to one place.
 #[derive(Clone)]
 struct Touch<'a> {
     stage: &'a Kernel,
-    place: Place,
+    place: Storage,
     writes: bool,
     witness: Witness,
 }
 
 impl Touch<'_> {
     fn unseen_callee(&self) -> Option<&str> {
-        self.witness.callee.as_deref().filter(|callee| self.place != Place::Hidden && !callee.starts_with("llvm."))
+        self.witness.callee.as_deref().filter(|callee| self.place != Storage::Hidden && !callee.starts_with("llvm."))
     }
 }
 
@@ -70,11 +70,11 @@ impl<'a> Proof<'a> {
         let model = self.model;
         let effects = self.known.entry(stage.function).or_insert_with(|| Rc::new(shared_effects(stage, model)));
         let touch = |writes| {
-            move |(&place, witness): (&Place, &Witness)| Touch { stage, place, writes, witness: witness.clone() }
+            move |(&place, witness): (&Storage, &Witness)| Touch { stage, place, writes, witness: witness.clone() }
         };
         let all = effects.writes.iter().map(touch(true)).chain(effects.reads.iter().map(touch(false)));
         let is_promised =
-            |touch: &Touch| self.assume_independent && matches!(touch.place, Place::Unknown | Place::Hidden);
+            |touch: &Touch| self.assume_independent && matches!(touch.place, Storage::Unknown | Storage::Hidden);
         all.filter(|touch| !is_promised(touch)).collect()
     }
 }
@@ -82,29 +82,29 @@ impl<'a> Proof<'a> {
 /// A stage's effects on what other stages can see too, which leaves out its own elements.
 fn shared_effects(stage: &Kernel, model: &Model) -> Effects {
     let _scratch = Scratch::new(model.module);
-    let cell = Cell::for_analysis(stage, &model.optimizer);
-    let shared = |places: IndexMap<Place, Witness>| {
+    let body = ElementBody::for_analysis(stage, &model.optimizer);
+    let shared = |places: IndexMap<Storage, Witness>| {
         let visible = places.into_iter().filter_map(|(place, witness)| match place {
-            Place::Param(_) => (place == cell.context()).then_some((CONTEXT, witness)),
+            Storage::Param(_) => (place == body.context()).then_some((CONTEXT, witness)),
             _ => Some((place, witness)),
         });
         visible.collect()
     };
-    let Effects { reads, writes, ordered } = cell.effects();
+    let Effects { reads, writes, ordered } = body.effects();
     Effects { reads: shared(reads), writes: shared(writes), ordered }
 }
 
 /// The first read and the first write of each place by the stages so far.
 #[derive(Default)]
 struct Touches<'a> {
-    by_place: HashMap<(Place, bool), Touch<'a>>,
+    by_place: HashMap<(Storage, bool), Touch<'a>>,
     /// Of any global, for comparison with an unknown pointer.
     any_global: HashMap<bool, Touch<'a>>,
 }
 
 impl<'a> Touches<'a> {
     fn add(&mut self, touch: Touch<'a>) {
-        if matches!(touch.place, Place::Global(_)) {
+        if matches!(touch.place, Storage::Global(_)) {
             self.any_global.entry(touch.writes).or_insert_with(|| touch.clone());
         }
         self.by_place.entry((touch.place, touch.writes)).or_insert(touch);
@@ -112,13 +112,14 @@ impl<'a> Touches<'a> {
 
     fn conflict(&self, touch: &Touch) -> Option<&Touch<'a>> {
         // Two stages may both set errno, as long as neither looks at it.
-        let clashes =
-            |&writes: &bool| if touch.place == Place::Hidden { writes != touch.writes } else { writes || touch.writes };
+        let clashes = |&writes: &bool| {
+            if touch.place == Storage::Hidden { writes != touch.writes } else { writes || touch.writes }
+        };
         [true, false].into_iter().filter(clashes).find_map(|writes| {
             let overlapping = match touch.place {
-                Place::Global(_) => self.by_place.get(&(Place::Unknown, writes)),
-                Place::Unknown => self.any_global.get(&writes),
-                Place::Param(_) | Place::Hidden => None,
+                Storage::Global(_) => self.by_place.get(&(Storage::Unknown, writes)),
+                Storage::Unknown => self.any_global.get(&writes),
+                Storage::Param(_) | Storage::Hidden => None,
             };
             self.by_place.get(&(touch.place, writes)).or(overlapping)
         })
@@ -132,8 +133,9 @@ fn explain(first: &Touch, second: &Touch) -> Error {
         format!("'{}' {verb} {}{line}", touch.stage.name, touch.place.describe(&touch.witness))
     };
     let unseen = first.unseen_callee().or(second.unseen_callee());
-    let is_certain =
-        unseen.is_none() && first.place == second.place && matches!(first.place, Place::Global(_) | Place::Param(_));
+    let is_certain = unseen.is_none()
+        && first.place == second.place
+        && matches!(first.place, Storage::Global(_) | Storage::Param(_));
     let (verdict, way_out) = match is_certain {
         true => ("communicate", "pass that value in the element, or run the stages separately"),
         false => (

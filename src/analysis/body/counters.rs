@@ -1,10 +1,10 @@
 //! Recognises an accumulator that is a table of counters, such as a histogram.
 
-use super::Cell;
+use super::ElementBody;
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{AtomicRMWBinOp, Inst, Opcode, Type, Value};
 
-/// The cell does nothing to its target but `counter = counter OP amount`, with one operation and one type. Since no
+/// The body does nothing to its target but `counter = counter OP amount`, with one operation and one type. Since no
 /// amount can depend on a counter, the updates give the same bits in any order, and zero is their identity.
 pub struct Counters {
     pub operation: AtomicRMWBinOp,
@@ -51,7 +51,7 @@ fn only_user(inst: Inst) -> Option<Inst> {
     uses.next().filter(|_| uses.next().is_none())?.user.as_inst()
 }
 
-impl Cell {
+impl ElementBody {
     /// The counters of a target of this size and alignment, if it is nothing else.
     pub fn counters(self, size: u64, align: u64) -> Option<Counters> {
         let origins = Origins::of(self.function);

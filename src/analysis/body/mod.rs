@@ -1,13 +1,13 @@
 //! A kernel's work on one element, as one simplified function with the same shape for every kernel:
 //!
 //! ```text
-//! void cell(ptr target, ptr input..., ptr context, i32 x, i32 y, i32 z)
+//! void body(ptr target, ptr input..., ptr context, i32 x, i32 y, i32 z)
 //! ```
 //!
 //! `target` is the output element or the accumulator. With the ABI's copies and coercions gone and the helpers inlined,
-//! a cell is what the analyses look at and what the tuned loops, on every target, are built from.
+//! a body is what the analyses look at and what the tuned loops, on every target, are built from.
 //!
-//! Making a cell adds a function to the module, so do it under a [`crate::llvm::Scratch`] or erase it afterwards.
+//! Making a body adds a function to the module, so do it under a [`crate::llvm::Scratch`] or erase it afterwards.
 
 mod counters;
 mod fields;
@@ -15,7 +15,7 @@ mod fields;
 pub use counters::Counters;
 pub use fields::Field;
 
-use super::effects::{Effects, Place};
+use super::effects::{Effects, Storage};
 use super::origin::{Escape, Origins, Root};
 use crate::kernel::element::{Element, Kernel, Memory, Reduction, SpecialValues, Specials};
 use crate::llvm::{Attributed, Block, Builder, Call, Function, Linkage, Optimizer, Param, Scratch, Type, Value};
@@ -23,7 +23,7 @@ use crate::llvm::{Attributed, Block, Builder, Call, Function, Linkage, Optimizer
 /// Instructions copied into one function before kerf stops inlining.
 const INLINE_BUDGET: usize = 100_000;
 
-/// Stands in for the size of an element that only the run time knows; such a cell is only ever analysed.
+/// Stands in for the size of an element that only the run time knows; such a body is only ever analysed.
 const NOMINAL_SIZE: u64 = 64;
 
 /// Reduces ABI traffic and short loops, such as one over a pixel's channels, to straight-line code on values.
@@ -96,12 +96,12 @@ pub fn probe_of(helper: Function, optimizer: &Optimizer) -> Function {
     probe
 }
 
-/// Whether an accumulator may hold its own address, and so cannot be moved to registers or to another thread. `cell` is
+/// Whether an accumulator may hold its own address, and so cannot be moved to registers or to another thread. `body` is
 /// the reduction's, with all inlined that can be.
-pub fn is_pinned(reduction: &Reduction, cell: Cell, optimizer: &Optimizer) -> bool {
-    let _scratch = Scratch::new(cell.function.module());
+pub fn is_pinned(reduction: &Reduction, body: ElementBody, optimizer: &Optimizer) -> bool {
+    let _scratch = Scratch::new(body.function.module());
     let helpers = reduction.initializer.into_iter().chain(reduction.combiner()).map(|it| probe_of(it, optimizer));
-    helpers.chain([cell.function]).any(keeps_address)
+    helpers.chain([body.function]).any(keeps_address)
 }
 
 /// Whether a flattened function stores its first parameter, or makes an integer of it.
@@ -111,25 +111,30 @@ pub fn keeps_address(function: Function) -> bool {
     origins.roots(kept.map(|(edge, _)| edge.value())).contains(&Root::Argument(function.param(0)))
 }
 
-/// Those of a kernel's cell.
+/// Those of a kernel's body.
 pub fn param_types(kernel: &Kernel) -> Vec<Type> {
     let context = kernel.function.context();
     [vec![context.ptr(); 1 + kernel.inputs.len()], Specials::ALL.types(context)].concat()
 }
 
-/// The element that a cell's parameter points to.
+/// The element that a body's parameter points to.
 pub fn element_at(param: Param, element: &Element, align: u64) -> Memory {
     Memory::at(param.value(), element.size.most().unwrap_or(NOMINAL_SIZE), align)
 }
 
 #[derive(Clone, Copy)]
-pub struct Cell {
+pub struct ElementBody {
     pub function: Function,
 }
 
-impl Cell {
+impl ElementBody {
     /// `align_of` gives the alignment that the buffers promise for an element.
-    pub fn new(kernel: &Kernel, purpose: Purpose, optimizer: &Optimizer, align_of: impl Fn(&Element) -> u64) -> Cell {
+    pub fn new(
+        kernel: &Kernel,
+        purpose: Purpose,
+        optimizer: &Optimizer,
+        align_of: impl Fn(&Element) -> u64,
+    ) -> ElementBody {
         let function = helper_function(kernel.function, "cell", &param_types(kernel));
         let builder = Builder::define(function);
         let memory = |index: usize, element: &Element| element_at(function.param(index), element, align_of(element));
@@ -142,19 +147,19 @@ impl Cell {
         output.inspect(|output| output.put_back(&builder));
         builder.ret_void();
         flatten(function, purpose, optimizer);
-        Cell { function }
+        ElementBody { function }
     }
 
-    pub fn for_analysis(kernel: &Kernel, optimizer: &Optimizer) -> Cell {
-        Cell::new(kernel, Purpose::Analysis, optimizer, |_| 1)
+    pub fn for_analysis(kernel: &Kernel, optimizer: &Optimizer) -> ElementBody {
+        ElementBody::new(kernel, Purpose::Analysis, optimizer, |_| 1)
     }
 
     pub fn effects(self) -> Effects {
         Effects::of(self.function)
     }
 
-    pub fn context(self) -> Place {
-        Place::Param(self.function.param_count() - Specials::ALL.count())
+    pub fn context(self) -> Storage {
+        Storage::Param(self.function.param_count() - Specials::ALL.count())
     }
 
     pub fn uses_context(self) -> bool {
@@ -170,7 +175,7 @@ impl Cell {
     }
 }
 
-/// An element's stand-in on the stack. The cell then reads each input byte before, and writes each output byte once
+/// An element's stand-in on the stack. The body then reads each input byte before, and writes each output byte once
 /// after, whatever the kernel does. A lock-step loop needs that: the vectoriser, told that nothing depends on anything,
 /// would reorder two stores to one byte.
 #[derive(Clone, Copy)]
@@ -184,7 +189,7 @@ struct Staged {
 
 impl Staged {
     fn new(builder: &Builder, buffer: Memory, align: u64) -> Staged {
-        let size = buffer.size.as_u64().expect("a cell's elements have a fixed size");
+        let size = buffer.size.as_u64().expect("a body's elements have a fixed size");
         let word = [2, 4].contains(&size).then(|| builder.context().int(8 * size as u32));
         Staged { buffer, stack: Memory::on_stack(builder, size, align), word }
     }

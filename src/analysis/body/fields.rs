@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Cell;
+use super::ElementBody;
 use crate::analysis::origin::{Extent, Origins, Root};
 use crate::llvm::{Type, TypeKind};
 
@@ -12,9 +12,9 @@ pub struct Field {
     pub ty: Type,
 }
 
-impl Cell {
+impl ElementBody {
     /// Scalars that cover each of the target's `size` bytes once. Padding, and bytes that are accessed in overlapping
-    /// ways, become integers. `None` if the cell picks a place in the target at run time, as a histogram does.
+    /// ways, become integers. `None` if the body picks a place in the target at run time, as a histogram does.
     pub fn fields(self, size: u64) -> Option<Vec<Field>> {
         let (context, layout) = (self.function.context(), self.function.module().data_layout());
         let target = self.function.param(0);
