@@ -3,6 +3,7 @@
 //
 // REQUIRES: vulkan
 // RUN: %python %S/Inputs/disassemble.py %s %t -cl-std=CL2.0 | FileCheck %s --implicit-check-not=OpAtomic
+// RUN: grep '"written"' %t/layout.json | FileCheck %s --check-prefix=WRITTEN
 
 // CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "scopes"
 // CHECK:       Coherent
@@ -59,4 +60,17 @@ kernel void weaker(global atomic_int *mine, global atomic_int *theirs, global in
   atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
   int seen = atomic_load_explicit(theirs, memory_order_acquire);
   *out = atomic_compare_exchange_strong_explicit(theirs, &seen, 2, memory_order_acq_rel, memory_order_relaxed);
+}
+
+// A load that writes is reported as one. The arguments of the kernels above are all written.
+// CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "loads_in_sequence"
+// CHECK:       OpAtomicOr
+// WRITTEN-COUNT-12: true
+kernel void loads_in_sequence(global atomic_int *flag, global int *out) { *out = atomic_load(flag); }
+
+// CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "only_loads"
+// CHECK:       OpAtomicLoad
+// WRITTEN-NEXT: false
+kernel void only_loads(global atomic_int *flag, global int *out) {
+  *out = atomic_load_explicit(flag, memory_order_acquire);
 }

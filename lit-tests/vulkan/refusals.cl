@@ -74,20 +74,6 @@ kernel void BLEND(global int *restrict a, global int *b, long mask) {
 // ABSOLUTE: refusals.cl:[[#@LINE+1]]:{{.*}} a pointer made from an integer
 kernel void ABSOLUTE(void) { *(global int *)4096 = 1; }
 
-// REDEFINE: %{name} = IN_PLACE
-// RUN: %{refused}
-// IN_PLACE: refusals.cl:[[#@LINE+1]]:{{.*}} cannot tell whether arguments 0 and 1 are one buffer
-kernel void IN_PLACE(global int *a, global int *b) { *a = a == b; }
-
-// Equality is refused on integers too, once a difference has given both buffers one address.
-// REDEFINE: %{name} = AS_NUMBERS
-// RUN: %{refused}
-// AS_NUMBERS: error: {{.*}}refusals.cl:[[#@LINE+3]]:{{.*}} cannot tell whether arguments 0 and 1 are one buffer
-kernel void AS_NUMBERS(global int *a, global int *b, int n) {
-  a[1] = b - a;
-  a[0] = (size_t)a + n == (size_t)b;
-}
-
 typedef struct {
   global float *data;
   int length;

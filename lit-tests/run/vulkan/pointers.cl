@@ -5,9 +5,9 @@
 // RUN: %python %S/Inputs/pointers.py %s %t.2 clang spir -O2 | FileCheck %s
 // RUN: %python %S/Inputs/pointers.py %s %t.3 clang spirv32 -O0 | FileCheck %s
 // RUN: %python %S/Inputs/pointers.py %s %t.4 opt spir64 -O2 | FileCheck %s
-// CHECK: 12 kernels, 0 wrong
+// CHECK: 14 kernels, 0 wrong
 
-// The first four kernels test nothing unless LLVM guards them with overlap checks.
+// The first five kernels test nothing unless LLVM guards them with overlap checks.
 // RUN: %clang -target spir64 -O2 -fno-discard-value-names -S -emit-llvm %s -o - | FileCheck --check-prefix=GUARDS %s
 
 // GUARDS-LABEL: @smear(
@@ -44,6 +44,19 @@ kernel void carry(global int *sums, global int *flags, int n) {
     sums[i + 1] = sums[i] + 5;
     flags[i + 1] = i;
   }
+}
+
+// GUARDS-LABEL: @backwards(
+// GUARDS: ptrtoint <2 x ptr
+kernel void backwards(global ushort *from, global ushort *to, int n) {
+  for (int i = n; i--;)
+    to[i] = from[i + 3] + 2;
+}
+
+// LLVM counts the rounds by subtracting the pointers, and then tests that count for equality.
+kernel void up_to(global uchar *first, global uchar *second, int is_first, int n) {
+  for (global uchar *at = is_first ? first + 1 : second; at < second + n; at++)
+    *at += 2;
 }
 
 kernel void move(global int *to, global const int *from, int shift, int n) {

@@ -11,8 +11,7 @@
 //! [`super::comparisons`]). Whether a buffer argument is null, the host says in a specialization constant.
 //!
 //! Proves:  each address derives only from arguments, variables and stack slots.
-//! Assumes: buffers are under 4080 MiB, and a pointer that may come from several buffers equals another only if both
-//!          come from the same argument.
+//! Assumes: buffers are under 4080 MiB.
 //! Refuses: pointers that come from, or go to, memory or a call; pointers made from integers.
 
 use super::comparisons::{Comparisons, Tags};
@@ -43,7 +42,7 @@ fn resolve(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
     let origins = Origins::of(function);
     check(&origins, function)?;
-    let shared = aliases::sharing_an_address(function, &origins)?;
+    let shared = aliases::sharing_an_address(function, &origins);
     for hint in function.calls().filter(|call| HINTS.iter().any(|name| call.is_intrinsic(name))).collect::<Vec<_>>() {
         if hint.is_used() {
             hint.replace_uses_with(hint.ty().poison());

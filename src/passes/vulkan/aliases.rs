@@ -4,16 +4,18 @@
 //! only if they point into one object, so kerf computes those as if it had. That also answers the overlap checks with
 //! which LLVM guards a vectorised loop: they can then see an overlap that is not there, but never miss one.
 //!
-//! Equality is defined for any two pointers, and so has no such answer.
+//! Equality is defined for any two pointers, and so has no such answer. A test takes pointers from different
+//! arguments for unequal, unless LLVM has made a distance of it, and so gets a warning.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{in_kernel, refuse};
+use super::{in_kernel, packed};
 use crate::analysis::inlined_size;
-use crate::analysis::origin::{Origins, Root};
+use crate::analysis::origin::{Origins, Root, Step};
 use crate::kernel::grid::{Space, is_restrict};
 use crate::llvm::graph::reach;
-use crate::llvm::{Error, Function, Inst, IntPredicate, Opcode, Optimizer, Param, Result, Scratch, Value};
+use crate::llvm::{Error, Function, Inst, IntPredicate, Opcode, Optimizer, Param, Scratch, Value};
+use crate::rewrite::pointer_arrays;
 
 /// Indices of arguments.
 pub type Buffers = BTreeSet<usize>;
@@ -30,57 +32,63 @@ pub fn as_aliasable(root: Root) -> Option<usize> {
 }
 
 /// The buffers that must seem to start at one address, because their addresses are added, subtracted or ordered.
-pub fn sharing_an_address(function: Function, origins: &Origins) -> Result<Buffers> {
-    let meetings = meetings(function, origins);
-    let of_integers = || meetings.iter().filter(|meeting| meeting.inst.operand(0).ty().is_int());
-    let shared: Buffers = of_integers().filter(|it| !is_equality(it.inst)).flat_map(Meeting::buffers).collect();
-    for meeting in meetings.iter().filter(|meeting| is_equality(meeting.inst) && meeting.is_of_addresses()) {
-        let ambiguous: Vec<_> = if meeting.inst.operand(0).ty().is_int() {
-            meeting.buffers().intersection(&shared).copied().collect()
-        } else if [0, 1].iter().all(|&index| origins.root(meeting.inst.operand(index)).is_some()) {
-            meeting.buffers().into_iter().collect()
-        } else {
-            continue;
-        };
-        if let [left, right, ..] = ambiguous[..] {
-            let question = format!("cannot tell whether arguments {left} and {right} are one buffer");
-            return refuse(meeting.inst.value(), format!("{question}; make one `restrict`, or pass a flag"));
-        }
-    }
-    Ok(shared)
+pub fn sharing_an_address(function: Function, origins: &Origins) -> Buffers {
+    let is_arithmetic = |it: &&Meeting| it.inst.operand(0).ty().is_int() && !is_equality(it.inst);
+    meetings(function, origins).iter().filter(is_arithmetic).flat_map(Meeting::buffers).collect()
 }
 
-/// Warns if the kernel orders or subtracts two buffers. Run before the optimiser, this sees only what the user wrote.
-pub fn warn_of_guess(kernel: Function, optimizer: &Optimizer) {
-    let may_relate = |inst: Inst| {
-        inst.is(Opcode::PtrToInt) || inst.is(Opcode::ICmp) && !is_equality(inst) && inst.operand(0).ty().is_pointer()
-    };
+/// Warns if a result depends on whether two arguments are one buffer. Run before the optimiser, this sees only what the
+/// user wrote.
+pub fn warn_of_guesses(kernel: Function, optimizer: &Optimizer) {
+    let compares_pointers =
+        |inst: Inst| inst.is(Opcode::ICmp) && inst.operands().all(|it| it.ty().is_pointer() && !it.is_zero());
     let mut code = reach([kernel], Function::callees).into_iter().flat_map(Function::instructions);
-    if !code.any(may_relate) || inlined_size::check(kernel).is_err() {
+    if !code.any(|inst| inst.is(Opcode::PtrToInt) || compares_pointers(inst)) || inlined_size::check(kernel).is_err() {
         return;
     }
     let _scratch = Scratch::new(kernel.module());
     let copy = kernel.clone_as("");
     copy.inline_calls(inlined_size::MAX_INSTRUCTIONS, |_, _| true);
     optimizer.run_on(copy, "sroa<modify-cfg>");
-    let is_guess = |meeting: &Meeting| {
-        !is_equality(meeting.inst)
-            && meeting.is_of_addresses()
-            && meeting.left.buffers.is_disjoint(&meeting.right.buffers)
+    if pointer_arrays::unroll_accesses(copy) {
+        optimizer.run_on(copy, "sroa<modify-cfg>");
+    }
+    packed::unpack_pointers(copy);
+
+    let warn = |inst: Inst, text: String| {
+        let warning = Error::new(format!("{text}; if they never are, make one `restrict`"));
+        in_kernel(warning.located(inst.value().location()), kernel).context("kerf-vulkan").warn(kernel.module());
     };
-    let Some(Meeting { inst, left, right }) = meetings(copy, &Origins::of(copy)).into_iter().find(is_guess) else {
-        return;
+    let origins = Origins::of(copy);
+    let (tests, orders): (Vec<_>, Vec<_>) =
+        meetings(copy, &origins).into_iter().filter(Meeting::is_of_addresses).partition(|it| is_equality(it.inst));
+    if let Some(order) = orders.iter().find(|it| it.left.buffers.is_disjoint(&it.right.buffers)) {
+        let [left, right] = [&order.left, &order.right].map(|side| side.buffers.first().expect("a buffer"));
+        let guess = "are ordered or subtracted as if those were one buffer, which is safe in a check for overlap";
+        warn(order.inst, format!("pointers into arguments {left} and {right} {guess}"));
+    }
+    if let Some(test) = tests.iter().find(|it| !have_one_source(it.inst.operand(0), it.inst.operand(1), &origins)) {
+        let buffers = Vec::from_iter(test.buffers());
+        let guess = "are tested for equality, which may go wrong, as a shader cannot tell whether those are one buffer";
+        warn(test.inst, format!("pointers into arguments {} and {} {guess}", buffers[0], buffers[1]));
+    }
+}
+
+/// Whether two pointers derive from one and the same, and so from one argument, whichever that is. After
+/// `p = c ? a : b`, that holds for `q` and `p + n` in `for (q = p; q != p + n; q++)`.
+fn have_one_source(left: Value, right: Value, origins: &Origins) -> bool {
+    /// How many of the pointers that `left` derives from are tried. It keeps the search linear.
+    const CANDIDATES: usize = 16;
+    let sources = |pointer: Value| origins.step(pointer).map(Step::sources).unwrap_or_default();
+    let is_only_source = |candidate: Value| {
+        let others = reach([left, right], |pointer| if pointer == candidate { Vec::new() } else { sources(pointer) });
+        others.into_iter().all(|pointer| origins.step(pointer).is_some())
     };
-    let [left, right] = [left, right].map(|side| side.buffers.first().copied().expect("a buffer on each side"));
-    let warning = Error::new(format!(
-        "pointers into arguments {left} and {right} are ordered or subtracted as if those were one buffer, which is \
-         safe in a check for overlap; if they never are, make one `restrict`"
-    ));
-    in_kernel(warning.located(inst.value().location()), kernel).context("kerf-vulkan").warn(kernel.module());
+    left.ty().is_pointer() && reach([left], sources).into_iter().take(CANDIDATES).any(is_only_source)
 }
 
 fn is_equality(inst: Inst) -> bool {
-    matches!(inst.int_predicate(), Some(IntPredicate::EQ | IntPredicate::NE))
+    inst.is(Opcode::Xor) || matches!(inst.int_predicate(), Some(IntPredicate::EQ | IntPredicate::NE))
 }
 
 /// The aliasable buffers whose addresses a value is computed from.
@@ -119,7 +127,7 @@ fn meetings(function: Function, origins: &Origins) -> Vec<Meeting> {
         let (left, right) = (provenance(inst.operand(0))?, provenance(inst.operand(1))?);
         Some(Meeting { inst, left, right }).filter(|meeting| meeting.buffers().len() > 1)
     };
-    let relates = |inst: &Inst| matches!(inst.op(), Opcode::ICmp | Opcode::Add | Opcode::Sub);
+    let relates = |inst: &Inst| matches!(inst.op(), Opcode::ICmp | Opcode::Xor | Opcode::Add | Opcode::Sub);
     function.instructions().filter(relates).filter_map(meeting).collect()
 }
 
@@ -158,7 +166,7 @@ fn provenance_of_result(inst: Inst, known: &HashMap<Value, Provenance>, origins:
     }
     let sources: Vec<_> = inst.operands().filter_map(|operand| known.get(&operand)).collect();
     let loses_address = match inst.op() {
-        Opcode::Sub => matches!(sources[..], [left, right] if left == right),
+        Opcode::Sub => matches!(sources[..], [left, right] if left.is_address == right.is_address),
         Opcode::And => inst.operand(1).as_i64().is_some_and(|mask| mask >= 0),
         op => matches!(op, Opcode::URem | Opcode::SRem | Opcode::Shl | Opcode::LShr | Opcode::AShr),
     };

@@ -53,6 +53,10 @@ fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     if supported::check(kernel).is_err() {
         optimizer.run_on(function, LAST_RESORT);
     }
+    // The SLP vectoriser pairs up the addresses of a check for overlap.
+    if function.instructions().any(|inst| inst.ty().is_vector() && inst.ty().scalar().is_pointer()) {
+        optimizer.run_on(function, "scalarizer,instsimplify,adce");
+    }
     packed::unpack_pointers(function);
     round_trips::shorten(function);
     supported::check(kernel)

@@ -39,7 +39,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     }
     let (optimizer, left_out) = (Optimizer::new(module), unwanted.iter().map(|it| it.function).collect::<HashSet<_>>());
     for GridKernel { function, .. } in pending(module).into_iter().filter(|it| !left_out.contains(&it.function)) {
-        aliases::warn_of_guess(function, &optimizer);
+        aliases::warn_of_guesses(function, &optimizer);
         // Inlining a builtin would take these attributes away.
         if FAST_MATH.iter().all(|name| function.setting(name).as_deref() == Some("true")) {
             function.set_setting(IGNORES_SPECIALS, "");

@@ -89,15 +89,27 @@ impl Kept {
         Ok(())
     }
 
+    /// Notes that a kernel writes an argument which its source only reads.
+    pub fn mark_written(&mut self, kernel: usize, argument: usize) {
+        let args = self.kernels[kernel].rest.get_mut("args");
+        if let Some(written) = args.and_then(|args| args.get_mut(argument)?.get_mut("written")) {
+            *written = true.into();
+        }
+    }
+
     /// Takes over the kernels that other source files put into an earlier layout, unless their names are taken.
-    pub fn merge(&mut self, source: &str, earlier: Kept) -> Vec<Displaced> {
+    ///
+    /// A kernel that this file no longer has is reported too. An edit may have removed it, but so may other `-D` flags, or
+    /// a file of the same name in another folder.
+    pub fn merge(&mut self, is_own: impl Fn(&str) -> bool, earlier: Kept) -> Vec<Displaced> {
         let names: HashSet<_> = self.kernels.iter().map(|kernel| kernel.name.clone()).collect();
-        let is_own = |kernel: &Kernel| kernel.source_file.as_deref().is_none_or(|file| file == source);
-        let (own, others): (Vec<_>, Vec<_>) = earlier.kernels.into_iter().partition(is_own);
-        let (mut lost, kept): (Vec<_>, Vec<_>) = others.into_iter().partition(|kernel| names.contains(&kernel.name));
-        // An edit may remove a kernel. If none is left, this is more likely another file of the same name.
-        if own.iter().all(|kernel| !names.contains(&kernel.name)) {
-            lost.extend(own);
+        let (mut kept, mut lost) = (Vec::new(), Vec::new());
+        for kernel in earlier.kernels {
+            match (kernel.source_file.as_deref().is_none_or(&is_own), names.contains(&kernel.name)) {
+                (true, true) => {} // It was compiled again.
+                (false, false) => kept.push(kernel),
+                _ => lost.push(kernel),
+            }
         }
         if !kept.is_empty() {
             self.adopt(kept, earlier.sections);

@@ -40,16 +40,23 @@ def overlapping():
             sums[i + 1] = sums[i] + 5
             flags[i + 1] = i
 
+    def backwards(source, target):
+        source, target = memoryview(source).cast("H"), memoryview(target).cast("H")
+        for i in reversed(range(n)):
+            target[i] = source[i + 3] + 2
+
     def move(target, source):
         target[12:92] = source[:80]
 
     cases = [("smear", smear, [n]), ("pack", pack_bytes, [n]), ("smear_rounds", smear_rounds, [n, 3])]
-    for kernel, model, values in [*cases, ("carry", carry, [20]), ("move", move, [3, 20])]:
+    for kernel, model, values in [*cases, ("carry", carry, [20]), ("move", move, [3, 20]), ("backwards", backwards, [n])]:
         only, first, second = bytearray(start), bytearray(start), bytearray(size)
         model(only, only)
         model(first, second)
         yield Launch(kernel, 1, [Buffer(start), Same(0), *map(ints, values)], [bytes(only)])
         yield Launch(kernel, 1, [Buffer(start), zeros(size), *map(ints, values)], [bytes(first), bytes(second)])
+    yield Launch("up_to", 1, [zeros(12), Same(0), ints(1), ints(11)], [bytes([0, *[2] * 10, 0])])
+    yield Launch("up_to", 1, [zeros(12), zeros(12), ints(0), ints(11)], [bytes(12), bytes([*[2] * 11, 0])])
     yield Launch("apart", 1, [Buffer(ints(9)), zeros(4), ints(1)], [ints(0)])
 
 

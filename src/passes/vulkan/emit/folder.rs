@@ -1,7 +1,7 @@
 //! Writes the shaders of one source file into a folder that other files may be compiled into as well.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use super::Shader;
 use crate::llvm::output::write_together;
@@ -11,9 +11,17 @@ use crate::passes::vulkan::report::{Displaced, Kept};
 const LAYOUT: &str = "layout.json";
 
 pub fn write(folder: &Path, module: Module, shaders: &[Shader], mut report: Kept) -> Result<()> {
-    let source = module.source_file_name();
-    report
-        .complete(&source, shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)))?;
+    let source: PathBuf =
+        Path::new(&module.source_file_name()).components().filter(|&part| part != Component::CurDir).collect();
+    report.complete(
+        &source.to_string_lossy(),
+        shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)),
+    )?;
+    for (kernel, shader) in shaders.iter().enumerate() {
+        for &argument in &shader.interface.atomically_written {
+            report.mark_written(kernel, argument);
+        }
+    }
     fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot create '{}': {cause}", folder.display())))?;
 
     // A parallel build must not read the layout while another compiler is about to replace it. Some network file
@@ -21,7 +29,10 @@ pub fn write(folder: &Path, module: Module, shaders: &[Shader], mut report: Kept
     let _lock = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
     let path = folder.join(LAYOUT);
     let earlier = path.is_file().then(|| fs::read(&path).ok()).flatten().and_then(|text| Kept::parse(&text));
-    let displaced = earlier.map_or(Vec::new(), |earlier| report.merge(&source, earlier));
+    let real_source = source.canonicalize().ok();
+    let is_own =
+        |file: &str| source == Path::new(file) || fs::canonicalize(file).is_ok_and(|it| Some(it) == real_source);
+    let displaced = earlier.map_or(Vec::new(), |earlier| report.merge(is_own, earlier));
 
     // The layout goes last, so that it never names a file which is not there yet.
     let layout = report.to_text();

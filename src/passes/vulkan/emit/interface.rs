@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use rspirv::spirv::Op;
 use serde::Serialize;
 
 use super::features::Independence;
 use super::objects::Objects;
 use crate::kernel::grid::{ArgumentKind, GridKernel, Section};
-use crate::llvm::Result;
+use crate::llvm::{Call, Result};
 use crate::passes::vulkan::{arguments, prepare};
 use crate::passes::work_items;
 use crate::target::vulkan::{LaunchValue, Operation};
@@ -34,6 +35,9 @@ pub struct Interface {
     /// `None` if the host chooses.
     #[serde(skip)]
     pub fixed_group_size: Option<[u32; 3]>,
+    /// Indices of arguments. A sequentially consistent load writes too, which the layout report cannot know.
+    #[serde(skip)]
+    pub atomically_written: Vec<usize>,
 }
 
 impl Section for Interface {
@@ -119,6 +123,7 @@ impl Interface {
             args,
             launch_values: Vec::new(),
             fixed_group_size,
+            atomically_written: kernel.function.calls().filter_map(atomically_written_argument).collect(),
         };
         if fixed_group_size.is_none() {
             interface
@@ -135,6 +140,13 @@ impl Interface {
     pub fn push_constant_offset(&self, name: LaunchValue) -> Option<u32> {
         let slot = self.launch_values.iter().find(|slot| slot.name == name)?;
         if let Place::Offset(offset) = slot.place { Some(offset) } else { None }
+    }
+}
+
+fn atomically_written_argument(call: Call) -> Option<usize> {
+    match Operation::of(call)? {
+        Operation::Atomic(op) if op != Op::AtomicLoad => Some(call.operand(0).as_param()?.index()),
+        _ => None,
     }
 }
 

@@ -18,7 +18,8 @@ pub fn guard(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
         name @ ("floor" | "ceil" | "trunc" | "rint") => {
             builder.select(is_finite(builder, x), copy_sign(builder, call(builder, name, &[x]), x), x)
         }
-        "sqrt" => square_root(builder, x),
+        // The library marks the roots of `native_` and `half_` functions this way.
+        "sqrt" if !intrinsic.call.inst().may_be_rearranged() => square_root(builder, x),
         _ => return None,
     })
 }
