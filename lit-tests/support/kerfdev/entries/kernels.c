@@ -1,5 +1,5 @@
 // Kernels of every form. Compiled for a CPU, the file also exports each one's launch, as the reference.
-#include "../bench/sources/elements.h"
+#include "../../../../scripts/benchmarks/sources/elements.h"
 
 typedef struct {
   uint8_t r, g, b;
