@@ -22,6 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import toolchain
+from kerfdev.vulkan import tools
 
 FENCED = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 
@@ -47,6 +48,7 @@ def imitate_checkout(root: Path) -> None:
     shutil.copytree(toolchain.ROOT / "examples", root / "examples", ignore=shutil.ignore_patterns("target"))
     (root / "target/release").mkdir(parents=True)
     (root / "target/release/libkerf.so").symlink_to(toolchain.PLUGIN.resolve())
+    (root / "target/tools").symlink_to(toolchain.TOOLS)
 
 
 def script_of(blocks: list[Block], logs: Path) -> str:
@@ -76,10 +78,13 @@ def problem_of(blocks: list[Block], scratch: Path) -> str | None:
     imitate_checkout(root)
     path = os.pathsep.join([toolchain.llvm_config("--bindir"), os.environ["PATH"]])
     (scratch / "script").write_text(script_of(blocks, logs))
+    environment = {**os.environ, "PATH": path, "KERF_PLUGIN": str(toolchain.PLUGIN.resolve())}
+    if driver := tools.lavapipe():
+        environment["VK_DRIVER_FILES"] = str(driver)
     status = subprocess.call(
         ["bash", "-euo", "pipefail", scratch / "script"],
         cwd=root,
-        env={**os.environ, "PATH": path, "KERF_PLUGIN": str(toolchain.PLUGIN.resolve())},
+        env=environment,
         stdin=subprocess.DEVNULL,
     )
     printed = {int(log.name): log.read_text(errors="replace") for log in logs.iterdir()}

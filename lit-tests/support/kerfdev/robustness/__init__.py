@@ -1,1 +1,1 @@
-"""Feeds every pass real, random and damaged modules. See docs/limits.md."""
+"""Feeds every pass real, random and damaged modules. See docs/contributing.md."""
