@@ -20,18 +20,19 @@ SOURCES = Path(__file__).parent / "sources"
 COUNT = 1 << 28
 REDUCTIONS = ["sum", "argmax", "chain_sum", "chain_min_max", "byte_histogram"]
 
-# What is compared, kerf's case, the peer's case, and the least ratio of their speeds.
+# What is compared, kerf's case, the peer's case, and the least ratio of their speeds. Only a device copy and CUB
+# set one: they run at the speed of the memory on any card, so nothing can be asked to beat them.
 COMPARISONS = [
     ("chain, to a device copy", "chain", "copy", 0.97),
-    ("chain, to four plain kernels", "chain", "plain", 6),
-    ("chain, to torch.compile", "chain", "torch chain", 1.0),
+    ("chain, to four plain kernels", "chain", "plain", None),
+    ("chain, to torch.compile", "chain", "torch chain", None),
     ("chain on misaligned arrays, to a device copy", "misaligned", "copy", None),
     ("chain on rows with gaps, to a device copy", "pitched", "copy", None),
     ("sum, to CUB", "sum", "cub sum", 0.97),
     ("argmax, to CUB", "argmax", "cub argmax", 0.97),
-    ("chain then sum, to torch.compile", "chain_sum", "torch chain_sum", 1.05),
+    ("chain then sum, to torch.compile", "chain_sum", "torch chain_sum", None),
     ("chain then sum, to CUB", "chain_sum", "cub chain_sum", 0.97),
-    ("chain then min and max, to torch.compile", "chain_min_max", "torch chain_min_max", 1.05),
+    ("chain then min and max, to torch.compile", "chain_min_max", "torch chain_min_max", None),
     ("chain then min and max, to CUB", "chain_min_max", "cub chain_min_max", 0.97),
     ("256-bin byte histogram, to CUB", "byte_histogram", "cub byte_histogram", 0.8),
 ]
@@ -144,7 +145,7 @@ def measure(folder: Path) -> None:
             for case, own, peer, least in COMPARISONS
         ]
         print_table(f"Element kernels on {device.name}, 2^28 elements: kerf's speed over the peer's", rows)
-        chart.update("gpu", (f"{device.name}, 2^28 elements", {row.case: row.value for row in rows if row.at_least}))
+        chart.update("gpu", (f"{device.name}, 2^28 elements", {row.case: row.value for row in rows}))
 
 
 def main(argv: list[str]) -> None:

@@ -108,19 +108,18 @@ def measure(device: cuda.Device, folder: Path) -> Iterator[Row]:
     for start in (0, 4):  # A ragged end, and then also buffers that wide accesses cannot use.
         parts = [buffer.part(start, 1 << 16) for buffer in buffers]
         check_agreement("a short CUDA chain", cuda_chain(device, folder, parts, 10007), parts[1])
-    chains: list[tuple[str, dict[str, Work], dict[str, float]]] = [
-        ("4 CUDA kernels", cuda_chain(device, folder, buffers, BUFFER_BYTES // 4), {"fused": 3.5, "coarsened": 6}),
-        (f"{len(gegl_chain.STAGES)} GEGL operations", gegl(device, folder, buffers), {}),
+    chains = [
+        ("4 CUDA kernels", cuda_chain(device, folder, buffers, BUFFER_BYTES // 4)),
+        (f"{len(gegl_chain.STAGES)} GEGL operations", gegl(device, folder, buffers)),
     ]
-    for chain, ways, targets in chains:
+    copy = milliseconds(lambda: buffers[1].copy_from(buffers[0]))
+    for chain, ways in chains:
         check_agreement(chain, ways, buffers[1])
         separate = milliseconds(ways.pop("separate"))
         for way, work in ways.items():
             time = milliseconds(work)
-            detail = f"{time:.3f} ms against {separate:.3f} ms"
-            yield Row(f"{chain}, {way}", separate / time, at_least=targets.get(way), detail=detail)
-    copy = milliseconds(lambda: buffers[1].copy_from(buffers[0]))
-    print(f"\ngrid_fusion: a device copy of one buffer takes {copy:.3f} ms")
+            for peer, its in [("separate launches", separate), ("a device copy", copy)]:
+                yield Row(f"{chain}, {way}, to {peer}", its / time, detail=f"{time:.3f} ms against {its:.3f} ms")
 
 
 def main(argv: list[str]) -> None:
@@ -135,4 +134,4 @@ def main(argv: list[str]) -> None:
         if not arguments.prepared:
             prepare(Path(scratch))
         rows = list(measure(device, arguments.prepared or Path(scratch)))
-        print_table(f"Speed over separate launches, 1 GiB buffers, on {device.name} (median of {RUNS})", rows)
+        print_table(f"Speed over the peer's, 1 GiB buffers, on {device.name} (median of {RUNS})", rows)

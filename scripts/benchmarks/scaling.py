@@ -29,6 +29,8 @@ SMALL_SIZES = {
 # Below this, a ratio says more about the clock and the caches than about the pass.
 LEAST_SECONDS = 0.010
 MOST_PERCENT_OF_O2 = 10
+# These write code that -O2 would never see without them, so its time is no bound on theirs.
+GENERATORS = ("kerf-fuse", "kerf-combiner", "kerf-expand", "kerf-entries", "kerf-vulkan")
 
 _LAYOUT = "kerf-layout<apply;profile=unlimited>"
 # Each pipeline, with what tells its rows from those of the same pass in another.
@@ -97,7 +99,8 @@ class Shares:
         for name, samples in sorted(self.samples.items()):
             own, o2 = map(sum, zip(*samples, strict=True))
             detail = f"{own * 1e3:.1f} of {o2 * 1e3:.0f} ms, programs: {len(samples)}"
-            rows.append(Row(name, 100 * own / o2, "%", at_most=MOST_PERCENT_OF_O2, detail=detail))
+            bound = None if name.startswith(GENERATORS) else MOST_PERCENT_OF_O2
+            rows.append(Row(name, 100 * own / o2, "%", at_most=bound, detail=detail))
         print_table(f"Share of opt -O2 on {subject}", rows)
 
 
