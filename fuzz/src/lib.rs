@@ -12,10 +12,10 @@ mod seeded;
 
 #[path = "../../src/kernel/grid/amdil_sizes.rs"]
 mod amdil_sizes;
-#[path = "../../src/plugin/options.rs"]
-mod options;
-#[path = "../../src/passes/definition.rs"]
-mod passes;
+#[path = "../../src/passes"]
+mod passes {
+    pub mod options;
+}
 #[path = "../../src/passes/fuse/slots.rs"]
 mod slots;
 

@@ -25,8 +25,3 @@ impl Error {
         Error { location, ..self }
     }
 }
-
-pub mod host {
-    pub struct Changed;
-    pub struct Session;
-}

@@ -3,28 +3,29 @@
 use crate::amdil_sizes::{size_in_features, tagged_size};
 use crate::grid_plan::parser;
 use crate::grid_plan::syntax::Plan;
-use crate::passes::{Action, Definition, OptionSpec, Takes};
+use crate::passes::options::{GivenOptions, PassOptions, options};
 
-const PASS: Definition = Definition {
-    name: "pass",
-    summary: "",
-    options: &[
-        OptionSpec { name: "fast", takes: Takes::Nothing, help: "" },
-        OptionSpec { name: "kernels", takes: Takes::Text("A+B"), help: "" },
-        OptionSpec { name: "cap", takes: Takes::Number, help: "" },
-        OptionSpec { name: "mode", takes: Takes::OneOf(&["up", "down"]), help: "" },
-        OptionSpec { name: "offset", takes: Takes::NothingOrOneOf(&["optional"]), help: "" },
-    ],
-    action: Action::Pipeline(|_| Vec::new()),
-};
+options! {
+    struct Options {
+        /// A flag
+        fast: bool = "fast",
+        /// A list
+        kernels: Option<Vec<String>> = "kernels=A+B",
+        /// A number
+        cap: Option<u64> = "cap=N",
+        /// A word
+        mode: Option<String> = "mode=WORD",
+        /// Another flag
+        offset: bool = "offset",
+    }
+}
 
 /// A pipeline hands its options to its steps unchanged, and a number that was accepted can be read.
 pub fn options(text: &str) -> bool {
-    let Ok(options) = crate::options::parse(PASS.options, text) else { return false };
-    assert_eq!(options.has("cap"), options.number("cap").is_some());
-    let step = options.step(&PASS, &[]);
-    let handed_on = step.strip_prefix("pass<").and_then(|rest| rest.strip_suffix('>')).unwrap_or_default();
-    assert_eq!(crate::options::parse(PASS.options, handed_on), Ok(options));
+    let Ok(given) = GivenOptions::parse(&Options::specs(), text) else { return false };
+    assert_eq!(given.0.iter().any(|option| option.name == "cap"), Options::read(&given).cap.is_some());
+    let handed_on: Vec<_> = given.0.iter().map(ToString::to_string).collect();
+    assert_eq!(GivenOptions::parse(&Options::specs(), &handed_on.join(";")), Ok(given));
     true
 }
 

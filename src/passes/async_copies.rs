@@ -15,7 +15,7 @@
 //! Leaves: calls of `get_local_id` and `get_local_size`, for `kerf-work-items`, and the module's own definitions.
 //! Try it: opt -load-pass-plugin=./libkerf.so -passes=kerf-async-copies -S kernel.ll
 
-use super::{Action, Definition, Options, Phase};
+use super::{Definition, NoOptions, Phase};
 use crate::builtins;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Function, Result};
@@ -24,14 +24,14 @@ use crate::target::queries::is_standard;
 pub const PASS: Definition = Definition {
     name: "kerf-async-copies",
     summary: "Define async_work_group_copy, wait_group_events and their kin",
-    options: &[],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &NoOptions(run),
 };
 
 /// Tells kerf's own definitions from a library's, so that a second run changes nothing.
 const DEFINED: &str = "kerf.async-copy";
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     let is_pending = |&function: &Function| {
         builtins::is_group_copy(function) && is_standard(function) && function.setting(DEFINED).is_none()
     };

@@ -1,20 +1,14 @@
-//! How a pass or pipeline describes itself to the plugin, and the options that it gets back.
+//! How a pass describes itself to the plugin.
 
+use super::options::{GivenOptions, OptionSpec, PassOptions};
 use crate::llvm::Result;
 use crate::llvm::host::{Changed, Session};
 
-/// One row of the table of passes.
 pub struct Definition {
     pub name: &'static str,
     pub summary: &'static str,
-    pub options: &'static [OptionSpec],
-    pub action: Action,
-}
-
-pub enum Action {
-    Pass(Phase, fn(&Session, &Options) -> Result<Changed>),
-    /// Stands for these steps, each written as for `opt -passes`.
-    Pipeline(fn(&Options) -> Vec<String>),
+    pub phase: Phase,
+    pub run: &'static dyn Run,
 }
 
 /// Where in the host's own pipeline a pass belongs, when clang or lld runs it.
@@ -26,52 +20,32 @@ pub enum Phase {
     Late,
 }
 
-#[derive(Clone, Copy)]
-pub struct OptionSpec {
-    pub name: &'static str,
-    pub takes: Takes,
-    pub help: &'static str,
+/// A pass's function, whatever the type of its options: [`NoOptions`] or [`WithOptions`].
+pub trait Run {
+    fn specs(&self) -> Vec<OptionSpec>;
+    fn call(&self, session: &Session, given: &GivenOptions) -> Result<Changed>;
 }
 
-/// What may follow an option's name.
-#[derive(Clone, Copy)]
-pub enum Takes {
-    Nothing,
-    /// `=TEXT`; the string is the placeholder that help shows. Lists are text, with `+` between the items.
-    Text(&'static str),
-    Number,
-    OneOf(&'static [&'static str]),
-    /// One of the names in some table.
-    RowOf(fn() -> Vec<&'static str>),
-    NothingOrOneOf(&'static [&'static str]),
+pub struct NoOptions(pub fn(&Session) -> Result<Changed>);
+
+impl Run for NoOptions {
+    fn specs(&self) -> Vec<OptionSpec> {
+        Vec::new()
+    }
+
+    fn call(&self, session: &Session, _: &GivenOptions) -> Result<Changed> {
+        self.0(session)
+    }
 }
 
-/// The options given to one use of a pass, already checked against its [`OptionSpec`]s.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Options(pub Vec<(&'static str, Option<String>)>);
+pub struct WithOptions<O>(pub fn(&Session, &O) -> Result<Changed>);
 
-impl Options {
-    pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|(given, _)| *given == name)
+impl<O: PassOptions> Run for WithOptions<O> {
+    fn specs(&self) -> Vec<OptionSpec> {
+        O::specs()
     }
 
-    pub fn text(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(given, _)| *given == name)?.1.as_deref()
-    }
-
-    pub fn number(&self, name: &str) -> Option<u64> {
-        self.text(name)?.parse().ok()
-    }
-
-    pub fn list(&self, name: &str) -> Option<Vec<&str>> {
-        Some(self.text(name)?.split('+').collect())
-    }
-
-    /// A step of a pipeline: `pass`, with the `fixed` options and with those given here that it understands.
-    pub fn step(&self, pass: &Definition, fixed: &[&str]) -> String {
-        let understood = self.0.iter().filter(|(name, _)| pass.options.iter().any(|spec| spec.name == *name));
-        let given = understood.map(|(name, value)| value.as_ref().map_or(name.to_string(), |v| format!("{name}={v}")));
-        let all: Vec<_> = fixed.iter().map(|option| option.to_string()).chain(given).collect();
-        if all.is_empty() { pass.name.to_owned() } else { format!("{}<{}>", pass.name, all.join(";")) }
+    fn call(&self, session: &Session, given: &GivenOptions) -> Result<Changed> {
+        self.0(session, &O::read(given))
     }
 }

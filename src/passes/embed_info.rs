@@ -13,7 +13,7 @@
 //! Warns:   of what only Android's loader would cut short or reject, such as a pragma value with a space.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-embed-info -S script.ll
 
-use super::{Action, Definition, Options, Phase};
+use super::{Definition, NoOptions, Phase};
 use crate::analysis::reachability::Mentions;
 use crate::kernel::element::Script;
 use crate::kernel::element::script::{ForEach, ROOT, Reduce, Signature, runtime};
@@ -23,8 +23,8 @@ use crate::llvm::{self, Error, Function, Linkage, Module, Result};
 pub const PASS: Definition = Definition {
     name: "kerf-embed-info",
     summary: "Describe a RenderScript module's exports in .rs.info",
-    options: &[],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &NoOptions(run),
 };
 
 pub const SYMBOL: &str = ".rs.info";
@@ -35,7 +35,7 @@ const MAX_LINE: usize = 499;
 /// What Android's runtime embeds where it verifies nothing. The loader rejects a script that has no checksum at all.
 const NO_CHECKSUM: &str = "abadcafe";
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     let module = session.module;
     let Some(script) = Script::read(module)? else { return Ok(Changed::No) };
     let lines = describe(&script, module)?;

@@ -3,7 +3,7 @@
 //! Assumes: the module is the whole script, with its runtime library linked in.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-cpu,kerf-internalize -S script.ll
 
-use super::{Action, Definition, Options, Phase};
+use super::{Definition, NoOptions, Phase};
 use crate::kernel::element::script::{Script, runtime};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Linkage, Result};
@@ -12,11 +12,11 @@ use crate::target::cpu::Cpu;
 pub const PASS: Definition = Definition {
     name: "kerf-internalize",
     summary: "Hide all of a RenderScript module but what its runtime looks up",
-    options: &[],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &NoOptions(run),
 };
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     let module = session.module;
     let Some(script) = Script::read(module)? else { return Ok(Changed::No) };
     let mut kept = runtime::entry_points(&script);

@@ -10,6 +10,7 @@ pub mod fuse;
 pub mod internalize;
 pub mod layout;
 pub mod narrow_stores;
+pub mod options;
 pub mod rename_invoke;
 pub mod restrict;
 pub mod stateful;
@@ -17,4 +18,4 @@ pub mod stateful;
 pub mod vulkan;
 pub mod work_items;
 
-pub use definition::{Action, Definition, OptionSpec, Options, Phase, Takes};
+pub use definition::{Definition, NoOptions, Phase, WithOptions};

@@ -12,7 +12,7 @@
 //!
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-narrow-stores -S kernel.ll
 
-use super::{Action, Definition, Options, Phase};
+use super::{Definition, NoOptions, Phase};
 use crate::llvm::graph::reach;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, Opcode, Result, Type, TypeKind, Value};
@@ -21,11 +21,11 @@ use crate::target::nvptx;
 pub const PASS: Definition = Definition {
     name: "kerf-narrow-stores",
     summary: "Keep NVIDIA's assembler from converting a float whose bits are stored in parts",
-    options: &[],
-    action: Action::Pass(Phase::Late, run),
+    phase: Phase::Late,
+    run: &NoOptions(run),
 };
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     if !nvptx::TARGET.serves(session.module) {
         return Ok(Changed::No);
     }

@@ -8,24 +8,31 @@
 //! Refuses: a function that is not an invokable or is variadic, and a name that is taken.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-rename-invoke<name=N;function=f>' -S script.ll
 
-use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use super::options::options;
+use super::{Definition, Phase, WithOptions};
 use crate::kernel::element::{Model, Symbolic};
 use crate::kernel::journal;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{AttrIndex, Attributed, Builder, Error, Function, Result};
 
+options! {
+    struct Options {
+        /// The new name
+        name: Option<String> = "name=NAME",
+        /// The invokable
+        function: Option<String> = "function=FUNCTION",
+    }
+}
+
 pub const PASS: Definition = Definition {
     name: "kerf-rename-invoke",
     summary: "Export a RenderScript invokable under a second name",
-    options: &[
-        OptionSpec { name: "name", takes: Takes::Text("NAME"), help: "The new name" },
-        OptionSpec { name: "function", takes: Takes::Text("FUNCTION"), help: "The invokable" },
-    ],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &WithOptions(run),
 };
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
-    let (Some(name), Some(target)) = (options.text("name"), options.text("function")) else {
+    let (Some(name), Some(target)) = (&options.name, &options.function) else {
         return Err(Error::new("both options are needed: kerf-rename-invoke<name=NAME;function=FUNCTION>"));
     };
     let mut model = Model::read(session.module)?;

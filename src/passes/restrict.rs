@@ -14,7 +14,7 @@
 
 use std::collections::HashSet;
 
-use super::{Action, Definition, Phase};
+use super::{Definition, NoOptions, Phase};
 use crate::analysis::footprint::may_synchronise;
 use crate::analysis::origin::{AccessKind, Origins, Root};
 use crate::kernel::grid::HIDDEN_RESTRICT;
@@ -25,8 +25,8 @@ use crate::llvm::{AttrIndex, Attributed, Function, Inst, Metadata, Module, Opcod
 pub const PASS: Definition = Definition {
     name: "kerf-restrict",
     summary: "Keep the optimiser from reusing values across a barrier because a pointer is restrict",
-    options: &[],
-    action: Action::Pass(Phase::Early, |session, _| Ok(hide_from_optimizer(session.module))),
+    phase: Phase::Early,
+    run: &NoOptions(|session| Ok(hide_from_optimizer(session.module))),
 };
 
 pub fn hide_from_optimizer(module: Module) -> Changed {

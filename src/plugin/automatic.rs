@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{paths, steps, table};
+use super::{paths, reflect, steps};
 use crate::llvm::host::ExtensionPoint::{self, *};
 use crate::llvm::host::{Changed, PassList, Registry, Session};
 use crate::llvm::{Builder, Flag, Function, Result};
@@ -77,7 +77,7 @@ fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
 fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {
     let mut steps = pending.take().map_or_else(|| steps::choose(session.module), Ok)?;
     if Flag::Reflect.is_given() {
-        steps.push(table::REFLECT.name.to_owned());
+        steps.push(reflect::PASS.name.to_owned());
     }
     run(session, &steps)
 }

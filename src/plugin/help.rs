@@ -2,27 +2,16 @@
 
 use std::io::{self, Write};
 
-use super::{options, table};
-use crate::llvm::host::Changed;
-use crate::llvm::{self, Error};
-use crate::passes::{Action, Definition, Phase};
+use super::row::Row;
+use crate::llvm;
 
-pub const PRINTER: Definition = Definition {
-    name: "print<kerf-help>",
-    summary: "List kerf's passes and their options",
-    options: &[],
-    action: Action::Pass(Phase::Early, |_, _| {
-        write_help(&mut io::stderr().lock()).map_err(|problem| Error::new(problem.to_string()))?;
-        Ok(Changed::No)
-    }),
-};
-
-fn write_help(out: &mut impl Write) -> io::Result<()> {
+pub fn print(rows: impl Iterator<Item = Row>) -> io::Result<()> {
+    let mut out = io::stderr().lock();
     writeln!(out, "kerf {} for LLVM {}", env!("CARGO_PKG_VERSION"), llvm::VERSION)?;
-    for definition in table::all() {
-        writeln!(out, "\n{:22} {}", definition.name, definition.summary)?;
-        for spec in definition.options {
-            writeln!(out, "    {:32} {}", options::usage(spec), spec.help)?;
+    for row in rows {
+        writeln!(out, "\n{:22} {}", row.name(), row.summary())?;
+        for spec in row.specs() {
+            writeln!(out, "    {:32} {}", spec.usage, spec.help)?;
         }
     }
     Ok(())

@@ -2,10 +2,10 @@
 
 mod automatic;
 mod help;
-mod options;
 mod paths;
 mod pipelines;
 mod reflect;
+mod row;
 mod steps;
 mod table;
 mod unused;
@@ -14,19 +14,21 @@ use std::io::{self, Write};
 
 use crate::llvm::Result;
 use crate::llvm::host::{PassList, Registry};
-use crate::passes::{Action, Definition};
+use row::Row;
 
 pub fn register(registry: &Registry) {
     // Fails, harmlessly, when the host makes a second pass builder.
     let _ = env_logger::Builder::from_env(env_logger::Env::new().filter_or("KERF_LOG", "off")).try_init();
-    table::all().for_each(|definition| registry.declare_name(definition.name));
+    for row in table::all() {
+        registry.declare_name(row.name());
+    }
     registry.on_parse(|text, passes| {
-        let Some((definition, options)) = table::find(text) else {
+        let Some((row, options)) = table::find(text) else {
             explain_if_cut(text);
             return false;
         };
-        if let Err(error) = add(passes, definition, options, text) {
-            passes.add_failure(definition.name, error);
+        if let Err(error) = add(passes, row, options, text) {
+            passes.add_failure(row.name(), error);
         }
         true
     });
@@ -43,15 +45,18 @@ fn explain_if_cut(text: &str) {
     }
 }
 
-fn add(passes: &mut PassList, definition: &'static Definition, options: &str, text: &str) -> Result<()> {
-    let mut options = options::parse(definition.options, options)
-        .map_err(|error| if paths::may_be_cut(definition.options, options) { paths::advise(error) } else { error })?;
-    match definition.action {
-        Action::Pass(_, run) => {
-            paths::substitute(&mut options)?;
-            passes.add(definition.name, text, move |session| run(session, &options));
+/// `text` is the whole element of the host's pipeline, and `options` the part in its brackets.
+fn add(passes: &mut PassList, row: Row, options: &str, text: &str) -> Result<()> {
+    let mut given = match row.parse_options(options) {
+        Err(error) if paths::may_be_cut(&row.specs(), options) => return Err(paths::advise(error)),
+        parsed => parsed?,
+    };
+    match row {
+        Row::Pass(pass) => {
+            paths::substitute(&mut given)?;
+            passes.add(pass.name, text, move |session| pass.run.call(session, &given));
         }
-        Action::Pipeline(steps) => passes.add_text(&steps(&options).join(","))?,
+        Row::Pipeline(pipeline) => passes.add_text(&(pipeline.steps)(&given).join(","))?,
     }
     Ok(())
 }

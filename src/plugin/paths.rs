@@ -4,7 +4,7 @@
 //! whole, so a build script can pass any path without escaping it.
 
 use crate::llvm::{Error, Flag, Result};
-use crate::passes::{OptionSpec, Options, Takes};
+use crate::passes::options::{GivenOptions, OptionSpec};
 
 /// For a message about options that were cut in the wrong place.
 pub const ADVICE: &str = "for a path that has '(', ')', ',' or ';', write @NAME and add -kerf-path=NAME=PATH";
@@ -15,14 +15,14 @@ pub fn advise(error: Error) -> Error {
 
 /// Whether a `;` follows an option that takes a path.
 pub fn may_be_cut(specs: &[OptionSpec], text: &str) -> bool {
-    let mut with_paths = specs.iter().filter(|spec| matches!(spec.takes, Takes::Text("FILE" | "DIR")));
-    with_paths.any(|spec| text.split_once(&format!("{}=", spec.name)).is_some_and(|(_, rest)| rest.contains(';')))
+    let mut with_paths = specs.iter().filter(|spec| spec.usage.ends_with("=FILE") || spec.usage.ends_with("=DIR"));
+    with_paths.any(|spec| text.split_once(&format!("{}=", spec.name())).is_some_and(|(_, rest)| rest.contains(';')))
 }
 
 /// Replaces each `@NAME` that a flag defines. Any other is a file whose name starts with `@`.
-pub fn substitute(options: &mut Options) -> Result<()> {
+pub fn substitute(given: &mut GivenOptions) -> Result<()> {
     let definitions = Flag::Path.values();
-    for value in options.0.iter_mut().filter_map(|(_, value)| value.as_mut()) {
+    for value in given.0.iter_mut().filter_map(|option| option.text.as_mut()) {
         let Some(name) = value.strip_prefix('@') else { continue };
         let prefix = format!("{name}=");
         let mut paths = definitions.iter().filter_map(|definition| definition.strip_prefix(&prefix));

@@ -5,22 +5,28 @@
 
 use std::sync::OnceLock;
 
-use super::table::REFLECT;
 use crate::llvm::host::{Changed, Registry, Session};
 use crate::llvm::{Error, Flag, Result};
-use crate::passes::layout;
+use crate::passes::{Definition, NoOptions, Phase, layout};
+
+pub const PASS: Definition = Definition {
+    name: "kerf-reflect",
+    summary: "Write the layout JSON to the file that -kerf-reflect names",
+    phase: Phase::Late,
+    run: &NoOptions(write),
+};
 
 /// The source file of the first module that was reported on. A ThinLTO link has several.
 static SUBJECT: OnceLock<String> = OnceLock::new();
 
 pub fn register(registry: &Registry) {
     if Flag::Reflect.is_given() {
-        registry.before_output(REFLECT.name, write);
+        registry.before_output(PASS.name, write);
     }
 }
 
-pub fn write(session: &Session) -> Result<Changed> {
-    let warn = |message: String| Error::new(message).context(REFLECT.name).warn(session.module);
+fn write(session: &Session) -> Result<Changed> {
+    let warn = |message: String| Error::new(message).context(PASS.name).warn(session.module);
     if !Flag::Reflect.is_given() {
         warn(format!("there is no file to write; add {}=FILE", Flag::Reflect));
     }

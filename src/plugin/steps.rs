@@ -1,9 +1,11 @@
 //! Chooses the steps that kerf runs on a module inside a default pipeline.
 
-use super::{options, pipelines, table};
+use super::row::Row;
+use super::{pipelines, table};
 use crate::kernel::{self, element::Script, grid_plan};
 use crate::llvm::{Error, Flag, Module, Result};
-use crate::passes::{Action, Phase, fuse};
+use crate::passes::options::PassOptions;
+use crate::passes::{Phase, fuse};
 use crate::target;
 
 /// The endings of the files that llvm-rs-cc compiles.
@@ -38,11 +40,7 @@ pub fn flags_ask_for_fuse() -> bool {
 }
 
 pub fn is_late(step: &str) -> bool {
-    matches!(action_of(step), Some(Action::Pass(Phase::Late, _)))
-}
-
-fn action_of(step: &str) -> Option<&'static Action> {
-    table::find(step).map(|(definition, _)| &definition.action)
+    matches!(table::find(step), Some((Row::Pass(pass), _)) if pass.phase == Phase::Late)
 }
 
 /// The steps of every `-kerf-passes`, in order.
@@ -70,14 +68,16 @@ fn requested(module: Module) -> Vec<String> {
 }
 
 fn is_same_pipeline(first: &str, second: &str) -> bool {
-    let name = |step| table::find(step).map(|(definition, _)| definition.name);
-    matches!(action_of(first), Some(Action::Pipeline(_))) && name(first) == name(second)
+    match (table::find(first), table::find(second)) {
+        (Some((Row::Pipeline(first), _)), Some((Row::Pipeline(second), _))) => first.name == second.name,
+        _ => false,
+    }
 }
 
 fn may_carry_out_plans(step: &str) -> bool {
     match table::find(step) {
-        Some((definition, text)) if definition.name == fuse::PASS.name => {
-            !options::parse(definition.options, text).is_ok_and(|options| fuse::names_a_chain(&options))
+        Some((row, text)) if row.name() == fuse::PASS.name => {
+            !row.parse_options(text).is_ok_and(|given| fuse::names_a_chain(&fuse::Options::read(&given)))
         }
         Some(_) => false,
         // Such as `module(kerf-cpu)`.
@@ -87,11 +87,10 @@ fn may_carry_out_plans(step: &str) -> bool {
 
 /// A pipeline with bad options stays as it is, and is reported when it is parsed.
 fn spell_out(step: &str) -> Vec<String> {
-    if let Some((definition, text)) = table::find(step)
-        && let Action::Pipeline(steps) = definition.action
-        && let Ok(options) = options::parse(definition.options, text)
+    if let Some((row @ Row::Pipeline(pipeline), text)) = table::find(step)
+        && let Ok(given) = row.parse_options(text)
     {
-        return steps(&options);
+        return (pipeline.steps)(&given);
     }
     vec![step.to_owned()]
 }

@@ -1,58 +1,64 @@
 //! The table of passes and pipelines.
 
+use super::row::Row::{self, Pass, Pipeline};
 use super::{help, pipelines, reflect};
-use crate::passes::{self, Action, Definition, Phase};
+use crate::llvm::Error;
+use crate::llvm::host::Changed;
+use crate::passes::{self, Definition, NoOptions, Phase};
 
-const TABLE: &[&Definition] = &[
-    &passes::fuse::PASS,
-    &passes::rename_invoke::PASS,
-    &passes::combiner::PASS,
-    &passes::expand::PASS,
-    &passes::internalize::PASS,
-    &passes::embed_info::PASS,
-    &passes::entries::PASS,
-    &passes::async_copies::PASS,
-    &passes::restrict::PASS,
-    &passes::work_items::PASS,
-    &passes::work_items::LOCAL_ARGUMENTS,
-    &passes::narrow_stores::PASS,
-    &passes::layout::PASS,
-    &passes::layout::PRINTER,
-    &passes::stateful::PASS,
-    &pipelines::CPU,
-    &pipelines::NVPTX,
-    &pipelines::AMDGPU,
-    &pipelines::VULKAN,
-    &REFLECT,
-    &help::PRINTER,
+const TABLE: &[Row] = &[
+    Pass(&passes::fuse::PASS),
+    Pass(&passes::rename_invoke::PASS),
+    Pass(&passes::combiner::PASS),
+    Pass(&passes::expand::PASS),
+    Pass(&passes::internalize::PASS),
+    Pass(&passes::embed_info::PASS),
+    Pass(&passes::entries::PASS),
+    Pass(&passes::async_copies::PASS),
+    Pass(&passes::restrict::PASS),
+    Pass(&passes::work_items::PASS),
+    Pass(&passes::work_items::LOCAL_ARGUMENTS),
+    Pass(&passes::narrow_stores::PASS),
+    Pass(&passes::layout::PASS),
+    Pass(&passes::layout::PRINTER),
+    Pass(&passes::stateful::PASS),
+    Pipeline(&pipelines::CPU),
+    Pipeline(&pipelines::NVPTX),
+    Pipeline(&pipelines::AMDGPU),
+    Pipeline(&pipelines::VULKAN),
+    Pass(&reflect::PASS),
+    Pass(&HELP),
 ];
 
-pub const REFLECT: Definition = Definition {
-    name: "kerf-reflect",
-    summary: "Write the layout JSON to the file that -kerf-reflect names",
-    options: &[],
-    action: Action::Pass(Phase::Late, |session, _| reflect::write(session)),
+const HELP: Definition = Definition {
+    name: "print<kerf-help>",
+    summary: "List kerf's passes and their options",
+    phase: Phase::Early,
+    run: &NoOptions(|_| {
+        help::print(all()).map_err(|problem| Error::new(problem.to_string()))?;
+        Ok(Changed::No)
+    }),
 };
 
-pub fn all() -> impl Iterator<Item = &'static Definition> {
-    TABLE.iter().chain(passes::vulkan::STEPS).copied()
+pub fn all() -> impl Iterator<Item = Row> {
+    TABLE.iter().copied().chain(passes::vulkan::STEPS.iter().copied().map(Pass))
 }
 
 /// Looks up `name` or `name<options>`, and returns the options' text too. A printer takes its options inside its own
 /// brackets: `print<name;options>`.
-pub fn find(text: &str) -> Option<(&'static Definition, &str)> {
+pub fn find(text: &str) -> Option<(Row, &str)> {
     if is_stateful_for_vulkan(text) {
-        return Some((&passes::vulkan::addresses::PASS, ""));
+        return Some((Pass(&passes::vulkan::addresses::PASS), ""));
     }
-    all().find_map(|definition| {
-        if text == definition.name {
-            return Some((definition, ""));
+    all().find_map(|row| {
+        if text == row.name() {
+            return Some((row, ""));
         }
-        let options = match definition.name.strip_suffix('>') {
+        let options = match row.name().strip_suffix('>') {
             Some(printer) => text.strip_prefix(printer)?.strip_prefix(';')?,
-            None => text.strip_prefix(definition.name)?.strip_prefix('<')?,
+            None => text.strip_prefix(row.name())?.strip_prefix('<')?,
         };
-        Some((definition, options.strip_suffix('>')?))
+        Some((row, options.strip_suffix('>')?))
     })
 }
 

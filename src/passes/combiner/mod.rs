@@ -28,7 +28,7 @@ mod runtime;
 
 use indexmap::IndexMap;
 
-use super::{Action, Definition, Options, Phase};
+use super::{Definition, NoOptions, Phase};
 use crate::analysis::body::ElementBody;
 use crate::analysis::fold::{Component, Fold, Operation, Start};
 use crate::kernel::element::{
@@ -42,8 +42,8 @@ use crate::target::gpu::MAX_ACCUMULATOR_BYTES;
 pub const PASS: Definition = Definition {
     name: "kerf-combiner",
     summary: "Derive the combiners that reductions leave out",
-    options: &[],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &NoOptions(run),
 };
 
 enum Strategy {
@@ -62,7 +62,7 @@ struct Decision<'a> {
     warnings: Vec<Error>,
 }
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     let model = Model::read(session.module)?;
     // A script's reductions share one combiner if they share an accumulator.
     let mut wanted: IndexMap<_, Vec<_>> = IndexMap::new();

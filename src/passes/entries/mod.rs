@@ -22,7 +22,8 @@ mod plan;
 mod tree;
 mod walk;
 
-use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use super::options::options;
+use super::{Definition, Phase, WithOptions};
 use crate::analysis::body::{self, Purpose};
 use crate::kernel::element::Model;
 use crate::kernel::grid::section::{Section, Subject};
@@ -31,22 +32,24 @@ use crate::llvm::{Remark, Result};
 use frame::Frame;
 use plan::{EntryPoint, Form};
 
-const ENTRIES: OptionSpec = OptionSpec {
-    name: "entries",
-    takes: Takes::Text("A+B"),
-    help: "The element kernels and reductions that get an entry point (default: all)",
-};
+options! {
+    struct Options {
+        /// The element kernels and reductions that get an entry point (default: all)
+        entries: Option<Vec<String>> = "entries=A+B",
+    }
+}
 
 pub const PASS: Definition = Definition {
     name: "kerf-entries",
     summary: "Generate a GPU entry point for each element kernel and reduction",
-    options: &[ENTRIES],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &WithOptions(run),
 };
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let model = Model::read(session.module)?;
-    let entries = plan::entries(&model, options.list(ENTRIES.name))?;
+    let entries =
+        plan::entries(&model, options.entries.as_ref().map(|names| names.iter().map(String::as_str).collect()))?;
     if entries.is_empty() {
         return Ok(Changed::No);
     }

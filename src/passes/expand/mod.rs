@@ -23,18 +23,20 @@ mod tuning;
 
 use indexmap::IndexMap;
 
-use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use super::options::options;
+use super::{Definition, Phase, WithOptions};
 use crate::kernel::element::{Kernel, Model, Symbolic};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Context, Error, Function, Linkage, Result, Type};
 use crate::rewrite::arm_layout;
 use crate::target::cpu::Cpu;
 
-pub const STREAM_BYTES: OptionSpec = OptionSpec {
-    name: "stream-bytes",
-    takes: Takes::Number,
-    help: "The output size from which stores bypass the cache (default 16 MiB)",
-};
+options! {
+    struct Options {
+        /// The output size from which stores bypass the cache (default 16 MiB)
+        stream_bytes: Option<u64> = "stream-bytes=N",
+    }
+}
 
 /// With its input beside it, such an output no longer fits a typical last-level cache.
 const DEFAULT_STREAM_BYTES: u64 = 16 << 20;
@@ -42,8 +44,8 @@ const DEFAULT_STREAM_BYTES: u64 = 16 << 20;
 pub const PASS: Definition = Definition {
     name: "kerf-expand",
     summary: "Generate the .expand loop of each kernel and accumulator",
-    options: &[STREAM_BYTES],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &WithOptions(run),
 };
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
@@ -51,8 +53,8 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     model.require_fused()?;
     arm_layout::require(session.module)?;
     let jobs = plan(&model)?;
-    let stream_bytes = options.number(STREAM_BYTES.name).unwrap_or(DEFAULT_STREAM_BYTES);
-    if options.has(STREAM_BYTES.name) && !Cpu::of(session.module).gains_from_streaming_stores() {
+    let stream_bytes = options.stream_bytes.unwrap_or(DEFAULT_STREAM_BYTES);
+    if options.stream_bytes.is_some() && !Cpu::of(session.module).gains_from_streaming_stores() {
         Error::new("stream-bytes has no effect, except on x86-64").context(PASS.name).warn(session.module);
     }
     for (symbol, job) in &jobs {

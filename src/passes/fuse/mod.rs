@@ -29,8 +29,9 @@ mod sources;
 
 use std::collections::HashSet;
 
+use super::options::options;
 use super::rename_invoke::Rename;
-use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use super::{Definition, Phase, WithOptions};
 use crate::kernel::element::Model;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Result};
@@ -40,26 +41,27 @@ use chain::Chain;
 pub use other_files::wait_for_link;
 use sources::Sources;
 
-pub const ASSUME_INDEPENDENT: OptionSpec = OptionSpec {
-    name: "assume-independent",
-    takes: Takes::Nothing,
-    help: "Promise that stages share nothing through unknown pointers or calls",
-};
+options! {
+    pub struct Options {
+        /// The fused kernel's name
+        name: Option<String> = "name=NAME",
+        /// Its stages; the last may be a reduction
+        kernels: Option<Vec<String>> = "kernels=A+B+C",
+        /// Promise that stages share nothing through unknown pointers or calls
+        assume_independent: bool = "assume-independent",
+    }
+}
 
 pub const PASS: Definition = Definition {
     name: "kerf-fuse",
     summary: "Fuse kernels: the chain that the options name, or else every plan in the source and the flags",
-    options: &[
-        OptionSpec { name: "name", takes: Takes::Text("NAME"), help: "The fused kernel's name" },
-        OptionSpec { name: "kernels", takes: Takes::Text("A+B+C"), help: "Its stages; the last may be a reduction" },
-        ASSUME_INDEPENDENT,
-    ],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &WithOptions(run),
 };
 
 /// Whether a run with these options fuses just that chain, and no plan from the source or the flags.
 pub fn names_a_chain(options: &Options) -> bool {
-    options.has("name")
+    options.name.is_some()
 }
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
@@ -92,15 +94,19 @@ struct Work {
 impl Work {
     fn plan(module: Module, sources: &Sources, options: &Options) -> Result<Work> {
         let model = Model::read(module)?;
-        let (requests, renames, grid) = match (options.text("name"), options.list("kernels")) {
-            (Some(name), Some(stages)) => (Vec::from_iter(requests::by_name(&model, name, &stages)?), Vec::new(), None),
+        let (requests, renames, grid) = match (&options.name, &options.kernels) {
+            (Some(name), Some(stages)) => (
+                Vec::from_iter(requests::by_name(&model, name, &Vec::from_iter(stages.iter().map(String::as_str)))?),
+                Vec::new(),
+                None,
+            ),
             (None, None) => {
                 let requests = requests::in_source(&model)?.into_iter().chain(requests::merges(&model, sources)?);
                 (requests.collect(), requests::invokes(&model, sources)?, Some(grid::Plans::build(module)?))
             }
             _ => return Err(Error::new("'name' and 'kernels' go together: kerf-fuse<name=NAME;kernels=A+B+C>")),
         };
-        let mut proof = independence::Proof::new(&model, options.has(ASSUME_INDEPENDENT.name));
+        let mut proof = independence::Proof::new(&model, options.assume_independent);
         let chains =
             requests.into_iter().map(|request| Chain::plan(&model, request, &mut proof)).collect::<Result<Vec<_>>>()?;
 

@@ -25,7 +25,8 @@ use std::io::{self, Write};
 
 pub use report::Report;
 
-use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use super::options::{OptionValue, options};
+use super::{Definition, Phase, WithOptions};
 use crate::analysis::layout::{Layout, Placement, Settings};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::output::write_together;
@@ -33,50 +34,78 @@ use crate::llvm::{Error, Remark, Result};
 use crate::target;
 use crate::target::limits::{Limits, Profile, Resource};
 
-const fn limit(resource: Resource, help: &'static str) -> OptionSpec {
-    OptionSpec { name: resource.option(), takes: Takes::Number, help }
+options! {
+    struct Options {
+        /// Write the report
+        json: Option<String> = "json=FILE",
+        /// Write the constant buffers as AMDIL's data section
+        data: Option<String> = "data=FILE",
+        /// Move arrays and constants to where the report says
+        apply: bool = "apply",
+        ..device: DeviceOptions,
+    }
 }
 
-fn profile_names() -> Vec<&'static str> {
-    Profile::all().map(|profile| profile.name).collect()
+options! {
+    struct DeviceOptions {
+        /// Default: that of the triple
+        profile: Option<Profile> = format!("profile={}", Vec::from_iter(Profile::all().map(|it| it.name)).join("|")),
+        /// Hardware constant buffers, under amdil
+        constant_buffers: Option<u64> = "constant-buffers=N",
+        /// Limit on a kernel's local arrays
+        local_bytes: Option<u64> = "local-bytes=N",
+        /// Limit on a kernel's region arrays
+        region_bytes: Option<u64> = "region-bytes=N",
+        /// Limit on the constants that a kernel reaches
+        constant_bytes: Option<u64> = "constant-bytes=N",
+        /// Limit on a kernel's arguments
+        argument_bytes: Option<u64> = "argument-bytes=N",
+        /// Limit on a kernel's readable images
+        read_images: Option<u64> = "read-images=N",
+        /// Limit on a kernel's writable images
+        write_images: Option<u64> = "write-images=N",
+        /// Limit on a kernel's samplers
+        samplers: Option<u64> = "samplers=N",
+        /// Limit on the work-items in a group
+        group_size: Option<u64> = "group-size=N",
+    }
 }
 
-/// The first three are about what to do, and the rest about the device.
-const OPTIONS: &[OptionSpec] = &[
-    OptionSpec { name: "json", takes: Takes::Text("FILE"), help: "Write the report" },
-    OptionSpec { name: "data", takes: Takes::Text("FILE"), help: "Write the constant buffers as AMDIL's data section" },
-    OptionSpec { name: "apply", takes: Takes::Nothing, help: "Move arrays and constants to where the report says" },
-    OptionSpec { name: "profile", takes: Takes::RowOf(profile_names), help: "Default: that of the triple" },
-    OptionSpec { name: "constant-buffers", takes: Takes::Number, help: "Hardware constant buffers, under amdil" },
-    limit(Resource::LocalBytes, "Limit on a kernel's local arrays"),
-    limit(Resource::RegionBytes, "Limit on a kernel's region arrays"),
-    limit(Resource::ConstantBytes, "Limit on the constants that a kernel reaches"),
-    limit(Resource::ArgumentBytes, "Limit on a kernel's arguments"),
-    limit(Resource::ReadImages, "Limit on a kernel's readable images"),
-    limit(Resource::WriteImages, "Limit on a kernel's writable images"),
-    limit(Resource::Samplers, "Limit on a kernel's samplers"),
-    limit(Resource::GroupSize, "Limit on the work-items in a group"),
-];
+impl OptionValue for Option<Profile> {
+    fn parse(text: Option<&str>) -> Option<Self> {
+        Profile::all().find(|profile| Some(profile.name) == text).map(Some)
+    }
+}
 
 pub const PASS: Definition = Definition {
     name: "kerf-layout",
     summary: "Check each kernel's resources against the device's limits; report or apply their layout",
-    options: OPTIONS,
-    action: Action::Pass(Phase::Late, run),
+    phase: Phase::Late,
+    run: &WithOptions(run),
 };
 
 pub const PRINTER: Definition = Definition {
     name: "print<kerf-layout>",
     summary: "Show each kernel's layout, and its use of each resource beside the limit",
-    options: OPTIONS.split_at(3).1,
-    action: Action::Pass(Phase::Late, print),
+    phase: Phase::Late,
+    run: &WithOptions(print),
 };
 
-fn settings(options: &Options) -> Result<Settings> {
-    let limits = Resource::ALL.into_iter().filter_map(|resource| Some((resource, options.number(resource.option())?)));
-    let constant_buffers = options.number("constant-buffers").map(u16::try_from).transpose();
+fn settings(options: &DeviceOptions) -> Result<Settings> {
+    let limits = [
+        (Resource::LocalBytes, options.local_bytes),
+        (Resource::RegionBytes, options.region_bytes),
+        (Resource::ConstantBytes, options.constant_bytes),
+        (Resource::ArgumentBytes, options.argument_bytes),
+        (Resource::ReadImages, options.read_images),
+        (Resource::WriteImages, options.write_images),
+        (Resource::Samplers, options.samplers),
+        (Resource::GroupSize, options.group_size),
+    ];
+    let limits = limits.into_iter().filter_map(|(resource, limit)| Some((resource, limit?)));
+    let constant_buffers = options.constant_buffers.map(u16::try_from).transpose();
     Ok(Settings {
-        profile: options.text("profile").map(str::to_owned),
+        profile: options.profile.map(|profile| profile.name.to_owned()),
         limits: Limits(limits.collect()),
         constant_buffers: constant_buffers.map_err(|_| Error::new("constant-buffers must be below 65536"))?,
     })
@@ -87,17 +116,17 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     if target::is_host_side(session.module) {
         return Ok(Changed::No);
     }
-    let layout = session.analysis::<Layout>(&settings(options)?)?;
+    let layout = session.analysis::<Layout>(&settings(&options.device)?)?;
     layout.check()?;
     // Everything that can refuse comes before the first file, and the files come before the first edit.
     let mut files = Vec::new();
-    if let Some(path) = options.text("json") {
+    if let Some(path) = options.json.as_deref() {
         files.push((path, Report::new(&layout)?.to_text()));
     }
-    if let Some(path) = options.text("data") {
+    if let Some(path) = options.data.as_deref() {
         files.push((path, data::text(&layout.constants, session.module.data_layout())?));
     }
-    let plan = options.has("apply").then(|| apply::Plan::build(session.module, &layout)).transpose()?;
+    let plan = options.apply.then(|| apply::Plan::build(session.module, &layout)).transpose()?;
     write_together(&files)?;
     remark_on_spills(&layout);
     Ok(plan.filter(|plan| !plan.is_empty()).map(apply::Plan::apply).is_some().into())
@@ -114,7 +143,7 @@ fn remark_on_spills(layout: &Layout) {
     }
 }
 
-fn print(session: &Session, options: &Options) -> Result<Changed> {
+fn print(session: &Session, options: &DeviceOptions) -> Result<Changed> {
     let layout = session.analysis::<Layout>(&settings(options)?)?;
     let text = table::Table(&layout).to_string();
     io::stderr().write_all(text.as_bytes()).map_err(|cause| Error::new(cause.to_string()))?;

@@ -19,6 +19,7 @@
 //! Try it:  opt -load-pass-plugin=libkerf.so -passes='kerf-stateful<buffer-offset>' -pass-remarks-missed=kerf -S k.ll
 
 mod buffers;
+mod by_name;
 mod descriptors;
 mod expand;
 mod hoist;
@@ -51,13 +52,14 @@ use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::promotion::{Mode, Promotion};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
-use crate::passes::{Action, Definition, Options, Phase};
+use crate::passes::{Definition, Phase, WithOptions};
+use by_name::Options;
 
 pub const PASS: Definition = Definition {
     name: "kerf-stateful",
     summary: "Address buffers under 4 GiB by a 32-bit offset instead of a 64-bit pointer",
-    options: settings::OPTIONS,
-    action: Action::Pass(Phase::Late, run),
+    phase: Phase::Late,
+    run: &WithOptions(run),
 };
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {

@@ -1,8 +1,8 @@
 //! The pass's options, checked against each other and against the module's target.
 
+use super::by_name::{OptionSpec, Options, Takes};
 use crate::kernel::promotion::Mode;
 use crate::llvm::{Error, Module, Result};
-use crate::passes::{OptionSpec, Options, Takes};
 use crate::target::{self, amdgpu};
 
 pub const OPTIONS: &[OptionSpec] = &[

@@ -19,15 +19,15 @@ use super::{aliases, bits, copies, each_kernel, packed, refuse};
 use crate::analysis::origin::{Escape, Origins, Root};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
-use crate::passes::{Action, Definition, Phase};
+use crate::passes::{Definition, NoOptions, Phase};
 use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-addresses",
     summary: "Prove which object each access reaches, and at what offset",
-    options: &[],
-    action: Action::Pass(Phase::Late, |session, _| each_kernel(session.module, resolve)),
+    phase: Phase::Late,
+    run: &NoOptions(|session| each_kernel(session.module, resolve)),
 };
 
 /// Intrinsics that only inform the optimiser. A trap is always followed by `unreachable`, which becomes a return.

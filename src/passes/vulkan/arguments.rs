@@ -14,14 +14,14 @@ use super::{each_kernel, packed, refuse};
 use crate::analysis::origin::Origins;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::{Builder, Inst, Opcode, Optimizer, Param, Result, Type};
-use crate::passes::{Action, Definition, Phase};
+use crate::passes::{Definition, NoOptions, Phase};
 use crate::target::vulkan::Operation;
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-arguments",
     summary: "Read by-value arguments from the block that the host fills",
-    options: &[],
-    action: Action::Pass(Phase::Late, |session, _| each_kernel(session.module, lower)),
+    phase: Phase::Late,
+    run: &NoOptions(|session| each_kernel(session.module, lower)),
 };
 
 /// No Vulkan device promises a larger uniform buffer, and every work-item may have to copy this much.

@@ -10,14 +10,14 @@ use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{AttrIndex, Attributed, Function, Inst, Opcode, Optimizer, Result};
-use crate::passes::{Action, Definition, Options, Phase};
+use crate::passes::{Definition, NoOptions, Phase};
 use crate::rewrite::{atomics, pointer_arrays};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-inline",
     summary: "Inline everything into each kernel, and lower barriers, fences and atomic functions",
-    options: &[],
-    action: Action::Pass(Phase::Late, run),
+    phase: Phase::Late,
+    run: &NoOptions(run),
 };
 
 const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,linear-instcombine";
@@ -28,7 +28,7 @@ const TIDY: &str = "lower-constant-intrinsics,simplifycfg,adce";
 /// Slower, but it may show that a call which would be refused is dead.
 const LAST_RESORT: &str = "sccp,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     let changed = each_kernel(session.module, flatten)?;
     if changed == Changed::Yes {
         Optimizer::new(session.module).run_on_module("globaldce");

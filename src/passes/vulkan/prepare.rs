@@ -9,18 +9,26 @@ use super::{aliases, pending};
 use crate::builtins;
 use crate::kernel::grid::{GridKernel, GridKernels};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{self, Attributed, CallingConvention, Error, Function, Module, Optimizer, Result};
-use crate::passes::work_items::{GLOBAL_OFFSET, NON_UNIFORM};
-use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes, restrict};
+use crate::llvm::{self, CallingConvention, Error, Module, Optimizer, Result};
+use crate::passes::options::options;
+use crate::passes::{Definition, Phase, WithOptions, restrict};
 
-pub const KERNELS: OptionSpec =
-    OptionSpec { name: "kernels", takes: Takes::Text("a+b"), help: "Compile only these kernels" };
+options! {
+    struct Options {
+        /// Compile only these kernels
+        kernels: Option<Vec<String>> = "kernels=a+b",
+        /// The host may pass a global offset
+        global_offset: bool = "global-offset",
+        /// Work-groups need not divide the global size
+        non_uniform: bool = "non-uniform",
+    }
+}
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-prepare",
     summary: "Choose the kernels, and define the OpenCL library builtins",
-    options: &[KERNELS, GLOBAL_OFFSET, NON_UNIFORM],
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &WithOptions(run),
 };
 
 /// What `-cl-fast-relaxed-math` says of a function.
@@ -29,11 +37,18 @@ const FAST_MATH: [&str; 3] = ["no-nans-fp-math", "no-infs-fp-math", "no-signed-z
 /// The attribute of a kernel that promises to meet no NaN or infinity, and not to care for the sign of zero.
 pub const IGNORES_SPECIALS: &str = "kerf.vulkan.ignores-specials";
 
+/// The attributes of a kernel that was prepared with these options. A later command may be the one that emits it.
+pub const GLOBAL_OFFSET: &str = "kerf.vulkan.global-offset";
+pub const NON_UNIFORM: &str = "kerf.vulkan.non-uniform";
+
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
     llvm::require_version(22, "kerf-vulkan")?;
     check_triple(module)?;
-    let unwanted = options.list(KERNELS.name).map_or(Ok(Vec::new()), |names| kernels_other_than(module, &names))?;
+    let unwanted = match &options.kernels {
+        Some(names) => kernels_other_than(module, names)?,
+        None => Vec::new(),
+    };
     if unwanted.is_empty() && pending(module).is_empty() {
         return Ok(Changed::No);
     }
@@ -56,19 +71,13 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         function.internalize();
     }
     for kernel in pending(module) {
-        let given = [GLOBAL_OFFSET, NON_UNIFORM].into_iter().filter(|option| options.has(option.name));
-        given.for_each(|option| kernel.function.set_setting(&attribute(&option), ""));
+        for (is_given, attribute) in [(options.global_offset, GLOBAL_OFFSET), (options.non_uniform, NON_UNIFORM)] {
+            if is_given {
+                kernel.function.set_setting(attribute, "");
+            }
+        }
     }
     Ok(Changed::Yes)
-}
-
-/// Whether a kernel was prepared with this option. It is kept in the IR, which may be emitted by a later command.
-pub fn was_given(kernel: Function, option: &OptionSpec) -> bool {
-    kernel.has(&attribute(option))
-}
-
-fn attribute(option: &OptionSpec) -> String {
-    format!("kerf.vulkan.{}", option.name)
 }
 
 fn check_triple(module: Module) -> Result<()> {
@@ -79,13 +88,13 @@ fn check_triple(module: Module) -> Result<()> {
     Err(Error::new(format!("the module is for '{triple}'; compile it with -target spir, spir64, spirv32 or spirv64")))
 }
 
-fn kernels_other_than(module: Module, names: &[&str]) -> Result<Vec<GridKernel>> {
+fn kernels_other_than(module: Module, names: &[String]) -> Result<Vec<GridKernel>> {
     let kernels = GridKernels::of(module);
     if let Some(unknown) = names.iter().find(|name| !module.function(name).is_some_and(|it| kernels.contains(it))) {
         let known: Vec<_> = GridKernel::all(module).map(|kernel| kernel.function.name()).collect();
         let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
         return Err(Error::new(format!("there is no kernel '{unknown}'; the module has {known}")));
     }
-    let names: HashSet<_> = names.iter().copied().collect();
+    let names: HashSet<_> = names.iter().map(String::as_str).collect();
     Ok(GridKernel::all(module).filter(|kernel| !names.contains(kernel.function.name().as_str())).collect())
 }

@@ -11,18 +11,18 @@ use crate::kernel::grid::Section;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Result};
 use crate::passes::layout::Report;
-use crate::passes::{Action, Definition, Options, Phase};
+use crate::passes::{Definition, NoOptions, Phase};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-layout",
     summary: "Keep the layout report in the module, for layout.json",
-    options: &[],
-    action: Action::Pass(Phase::Late, run),
+    phase: Phase::Late,
+    run: &NoOptions(run),
 };
 
 const METADATA: &str = "kerf.vulkan.layout";
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     let (module, context) = (session.module, session.module.context());
     if module.has_named_metadata(METADATA) && pending(module).is_empty() {
         return Ok(Changed::No);

@@ -9,13 +9,13 @@ use super::{LOWERED, constructs, each_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::graph::{post_order, reach};
 use crate::llvm::{Block, Builder, Function, Opcode, Optimizer, Remark, Result};
-use crate::passes::{Action, Definition, Phase};
+use crate::passes::{Definition, NoOptions, Phase};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-structure",
     summary: "Structure control flow that is not structured already",
-    options: &[],
-    action: Action::Pass(Phase::Late, |session, _| each_kernel(session.module, structure)),
+    phase: Phase::Late,
+    run: &NoOptions(|session| each_kernel(session.module, structure)),
 };
 
 fn structure(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {

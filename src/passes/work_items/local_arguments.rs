@@ -16,14 +16,14 @@ use crate::kernel::grid::{GridKernel, LOCAL_OFFSET, Section, Subject};
 use crate::kernel::work_items::LocalOffset;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{AttrIndex, Attribute, Attributed, Builder, Error, Function, Global, Linkage, Module, Result, Type};
-use crate::passes::{Action, Definition, Options, Phase};
+use crate::passes::{Definition, NoOptions, Phase};
 use crate::target::{self, nvptx};
 
 pub const LOCAL_ARGUMENTS: Definition = Definition {
     name: "kerf-local-arguments",
     summary: "Pass a kernel's local pointers as offsets into CUDA's dynamic shared memory",
-    options: &[],
-    action: Action::Pass(Phase::Late, run),
+    phase: Phase::Late,
+    run: &NoOptions(run),
 };
 
 const MEMORY: &str = "__kerf_local_memory";
@@ -31,7 +31,7 @@ const LOCAL: u32 = nvptx::TARGET.spaces.local;
 /// That of `long16`, OpenCL's most demanding type. A user's type can ask for more.
 const ALIGNMENT: u64 = 128;
 
-fn run(session: &Session, _: &Options) -> Result<Changed> {
+fn run(session: &Session) -> Result<Changed> {
     let kernels = GridKernel::all(session.module).map(|kernel| kernel.function);
     let kernels: Vec<_> = kernels.filter(|kernel| kernel.param_types().into_iter().any(is_local)).collect();
     if let Some(kernel) = kernels.first()

@@ -24,7 +24,8 @@ mod plan;
 mod sites;
 mod versions;
 
-use super::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use super::options::{OptionValue, options};
+use super::{Definition, Phase, WithOptions};
 use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::work_items::HostContract;
@@ -38,42 +39,36 @@ use plan::Plan;
 pub const PASS: Definition = Definition {
     name: "kerf-work-items",
     summary: "Define get_global_id and the other OpenCL work-item functions",
-    options: OPTIONS,
-    action: Action::Pass(Phase::Early, run),
+    phase: Phase::Early,
+    run: &WithOptions(run),
 };
 
-pub const GLOBAL_OFFSET: OptionSpec =
-    OptionSpec { name: "global-offset", takes: Takes::Nothing, help: "The host may pass a global offset" };
-pub const NON_UNIFORM: OptionSpec =
-    OptionSpec { name: "non-uniform", takes: Takes::Nothing, help: "Work-groups need not divide the global size" };
-pub const NO_WORK_DIM: OptionSpec =
-    OptionSpec { name: "no-work-dim", takes: Takes::Nothing, help: "get_work_dim() is always 3" };
+options! {
+    struct Options {
+        /// Where the values come from; by default the triple decides
+        target: Option<Form> = format!("target={}", form_names()),
+        /// Replace the definitions that clang linked in from a library such as libclc
+        replace_linked: bool = "replace-linked",
+        ..host: HostOptions,
+    }
+}
 
-const OPTIONS: &[OptionSpec] = &[
-    OptionSpec {
-        name: "target",
-        takes: Takes::RowOf(form_names),
-        help: "Where the values come from; by default the triple decides",
-    },
-    OptionSpec {
-        name: "replace-linked",
-        takes: Takes::Nothing,
-        help: "Replace the definitions that clang linked in from a library such as libclc",
-    },
-    GLOBAL_OFFSET,
-    OptionSpec {
-        name: "global-offset-push-constant",
-        takes: Takes::Nothing,
-        help: "The same, and in clspv's form it is a push constant",
-    },
-    NON_UNIFORM,
-    NO_WORK_DIM,
-];
-
-/// The options that describe the host, which a pipeline leaves to its user.
-pub const LAUNCH_OPTIONS: &[OptionSpec] = OPTIONS.split_at(2).1;
+options! {
+    /// How the host launches kernels, which a pipeline leaves to its user.
+    pub struct HostOptions {
+        /// The host may pass a global offset
+        global_offset: bool = "global-offset",
+        /// The same, and in clspv's form it is a push constant
+        global_offset_push_constant: bool = "global-offset-push-constant",
+        /// Work-groups need not divide the global size
+        non_uniform: bool = "non-uniform",
+        /// get_work_dim() is always 3
+        no_work_dim: bool = "no-work-dim",
+    }
+}
 
 /// One value of the `target` option.
+#[derive(Clone, Copy)]
 struct Form {
     name: &'static str,
     device: &'static Target,
@@ -90,15 +85,21 @@ fn forms() -> impl Iterator<Item = Form> {
     for_spir.into_iter().chain(TARGETS.iter().filter_map(own))
 }
 
-fn form_names() -> Vec<&'static str> {
-    forms().map(|form| form.name).collect()
+fn form_names() -> String {
+    forms().map(|form| form.name).collect::<Vec<_>>().join("|")
+}
+
+impl OptionValue for Option<Form> {
+    fn parse(text: Option<&str>) -> Option<Self> {
+        forms().find(|form| Some(form.name) == text).map(Some)
+    }
 }
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
-    let (module, features) = (session.module, features(options));
-    let form = choose_form(module, options.text("target"))?;
+    let (module, features) = (session.module, features(&options.host));
+    let form = choose_form(module, options.target)?;
     let primitives = (form.primitives)(features);
-    let plan = Plan::build(module, &*primitives, features, options.has("replace-linked"))?;
+    let plan = Plan::build(module, &*primitives, features, options.replace_linked)?;
     if !features.non_uniform {
         GridKernel::all(module).for_each(remark_if_non_uniform);
     }
@@ -119,12 +120,12 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
 
 /// A second run finds no work-item function left to define, so it cannot add a feature.
 fn warn_if_too_late(module: Module, features: Features) -> Result<()> {
-    for (is_wanted, option) in [(features.global_offset, GLOBAL_OFFSET), (features.non_uniform, NON_UNIFORM)] {
+    for (is_wanted, option) in [(features.global_offset, "global-offset"), (features.non_uniform, "non-uniform")] {
         for GridKernel { function, .. } in GridKernel::all(module) {
-            if is_wanted && HostContract::rules_out(function, &option.name.replace('-', "_"))? {
+            if is_wanted && HostContract::rules_out(function, &option.replace('-', "_"))? {
                 let message = format!(
                     "{} has no effect on '{}', which an earlier run lowered without it; give the option to that run",
-                    option.name,
+                    option,
                     function.name()
                 );
                 Error::new(message).at(function.value()).context(PASS.name).warn(module);
@@ -134,22 +135,20 @@ fn warn_if_too_late(module: Module, features: Features) -> Result<()> {
     Ok(())
 }
 
-fn features(options: &Options) -> Features {
-    let offset_in_push_constants = options.has("global-offset-push-constant");
+fn features(host: &HostOptions) -> Features {
     Features {
-        global_offset: offset_in_push_constants || options.has(GLOBAL_OFFSET.name),
-        offset_in_push_constants,
-        non_uniform: options.has(NON_UNIFORM.name),
-        work_dim: !options.has(NO_WORK_DIM.name),
+        global_offset: host.global_offset || host.global_offset_push_constant,
+        offset_in_push_constants: host.global_offset_push_constant,
+        non_uniform: host.non_uniform,
+        work_dim: !host.no_work_dim,
     }
 }
 
 /// SPIR is portable and a CPU has no ids of its own, so modules for those may take any form.
-fn choose_form(module: Module, requested: Option<&str>) -> Result<Form> {
+fn choose_form(module: Module, requested: Option<Form>) -> Result<Form> {
     let (triple, device) = (module.triple(), target::of(module));
-    let Some(form) = forms().find(|form| requested.map_or(device == Some(form.device), |name| name == form.name))
-    else {
-        let choices = form_names().join("|");
+    let Some(form) = requested.or_else(|| forms().find(|form| device == Some(form.device))) else {
+        let choices = form_names();
         return Err(Error::new(format!("unknown target '{triple}'; choose one with target={choices}")));
     };
     if device.is_some_and(|device| device != form.device && device != &spir::TARGET) {

@@ -1,12 +1,15 @@
 //! `kerf-cpu`.
 
-use crate::passes::{Action, Definition, combiner, embed_info, expand, fuse};
+use crate::passes::{combiner, embed_info, expand, fuse};
+use crate::plugin::row::{Pipeline, some_options, step};
 
-pub const CPU: Definition = Definition {
+pub const CPU: Pipeline = Pipeline {
     name: "kerf-cpu",
     summary: "Fuse element kernels and generate their loops; follow it with default<O3>",
-    options: &[fuse::ASSUME_INDEPENDENT, expand::STREAM_BYTES],
-    action: Action::Pipeline(|options| {
-        [&fuse::PASS, &combiner::PASS, &expand::PASS, &embed_info::PASS].map(|pass| options.step(pass, &[])).into()
-    }),
+    options: || {
+        some_options(&fuse::PASS, &["assume-independent"]).into_iter().chain(expand::PASS.run.specs()).collect()
+    },
+    steps: |given| {
+        [&fuse::PASS, &combiner::PASS, &expand::PASS, &embed_info::PASS].map(|pass| step(pass, &[], given)).into()
+    },
 };

@@ -1,67 +1,49 @@
 //! `kerf-nvptx` and `kerf-amdgpu`.
 
-use crate::passes::{
-    Action, Definition, OptionSpec, Options, Takes, async_copies, combiner, entries, fuse, narrow_stores, restrict,
-    stateful, work_items,
-};
+use crate::passes::options::{GivenOptions, OptionSpec, PassOptions, options};
+use crate::passes::{async_copies, combiner, entries, fuse, narrow_stores, restrict, stateful, work_items};
+use crate::plugin::row::{Pipeline, step};
 
-pub const NVPTX: Definition = Definition {
+pub const NVPTX: Pipeline = Pipeline {
     name: "kerf-nvptx",
     summary: "Turn element and grid kernels into kernels that an NVIDIA GPU can launch",
-    options: &join::<{ count(SHARED_OPTIONS) }>(SHARED_OPTIONS),
-    action: Action::Pipeline(|options| {
-        let last = [&work_items::LOCAL_ARGUMENTS, &narrow_stores::PASS].map(|pass| options.step(pass, &[]));
-        [shared_steps(options, "target=nvptx"), last.into()].concat()
-    }),
+    options: shared_options,
+    steps: |given| {
+        let mut steps = shared_steps(given, "target=nvptx");
+        steps.extend([&work_items::LOCAL_ARGUMENTS, &narrow_stores::PASS].map(|pass| step(pass, &[], given)));
+        steps
+    },
 };
 
-pub const AMDGPU: Definition = Definition {
+pub const AMDGPU: Pipeline = Pipeline {
     name: "kerf-amdgpu",
     summary: "Turn element and grid kernels into kernels that an AMD GPU can launch",
-    options: &join::<{ count(AMDGPU_OPTIONS) }>(AMDGPU_OPTIONS),
-    action: Action::Pipeline(|options| {
-        let mut steps = shared_steps(options, "target=amdgpu");
-        if options.has(SMALL_BUFFERS.name) {
-            steps.push(Options::default().step(&stateful::PASS, &["mode=offset32", "positive-offsets", "atomics"]));
+    options: || shared_options().into_iter().chain(AmdgpuOptions::specs()).collect(),
+    steps: |given| {
+        let mut steps = shared_steps(given, "target=amdgpu");
+        if AmdgpuOptions::read(given).small_buffers {
+            steps.push(step(&stateful::PASS, &["mode=offset32", "positive-offsets", "atomics"], given));
         }
         steps
-    }),
+    },
 };
 
-const SMALL_BUFFERS: OptionSpec = OptionSpec {
-    name: "small-buffers",
-    takes: Takes::Nothing,
-    help: "Promise that each buffer is under 4 GiB, and that no access lies below its pointer argument",
-};
+options! {
+    struct AmdgpuOptions {
+        /// Promise that each buffer is under 4 GiB, and that no access lies below its pointer argument
+        small_buffers: bool = "small-buffers",
+    }
+}
+
+fn shared_options() -> Vec<OptionSpec> {
+    let lists = [fuse::PASS.run.specs(), entries::PASS.run.specs(), work_items::HostOptions::specs()];
+    lists.into_iter().flatten().collect()
+}
 
 /// Fusion comes early, since its proof reads the work-item calls, but must not inline libclc's copies.
-fn shared_steps(options: &Options, target: &str) -> Vec<String> {
+fn shared_steps(given: &GivenOptions, target: &str) -> Vec<String> {
     let first = [&async_copies::PASS, &fuse::PASS, &combiner::PASS, &entries::PASS, &restrict::PASS];
-    let mut steps = Vec::from(first.map(|pass| options.step(pass, &[])));
-    steps.push(options.step(&work_items::PASS, &[target, "replace-linked"]));
+    let mut steps = Vec::from(first.map(|pass| step(pass, &[], given)));
+    steps.push(step(&work_items::PASS, &[target, "replace-linked"], given));
     steps
-}
-
-type Lists = &'static [&'static [OptionSpec]];
-
-const SHARED_OPTIONS: Lists =
-    &[fuse::PASS.options, combiner::PASS.options, entries::PASS.options, work_items::LAUNCH_OPTIONS];
-const AMDGPU_OPTIONS: Lists = &[NVPTX.options, &[SMALL_BUFFERS]];
-
-const fn count(mut lists: Lists) -> usize {
-    let mut total = 0;
-    while let [list, rest @ ..] = lists {
-        (total, lists) = (total + list.len(), rest);
-    }
-    total
-}
-
-/// `concat`, for constants.
-const fn join<const COUNT: usize>(mut lists: Lists) -> [OptionSpec; COUNT] {
-    let (mut joined, mut filled) = ([SMALL_BUFFERS; COUNT], 0);
-    while let [list, rest @ ..] = lists {
-        joined.split_at_mut(filled).1.split_at_mut(list.len()).0.copy_from_slice(list);
-        (filled, lists) = (filled + list.len(), rest);
-    }
-    joined
 }

@@ -1,30 +1,31 @@
 //! From OpenCL C kernels to Vulkan shaders.
 
+use crate::passes::options::{GivenOptions, OptionSpec};
 use crate::passes::vulkan::{addresses, arguments, emit, inline, legalize, memory, prepare, report, structure};
-use crate::passes::{Action, Definition, Options, fuse, work_items};
+use crate::passes::{fuse, work_items};
+use crate::plugin::row::{self, Pipeline, some_options};
 
-pub const VULKAN: Definition = Definition {
-    name: "kerf-vulkan",
-    summary: "Compile OpenCL C kernels to Vulkan compute shaders",
-    options: &[
-        emit::OUT,
-        prepare::KERNELS,
-        work_items::GLOBAL_OFFSET,
-        work_items::NON_UNIFORM,
-        work_items::NO_WORK_DIM,
-        memory::BYTE_STORAGE,
-        memory::SHORT_STORAGE,
-        emit::SUBNORMALS,
-    ],
-    action: Action::Pipeline(steps),
-};
+pub const VULKAN: Pipeline =
+    Pipeline { name: "kerf-vulkan", summary: "Compile OpenCL C kernels to Vulkan compute shaders", options, steps };
 
-fn steps(options: &Options) -> Vec<String> {
-    let step = |pass| options.step(pass, &[]);
+fn options() -> Vec<OptionSpec> {
+    let lists = [
+        some_options(&emit::PASS, &["out"]),
+        prepare::PASS.run.specs(),
+        some_options(&work_items::PASS, &["no-work-dim"]),
+        memory::PASS.run.specs(),
+        some_options(&emit::PASS, &["subnormals"]),
+    ];
+    lists.into_iter().flatten().collect()
+}
+
+fn steps(given: &GivenOptions) -> Vec<String> {
+    let step = |pass| row::step(pass, &[], given);
     vec![
-        Options::default().step(&fuse::PASS, &[]),
+        // It gets no options, since its `kernels` is not the pipeline's.
+        fuse::PASS.name.to_owned(),
         step(&prepare::PASS),
-        options.step(&work_items::PASS, &["target=vulkan"]),
+        row::step(&work_items::PASS, &["target=vulkan"], given),
         step(&inline::PASS),
         step(&report::PASS),
         step(&arguments::PASS),

@@ -8,9 +8,8 @@ use serde::Serialize;
 use super::features::Independence;
 use super::objects::Objects;
 use crate::kernel::grid::{ArgumentKind, GridKernel, Section};
-use crate::llvm::{Call, Result};
+use crate::llvm::{Attributed, Call, Result};
 use crate::passes::vulkan::{arguments, prepare};
-use crate::passes::work_items;
 use crate::target::vulkan::{LaunchValue, Operation};
 
 /// What every Vulkan device has room for.
@@ -88,7 +87,7 @@ pub enum Place {
 impl Interface {
     /// The push constants hold the by-value arguments, if they fit, and then the launch values that are read.
     pub fn plan(kernel: &GridKernel, objects: &Objects) -> Result<Interface> {
-        let non_uniform = prepare::was_given(kernel.function, &work_items::NON_UNIFORM);
+        let non_uniform = kernel.function.has(prepare::NON_UNIFORM);
         let operations: HashSet<_> = kernel.function.calls().filter_map(Operation::of).collect();
         let slots = arguments::slots(kernel)?;
         let argument_bytes = slots.last().map_or(0, |last| last.offset + last.size.next_multiple_of(4));
@@ -119,7 +118,7 @@ impl Interface {
             push_constant_bytes: if fits { argument_bytes } else { 0 },
             argument_buffer: (!fits).then_some(ArgumentBuffer { binding: bindings.start, bytes: argument_bytes }),
             non_uniform,
-            global_offset: prepare::was_given(kernel.function, &work_items::GLOBAL_OFFSET),
+            global_offset: kernel.function.has(prepare::GLOBAL_OFFSET),
             args,
             launch_values: Vec::new(),
             fixed_group_size,

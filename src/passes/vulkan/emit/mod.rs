@@ -26,25 +26,26 @@ use super::{LOWERED, allow_list, in_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Attributed, Error, OwnedModule, Result};
-use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::passes::options::options;
+use crate::passes::{Definition, Phase, WithOptions};
 use back_end::Markers;
 use interface::Interface;
 use objects::Objects;
 
-pub const OUT: OptionSpec =
-    OptionSpec { name: "out", takes: Takes::Text("DIR"), help: "Write DIR/KERNEL.spv and DIR/layout.json" };
-
-pub const SUBNORMALS: OptionSpec = OptionSpec {
-    name: "subnormals",
-    takes: Takes::Text("16+32+64"),
-    help: "Require the device to keep subnormal numbers of these widths",
-};
+options! {
+    struct Options {
+        /// Write DIR/KERNEL.spv and DIR/layout.json
+        out: Option<String> = "out=DIR",
+        /// Require the device to keep subnormal numbers of these widths
+        subnormals: Option<Vec<String>> = "subnormals=16+32+64",
+    }
+}
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-emit",
     summary: "Check lowered kernels against the allow-list and, with out=, write them as SPIR-V",
-    options: &[OUT, SUBNORMALS],
-    action: Action::Pass(Phase::Late, run),
+    phase: Phase::Late,
+    run: &WithOptions(run),
 };
 
 struct Shader {
@@ -56,7 +57,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     let subnormals = subnormal_widths(options)?;
     let kernels: Vec<_> = GridKernel::all(session.module).collect();
     kernels.iter().try_for_each(|kernel| check(kernel).map_err(|error| in_kernel(error, kernel.function)))?;
-    if let Some(folder) = options.text(OUT.name) {
+    if let Some(folder) = &options.out {
         let report = Kept::read(session.module)?;
         folder::write(Path::new(folder), session.module, &compile(&kernels, &subnormals)?, report)?;
     }
@@ -64,11 +65,11 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
 }
 
 fn subnormal_widths(options: &Options) -> Result<Vec<u32>> {
-    let width = |text: &str| {
+    let width = |text: &String| {
         let bits = text.parse().ok().filter(|bits| matches!(bits, 16 | 32 | 64));
         bits.ok_or_else(|| Error::new(format!("subnormals= takes 16, 32 and 64, not '{text}'")))
     };
-    options.list(SUBNORMALS.name).into_iter().flatten().map(width).collect()
+    options.subnormals.iter().flatten().map(width).collect()
 }
 
 fn check(kernel: &GridKernel) -> Result<()> {

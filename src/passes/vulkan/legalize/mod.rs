@@ -17,14 +17,14 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use super::{bits, each_kernel, prepare};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Optimizer, Result, Value};
-use crate::passes::{Action, Definition, Phase};
+use crate::passes::{Definition, NoOptions, Phase};
 use crate::target::vulkan::{INTRINSICS, Operation};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-legalize",
     summary: "Expand the types, operators and intrinsics that the SPIR-V back end lacks or gets wrong",
-    options: &[],
-    action: Action::Pass(Phase::Late, |session, _| each_kernel(session.module, legalize)),
+    phase: Phase::Late,
+    run: &NoOptions(|session| each_kernel(session.module, legalize)),
 };
 
 /// Passes that only remove: InstCombine would bring back what was expanded.

@@ -22,28 +22,33 @@ use super::{bits, each_kernel, refuse};
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::grid::{GridKernel, Space};
 use crate::llvm::{AtomicRMWBinOp as Rmw, Builder, Inst, IntPredicate, Module, Opcode, Optimizer, Result, Value};
-use crate::passes::{Action, Definition, OptionSpec, Options, Phase, Takes};
+use crate::passes::options::options;
+use crate::passes::{Definition, Phase, WithOptions};
 use crate::target::vulkan::{Operation, Reach};
 use place::Place;
 use views::{Demands, Storage, Views};
 
-pub const BYTE_STORAGE: OptionSpec =
-    OptionSpec { name: "8bit-storage", takes: Takes::Nothing, help: "The device has storageBuffer8BitAccess" };
-pub const SHORT_STORAGE: OptionSpec =
-    OptionSpec { name: "16bit-storage", takes: Takes::Nothing, help: "The device has storageBuffer16BitAccess" };
+options! {
+    struct Options {
+        /// The device has storageBuffer8BitAccess
+        byte_storage: bool = "8bit-storage",
+        /// The device has storageBuffer16BitAccess
+        short_storage: bool = "16bit-storage",
+    }
+}
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-memory",
     summary: "Turn accesses to buffers and to local, private and constant memory into operations on array elements",
-    options: &[BYTE_STORAGE, SHORT_STORAGE],
-    action: Action::Pass(Phase::Late, |session, options| {
+    phase: Phase::Late,
+    run: &WithOptions(|session, options| {
         each_kernel(session.module, |kernel, optimizer| lower(kernel, optimizer, options))
     }),
 };
 
 fn lower(kernel: &GridKernel, optimizer: &Optimizer, options: &Options) -> Result<()> {
     let (function, module) = (kernel.function, kernel.function.module());
-    let storage = Storage { bytes: options.has(BYTE_STORAGE.name), shorts: options.has(SHORT_STORAGE.name) };
+    let storage = Storage { bytes: options.byte_storage, shorts: options.short_storage };
     let origins = Origins::of(function);
     let mut demands = IndexMap::<Root, Demands>::new();
     let mut accesses = Vec::new();
