@@ -1,19 +1,20 @@
 """Runs the kernels of copies.cl, from IR for a GPU, and checks what they write."""
 
-import ctypes
+import array
 import sys
 from pathlib import Path
 
-from kerfdev.entries import emulator
+from kerfdev import emulator
+from kerfdev.ranges import Range
 
-module = Path(sys.argv[1])
-emulator.build(module, module.with_suffix(".so"), runtime=Path(__file__).with_name("group.c"))
-library = ctypes.CDLL(module.with_suffix(".so"))
+path = Path(sys.argv[1])
+module = emulator.Module(path.read_text(), path.with_suffix(".so"))
 
 
 def result_of(kernel):
-    numbers, out = (ctypes.c_int * 300)(*range(300)), (ctypes.c_int * 300)(*[-1] * 300)
-    library.run_group(library[kernel], numbers, out)
+    """The one group has 5 x 3 work-items, which on AMDGPU is fewer than the launch asked for."""
+    numbers, out = array.array("i", range(300)), array.array("i", [-1] * 300)
+    module.launch(kernel, Range.of([5, 3], [8, 4]), [numbers, out], emulator.Order.SHUFFLED)
     return list(out)
 
 

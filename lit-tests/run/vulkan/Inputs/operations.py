@@ -3,7 +3,6 @@
 usage: operations.py FOLDER TYPE...
 """
 
-import ctypes
 import itertools
 import math
 import random
@@ -11,8 +10,8 @@ import struct
 import sys
 from pathlib import Path
 
-from kerfdev import vulkan
-from kerfdev.toolchain import llvm_tool, run
+from kerfdev import emulator, vulkan
+from kerfdev.ranges import Range
 
 SLOT = 16  # Bytes for each operand and result.
 FLOATS = {"half": ("<e", 16), "float": ("<f", 32), "double": ("<d", 64)}
@@ -123,16 +122,13 @@ def meaning(ty, slot):
 def mismatches(host, folder, ty):
     operations, rows = list(float_operations(ty) if ty in FLOATS else integer_operations(int(ty[1:]))), operands(ty)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "host.ll").write_text(body(ty, operations))
-    (folder / "device.ll").write_text(KERNEL + body(ty, operations))
-    run(llvm_tool("clang"), "-w", "-shared", "-fPIC", folder / "host.ll", "-lm", "-o", folder / "host.so")
+    ir = KERNEL + body(ty, operations)
+    (folder / "device.ll").write_text(ir)
     data, size = b"".join(rows), SLOT * len(operations) * len(rows)
-    source, expected = (
-        (ctypes.c_longdouble * (len(data) // 16)).from_buffer_copy(data),
-        ctypes.create_string_buffer(size),
-    )
-    for item in range(len(rows)):
-        ctypes.CDLL(str(folder / "host.so")).all(expected, source, ctypes.c_int64(item))
+    out = emulator.upload(bytes(size))
+    module = emulator.Module(ir, folder / "host.so", opencl=True)
+    module.launch("k", Range.of([len(rows)], [1]), [out, emulator.upload(data)])
+    expected = out.read()
     layout = vulkan.lower(folder / "device.ll", folder)
     actual = host.launch(layout, "k", [vulkan.Buffer(bytes(size)), vulkan.Buffer(data)], [len(rows)]).buffers[0]
     wrong = {}

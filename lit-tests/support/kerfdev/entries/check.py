@@ -10,8 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kerfdev import cuda, toolchain
-from kerfdev.entries import emulator
+from kerfdev import cuda, emulator, toolchain
 from kerfdev.entries.launch import TARGETS, Launch, Launchable, bind, compile_for, launches
 
 SOURCE = Path(__file__).with_name("kernels.c")
@@ -133,9 +132,9 @@ def main() -> None:
         prepare(folder, "nvptx", "kernels.ptx", f"-O{arguments.level}")
     elif arguments.action == "emulate":
         prepare(folder, arguments.target, "kernels.ll", f"-O{arguments.level}", "-emit-llvm")
-        emulator.build(folder / "kernels.ll", folder / "emulated.so")
-        host = emulator.Emulator(folder / "emulated.so")
-        print(f"{Checker(folder, host.allocate, host.kernel).check_all(large=False)} launches are right on {host.name}")
+        module = emulator.Module((folder / "kernels.ll").read_text(), folder / "emulated.so")
+        checker = Checker(folder, emulator.allocate, module.kernel)
+        print(f"{checker.check_all(large=False)} launches are right on the emulator")
     else:
         with cuda.Device() as device:
             checker = Checker(folder, device.allocate, device.load((folder / "kernels.ptx").read_text()).kernel)

@@ -16,8 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kerfdev import cuda, toolchain
-from kerfdev.entries import emulator
+from kerfdev import cuda, emulator, toolchain
 from kerfdev.entries.launch import TARGETS, bind, compile_for, launches
 from kerfdev.folds.accumulators import FLOATS, PRELUDE, Accumulator, generate
 
@@ -54,9 +53,7 @@ def data(ty: str, position: int, has_specials: bool) -> cuda.Buffer:
         values = [*ends, 0, 1] if has_specials else [*(rng.randint(*ends) for _ in range(200)), *range(12)]
         weights = [1.0] * len(values)
     packed = struct.pack(f"{MOST_ELEMENTS}{FORMATS[ty]}", *rng.choices(values, weights, k=MOST_ELEMENTS))
-    buffer = emulator.Emulator.allocate(len(packed))
-    buffer.write(packed)
-    return buffer
+    return emulator.upload(packed)
 
 
 def compile_for_cpu(source: Path, level: str) -> tuple[ctypes.CDLL, dict[str, str]]:
@@ -92,10 +89,9 @@ def check_batch(folder: Path, seeds: range) -> Tally:
     cpu, unproved = compile_for_cpu(source, level)
 
     module = compile_for_gpu(accumulators, unproved, source, list(TARGETS)[number % 2], level)
-    emulator.build(module, module.with_suffix(".so"))
-    gpu, entries = emulator.Emulator(module.with_suffix(".so")), launches(module)
-    scratch = gpu.allocate(max(launch["scratch_bytes"] for launch in entries.values()))
-    expected, found = gpu.allocate(1 << 16), gpu.allocate(1 << 16)
+    gpu, entries = emulator.Module(module.read_text(), module.with_suffix(".so")), launches(module)
+    scratch = emulator.allocate(max(launch["scratch_bytes"] for launch in entries.values()))
+    expected, found = emulator.allocate(1 << 16), emulator.allocate(1 << 16)
     tally = Tally(sum(each.is_fold for each in accumulators))
 
     def on_cpu(function: str, each: Accumulator, result: cuda.Buffer, size: tuple[int, int], inputs: list[int]) -> None:

@@ -6,6 +6,7 @@ the safe chains are accepted.
 
 import argparse
 import array
+import functools
 import random
 import re
 import struct
@@ -17,8 +18,9 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from kerfdev import vulkan
-from kerfdev.grid import chains, host
+from kerfdev import emulator, vulkan
+from kerfdev.grid import chains
+from kerfdev.ranges import Range
 from kerfdev.toolchain import ROOT, llvm_tool, opt, run
 
 CUDA = "-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_90 --cuda-feature=+ptx80"
@@ -70,30 +72,31 @@ def results(chain, launch, is_fused, start):
     values |= {"d": array.array("I", chains.TABLE), "n": launch.n, "m": launch.m, "k": launch.k}
     if is_fused:
         groups = (launch.groups[0] // chain.coarsening, launch.groups[1])
-        start(chain.name, [values[name] for name in chain.parameters], launch.size, groups)
+        start(chain.name, Range.of_groups(groups, launch.size), [values[name] for name in chain.parameters])
     else:
+        whole = Range.of_groups(launch.groups, launch.size)
         for stage in chain.stages:
-            start(stage.name, [values[name] for name in chain.arguments(stage)], launch.size, launch.groups)
+            start(stage.name, whole, [values[name] for name in chain.arguments(stage)])
     return [values[name] for name in chain.parameters]
 
 
 def differ_on_host(batch, ir, library):
-    program = host.Program(ir, library)
+    module = emulator.Module(ir, library, opencl=True)
     for chain in batch:
         for launch in chain.launches:
-            expected = results(chain, launch, False, lambda *what: program.launch(*what, "forward"))
-            for order in host.ORDERS:
-                if results(chain, launch, True, lambda *what, order=order: program.launch(*what, order)) != expected:
-                    yield chain, f"differs on the host, {order}, with {launch}"
+            expected = results(chain, launch, False, module.launch)
+            for order in emulator.Order:
+                if results(chain, launch, True, functools.partial(module.launch, order=order)) != expected:
+                    yield chain, f"differs on the host, {order.name.lower()}, with {launch}"
 
 
 def differ_on_vulkan(batch, ir, folder, device):
     (folder / "fused.ll").write_text(ir)
     layout = vulkan.lower(folder / "fused.ll", folder / "shaders")
 
-    def start(kernel, values, size, groups):
+    def start(kernel, whole, values):
         arguments = [struct.pack("i", each) if isinstance(each, int) else vulkan.Buffer(bytes(each)) for each in values]
-        result = device.launch(layout, kernel, arguments, [a * b for a, b in zip(size, groups, strict=True)], size)
+        result = device.launch(layout, kernel, arguments, whole.global_size[:2], whole.group_size[:2])
         for index, data in result.buffers.items():
             values[index][:] = array.array("I", data)
 

@@ -83,7 +83,7 @@ class Function:
 
 
 class Module:
-    """`device` makes it one for amdgcn; otherwise it has a `main` that prints each kernel's result."""
+    """`device` makes it one for amdgcn; otherwise each kernel first fills its arrays, so that it can run."""
 
     def __init__(self, seed, device):
         self.random = rng = random.Random(seed)
@@ -140,17 +140,11 @@ class Module:
             "}",
         ]
 
-    def main_text(self):
-        lines = ['@format = constant [4 x i8] c"%x\\0A\\00"', "@out = addrspace(1) global i32 0"]
-        lines += ["declare i32 @printf(ptr, ...)"]
+    def fillers(self):
+        lines = []
         for index, each in enumerate(each for each in self.variables if each.space == 3):
             lines += [f"define internal void @fill.{each.name}() {{", each.walk(index, "fill"), "ret void", "}"]
-        lines += ["define i32 @main() {"]
-        for kernel in self.kernels:
-            lines += [f"call spir_func void @{kernel.name}(ptr addrspace(1) @out)"]
-            lines += [f"%{kernel.name} = load i32, ptr addrspace(1) @out"]
-            lines += [f"call i32 (ptr, ...) @printf(ptr @format, i32 %{kernel.name})"]
-        return [*lines, "ret i32 0", "}"]
+        return lines
 
     def text(self):
         store = "store volatile i8 %low, ptr addrspace(3) %at"
@@ -162,4 +156,4 @@ class Module:
         lines.append(WALK.format(name="fill", space=3, read="trunc i32 %i to i8", write=store))
         lines += [line for helper in self.helpers for line in self.helper_text(helper)]
         lines += [line for kernel in self.kernels for line in self.kernel_text(kernel)]
-        return "\n".join(lines if self.device else lines + self.main_text()) + "\n"
+        return "\n".join(lines if self.device else lines + self.fillers()) + "\n"

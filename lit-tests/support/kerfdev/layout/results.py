@@ -3,15 +3,22 @@
 results.py SCRATCH_FILE SEEDS
 """
 
+import array
 import sys
 from pathlib import Path
 
-from kerfdev import layout, toolchain
+from kerfdev import emulator, layout, toolchain
 from kerfdev.layout.random_modules import Module
+from kerfdev.ranges import Range
 
 
-def execute(text):
-    return toolchain.run(toolchain.llvm_tool("lli"), "-O0", "-", stdin=text.replace("spir_kernel", "spir_func"))
+def execute(module, text, library):
+    """Each kernel's result."""
+    emulated = emulator.Module(text, library)
+    outputs = [array.array("I", [0]) for _ in module.kernels]
+    for kernel, out in zip(module.kernels, outputs, strict=True):
+        emulated.launch(kernel.name, Range.of([1], [1]), [out])
+    return [out[0] for out in outputs]
 
 
 def apply(text, options):
@@ -32,8 +39,8 @@ def main(path, seeds):
         planned = layout.report_on(path, *options)
         path.write_text(after := apply(before, options))
         found = layout.report_on(path, *options)
-        results = execute(before)
-        assert execute(after) == results and len(results.split()) == len(module.kernels)
+        results = execute(module, before, path.with_suffix(f".{seed}.before.so"))
+        assert execute(module, after, path.with_suffix(f".{seed}.after.so")) == results and all(results)
         assert totals(found) == totals(planned) and found["constant_buffers"] == planned["constant_buffers"]
         for kernel in found["kernels"]:
             arenas = {f"{kernel['name']}.local", f"{kernel['name']}.local.software"}

@@ -1,9 +1,7 @@
-"""Runs random kernels on the host before and after promotion, in every mode, and compares the memory.
-
-python -m kerfdev.stateful.differential [--seed FIRST] [--count N] [--keep FOLDER]
-"""
+"""Runs random kernels on the host before and after promotion, in every mode, and compares the memory."""
 
 import argparse
+import array
 import ctypes
 import json
 import mmap
@@ -15,7 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kerfdev.stateful import emulate, random_kernels
+from kerfdev import emulator
+from kerfdev.ranges import Range
+from kerfdev.stateful import descriptors, random_kernels
 from kerfdev.stateful.random_kernels import FAR, REACH, Kernel
 from kerfdev.toolchain import llvm_tool, opt, run
 
@@ -64,7 +64,7 @@ class Memory:
 
 @dataclass
 class Build:
-    library: ctypes.CDLL
+    module: emulator.Module
     # The layout report's `stateful` member, by kernel.
     promotions: dict[str, Any]
 
@@ -73,8 +73,7 @@ class Build:
         pointers = [start + (REACH if kernel.is_centred else 0) for start in memory.allocations]
         pointers[2] += 1  # The `uchar *` is misaligned.
         arguments = dict(enumerate([*pointers, *random_kernels.scalar_arguments(random.Random(kernel.name))]))
-        bases = (ctypes.c_uint64 * 64).in_dll(self.library, "bases")
-        bases[:] = [0] * len(bases)
+        bases = array.array("Q", [0] * 64)
         for buffer in self.promotions.get(kernel.name, {}).get("buffers", []):
             index = buffer["arg"]
             base = memory.allocations[index] if buffer["base"] == "allocation" else pointers[index]
@@ -86,9 +85,9 @@ class Build:
                 if buffer["addressing"] == "stateful":
                     arguments[index] = 0
         memory.reset()
-        for work_item in range(WORK_ITEMS):
-            ctypes.c_uint64.in_dll(self.library, "work_item").value = work_item
-            self.library[kernel.name](*(ctypes.c_int64(arguments[index]) for index in range(len(arguments))))
+        self.module.set("bases", bytes(bases))
+        whole = Range.of([WORK_ITEMS], [WORK_ITEMS])
+        self.module.launch(kernel.name, whole, [arguments[index] for index in range(len(arguments))])
         return memory.read()
 
 
@@ -105,7 +104,7 @@ def promote(ir: str, options: str, library: Path) -> Build:
     promoted = run(*opt(), f"-passes=kerf-stateful<{options}>,kerf-layout<json={report}>", "-S", stdin=ir)
     kernels = json.loads(report.read_text())["kernels"]
     promotions = {kernel["name"]: kernel["stateful"] for kernel in kernels if "stateful" in kernel}
-    return Build(emulate.load(promoted, library), promotions)
+    return Build(emulator.Module(descriptors.resolve(promoted), library, opencl=True), promotions)
 
 
 def check_batch(seeds: range, number: int, folder: Path, memory: Memory, tally: Counter[str]) -> list[str]:
@@ -117,7 +116,7 @@ def check_batch(seeds: range, number: int, folder: Path, memory: Memory, tally: 
     for target, modes in VARIANTS.items():
         ir, variants = compile_ir(source, target, level), [choices[number % len(choices)] for choices in modes]
         stem = f"{seeds.start}-{target[1]}"
-        before = Build(emulate.load(ir, folder / f"{stem}.so"), {})
+        before = Build(emulator.Module(ir, folder / f"{stem}.so", opencl=True), {})
         builds = {options: promote(ir, options, folder / f"{stem}-{n}.so") for n, options in enumerate(variants)}
         for kernel in kernels:
             expected = before.run(kernel, memory)

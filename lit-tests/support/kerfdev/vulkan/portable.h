@@ -1,8 +1,6 @@
-// Lets the random kernels compile as host C too, where `launch` runs one work-group as threads.
+// Lets the random kernels compile as host C too, for the emulator.
 
 #ifndef __OPENCL_C_VERSION__
-#include <pthread.h>
-
 #define VECTOR(type, lanes) typedef type type##lanes __attribute__((ext_vector_type(lanes)));
 #define UNSIGNED(type)                                                                                                 \
   typedef unsigned type u##type;                                                                                       \
@@ -16,36 +14,9 @@ UNSIGNED(long)
 #define global
 #define local static
 #define constant const
-#define get_global_id(dimension) item
-#define barrier(flags) pthread_barrier_wait(&group)
 
-static _Thread_local uint item;
-static pthread_barrier_t group;
+enum { CLK_LOCAL_MEM_FENCE = 1, CLK_GLOBAL_MEM_FENCE = 2 };
 
-typedef struct {
-  void (*body)(void *out, const void *in);
-  void *out;
-  const void *in;
-  uint item;
-  pthread_t thread;
-} Job;
-
-static void *work(void *argument) {
-  Job *job = argument;
-  item = job->item;
-  job->body(job->out, job->in);
-  return 0;
-}
-
-void launch(void (*body)(void *, const void *), void *out, const void *in, uint items) {
-  Job jobs[items];
-  pthread_barrier_init(&group, 0, items);
-  for (uint i = 0; i < items; i++) {
-    jobs[i] = (Job){body, out, in, i};
-    pthread_create(&jobs[i].thread, 0, work, &jobs[i]);
-  }
-  for (uint i = 0; i < items; i++)
-    pthread_join(jobs[i].thread, 0);
-  pthread_barrier_destroy(&group);
-}
+__attribute__((overloadable)) ulong get_global_id(uint dimension);
+__attribute__((overloadable)) void barrier(uint flags);
 #endif

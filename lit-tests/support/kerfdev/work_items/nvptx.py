@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import cuda, toolchain
-from kerfdev.work_items.ranges import Range, Region
+from kerfdev.ranges import Range, Region
 
 LIBCLC = Path(os.environ.get("KERF_LIBCLC", "/usr/lib/clc"))
 LOCAL_ALIGNMENT = 128

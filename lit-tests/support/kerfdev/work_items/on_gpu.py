@@ -17,8 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import corpus, cuda, piglit, toolchain
+from kerfdev.ranges import Range
 from kerfdev.work_items import nvptx, probe
-from kerfdev.work_items.ranges import Range
 
 WORK_ITEM_TESTS = ("get-*", "global-offset.cl")
 PROBE_OPTIONS = ((), ("global-offset",), ("non-uniform", "no-work-dim"), ("global-offset", "non-uniform"))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kerfdev.work_items.ranges import Range, Triple, points
+from kerfdev.ranges import Range, Triple, points
 
 SOURCE = Path(__file__).with_suffix(".cl")
 CLANG_OPTIONS = ("-cl-std=CL2.0", "-Xclang", "-cl-ext=+cl_khr_subgroups")

@@ -32,6 +32,11 @@ class Range:
         """Fills the unused dimensions with a size of 1 and an offset of 0."""
         return Range(len(global_size), (*global_size, 1, 1)[:3], (*group_size, 1, 1)[:3], (*offset, 0, 0, 0)[:3])
 
+    @staticmethod
+    def of_groups(groups: Sequence[int], group_size: Sequence[int]) -> "Range":
+        """From CUDA's grid and block."""
+        return Range.of([count * size for count, size in zip(groups, group_size, strict=True)], group_size)
+
     @property
     def groups(self) -> Triple:
         return tuple(-(-size // group) for size, group in zip(self.global_size, self.group_size, strict=True))

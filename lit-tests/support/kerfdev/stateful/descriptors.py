@@ -1,17 +1,12 @@
-"""Builds a device module, promoted or not, for the host. Each descriptor becomes a base that offsets are added to."""
+"""Plays the hardware that promoted code is for: each descriptor becomes a base that offsets are added to."""
 
-import ctypes
 import itertools
 import re
 from collections.abc import Callable
-from pathlib import Path
 
-from kerfdev.toolchain import llvm_tool, run
-
-# The host fills `bases`, by slot or by handle, and sets `work_item`.
+# The host fills `bases`, by slot or by handle.
 _RUNTIME = """
 @bases = global [64 x ptr] zeroinitializer
-@work_item = global i64 0
 
 define ptr @resolve(i64 %descriptor, i64 %offset) {
   %entry = getelementptr ptr, ptr @bases, i64 %descriptor
@@ -26,9 +21,6 @@ _BODIES = {
     "kerf.buffer.load": _RESOLVE + "%v = load TYPE, ptr %p, align 1\nret TYPE %v",
     "kerf.buffer.store": _RESOLVE + "store TYPE %2, ptr %p, align 1\nret void",
     "kerf.buffer.address": _RESOLVE + "ret ptr %p",
-    "_Z13get_global_id": "%v = load i64, ptr @work_item\nret i64 %v",
-    "_Z10atomic_add": "%v = atomicrmw add ptr %0, i32 %1 monotonic\nret i32 %v",
-    "_Z6vload4": "%p = getelementptr TYPE, ptr %1, i64 %0\n%v = load TYPE, ptr %p, align 4\nret TYPE %v",
 }
 _FIRST_SLOT_SPACE = 131072
 _fresh = (f"%emulated{number}" for number in itertools.count())
@@ -66,19 +58,12 @@ _EDITS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"call i32 @llvm.annotation\S*\(i32 (.*?),.*", r"bitcast i32 \1 to i32"),
     (r'call i32 asm "", "=v,0"\(i32 (.*?)\).*', r"bitcast i32 \1 to i32"),
     (r"^( +%\S+ = )getelementptr i8, ptr addrspace\(7\) (%\S+), i32 (%[\w.]+)", _fat_offset),
-    (r"^(target |declare .*@llvm\.).*", ""),
-    (r",? addrspace\(\d+\)|\b(spir_func|spir_kernel|amdgpu_kernel|protected|hidden) |syncscope\(\S*\)", ""),
-    (r"\baddrspacecast\b", "bitcast"),
-    (r"^(attributes #\d+ =).*", r"\1 { nounwind }"),
-    (r"(@llvm\.(?:mem\w+|lifetime\.\w+))\.p\d[\w.]*", r"\1"),
     (r"^declare (?:dso_local )?(.*) @([\w.]+)\((.*)\).*", _define),
 ]
 
 
-def load(ir: str, library: Path) -> ctypes.CDLL:
+def resolve(ir: str) -> str:
+    """The module with plain loads and stores, for the emulator."""
     for pattern, replacement in _EDITS:
         ir = re.sub(pattern, replacement, ir, flags=re.MULTILINE)
-    source = library.with_suffix(".ll")
-    source.write_text(ir + _RUNTIME)
-    run(llvm_tool("clang"), "-O0", "-w", "-fPIC", "-shared", "-Wl,-Bsymbolic", source, "-o", library)
-    return ctypes.CDLL(str(library))
+    return ir + _RUNTIME
