@@ -1,6 +1,6 @@
 """Runs piglit's OpenCL program tests through kerf-vulkan, and prints each file that does not pass in full.
 
-It fails if docs/vulkan-conformance.md does not name one of those.
+It fails unless expected-failures.toml lists each of those for the device, with that kind of failure.
 """
 
 import argparse
@@ -10,15 +10,16 @@ import pickle
 import re
 import sys
 import tempfile
+import tomllib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from kerfdev import corpus, piglit, vulkan
-from kerfdev.toolchain import ROOT, ToolError
+from kerfdev.toolchain import ToolError
 
-PAGE = ROOT / "docs" / "vulkan-conformance.md"
+EXPECTED_FAILURES = Path(__file__).with_name("expected-failures.toml")
 
 
 class Verdict(enum.IntEnum):
@@ -83,8 +84,8 @@ def run_file(host: vulkan.Host, file: Prepared, root: Path) -> list[Outcome]:
     return [run_test(host, file.layout(root), test) for test in file.tests]
 
 
-def run_files(files: Sequence[Prepared], root: Path, jobs: int, device: str | None) -> list[list[Outcome]]:
-    """Each job has its own host, and takes the next file when it is free."""
+def run_files(files: Sequence[Prepared], root: Path, jobs: int, device: str | None) -> tuple[str, list[list[Outcome]]]:
+    """Also returns the device's full name. Each job has its own host, and takes the next file when it is free."""
     outcomes: list[list[Outcome]] = [[] for _ in files]
     waiting = iter(range(len(files)))
 
@@ -95,8 +96,8 @@ def run_files(files: Sequence[Prepared], root: Path, jobs: int, device: str | No
             return host.device
 
     with ThreadPoolExecutor(jobs) as pool:
-        print("device:", *set(pool.map(job, range(jobs))))
-    return outcomes
+        (name,) = set(pool.map(job, range(jobs)))
+    return name, outcomes
 
 
 def report(suite: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> None:
@@ -114,10 +115,16 @@ def report(suite: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> Non
     print(f"{suite}: {passed_files} of {len(results)} files pass, {passed_tests} of {tests} tests")
 
 
-def unexplained(results: Sequence[tuple[Prepared, list[Outcome]]]) -> list[str]:
-    named = set(re.findall(r"`([^`\s]+)`", PAGE.read_text()))
-    missed = (short_name(file.name) for file, outcomes in results if set(outcomes) != {Outcome(Verdict.PASS)})
-    return [name for name in missed if name not in named]
+def expected_failures(device: str) -> set[tuple[str, Verdict]]:
+    tables = tomllib.loads(EXPECTED_FAILURES.read_text())
+    rows = [row for name, table in tables.items() if name == "all" or name in device for row in table]
+    return {(file, Verdict[row["kind"].upper().replace("-", "_")]) for row in rows for file in row["files"]}
+
+
+def unexpected_failures(device: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> list[str]:
+    failures = {(short_name(file.name), each.verdict) for file, outcomes in results for each in outcomes}
+    unexpected = sorted(failures - expected_failures(device))
+    return [f"{name} ({verdict.name})" for name, verdict in unexpected if verdict is not Verdict.PASS]
 
 
 def short_name(path: str) -> str:
@@ -160,11 +167,13 @@ def main(arguments: argparse.Namespace, root: Path) -> None:
     if arguments.prepare:
         index.write_bytes(pickle.dumps(files))
         return
-    results = list(zip(files, run_files(files, root, arguments.jobs, arguments.device), strict=True))
+    device, outcomes = run_files(files, root, arguments.jobs, arguments.device)
+    print("device:", device)
+    results = list(zip(files, outcomes, strict=True))
     for suite in dict.fromkeys(file.suite for file in files):
-        report(suite, [(file, outcomes) for file, outcomes in results if file.suite == suite])
-    if names := unexplained(results):
-        raise ToolError(f"{PAGE} gives no cause for {', '.join(names)}")
+        report(suite, [(file, each) for file, each in results if file.suite == suite])
+    if names := unexpected_failures(device, results):
+        raise ToolError(f"{EXPECTED_FAILURES} does not expect {', '.join(names)}")
 
 
 if __name__ == "__main__":
