@@ -23,9 +23,9 @@ options! {
 /// A pipeline hands its options to its steps unchanged, and a number that was accepted can be read.
 pub fn options(text: &str) -> bool {
     let Ok(given) = GivenOptions::parse(&Options::specs(), text) else { return false };
-    assert_eq!(given.0.iter().any(|option| option.name == "cap"), Options::read(&given).cap.is_some());
-    let handed_on: Vec<_> = given.0.iter().map(ToString::to_string).collect();
-    assert_eq!(GivenOptions::parse(&Options::specs(), &handed_on.join(";")), Ok(given));
+    assert_eq!(given.0.iter().any(|item| item.starts_with("cap=")), Options::read(&given).cap.is_some());
+    let handed_on = given.among(&Options::specs());
+    assert_eq!(GivenOptions::parse(&Options::specs(), &handed_on.join(";")).as_ref(), Ok(&given));
     true
 }
 

@@ -18,7 +18,7 @@
 use super::{Definition, NoOptions, Phase};
 use crate::builtins;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Function, Result};
+use crate::llvm::{Attr, Function, Result};
 use crate::target::queries::is_standard;
 
 pub const PASS: Definition = Definition {
@@ -29,7 +29,7 @@ pub const PASS: Definition = Definition {
 };
 
 /// Tells kerf's own definitions from a library's, so that a second run changes nothing.
-const DEFINED: &str = "kerf.async-copy";
+const DEFINED: Attr = Attr::Named("kerf.async-copy");
 
 fn run(session: &Session) -> Result<Changed> {
     let is_pending = |&function: &Function| {
@@ -46,7 +46,7 @@ fn run(session: &Session) -> Result<Changed> {
         old.replace_uses_with(new.value());
         old.erase();
         new.set_name(&name);
-        new.add_flag("nounwind");
+        new.add_flag(Attr::NoUnwind);
         new.set_setting(DEFINED, "yes");
     }
     Ok(Changed::from(!replacements.is_empty()))

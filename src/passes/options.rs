@@ -2,8 +2,6 @@
 //!
 //! opt splits a pipeline at `,`, `(` and `)` even inside brackets; hence `;` between options and `+` in lists.
 
-use std::fmt;
-
 use crate::llvm::{Error, Result};
 
 /// Declares the struct of a pass's options.
@@ -63,7 +61,7 @@ pub trait OptionValue: Default {
 
 impl OptionValue for bool {
     fn parse(text: Option<&str>) -> Option<bool> {
-        text.is_none().then_some(true)
+        if text.is_none() { Some(true) } else { None }
     }
 }
 
@@ -109,49 +107,41 @@ fn name_in(usage: &str) -> &str {
     usage.split(['=', '[']).next().unwrap_or(usage)
 }
 
-/// One option as the user wrote it.
+/// The name of an option as it is given, and the text after its `=`.
+fn name_and_text(item: &str) -> (&str, Option<&str>) {
+    item.split_once('=').map_or((item, None), |(name, text)| (name, Some(text)))
+}
+
+/// The options of one use of a pass or pipeline, as the user wrote them. Its [`OptionSpec`]s have accepted each.
 #[derive(Debug, PartialEq)]
-pub struct GivenOption {
-    pub name: String,
-    pub text: Option<String>,
-}
-
-impl fmt::Display for GivenOption {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.text {
-            Some(text) => write!(f, "{}={text}", self.name),
-            None => f.write_str(&self.name),
-        }
-    }
-}
-
-/// The options of one use of a pass or pipeline, in the user's order, each accepted by its [`OptionSpec`].
-#[derive(Debug, Default, PartialEq)]
-pub struct GivenOptions(pub Vec<GivenOption>);
+pub struct GivenOptions(pub Vec<String>);
 
 impl GivenOptions {
     pub fn parse(specs: &[OptionSpec], text: &str) -> Result<GivenOptions> {
-        let mut given = GivenOptions::default();
+        let mut given = GivenOptions(Vec::new());
         for item in text.split(';').map(str::trim).filter(|item| !item.is_empty()) {
-            let (name, text) = item.split_once('=').map_or((item, None), |(name, text)| (name, Some(text)));
+            let (name, text) = name_and_text(item);
             let spec = specs.iter().find(|spec| spec.name() == name).ok_or_else(|| unknown(specs, name))?;
-            if given.0.iter().any(|earlier| earlier.name == name) {
+            if given.0.iter().any(|earlier| name_in(earlier) == name) {
                 return Err(Error::new(format!("option '{name}' is given twice")));
             }
             if !(spec.accepts)(text) {
                 return Err(Error::new(format!("bad option '{item}'; write it as {}", spec.usage)));
             }
-            given.0.push(GivenOption { name: name.to_owned(), text: text.map(str::to_owned) });
+            given.0.push(item.to_owned());
         }
         Ok(given)
     }
 
+    /// Those that `specs` have too.
+    pub fn among(&self, specs: &[OptionSpec]) -> Vec<&str> {
+        self.0.iter().map(String::as_str).filter(|item| specs.iter().any(|spec| spec.name() == name_in(item))).collect()
+    }
+
     /// The value of the option that is written as `usage`.
     pub fn value<T: OptionValue>(&self, usage: &str) -> T {
-        match self.0.iter().find(|option| option.name == name_in(usage)) {
-            Some(option) => T::parse(option.text.as_deref()).expect("a value that its spec accepted"),
-            None => T::default(),
-        }
+        let Some(item) = self.0.iter().find(|item| name_in(item) == name_in(usage)) else { return T::default() };
+        T::parse(name_and_text(item).1).expect("a value that its spec accepted")
     }
 }
 

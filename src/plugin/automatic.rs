@@ -17,6 +17,7 @@ use crate::target;
 /// The steps that wait for the optimiser to finish; `None` until the early ones have run.
 type Pending = RefCell<Option<Vec<String>>>;
 
+/// A pass that kerf adds to the host's default pipelines, at these points.
 struct Hook {
     name: &'static str,
     points: &'static [ExtensionPoint],
@@ -48,7 +49,9 @@ pub fn register(registry: &Registry) {
     }
     // So that a printed default pipeline parses again.
     registry.on_parse(move |text, passes| {
-        HOOKS.iter().find(|hook| hook.name == text).map(|hook| hook.add_to(passes, &pending)).is_some()
+        let Some(hook) = HOOKS.iter().find(|hook| hook.name == text) else { return false };
+        hook.add_to(passes, &pending);
+        true
     });
 }
 
@@ -68,10 +71,12 @@ fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
     let repaired = target::nvptx::repair_kernel_bodies(session.module);
     let mut steps = steps::choose(session.module)?;
     let late = steps.split_off(steps.iter().position(|step| steps::is_late(step)).unwrap_or(steps.len()));
+    log::debug!("steps before the optimiser: {steps:?}; after it: {late:?}");
     pending.replace(Some(late));
     // Whatever the steps are, since a later command may promote this module.
     let had_marks = stateful::marks::protect_from_optimizer(session.module);
-    run(session, &steps).map(|changed| if had_marks || repaired { Changed::Yes } else { changed })
+    let changed = run(session, &steps)?;
+    Ok(if had_marks || repaired { Changed::Yes } else { changed })
 }
 
 fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {
@@ -90,13 +95,15 @@ fn run(session: &Session, steps: &[String]) -> Result<Changed> {
         })?;
     }
     if session.has_failed() {
-        session.module.functions().filter(|function| function.is_defined()).for_each(disarm);
+        for function in session.module.functions().filter(|function| function.is_defined()) {
+            make_unreachable(function);
+        }
     }
     Ok(Changed::from(!steps.is_empty()))
 }
 
 /// After an error clang writes no file, but still runs the back end, which may crash on the very code that kerf refused.
-fn disarm(function: Function) {
+fn make_unreachable(function: Function) {
     let entry = function.entry();
     entry.first_non_phi().expect("a block has a terminator").split_block("refused");
     entry.terminator().expect("the branch that the split made").erase();

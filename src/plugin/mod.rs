@@ -1,11 +1,9 @@
 //! Connects kerf's passes to the host: by name in a textual pipeline, and at clang's and lld's extension points.
 
 mod automatic;
-mod help;
 mod paths;
 mod pipelines;
 mod reflect;
-mod row;
 mod steps;
 mod table;
 mod unused;
@@ -14,7 +12,8 @@ use std::io::{self, Write};
 
 use crate::llvm::Result;
 use crate::llvm::host::{PassList, Registry};
-use row::Row;
+use crate::passes::options::GivenOptions;
+use table::TableRow;
 
 pub fn register(registry: &Registry) {
     // Fails, harmlessly, when the host makes a second pass builder.
@@ -46,17 +45,17 @@ fn explain_if_cut(text: &str) {
 }
 
 /// `text` is the whole element of the host's pipeline, and `options` the part in its brackets.
-fn add(passes: &mut PassList, row: Row, options: &str, text: &str) -> Result<()> {
-    let mut given = match row.parse_options(options) {
+fn add(passes: &mut PassList, row: TableRow, options: &str, text: &str) -> Result<()> {
+    let mut given = match GivenOptions::parse(&row.specs(), options) {
         Err(error) if paths::may_be_cut(&row.specs(), options) => return Err(paths::advise(error)),
         parsed => parsed?,
     };
     match row {
-        Row::Pass(pass) => {
+        TableRow::Pass(pass) => {
             paths::substitute(&mut given)?;
             passes.add(pass.name, text, move |session| pass.run.call(session, &given));
         }
-        Row::Pipeline(pipeline) => passes.add_text(&(pipeline.steps)(&given).join(","))?,
+        TableRow::Pipeline(pipeline) => passes.add_text(&(pipeline.steps)(&given).join(","))?,
     }
     Ok(())
 }

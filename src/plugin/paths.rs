@@ -22,7 +22,8 @@ pub fn may_be_cut(specs: &[OptionSpec], text: &str) -> bool {
 /// Replaces each `@NAME` that a flag defines. Any other is a file whose name starts with `@`.
 pub fn substitute(given: &mut GivenOptions) -> Result<()> {
     let definitions = Flag::Path.values();
-    for value in given.0.iter_mut().filter_map(|option| option.text.as_mut()) {
+    for item in &mut given.0 {
+        let Some((option, value)) = item.split_once('=') else { continue };
         let Some(name) = value.strip_prefix('@') else { continue };
         let prefix = format!("{name}=");
         let mut paths = definitions.iter().filter_map(|definition| definition.strip_prefix(&prefix));
@@ -31,7 +32,7 @@ pub fn substitute(given: &mut GivenOptions) -> Result<()> {
             return Err(Error::new(format!("{} must give '{name}' exactly one path", Flag::Path)));
         }
         Flag::Path.claim(&format!("{prefix}{path}"));
-        *value = path.to_owned();
+        *item = format!("{option}={path}");
     }
     Ok(())
 }

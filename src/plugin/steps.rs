@@ -1,10 +1,10 @@
 //! Chooses the steps that kerf runs on a module inside a default pipeline.
 
-use super::row::Row;
-use super::{pipelines, table};
+use super::pipelines;
+use super::table::{self, TableRow};
 use crate::kernel::{self, element::Script, grid_plan};
 use crate::llvm::{Error, Flag, Module, Result};
-use crate::passes::options::PassOptions;
+use crate::passes::options::{GivenOptions, PassOptions};
 use crate::passes::{Phase, fuse};
 use crate::target;
 
@@ -40,7 +40,7 @@ pub fn flags_ask_for_fuse() -> bool {
 }
 
 pub fn is_late(step: &str) -> bool {
-    matches!(table::find(step), Some((Row::Pass(pass), _)) if pass.phase == Phase::Late)
+    matches!(table::find(step), Some((TableRow::Pass(pass), _)) if pass.phase == Phase::Late)
 }
 
 /// The steps of every `-kerf-passes`, in order.
@@ -69,16 +69,16 @@ fn requested(module: Module) -> Vec<String> {
 
 fn is_same_pipeline(first: &str, second: &str) -> bool {
     match (table::find(first), table::find(second)) {
-        (Some((Row::Pipeline(first), _)), Some((Row::Pipeline(second), _))) => first.name == second.name,
+        (Some((TableRow::Pipeline(first), _)), Some((TableRow::Pipeline(second), _))) => first.name == second.name,
         _ => false,
     }
 }
 
+/// Whether the step may fuse the plans in the source and the flags, as `kerf-fuse` does unless it is given a chain.
 fn may_carry_out_plans(step: &str) -> bool {
     match table::find(step) {
-        Some((row, text)) if row.name() == fuse::PASS.name => {
-            !row.parse_options(text).is_ok_and(|given| fuse::names_a_chain(&fuse::Options::read(&given)))
-        }
+        Some((row, text)) if row.name() == fuse::PASS.name => !GivenOptions::parse(&row.specs(), text)
+            .is_ok_and(|given| fuse::names_a_chain(&fuse::Options::read(&given))),
         Some(_) => false,
         // Such as `module(kerf-cpu)`.
         None => step.contains("kerf-"),
@@ -87,14 +87,15 @@ fn may_carry_out_plans(step: &str) -> bool {
 
 /// A pipeline with bad options stays as it is, and is reported when it is parsed.
 fn spell_out(step: &str) -> Vec<String> {
-    if let Some((row @ Row::Pipeline(pipeline), text)) = table::find(step)
-        && let Ok(given) = row.parse_options(text)
+    if let Some((row @ TableRow::Pipeline(pipeline), text)) = table::find(step)
+        && let Ok(given) = GivenOptions::parse(&row.specs(), text)
     {
         return (pipeline.steps)(&given);
     }
     vec![step.to_owned()]
 }
 
+/// Splits `a,function(b,c)` into `a` and `function(b,c)`.
 fn split_top_level(pipeline: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     let is_separator = move |character| {

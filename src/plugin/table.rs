@@ -1,12 +1,21 @@
-//! The table of passes and pipelines.
+//! The table of passes and pipelines, from which their parsing and the help both follow.
 
-use super::row::Row::{self, Pass, Pipeline};
-use super::{help, pipelines, reflect};
-use crate::llvm::Error;
+use std::io::{self, Write};
+
+use super::{pipelines, reflect};
 use crate::llvm::host::Changed;
+use crate::llvm::{self, Error};
+use crate::passes::options::OptionSpec;
 use crate::passes::{self, Definition, NoOptions, Phase};
+use TableRow::{Pass, Pipeline};
 
-const TABLE: &[Row] = &[
+#[derive(Clone, Copy)]
+pub enum TableRow {
+    Pass(&'static Definition),
+    Pipeline(&'static pipelines::Pipeline),
+}
+
+const TABLE: &[TableRow] = &[
     Pass(&passes::fuse::PASS),
     Pass(&passes::rename_invoke::PASS),
     Pass(&passes::combiner::PASS),
@@ -35,18 +44,32 @@ const HELP: Definition = Definition {
     summary: "List kerf's passes and their options",
     phase: Phase::Early,
     run: &NoOptions(|_| {
-        help::print(all()).map_err(|problem| Error::new(problem.to_string()))?;
+        write_help(&mut io::stderr().lock()).map_err(|problem| Error::new(problem.to_string()))?;
         Ok(Changed::No)
     }),
 };
 
-pub fn all() -> impl Iterator<Item = Row> {
+impl TableRow {
+    pub fn name(self) -> &'static str {
+        let (Pass(Definition { name, .. }) | Pipeline(pipelines::Pipeline { name, .. })) = self;
+        name
+    }
+
+    pub fn specs(self) -> Vec<OptionSpec> {
+        match self {
+            Pass(pass) => pass.run.specs(),
+            Pipeline(pipeline) => (pipeline.options)().into_iter().flatten().collect(),
+        }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = TableRow> {
     TABLE.iter().copied().chain(passes::vulkan::STEPS.iter().copied().map(Pass))
 }
 
 /// Looks up `name` or `name<options>`, and returns the options' text too. A printer takes its options inside its own
 /// brackets: `print<name;options>`.
-pub fn find(text: &str) -> Option<(Row, &str)> {
+pub fn find(text: &str) -> Option<(TableRow, &str)> {
     if is_stateful_for_vulkan(text) {
         return Some((Pass(&passes::vulkan::addresses::PASS), ""));
     }
@@ -67,4 +90,16 @@ pub fn find(text: &str) -> Option<(Row, &str)> {
 fn is_stateful_for_vulkan(text: &str) -> bool {
     let options = text.strip_prefix("kerf-stateful<").and_then(|rest| rest.strip_suffix('>'));
     options.is_some_and(|options| options.trim_matches([';', ' ']) == "mode=vulkan")
+}
+
+fn write_help(out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "kerf {} for LLVM {}", env!("CARGO_PKG_VERSION"), llvm::VERSION)?;
+    for row in all() {
+        let (Pass(Definition { summary, .. }) | Pipeline(pipelines::Pipeline { summary, .. })) = row;
+        writeln!(out, "\n{:22} {summary}", row.name())?;
+        for spec in row.specs() {
+            writeln!(out, "    {:32} {}", spec.usage, spec.help)?;
+        }
+    }
+    Ok(())
 }

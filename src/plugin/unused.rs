@@ -35,6 +35,7 @@ pub fn register(registry: &Registry) {
     });
 }
 
+/// Warns when it is dropped.
 struct Reminder;
 
 impl Drop for Reminder {

@@ -39,7 +39,15 @@ impl PassOptions for Options {
     }
 
     fn read(given: &GivenOptions) -> Options {
-        Options(given.0.iter().map(|option| (option.name.clone(), option.text.clone())).collect())
+        Options(
+            given
+                .0
+                .iter()
+                .map(|item| {
+                    item.split_once('=').map_or((item.clone(), None), |(name, text)| (name.into(), Some(text.into())))
+                })
+                .collect(),
+        )
     }
 }
 

@@ -95,15 +95,15 @@ impl Expression {
 }
 
 /// Emits expressions at one place, reading each primitive once.
-pub struct Emitter<'a> {
+pub struct ExpressionBuilder<'a> {
     builder: &'a Builder,
     target: &'a dyn Primitives,
     read: HashMap<Primitive, Value>,
 }
 
-impl<'a> Emitter<'a> {
+impl<'a> ExpressionBuilder<'a> {
     pub fn new(builder: &'a Builder, target: &'a dyn Primitives) -> Self {
-        Emitter { builder, target, read: HashMap::new() }
+        ExpressionBuilder { builder, target, read: HashMap::new() }
     }
 
     /// Primitives are extended before any arithmetic, so a 64-bit `size_t` does not wrap at 32 bits.
@@ -112,9 +112,11 @@ impl<'a> Emitter<'a> {
             Constant(value) => ty.const_int(*value),
             Expression::Primitive(primitive) => self.primitive(primitive),
             Apply(operator, operands) => {
-                let grid_bits = Some(self.target.grid_bits()).filter(|&bits| Some(bits) < ty.int_bits());
-                let narrow = grid_bits.filter(|_| *operator == Operator::Position).map(|bits| ty.context().int(bits));
-                let operands: Vec<_> = operands.iter().map(|each| self.emit(each, narrow.unwrap_or(ty))).collect();
+                // A position fits the width of the dispatch, so it is computed in that and then extended.
+                let grid_bits = self.target.grid_bits();
+                let is_narrow = *operator == Operator::Position && Some(grid_bits) < ty.int_bits();
+                let operand_type = if is_narrow { ty.context().int(grid_bits) } else { ty };
+                let operands: Vec<_> = operands.iter().map(|operand| self.emit(operand, operand_type)).collect();
                 self.apply(*operator, &operands)
             }
         };
@@ -138,7 +140,7 @@ impl<'a> Emitter<'a> {
         *self.read.entry(primitive.clone()).or_insert_with(|| {
             let value = self.target.read(self.builder, primitive.query, primitive.dimension);
             // On a vector the bounds hold for every lane, but breaking them only poisons lanes that go unused.
-            let source = if value.is(Opcode::ExtractElement) { value.operand(0) } else { value };
+            let source = value.as_extract_element().map_or(value, |lane| lane.vector());
             if let Some(inst) = source.as_inst().filter(|inst| inst.is(Opcode::Load) || inst.is(Opcode::Call)) {
                 inst.set_bounds(primitive.bounds.clone());
             }

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::expression::Expression::{self, Apply, Constant};
-use super::expression::{Emitter, Operator, Primitive};
-use super::versions::GroupSize;
+use super::expression::{ExpressionBuilder, Operator, Primitive};
+use super::specializations::GroupSize;
 use crate::llvm::{Builder, IntPredicate, Type, Value};
 use crate::target::primitives::{Features, Primitives};
 use crate::target::queries::Query::{self, *};
@@ -36,7 +36,7 @@ impl Formulas<'_> {
 
     /// A variable dimension selects among the constant ones, since registers cannot be indexed.
     pub fn emit(self, builder: &Builder, read: Read, ty: Type) -> Value {
-        let mut emitter = Emitter::new(builder, self.target);
+        let mut emitter = ExpressionBuilder::new(builder, self.target);
         let mut along = |dimension| emitter.emit(&self.answer(read.query, dimension), ty);
         match read.dimension {
             Dimension::None => along(0),
@@ -48,6 +48,7 @@ impl Formulas<'_> {
         }
     }
 
+    /// OpenCL defines the functions for dimensions beyond the third too: sizes are 1 there, and ids 0.
     fn answer(self, query: Query, dimension: u32) -> Expression {
         if dimension < 3 { self.of(query, dimension as usize) } else { Constant(query.is_positive().into()) }
     }

@@ -15,7 +15,9 @@
 use crate::kernel::grid::{GridKernel, LOCAL_OFFSET, Section, Subject};
 use crate::kernel::work_items::LocalOffset;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{AttrIndex, Attribute, Attributed, Builder, Error, Function, Global, Linkage, Module, Result, Type};
+use crate::llvm::{
+    Attr, AttrIndex, Attribute, Attributed, Builder, Error, Function, Global, Linkage, Module, Result, Type,
+};
 use crate::passes::{Definition, NoOptions, Phase};
 use crate::target::{self, nvptx};
 
@@ -46,7 +48,9 @@ fn run(session: &Session) -> Result<Changed> {
         let message = format!("kernel '{kernel}' takes a local pointer, and '{caller}' calls it; call a shared helper");
         return Err(Error::new(message).at(call.value()));
     }
-    kernels.iter().for_each(|&kernel| rewrite(kernel));
+    for &kernel in &kernels {
+        rewrite(kernel);
+    }
     Ok(Changed::from(!kernels.is_empty()))
 }
 
@@ -65,10 +69,10 @@ fn rewrite(old: Function) {
     let types: Vec<_> = old.param_types().into_iter().map(|ty| if is_local(ty) { context.i32() } else { ty }).collect();
     let kernel = old.move_body_to_signature(&types);
     // What were accesses through an argument now go to a variable.
-    kernel.remove_attribute(AttrIndex::Function, "memory");
+    kernel.remove_attribute(AttrIndex::Function, Attr::Memory);
     let builder = Builder::at_start(kernel);
     for (pointer, offset) in old.params().zip(kernel.params()).filter(|(pointer, _)| is_local(pointer.ty())) {
-        let aligns = [memory.align(), pointer.attribute("align").and_then(Attribute::int_value)];
+        let aligns = [memory.align(), pointer.attribute(Attr::Align).and_then(Attribute::int_value)];
         memory.set_align(aligns.into_iter().flatten().fold(ALIGNMENT, u64::max));
         pointer.replace_uses_with(builder.gep(context.i8(), memory.value(), &[offset.value()]));
         offset.add_attribute(context.string_attribute(LOCAL_OFFSET, ""));

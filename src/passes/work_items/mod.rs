@@ -7,8 +7,10 @@
 //!          %id = zext(%group) * 64 + zext(%local)
 //! ```
 //!
+//! A *primitive* is a value that the target supplies, such as the two registers above. [`formulas`] derives the rest.
+//!
 //! Values are expanded in place, so that no back end needs an inliner and each call can have its own kernel's required
-//! size. The hard case is a helper that kernels with different sizes share: see [`versions`].
+//! size. The hard case is a helper that kernels with different sizes share: see [`specializations`].
 //!
 //! Proves:  a required size is folded only into code that no other size can reach.
 //! Assumes: the host uses no launch feature that the options leave out, and honours `reqd_work_group_size`.
@@ -20,9 +22,9 @@ mod clspv;
 mod expression;
 mod formulas;
 mod local_arguments;
-mod plan;
+mod lowering;
 mod sites;
-mod versions;
+mod specializations;
 
 use super::options::{OptionValue, options};
 use super::{Definition, Phase, WithOptions};
@@ -30,11 +32,11 @@ use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::work_items::HostContract;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Error, Module, Remark, Result};
+use crate::llvm::{Attr, Error, Module, Remark, Result};
 use crate::target::primitives::Features;
 use crate::target::{self, MakePrimitives, TARGETS, Target, spir, vulkan};
 pub use local_arguments::LOCAL_ARGUMENTS;
-use plan::Plan;
+use lowering::Lowering;
 
 pub const PASS: Definition = Definition {
     name: "kerf-work-items",
@@ -46,7 +48,7 @@ pub const PASS: Definition = Definition {
 options! {
     struct Options {
         /// Where the values come from; by default the triple decides
-        target: Option<Form> = format!("target={}", form_names()),
+        target: Option<Convention> = format!("target={}", convention_names()),
         /// Replace the definitions that clang linked in from a library such as libclc
         replace_linked: bool = "replace-linked",
         ..host: HostOptions,
@@ -67,53 +69,57 @@ options! {
     }
 }
 
-/// One value of the `target` option.
+/// A way for the launch's values to reach a kernel: one value of the `target` option.
 #[derive(Clone, Copy)]
-struct Form {
+struct Convention {
     name: &'static str,
     device: &'static Target,
     primitives: MakePrimitives,
 }
 
-/// The first form of each device is its default.
-fn forms() -> impl Iterator<Item = Form> {
+/// The first convention of each device is its default.
+fn conventions() -> impl Iterator<Item = Convention> {
     let for_spir = [
-        Form { name: "clspv", device: &spir::TARGET, primitives: |features| Box::new(clspv::Clspv(features)) },
-        Form { name: "vulkan", device: &spir::TARGET, primitives: |features| Box::new(vulkan::Vulkan(features)) },
+        Convention { name: "clspv", device: &spir::TARGET, primitives: |features| Box::new(clspv::Clspv(features)) },
+        Convention { name: "vulkan", device: &spir::TARGET, primitives: |features| Box::new(vulkan::Vulkan(features)) },
     ];
-    let own = |&device: &&'static Target| Some(Form { name: device.name, device, primitives: device.primitives? });
+    let own =
+        |&device: &&'static Target| Some(Convention { name: device.name, device, primitives: device.primitives? });
     for_spir.into_iter().chain(TARGETS.iter().filter_map(own))
 }
 
-fn form_names() -> String {
-    forms().map(|form| form.name).collect::<Vec<_>>().join("|")
+fn convention_names() -> String {
+    conventions().map(|convention| convention.name).collect::<Vec<_>>().join("|")
 }
 
-impl OptionValue for Option<Form> {
+impl OptionValue for Option<Convention> {
     fn parse(text: Option<&str>) -> Option<Self> {
-        forms().find(|form| Some(form.name) == text).map(Some)
+        conventions().find(|convention| Some(convention.name) == text).map(Some)
     }
 }
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let (module, features) = (session.module, features(&options.host));
-    let form = choose_form(module, options.target)?;
-    let primitives = (form.primitives)(features);
-    let plan = Plan::build(module, &*primitives, features, options.replace_linked)?;
-    if !features.non_uniform {
-        GridKernel::all(module).for_each(remark_if_non_uniform);
+    let convention = choose_convention(module, options.target)?;
+    let primitives = (convention.primitives)(features);
+    let lowering = Lowering::plan(module, &*primitives, features, options.replace_linked)?;
+    let (has_builtins, Features { global_offset, non_uniform, .. }) = (lowering.has_builtins(), features);
+    if !non_uniform {
+        remark_on_non_uniform_kernels(module);
     }
-    let (has_builtins, Features { global_offset, non_uniform, .. }) = (plan.has_builtins(), features);
     if has_builtins && (global_offset || non_uniform) {
-        GridKernel::all(module)
-            .try_for_each(|kernel| Fusion::check_host(kernel.function, global_offset, non_uniform))?;
+        for kernel in GridKernel::all(module) {
+            Fusion::check_host(kernel.function, global_offset, non_uniform)?;
+        }
     }
     warn_if_too_late(module, features)?;
-    let changed = plan.apply();
+    let changed = lowering.apply();
     if has_builtins {
         let launch_variables = primitives.host_variables(module);
-        let contract = HostContract { target: form.name, global_offset, non_uniform, launch_variables };
-        GridKernel::all(module).for_each(|kernel| contract.record(Subject::Kernel(kernel.function)));
+        let contract = HostContract { target: convention.name, global_offset, non_uniform, launch_variables };
+        for kernel in GridKernel::all(module) {
+            contract.record(Subject::Kernel(kernel.function));
+        }
     }
     Ok(Changed::from(changed))
 }
@@ -123,12 +129,10 @@ fn warn_if_too_late(module: Module, features: Features) -> Result<()> {
     for (is_wanted, option) in [(features.global_offset, "global-offset"), (features.non_uniform, "non-uniform")] {
         for GridKernel { function, .. } in GridKernel::all(module) {
             if is_wanted && HostContract::rules_out(function, &option.replace('-', "_"))? {
-                let message = format!(
-                    "{} has no effect on '{}', which an earlier run lowered without it; give the option to that run",
-                    option,
-                    function.name()
-                );
-                Error::new(message).at(function.value()).context(PASS.name).warn(module);
+                let kernel = function.name();
+                let message = format!("{option} has no effect on '{kernel}', which an earlier run lowered without it");
+                let error = Error::new(message + "; give the option to that run");
+                error.at(function.value()).context(PASS.name).warn(module);
             }
         }
     }
@@ -144,27 +148,30 @@ fn features(host: &HostOptions) -> Features {
     }
 }
 
-/// SPIR is portable and a CPU has no ids of its own, so modules for those may take any form.
-fn choose_form(module: Module, requested: Option<Form>) -> Result<Form> {
+/// SPIR is portable and a CPU has no ids of its own, so modules for those may take any convention.
+fn choose_convention(module: Module, requested: Option<Convention>) -> Result<Convention> {
     let (triple, device) = (module.triple(), target::of(module));
-    let Some(form) = requested.or_else(|| forms().find(|form| device == Some(form.device))) else {
-        let choices = form_names();
+    let Some(convention) = requested.or_else(|| conventions().find(|convention| device == Some(convention.device)))
+    else {
+        let choices = convention_names();
         return Err(Error::new(format!("unknown target '{triple}'; choose one with target={choices}")));
     };
-    if device.is_some_and(|device| device != form.device && device != &spir::TARGET) {
-        let name = form.name;
+    if device.is_some_and(|device| device != convention.device && device != &spir::TARGET) {
+        let name = convention.name;
         return Err(Error::new(format!("target={name} does not fit the triple '{triple}'; compile for {name}")));
     }
-    Ok(form)
+    Ok(convention)
 }
 
-fn remark_if_non_uniform(kernel: GridKernel) {
-    if kernel.function.setting("uniform-work-group-size").as_deref() == Some("false") {
-        let message = format!(
-            "'{}' may be launched with non-uniform work-groups, but its work-item functions assume uniform ones; \
-             add the option non-uniform, or compile with -cl-uniform-work-group-size",
-            kernel.function.name()
-        );
-        Remark::Missed("NonUniform").emit(kernel.function.value(), &message);
+fn remark_on_non_uniform_kernels(module: Module) {
+    for GridKernel { function, .. } in GridKernel::all(module) {
+        if function.setting(Attr::UniformWorkGroupSize).as_deref() == Some("false") {
+            let message = format!(
+                "'{}' may be launched with non-uniform work-groups, but its work-item functions assume uniform ones; \
+                 add the option non-uniform, or compile with -cl-uniform-work-group-size",
+                function.name()
+            );
+            Remark::Missed("NonUniform").emit(function.value(), &message);
+        }
     }
 }

@@ -2,15 +2,15 @@
 
 use indexmap::IndexMap;
 
-use crate::llvm::{Call, Error, Function, Module, Opcode, Remark, Result, Type};
+use crate::llvm::{Call, Error, Function, Module, Opcode, Remark, Result};
 use crate::target::primitives::Primitives;
 use crate::target::queries::{self, Read, WORK_ITEM_FUNCTIONS, WorkItemFunction};
 
 /// The functions that stand for builtins, each with the right signature.
-pub struct Replaced(IndexMap<Function, &'static WorkItemFunction>);
+pub struct Replaceable(IndexMap<Function, &'static WorkItemFunction>);
 
-impl Replaced {
-    pub fn find(module: Module, target: &dyn Primitives, replace_linked: bool) -> Result<Replaced> {
+impl Replaceable {
+    pub fn find(module: Module, target: &dyn Primitives, replace_linked: bool) -> Result<Replaceable> {
         let mut found = IndexMap::new();
         for builtin in WORK_ITEM_FUNCTIONS {
             let Some(symbol) = module.symbol(&builtin.symbol()) else { continue };
@@ -29,7 +29,7 @@ impl Replaced {
                 _ => {}
             }
         }
-        Ok(Replaced(found))
+        Ok(Replaceable(found))
     }
 
     pub fn functions(&self) -> impl Iterator<Item = (Function, &'static WorkItemFunction)> {
@@ -54,12 +54,10 @@ pub fn outlives_its_calls(builtin: Function) -> bool {
         && builtin.call_sites().filter(|call| call.is(Opcode::Call)).count() < builtin.uses().count()
 }
 
-fn size_types(module: Module) -> Vec<Type> {
-    queries::size_type(module).map_or_else(|| vec![module.context().i32(), module.context().i64()], |ty| vec![ty])
-}
-
 fn check_signature(function: Function, builtin: &WorkItemFunction) -> Result<()> {
-    let mut expected: Vec<_> = size_types(function.module()).into_iter().map(|ty| builtin.signature(ty)).collect();
+    let context = function.context();
+    let size_types = queries::size_type(function.module()).map_or(vec![context.i32(), context.i64()], |ty| vec![ty]);
+    let mut expected: Vec<_> = size_types.into_iter().map(|ty| builtin.signature(ty)).collect();
     expected.dedup();
     let name = format!("{} ('{}')", builtin.name, function.name());
     if !expected.contains(&function.value_type()) {
@@ -67,11 +65,9 @@ fn check_signature(function: Function, builtin: &WorkItemFunction) -> Result<()>
         let message = format!("{name} is declared as '{}'; declare it as {expected}", function.value_type());
         return Err(Error::new(message).at(function.call_sites().last().map_or(function.value(), |call| call.value())));
     }
-    function.call_sites().find(|call| call.callee().is_none()).map_or(Ok(()), |call| {
-        let (caller, ty) = (call.function().name(), function.value_type());
-        let message = format!("'{caller}' calls {name} with the wrong signature; call it as '{ty}'");
-        Err(Error::new(message).at(call.value()))
-    })
+    let Some(call) = function.call_sites().find(|call| call.callee().is_none()) else { return Ok(()) };
+    let (caller, ty) = (call.function().name(), function.value_type());
+    Err(Error::new(format!("'{caller}' calls {name} with the wrong signature; call it as '{ty}'")).at(call.value()))
 }
 
 fn remark_on_kept(function: Function, builtin: &WorkItemFunction) {

@@ -69,7 +69,7 @@ fn remove_opaque_copies(module: Module) -> bool {
     let copies: Vec<_> = calls.filter(|call| opaque::original_of(call.value()).is_some()).collect();
     for copy in &copies {
         let fence = copy.callee().expect("an intrinsic");
-        copy.replace_with(copy.operand(0));
+        copy.replace_with(copy.arg(0));
         if !fence.is_used() {
             fence.erase();
         }
@@ -92,15 +92,19 @@ impl Primitives for Clspv {
     }
 
     fn check(&self, module: Module, needed: &[Query]) -> Result<()> {
-        self.variables(module, needed).iter().try_for_each(|variable| variable.check(module))?;
+        for variable in self.variables(module, needed) {
+            variable.check(module)?;
+        }
         push_constants::check(module, &self.pushed(needed))?;
         spec_constants::check(module)
     }
 
     fn declare(&self, module: Module, needed: &[Query]) -> bool {
-        let changed = push_constants::declare(module, &self.pushed(needed));
-        let variables = self.variables(module, needed);
-        variables.iter().fold(changed, |changed, variable| variable.declare(module, variable.ty.zero()) | changed)
+        let mut changed = push_constants::declare(module, &self.pushed(needed));
+        for variable in self.variables(module, needed) {
+            changed |= variable.declare(module, variable.ty.zero());
+        }
+        changed
     }
 
     /// Loads the whole vector: a `getelementptr` into it does not survive LLVM's folding in a form that clspv can read.
@@ -118,9 +122,8 @@ impl Primitives for Clspv {
 
     fn finish(&self, module: Module) -> bool {
         let exists = |query| Variable::of(query).is_some_and(|variable| module.global(variable.name).is_some());
-        remove_opaque_copies(module)
-            | spec_constants::list(module, |query| {
-                exists(query) && (query != Query::LocalSize || self.size_is_specialized(module))
-            })
+        let is_specialized = |query| exists(query) && (query != Query::LocalSize || self.size_is_specialized(module));
+        let removed_copies = remove_opaque_copies(module);
+        spec_constants::list(module, is_specialized) || removed_copies
     }
 }

@@ -29,7 +29,9 @@ fn entries<const COUNT: usize>(module: Module, name: &str) -> Result<Vec<[u32; C
 }
 
 pub fn check(module: Module) -> Result<()> {
-    entries::<2>(module, LIST).and(entries::<1>(module, NEXT_ID)).map(drop)
+    entries::<2>(module, LIST)?;
+    entries::<1>(module, NEXT_ID)?;
+    Ok(())
 }
 
 fn local_arguments(module: Module) -> usize {
@@ -42,14 +44,18 @@ pub fn list(module: Module, is_specialized: impl Fn(Query) -> bool) -> bool {
     let listed = entries::<2>(module, LIST).expect("a checked list");
     let is_new = |kind: &u32| !listed.iter().any(|[known, _]| known == kind);
     let promised = entries::<1>(module, NEXT_ID).expect("a checked id").into_iter().map(|[id]| id);
-    let first_id = promised.chain(listed.iter().map(|[_, id]| id + 1)).fold(FIRST_FREE_ID, u32::max);
+    let mut next_id = promised.chain(listed.iter().map(|[_, id]| id + 1)).fold(FIRST_FREE_ID, u32::max);
 
-    let sizes = is_specialized(Query::LocalSize).then_some(GROUP_SIZE_KINDS).into_iter().flatten().filter(is_new);
-    let arrays = vec![LOCAL_ARRAY_KIND; if is_new(&LOCAL_ARRAY_KIND) { local_arguments(module) } else { 0 }];
+    let mut added = Vec::new();
+    if is_specialized(Query::LocalSize) {
+        added.extend(GROUP_SIZE_KINDS.into_iter().filter(is_new).map(|kind| (kind, kind)));
+    }
+    let arrays = vec![LOCAL_ARRAY_KIND; local_arguments(module)];
     let others = OTHER_KINDS.iter().filter(|(query, _)| is_specialized(*query)).flat_map(|(_, kinds)| *kinds);
-    let counted: Vec<_> = arrays.into_iter().chain(others.copied().filter(is_new)).collect();
-    let next_id = first_id + counted.len() as u32;
-    let added: Vec<_> = sizes.map(|kind| (kind, kind)).chain(counted.into_iter().zip(first_id..)).collect();
+    for kind in arrays.iter().chain(others).copied().filter(is_new) {
+        added.push((kind, next_id));
+        next_id += 1;
+    }
     if added.is_empty() {
         return false;
     }

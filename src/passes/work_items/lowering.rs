@@ -3,36 +3,36 @@
 use std::collections::BTreeSet;
 
 use super::formulas::Formulas;
-use super::sites::{self, Replaced};
-use super::versions::Versions;
+use super::sites::{self, Replaceable};
+use super::specializations::Specializations;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::graph::reach;
 use crate::llvm::{Builder, Function, Module, Result};
 use crate::target::primitives::{Features, Primitives};
 use crate::target::queries::{Dimension, Query, Read, WorkItemFunction};
 
-pub struct Plan<'a> {
+pub struct Lowering<'a> {
     module: Module,
     /// For code whose work-group size is unknown.
     formulas: Formulas<'a>,
-    replaced: Replaced,
-    versions: Versions,
+    replaced: Replaceable,
+    specializations: Specializations,
     /// Exactly the primitives that will be read, so that the host is asked for nothing else.
     needed: Vec<Query>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn build(module: Module, target: &'a dyn Primitives, features: Features, replace_linked: bool) -> Result<Self> {
+impl<'a> Lowering<'a> {
+    pub fn plan(module: Module, target: &'a dyn Primitives, features: Features, replace_linked: bool) -> Result<Self> {
         let formulas = Formulas { target, features, required: None };
-        let replaced = Replaced::find(module, target, replace_linked)?;
+        let replaced = Replaceable::find(module, target, replace_linked)?;
         let callers = module.functions().filter(|&function| !replaced.contains(function));
         let calls: Vec<_> = callers.flat_map(|function| replaced.calls_in(function)).collect();
         let readers = calls.iter().filter(|(_, read)| formulas.depends_on_group_size(*read));
-        let versions = Versions::plan(module, readers.map(|(call, _)| call.function()), &replaced);
+        let specializations = Specializations::plan(module, readers.map(|(call, _)| call.function()), &replaced);
 
         let mut needed = BTreeSet::new();
         for (call, read) in calls {
-            for required in versions.sizes_of(call.function()) {
+            for required in specializations.sizes_of(call.function()) {
                 needed.extend(Formulas { required, ..formulas }.needs(read));
             }
         }
@@ -40,8 +40,9 @@ impl<'a> Plan<'a> {
             needed.extend(formulas.needs(read_by_body(function, builtin)));
         }
         let needed = Vec::from_iter(needed);
+        log::debug!("the work-item functions read {needed:?} from the target");
         target.check(module, &needed)?;
-        Ok(Plan { module, formulas, replaced, versions, needed })
+        Ok(Lowering { module, formulas, replaced, specializations, needed })
     }
 
     pub fn has_builtins(&self) -> bool {
@@ -51,13 +52,17 @@ impl<'a> Plan<'a> {
     /// Returns whether the module changed.
     pub fn apply(self) -> bool {
         let mut changed = self.has_builtins();
-        let Plan { module, formulas, replaced, versions, needed } = self;
+        let Lowering { module, formulas, replaced, specializations, needed } = self;
         let target = formulas.target;
         changed |= target.declare(module, &needed);
-        replaced.functions().for_each(|(function, _)| function.delete_body());
-        let sizes = versions.apply();
+        for (function, _) in replaced.functions() {
+            function.delete_body();
+        }
+        let sizes = specializations.apply(module);
         let builtins = replaced.functions().map(|(function, _)| function);
-        reach(builtins, Function::callers).into_iter().for_each(|function| target.admit_reads(function));
+        for function in reach(builtins, Function::callers) {
+            target.admit_reads(function);
+        }
 
         for function in module.functions() {
             let formulas = Formulas { required: sizes.get(&function).copied(), ..formulas };
@@ -75,6 +80,7 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// What a builtin that needs a body asks for: its query, in the dimension that its parameter gives.
 fn read_by_body(function: Function, builtin: &WorkItemFunction) -> Read {
     let dimension = function.params().next().map_or(Dimension::None, |param| Dimension::Variable(param.value()));
     Read { query: builtin.query, dimension }

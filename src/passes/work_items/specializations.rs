@@ -13,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::sites::Replaced;
+use super::sites::Replaceable;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::graph::reach;
 use crate::llvm::{Function, Module};
@@ -21,15 +21,20 @@ use crate::llvm::{Function, Module};
 pub type GroupSize = [u32; 3];
 
 #[derive(Default)]
-pub struct Versions {
+pub struct Specializations {
     /// The size that the function itself will run with.
     in_place: HashMap<Function, GroupSize>,
     copies: IndexMap<Function, Vec<GroupSize>>,
 }
 
-impl Versions {
+impl Specializations {
     /// `readers` are the functions whose own instructions depend on the size.
-    pub fn plan(module: Module, readers: impl IntoIterator<Item = Function>, replaced: &Replaced) -> Versions {
+    pub fn plan(
+        module: Module,
+        readers: impl IntoIterator<Item = Function>,
+        replaced: &Replaceable,
+    ) -> Specializations {
+        // First, which functions depend on the size: the readers, and whatever calls them.
         // A library's builtin is about to lose its body, and with it whatever that calls.
         let dependent = reach(readers, |callee| callee.callers().filter(|&f| !replaced.contains(f)));
         let mut kernels = IndexMap::<GroupSize, Vec<Function>>::new();
@@ -39,6 +44,8 @@ impl Versions {
                 kernels.entry(size).or_default().push(kernel.function);
             }
         }
+
+        // Then, which of them are open. A computed jump names its own function's blocks, so that one is never copied.
         let sized: HashSet<_> = kernels.values().flatten().collect();
         let all_kernels: HashSet<_> = GridKernel::all(module).map(|kernel| kernel.function).collect();
         let jumpers: HashSet<_> = dependent.iter().filter(|function| function.has_computed_jump()).collect();
@@ -49,12 +56,15 @@ impl Versions {
         let can_copy =
             |helper: Function| helper.is_final() && !all_kernels.contains(&helper) && !jumpers.contains(&helper);
 
-        let mut versions = Versions::default();
+        // Last, each size claims what its kernels reach, or gets a copy. So no version is reached with two sizes.
+        let mut versions = Specializations::default();
         for (size, kernels) in &kernels {
             for function in reach(kernels.clone(), |caller| helpers(caller).filter(|&helper| can_copy(helper))) {
                 if open.contains(&function) || versions.in_place.contains_key(&function) {
+                    log::debug!("'{}' is shared, so group size {size:?} gets a copy", function.name());
                     versions.copies.entry(function).or_default().push(*size);
                 } else {
+                    log::debug!("'{}' runs only with group size {size:?}", function.name());
                     versions.in_place.insert(function, *size);
                 }
             }
@@ -69,7 +79,7 @@ impl Versions {
     }
 
     /// Makes the copies and points calls at them. Returns the size of every function that has just one.
-    pub fn apply(self) -> HashMap<Function, GroupSize> {
+    pub fn apply(self, module: Module) -> HashMap<Function, GroupSize> {
         let (mut sizes, mut copy_for) = (self.in_place, HashMap::new());
         for (original, wanted) in self.copies {
             for size @ [x, y, z] in wanted {
@@ -78,7 +88,6 @@ impl Versions {
                 sizes.insert(copy, size);
             }
         }
-        let Some(module) = sizes.keys().next().map(|function| function.module()) else { return sizes };
         for (function, &size) in module.functions().filter_map(|function| Some((function, sizes.get(&function)?))) {
             for call in function.calls() {
                 if let Some(&copy) = call.callee().and_then(|callee| copy_for.get(&(callee, size))) {
