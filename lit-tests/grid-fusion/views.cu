@@ -62,6 +62,28 @@ DEVICE float scratch[1024];
 KERNEL void to_variable(const float *in) { scratch[GLOBAL_ID(0)] = in[GLOBAL_ID(0)]; }
 KERNEL void from_variable(float *out) { out[GLOBAL_ID(0)] = texel(scene::current, 0); }
 
+// A copy in shared memory is followed back to what it came from.
+// RUN: %{fuse} -kerf-plan='F = copy(x, t); from_shared(a, b, y); view a = none' 2>&1 | FileCheck %s --check-prefix=SHARED
+// SHARED: add 'view b = none'
+// RUN: %{fuse} -kerf-plan='F = copy(x, t); from_shared(a, b, y); view a = none; view b = x' 2>&1 | count 0
+// REFUSES: F = copy(x, t); from_shared(a, b, y); view b = t => 'from_shared' may read bytes of 't'
+KERNEL void from_shared(Handle a, Handle b, float *out) {
+  __attribute__((shared)) Handle both[2];
+  both[0] = a, both[1] = b;
+  __syncthreads();
+  out[GLOBAL_ID(0)] = texel(both[GLOBAL_ID(0) & 1], 0);
+}
+
+// The advice uses a variable's symbol if a plan cannot spell its name.
+// RUN: %{fuse} -kerf-plan='F = copy(x, t); from_static(y)' 2>&1 | FileCheck %s --check-prefix=STATIC
+// STATIC: add 'view _ZZ11next_handleiE4kept = none'
+// RUN: %{fuse} -kerf-plan='F = copy(x, t); from_static(y); view _ZZ11next_handleiE4kept = none' 2>&1 | count 0
+DEVICE inline Handle next_handle(int step) {
+  static Handle kept;
+  return kept += step;
+}
+KERNEL void from_static(float *out) { out[GLOBAL_ID(0)] = texel(next_handle(1), 0); }
+
 // Neither `view` nor `none` is reserved.
 // FUSES: F5 = view(x, view); view(view, none); temp view
 // REFUSES: view = copy(x, t) => that name is taken

@@ -42,6 +42,13 @@ impl Inst {
             && unsafe { LLVMGetFastMathFlags(self.raw()) == 0 }
     }
 
+    /// Whether it is a division that no fast-math flag and no `!fpmath` lets the compiler approximate.
+    pub fn is_precise_division(self) -> bool {
+        self.is(Opcode::FDiv)
+            && self.metadata("fpmath").is_none()
+            && unsafe { LLVMGetFastMathFlags(self.raw()) & !LLVMFastMathAllowContract == 0 }
+    }
+
     /// Whether its fast-math flags let it become part of an `fma`.
     pub fn may_be_contracted(self) -> bool {
         let raw = self.raw();

@@ -132,7 +132,8 @@ fn is_barrier(call: Call) -> bool {
 }
 
 /// ptxas contracts across a `mov`, and across an addition or `or` of a literal zero. So the zero is the top bit of the
-/// grid's depth, which is below 2^16. With `xor`, two copies in a row would cancel.
+/// grid's depth, which is below 2^16. That bit is spread over the whole register: ptxas sees through a half whose bits it
+/// knows to be zero, and a float may be packed there. With `xor`, two copies in a row would cancel.
 fn copy_register(builder: &Builder, value: Value, tag: usize) -> Option<Value> {
     let bits = opaque::register_bits(value.ty())?;
     let class = match (bits, value.ty().is_float()) {
@@ -147,7 +148,7 @@ fn copy_register(builder: &Builder, value: Value, tag: usize) -> Option<Value> {
     let offset = if value.ty().scalar().is_float() { 0 } else { tag };
     let text = format!(
         "{{ .reg .b32 %top; .reg .b{bits} %zero; mov.u32 %top, %nctaid.z; add.u32 %top, %top, {offset}; \
-         shr.u32 %top, %top, 31; cvt.u{bits}.u32 %zero, %top; or.b{bits} $0, $1, %zero; }} // opaque {tag}"
+         shr.s32 %top, %top, 31; cvt.s{bits}.s32 %zero, %top; or.b{bits} $0, $1, %zero; }} // opaque {tag}"
     );
     Some(opaque::marked(builder.pure_assembly(&text, &format!("={class},{class}"), value)))
 }

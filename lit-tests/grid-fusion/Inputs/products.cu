@@ -49,6 +49,29 @@ MAP(multiply_pair, Pair, {a.x * b.x, a.y *b.y})
 MAP(add_pair, Pair, {a.x + b.x, a.y + b.y})
 PLANS(pair, multiply_pair, add_pair);
 
+// A product in either half of a wider integer.
+typedef unsigned long long u64;
+#define BITS(type, value) __builtin_bit_cast(type, value)
+#define PACKED(name, whole, part, real, shift)                                                                         \
+  KERNEL void pack_##name(const real *a, const real *b, whole *out) {                                                  \
+    int i = GLOBAL_ID(0);                                                                                              \
+    out[i] = (whole)BITS(part, (real)(a[i] * b[i])) << shift | (whole)(part)i << (8 * sizeof(part) - shift);           \
+  }                                                                                                                    \
+  KERNEL void unpack_##name(const whole *keys, const real *b, real *out) {                                             \
+    int i = GLOBAL_ID(0);                                                                                              \
+    out[i] = BITS(real, (part)(keys[i] >> shift)) + b[i];                                                              \
+  }                                                                                                                    \
+  PLANS(name, pack_##name, unpack_##name)
+PACKED(high_float, u64, unsigned, float, 32);
+PACKED(low_float, u64, unsigned, float, 0);
+PACKED(high_half, unsigned, ushort, _Float16, 16);
+
+// A constant divisor may become a factor, but the quotient is still rounded before the stage's own sum.
+KERNEL void divide_add(const double *a, double *out, double divisor) { out[GLOBAL_ID(0)] += a[GLOBAL_ID(0)] / divisor; }
+#if defined(__NVPTX__) && !defined(__FAST_MATH__)
+KERF_PLAN("apart_divided = multiply_double(a, b, t); divide_add(t, y, 4.0); temp t");
+#endif
+
 #ifdef __NVPTX__
 // As in CUDA's headers, a half or a bfloat16 is a short that assembly computes with.
 #define IN_ASSEMBLY(name, instruction)                                                                                 \

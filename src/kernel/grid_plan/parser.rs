@@ -190,21 +190,36 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// C's decimal and hexadecimal literals, with a sign. The parameter gives the type, whatever the suffix.
+/// C's decimal and hexadecimal literals, with a sign.
 fn number(text: &str) -> Result<Operand, String> {
     let lower = text.to_ascii_lowercase();
-    let (sign, digits) = lower.strip_prefix('-').map_or((1, lower.strip_prefix('+').unwrap_or(&lower)), |d| (-1, d));
+    let digits = lower.strip_prefix(['-', '+']).unwrap_or(&lower);
     let whole = digits.trim_end_matches(['u', 'l']);
-    let integer = match whole.strip_prefix("0x") {
+    let magnitude = match whole.strip_prefix("0x") {
         Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16).ok(),
         None if whole.len() > 1 && whole.starts_with('0') && whole.bytes().all(|byte| byte.is_ascii_digit()) => {
             return Err(format!("'{text}' is octal in C; write it in decimal without the leading zero"));
         }
         None => whole.parse().ok(),
     };
-    let unsuffixed = lower.strip_suffix('f').filter(|real| real.contains(['.', 'e'])).unwrap_or(&lower);
-    let real = || Some(unsuffixed).filter(|real| real.parse().is_ok_and(f64::is_finite));
-    let integer =
-        integer.map(|value| Operand::Integer { value: sign * i128::from(value), is_unsigned: digits.contains('u') });
-    integer.or_else(|| Some(Operand::Real(real()?.into()))).ok_or_else(|| format!("'{text}' is not a number"))
+    let Some(magnitude) = magnitude else {
+        return real(&lower).ok_or_else(|| format!("'{text}' is not a number"));
+    };
+    let is_unsigned = digits.contains('u');
+    if magnitude == 0 || !lower.starts_with('-') {
+        return Ok(Operand::Integer { value: magnitude.into(), is_unsigned });
+    }
+    // C also makes a hexadecimal literal unsigned if it has the top bit of its type set.
+    let bits = if digits.contains('l') || magnitude > u32::MAX.into() { 64 } else { 32 };
+    if is_unsigned || (whole.starts_with("0x") && magnitude >> (bits - 1) == 1) {
+        return Ok(Operand::NegatedUnsigned { magnitude, bits });
+    }
+    Ok(Operand::Integer { value: -i128::from(magnitude), is_unsigned })
+}
+
+fn real(text: &str) -> Option<Operand> {
+    let digits = text.strip_suffix('f').filter(|digits| digits.contains(['.', 'e'])).unwrap_or(text);
+    let double: f64 = digits.parse().ok().filter(|&number| f64::is_finite(number))?;
+    let is_exact_as_float = f64::from(digits.parse::<f32>().ok()?) == double;
+    Some(Operand::Real(if is_exact_as_float { digits } else { text }.into()))
 }

@@ -33,7 +33,12 @@ pub enum Operand {
         value: i128,
         is_unsigned: bool,
     },
-    /// Kept as digits, to be rounded once, to the parameter's type.
+    /// Such as `-1u`, which in C is `2^bits - magnitude`.
+    NegatedUnsigned {
+        magnitude: u64,
+        bits: u32,
+    },
+    /// Kept as digits, to be rounded to the parameter's type. It ends in `f` if C's suffix changes the value.
     Real(String),
     Null,
 }
@@ -43,6 +48,8 @@ impl fmt::Display for Operand {
         match self {
             Operand::Name(text) | Operand::Real(text) => f.write_str(text),
             Operand::Integer { value, .. } => write!(f, "{value}"),
+            Operand::NegatedUnsigned { magnitude, bits: 32 } => write!(f, "-{magnitude}u"),
+            Operand::NegatedUnsigned { magnitude, .. } => write!(f, "-{magnitude}ul"),
             Operand::Null => f.write_str("null"),
         }
     }

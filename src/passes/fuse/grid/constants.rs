@@ -13,6 +13,15 @@ pub fn convert(formal: &Argument, literal: &Operand) -> Result<Value, String> {
         (_, Operand::Null | Operand::Integer { value: 0, .. }) if matches!(formal.kind, ArgumentKind::Buffer(_)) => {
             Ok(ty.zero())
         }
+        (kind, &Operand::NegatedUnsigned { magnitude, bits }) => {
+            // A signed parameter that is no wider than the literal undoes the wrapping.
+            let negated = Operand::Integer { value: -i128::from(magnitude), is_unsigned: true };
+            let wrapped = Operand::Integer { value: (1 << bits) - i128::from(magnitude), is_unsigned: true };
+            match convert(formal, &negated) {
+                Ok(constant) if matches!(kind, TypeKind::Int { bits: width } if width <= bits) => Ok(constant),
+                _ => convert(formal, &wrapped).map_err(|problem| format!("{literal} is unsigned, and {problem}")),
+            }
+        }
         (TypeKind::Int { bits: bits @ ..=64 }, &Operand::Integer { value, .. }) => {
             let range = range(bits, signedness(formal));
             if range.contains(&value) {
@@ -82,8 +91,10 @@ pub fn source_type(formal: &Argument) -> Option<String> {
 }
 
 /// `None` if the number is too large for the type, or so small that it would become zero.
-fn real(ty: Type, bits: u32, digits: &str) -> Option<Value> {
-    let value = if bits == 32 { digits.parse::<f32>().ok()?.into() } else { digits.parse().ok()? };
+fn real(ty: Type, bits: u32, text: &str) -> Option<Value> {
+    let digits = text.trim_end_matches('f');
+    let value =
+        if bits == 32 || text.ends_with('f') { digits.parse::<f32>().ok()?.into() } else { digits.parse().ok()? };
     let constant = ty.const_float(value);
     let is_zero = !digits.split('e').next()?.contains(|digit| matches!(digit, '1'..='9'));
     constant.as_f64().is_some_and(|rounded| rounded.is_finite() && (rounded != 0.0 || is_zero)).then_some(constant)

@@ -1,10 +1,12 @@
-//! Follows values through the variables that stay on the stack, such as arrays with a varying index.
+//! Follows values through a kernel's own variables: those that stay on the stack, such as arrays with a varying index, and
+//! those in local memory.
 
 use std::collections::HashMap;
 
+use crate::kernel::grid::Space;
 use crate::llvm::{Function, Opcode, Value};
 
-/// For each `alloca`: the values that are stored in it, and the addresses that are copied into it.
+/// For each such variable: the values that are stored in it, and the addresses that are copied into it.
 pub struct StackContents(HashMap<Value, Vec<Value>>);
 
 impl StackContents {
@@ -16,7 +18,7 @@ impl StackContents {
                 None if inst.is(Opcode::Store) => (inst.operand(1), inst.operand(0)),
                 _ => continue,
             };
-            for variable in address.underlying_objects().into_iter().filter(|object| object.is(Opcode::Alloca)) {
+            for variable in address.underlying_objects().into_iter().filter(|&object| is_own_variable(object)) {
                 contents.entry(variable).or_default().push(source);
             }
         }
@@ -27,4 +29,10 @@ impl StackContents {
     pub fn behind(&self, address: Value) -> Vec<Value> {
         address.underlying_objects().iter().filter_map(|object| self.0.get(object)).flatten().copied().collect()
     }
+}
+
+/// Whether it holds only what the running kernel has put there.
+pub fn is_own_variable(object: Value) -> bool {
+    let space = object.as_global().and_then(|global| Some(Space::of(global.module(), object.ty().address_space()?)));
+    object.is(Opcode::Alloca) || space == Some(Space::Local)
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use indexmap::{IndexMap, IndexSet};
 
 use super::binding::Binding;
-use super::stack::StackContents;
+use super::stack::{StackContents, is_own_variable};
 use super::stage::Stages;
 use crate::analysis::footprint::{Effects, Object, Touch};
 use crate::analysis::origin::AccessKind;
@@ -75,7 +75,7 @@ pub fn add_reads(views: &Views, function: Function, effects: &mut Effects) {
 fn holders(handles: &[Value], stack: &StackContents, effects: &Effects) -> Vec<Object> {
     let sources = |value: Value| -> Vec<Value> {
         match value.opcode() {
-            Some(Opcode::Alloca) => stack.behind(value),
+            _ if is_own_variable(value) => stack.behind(value),
             Some(Opcode::GetElementPtr | Opcode::ExtractElement) => vec![value.operand(0)],
             Some(Opcode::Select) => value.operands().skip(1).collect(),
             Some(_) => value.operands().collect(),
@@ -84,7 +84,7 @@ fn holders(handles: &[Value], stack: &StackContents, effects: &Effects) -> Vec<O
     };
     let holder = |value: Value| {
         let argument = value.as_param().map(|param| Object::Argument(effects.numbers[param.index()]));
-        argument.or(value.as_global().map(Object::Variable))
+        argument.or(value.as_global().filter(|_| !is_own_variable(value)).map(Object::Variable))
     };
     reach(handles.iter().copied(), sources).into_iter().filter_map(holder).collect()
 }
@@ -98,7 +98,7 @@ pub fn conditions(stages: &Stages) -> (Vec<ViewCondition>, Vec<Error>) {
         let unsafe_to_view = unsafe_to_view(stages, readers);
         let excluded = unsafe_to_view.into_iter().filter(|object| stated.is_none_or(|viewed| !viewed.contains(object)));
         let condition = ViewCondition {
-            handle: holder.map(|holder| stages.object_name(holder)),
+            handle: holder.map(|holder| name_in_plan(stages, holder)),
             must_not_view: excluded.map(|object| stages.object_name(object)).collect(),
         };
         if condition.must_not_view.is_empty() {
@@ -110,12 +110,20 @@ pub fn conditions(stages: &Stages) -> (Vec<ViewCondition>, Vec<Error>) {
         conditions.push(condition);
     }
     for &holder in binding.views.keys().filter(|&&holder| !readers.contains_key(&Some(holder))) {
-        let name = stages.object_name(holder);
+        let name = name_in_plan(stages, holder);
         warnings.push(Error::new(format!(
             "'view {name}' has no effect: no stage reads a texture, surface or image through it"
         )));
     }
     (conditions, warnings)
+}
+
+/// A plan cannot spell `f(int)::handle` or `(anonymous namespace)::handle`, so such a variable goes by its symbol.
+fn name_in_plan(stages: &Stages, holder: Object) -> String {
+    match holder {
+        Object::Variable(variable) if variable.source_name().contains('(') => variable.name(),
+        _ => stages.object_name(holder),
+    }
 }
 
 /// The stages that read through each holder. A handle that is a constant has none.

@@ -27,7 +27,7 @@ use crate::analysis::reachability::with_callees;
 use crate::kernel::grid_plan::MAX_STAGES;
 use crate::llvm::graph::reach;
 use crate::llvm::{Attributed, Builder, Call, Function, Inst, Opcode, Optimizer, Value};
-use crate::target::{Target, opaque, spir};
+use crate::target::{self, Target, opaque, spir};
 
 /// A copy of a stage's kernel that rounds as the kernel does, wherever it is inlined and whatever its arguments are.
 /// `None` if the kernel itself will do.
@@ -86,6 +86,26 @@ pub fn reveal_constants(function: Function) {
             }
         }
     }
+    for division in function.instructions().filter(|&inst| is_ieee_division(inst)).collect::<Vec<_>>() {
+        let Some(hidden) = division.operand(1).as_inst() else { continue };
+        let Some(divisor) = opaque::original_of(hidden.value()).filter(is_harmless) else { continue };
+        // `x / 2` becomes `x * 0.5`, which must not be contracted with a sum. So the quotient is hidden instead.
+        let hidden_quotient = Builder::before(division.next().expect("a terminator")).copy_of(hidden);
+        division.replace_uses_with(hidden_quotient.value());
+        hidden_quotient.set_operand(0, division.value());
+        division.set_operand(1, divisor);
+    }
+}
+
+/// Whether the device gives the correctly rounded quotient, so that every way of computing it gives the same bits. A
+/// SPIR-V driver need not, and flushing may treat a product near the smallest normal number differently.
+fn is_ieee_division(inst: Inst) -> bool {
+    let (function, context) = (inst.function(), inst.context());
+    inst.is_precise_division()
+        && [context.f32(), context.f64()].contains(&inst.ty())
+        && !function.has("denormal-fp-math")
+        && !function.has("denormal-fp-math-f32")
+        && target::of(function.module()).is_some_and(|target| target.gpu.is_some())
 }
 
 /// Lets comparisons and conversions to integers see the plan's constants again, so that the branches and loops that they
