@@ -16,7 +16,7 @@
 use super::{Definition, NoOptions, Phase};
 use crate::analysis::reachability::Mentions;
 use crate::kernel::element::Script;
-use crate::kernel::element::script::{ForEach, ROOT, Reduce, Signature, runtime};
+use crate::kernel::element::script::{ForEach, INFO_SYMBOL, ROOT, Reduce, Signature, runtime};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{self, Error, Function, Linkage, Module, Result};
 
@@ -26,8 +26,6 @@ pub const PASS: Definition = Definition {
     phase: Phase::Early,
     run: &NoOptions(run),
 };
-
-pub const SYMBOL: &str = ".rs.info";
 
 /// The loader's buffer, the line feed included.
 const MAX_LINE: usize = 499;
@@ -44,9 +42,9 @@ fn run(session: &Session) -> Result<Changed> {
         return Err(Error::new(format!("the loader cannot read '{line}' as one line of {MAX_LINE} characters")));
     }
     let text = module.context().const_c_string(&(lines.join("\n") + "\n"));
-    let not_a_variable = || Error::new(format!("the name '{SYMBOL}' is taken; rename that symbol"));
+    let not_a_variable = || Error::new(format!("the name '{INFO_SYMBOL}' is taken; rename that symbol"));
     let old = module
-        .symbol(SYMBOL)
+        .symbol(INFO_SYMBOL)
         .map(|symbol| symbol.as_global().filter(|it| it.address_space() == 0).ok_or_else(not_a_variable))
         .transpose()?;
     if old.is_some_and(|old| old.initializer() == Some(text)) {
@@ -60,7 +58,7 @@ fn run(session: &Session) -> Result<Changed> {
         old.replace_uses_with(info.value());
         old.erase();
     }
-    info.set_name(SYMBOL);
+    info.set_name(INFO_SYMBOL);
     Ok(Changed::Yes)
 }
 

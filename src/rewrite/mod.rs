@@ -2,7 +2,9 @@
 
 pub mod arm_layout;
 pub mod atomics;
+pub mod link_scripts;
 pub mod offsets;
 pub mod pointer_arrays;
+pub mod rename_invokable;
 pub mod tile;
 pub mod transfer;

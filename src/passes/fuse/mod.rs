@@ -8,38 +8,36 @@
 //!            ret float %b
 //! ```
 //!
-//! The last stage may be a reduction. Grid kernels, which need a proof of another kind, are in [`grid`].
+//! The last stage may be a reduction. This file only puts four jobs in order:
+//!
+//! 1. [`Sources`] links in the files of `-kerf-source`.
+//! 2. [`elements`] fuses element kernels, as above.
+//! 3. [`Rename`] exports the invokables of `-kerf-invoke` under their new names.
+//! 4. [`grid`] fuses grid kernels, which need a proof of another kind.
 //!
 //! Proves:  each stage yields what the next one takes, and no stage writes memory that another touches.
 //! Assumes: no stage reaches the launch's own buffers by another route, such as a global array.
 //! Refuses: everything else, before any plan is carried out.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-fuse<name=both;kernels=scale+ramp>' -S script.ll
 
-mod build;
-mod chain;
+mod elements;
 mod grid;
-mod independence;
-mod link;
-mod other_files;
-mod renames;
-mod requests;
-mod rounding;
+mod script_flags;
 mod slots;
-mod sources;
 
 use std::collections::HashSet;
 
 use super::options::options;
-use super::rename_invoke::Rename;
 use super::{Definition, Phase, WithOptions};
 use crate::kernel::element::Model;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Result};
 use crate::rewrite::arm_layout;
-use chain::Chain;
+use crate::rewrite::link_scripts::Sources;
+use crate::rewrite::rename_invokable::Rename;
+use elements::{Chain, requests};
 
-pub use other_files::wait_for_link;
-use sources::Sources;
+pub use elements::wait_for_link;
 
 options! {
     pub struct Options {
@@ -67,7 +65,7 @@ pub fn names_a_chain(options: &Options) -> bool {
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
     if !names_a_chain(options) {
-        requests::claim_flags(module);
+        script_flags::claim(module);
     }
     let sources = Sources::read(module)?;
     let prepare = |module| arm_layout::keep(module).and_then(|()| sources.link_into(module));
@@ -101,12 +99,12 @@ impl Work {
                 None,
             ),
             (None, None) => {
-                let requests = requests::in_source(&model)?.into_iter().chain(requests::merges(&model, sources)?);
-                (requests.collect(), requests::invokes(&model, sources)?, Some(grid::Plans::build(module)?))
+                let requests = requests::in_source(&model)?.into_iter().chain(script_flags::merges(&model, sources)?);
+                (requests.collect(), script_flags::invokes(&model, sources)?, Some(grid::Plans::build(module)?))
             }
             _ => return Err(Error::new("'name' and 'kernels' go together: kerf-fuse<name=NAME;kernels=A+B+C>")),
         };
-        let mut proof = independence::Proof::new(&model, options.assume_independent);
+        let mut proof = elements::Proof::new(&model, options.assume_independent);
         let chains =
             requests.into_iter().map(|request| Chain::plan(&model, request, &mut proof)).collect::<Result<Vec<_>>>()?;
 
@@ -122,7 +120,7 @@ impl Work {
     /// Returns whether there was anything to do.
     fn apply(mut self) -> bool {
         let has_element_work = !self.chains.is_empty() || !self.renames.is_empty();
-        self.chains.into_iter().for_each(|chain| build::apply(&chain, &mut self.model));
+        self.chains.into_iter().for_each(|chain| elements::apply(&chain, &mut self.model));
         self.renames.into_iter().for_each(|rename| rename.apply(&mut self.model));
         if has_element_work {
             self.model.write_script();

@@ -38,6 +38,8 @@ const OWNED_LISTS: &[&str] = &[
 
 /// The kernel that owns slot 0.
 pub const ROOT: &str = "root";
+/// The text from which the runtime reads what a script exports.
+pub const INFO_SYMBOL: &str = ".rs.info";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {

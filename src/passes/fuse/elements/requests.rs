@@ -1,13 +1,10 @@
-//! The ways to ask for a fusion of element kernels: the pass's options, `KERF_FUSE` and `-kerf-merge`.
+//! A request names the stages of a fused element kernel. It comes from `KERF_FUSE`, or from a list of kernels' names.
 
 use std::collections::HashMap;
 
-use super::slots::parse_slots;
-use super::sources::Sources;
 use crate::kernel::element::{Kernel, MarkedPlan, Model};
 use crate::kernel::grid_plan::MAX_STAGES;
-use crate::llvm::{Error, Flag, Module, Result};
-use crate::passes::rename_invoke::Rename;
+use crate::llvm::{Error, Result};
 
 pub struct Request {
     pub name: String,
@@ -95,56 +92,4 @@ pub fn in_source(model: &Model) -> Result<Vec<Request>> {
         Err(error) => Err(refusal(&plan.name, error.located(Some(plan.location.clone())))),
     };
     model.plans.iter().map(request).collect()
-}
-
-/// Takes on the plans in the flags, and warns once of any part that has no effect.
-pub fn claim_flags(module: Module) {
-    for text in Flag::Invoke.values() {
-        if Flag::Invoke.claim(&text) && parse_slots(&text).is_ok_and(|(_, pairs)| pairs.len() > 1) {
-            let message = "only the first pair counts, as in bcc; give each invokable its own flag and name";
-            Error::new(message).context(format!("{}={text}", Flag::Invoke)).warn(module);
-        }
-    }
-    Flag::PLANS.into_iter().for_each(Flag::claim_all);
-}
-
-pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {
-    let slots = sources.slots(&model.journal, |script| script.kernels.iter().map(|kernel| &kernel.name).collect());
-    let merge = |text: &str| {
-        if model.has_retired(parse_slots(text)?.0) {
-            return Ok(None);
-        }
-        let (name, stages) = resolve_slots(text, "kernel", &slots)?;
-        by_name(model, name, &stages)
-    };
-    each_flag(Flag::Merge, merge)
-}
-
-pub fn invokes(model: &Model, sources: &Sources) -> Result<Vec<Rename>> {
-    let slots = sources.slots(&model.journal, |script| script.invokables.iter().collect());
-    let invoke = |text: &str| {
-        let (name, targets) = resolve_slots(text, "invokable", &slots)?;
-        Rename::plan(model, name, targets[0])
-    };
-    each_flag(Flag::Invoke, invoke)
-}
-
-fn each_flag<T>(flag: Flag, plan: impl Fn(&str) -> Result<Option<T>>) -> Result<Vec<T>> {
-    let plan = |text: String| plan(&text).map_err(|error| error.context(format!("{flag}={text}"))).transpose();
-    flag.values().into_iter().filter_map(plan).collect()
-}
-
-/// The new name, and the name in each slot.
-fn resolve_slots<'a>(text: &'a str, kind: &str, slots: &'a [Vec<String>]) -> Result<(&'a str, Vec<&'a str>)> {
-    let (name, pairs) = parse_slots(text)?;
-    let resolve = |(source, slot): (usize, usize)| {
-        let last = slots.len() - 1;
-        let no_source =
-            || Error::new(format!("there is no source {source}; the last is {last}, and -kerf-source adds more"));
-        let names = slots.get(source).ok_or_else(no_source)?;
-        let no_slot =
-            || Error::new(format!("source {source} has no {kind} in slot {slot}; it has [{}]", names.join(", ")));
-        names.get(slot).map(String::as_str).ok_or_else(no_slot)
-    };
-    Ok((name, pairs.into_iter().map(resolve).collect::<Result<_>>()?))
 }

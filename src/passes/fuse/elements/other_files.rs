@@ -24,13 +24,3 @@ pub fn wait_for_link(module: Module) -> bool {
         true
     })
 }
-
-/// How to let the proof see `callee`.
-pub fn advice(module: Module, callee: &str) -> String {
-    let remedy = match module.lto() {
-        None => "compile both with -flto=full, and link with lld and --load-pass-plugin",
-        Some(Lto::Thin) => "ThinLTO cannot fuse across files: compile both with -flto=full instead",
-        Some(Lto::Full) => "compile both with -flto=full, and without sanitizers, -ffat-lto-objects or kerf's flags",
-    };
-    format!("If '{callee}' is in another of your files, {remedy}")
-}

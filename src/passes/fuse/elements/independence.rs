@@ -8,11 +8,10 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::other_files;
 use crate::analysis::body::ElementBody;
 use crate::analysis::effects::{Effects, Storage, Witness};
 use crate::kernel::element::{Kernel, Model};
-use crate::llvm::{Error, Function, Result, Scratch};
+use crate::llvm::{Error, Function, Lto, Module, Result, Scratch};
 
 pub struct Proof<'a> {
     model: &'a Model,
@@ -146,9 +145,19 @@ fn explain(first: &Touch, second: &Touch) -> Error {
     };
     let mut message = format!("its stages {verdict}: {} and {}; {way_out}", describe(first), describe(second));
     if let Some(callee) = unseen.filter(|_| first.stage.mark().is_some()) {
-        message = format!("{message}. {}", other_files::advice(first.stage.function.module(), callee));
+        message = format!("{message}. {}", advice(first.stage.function.module(), callee));
     }
     Error::new(message)
         .located(second.witness.location.clone().or(second.stage.location()))
         .at(second.stage.function.value())
+}
+
+/// How to let the proof see `callee`.
+fn advice(module: Module, callee: &str) -> String {
+    let remedy = match module.lto() {
+        None => "compile both with -flto=full, and link with lld and --load-pass-plugin",
+        Some(Lto::Thin) => "ThinLTO cannot fuse across files: compile both with -flto=full instead",
+        Some(Lto::Full) => "compile both with -flto=full, and without sanitizers, -ffat-lto-objects or kerf's flags",
+    };
+    format!("If '{callee}' is in another of your files, {remedy}")
 }

@@ -9,10 +9,9 @@
 //! ```
 
 use super::renames::{self, Renames};
-use crate::kernel::element::script::runtime;
+use crate::kernel::element::script::{INFO_SYMBOL, runtime};
 use crate::kernel::element::{Script, Symbolic};
 use crate::llvm::{Builder, Error, Function, IntPredicate, Linkage, Module, OwnedModule, Result};
-use crate::passes::embed_info;
 use crate::rewrite::arm_layout;
 use crate::target::cpu::Cpu;
 
@@ -26,7 +25,7 @@ pub fn link(module: Module, source: OwnedModule) -> Result<Renames> {
     let mut renamed = Renames::new();
     if let Some(added) = &mut added {
         // It describes that script alone.
-        if let Some(info) = source.global(embed_info::SYMBOL).filter(|info| !info.is_referenced()) {
+        if let Some(info) = source.global(INFO_SYMBOL).filter(|info| !info.is_referenced()) {
             info.erase();
         }
         renames::mark_own_overloads(*source, added);
