@@ -13,7 +13,7 @@ import sys
 ONE_NAME = {"fold": "reduce", "invoke": "func", "variable": "var"}
 
 
-def node(*fields):
+def node(*fields: str) -> str:
     return (
         "!{"
         + ", ".join(field if field.startswith("!") else f'!"{field}"' if field else "null" for field in fields)
@@ -32,7 +32,7 @@ for argument in sys.argv[1:]:
         with open(0 if argument == "-" else argument) as module:
             print(module.read())
 
-lists = {}
+lists: dict[str, list[str]] = {}
 for key, value in (entry.split("=") for entry in entries):
     if key == "reduce":
         name, size, accumulator, signature, *helpers = value.split(",")

@@ -11,6 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from calls import expression, result_type
+from kerfdev.toolchain import llvm_tool, run
 from kerfdev.vulkan.expressions import (
     PRECISION,
     REALS,
@@ -21,7 +22,6 @@ from kerfdev.vulkan.expressions import (
     is_subnormal,
     largest,
     represent,
-    shared_library,
     spacing,
 )
 
@@ -58,7 +58,9 @@ IN_PYTHON = {
     "lgamma_r.second": lambda x, y: 1 if x > 0 else 0 if x.is_integer() else (-1) ** (math.floor(x) % 2),
 }
 OUT.mkdir(parents=True, exist_ok=True)
-C_LIBRARY = shared_library(OUT / "reference.so", Path(__file__).with_name("reference.c"))
+REFERENCE = Path(__file__).with_name("reference.c")
+run(llvm_tool("clang"), "-w", "-shared", "-fPIC", REFERENCE, "-lm", "-o", OUT / "reference.so")
+C_LIBRARY = ctypes.CDLL(OUT / "reference.so")
 
 
 def reference(name):

@@ -49,7 +49,12 @@ def overlapping():
         target[12:92] = source[:80]
 
     cases = [("smear", smear, [n]), ("pack", pack_bytes, [n]), ("smear_rounds", smear_rounds, [n, 3])]
-    for kernel, model, values in [*cases, ("carry", carry, [20]), ("move", move, [3, 20]), ("backwards", backwards, [n])]:
+    for kernel, model, values in [
+        *cases,
+        ("carry", carry, [20]),
+        ("move", move, [3, 20]),
+        ("backwards", backwards, [n]),
+    ]:
         only, first, second = bytearray(start), bytearray(start), bytearray(size)
         model(only, only)
         model(first, second)

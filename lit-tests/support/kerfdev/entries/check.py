@@ -120,9 +120,9 @@ def prepare(folder: Path, target: str, output: str, *flags: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["emulate", "prepare", "run"])
-    parser.add_argument("folder", type=Path)
+    parser = argparse.ArgumentParser(prog="scripts/check entries", description=__doc__)
+    parser.add_argument("action", nargs="?", choices=["emulate", "prepare", "run"], default="emulate")
+    parser.add_argument("folder", nargs="?", type=Path, default=toolchain.TARGET / "check" / "entries")
     parser.add_argument("--target", choices=TARGETS, default="nvptx", help="whose IR to emulate")
     parser.add_argument("-O", dest="level", default="2")
     parser.add_argument("--small", action="store_true", help="leave out the large sizes, as under compute-sanitizer")

@@ -126,8 +126,9 @@ def check_batch(folder: Path, seeds: range) -> Tally:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where the programs are left")
+    parser = argparse.ArgumentParser(prog="scripts/check folds", description=__doc__)
+    default_folder = toolchain.TARGET / "check" / "folds"
+    parser.add_argument("folder", nargs="?", type=Path, default=default_folder, help="where the programs are left")
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0, help="of the first accumulator")
     arguments = parser.parse_args()

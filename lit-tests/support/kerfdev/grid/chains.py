@@ -8,12 +8,18 @@ import functools
 import itertools
 import random
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from types import CodeType
+from typing import Any
 
 WORDS = 1024
 UNITS = {"ushort": 1, "uint": 2, "uint2": 4, "uint4": 8}  # The oracle counts memory in pairs of bytes.
 LANES = {"uint2": "xy", "uint4": "xyzw"}
 TABLE = random.Random(0).choices(range(64), k=WORDS)
+
+Point = tuple[int, int]
+Touch = tuple[Point, Point, str, int, str]  # Work-item, group, buffer, unit, and how it is accessed.
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Pattern:
     repeats: str = ""  # The bound of an inner loop over j.
 
 
-def pattern(*indices, **rest):
+def pattern(*indices: str, **rest: str) -> Pattern:
     return Pattern(indices, **rest)
 
 
@@ -105,10 +111,10 @@ class Stage:
     requires_size: bool
 
     @property
-    def buffers(self):
+    def buffers(self) -> list[str]:
         return sorted({access.buffer for access in self.reads + self.writes} | ({"sums"} if self.sums else set()))
 
-    def source(self):
+    def source(self) -> str:
         """The kernel, in the macros of dialects.h."""
         names, bounds = ("i", [self.bound]) if self.dimensions == 1 else ("xy", ["n", "m"])
         spell = "GROUP_ID({0}) * LOCAL_SIZE({0}) + LOCAL_ID({0})" if self.spelled_out else "GLOBAL_ID({0})"
@@ -139,7 +145,7 @@ class Stage:
             lines += ["}", "ring[l] = v;", "BARRIER();", "v += 3 * ring[(l + 1) % S];", guard, "{"]
         return "\n".join([*lines, *writes, "}", "}"])
 
-    def elements(self, launch, x, y):
+    def elements(self, launch: Launch, x: int, y: int) -> list[dict[str, int]]:
         """The values of i, or of x and y, that a work-item handles."""
         bounds = [getattr(launch, self.bound)] if self.dimensions == 1 else [launch.n, launch.m]
         axes = []
@@ -150,12 +156,12 @@ class Stage:
             dict(zip("i" if self.dimensions == 1 else "xy", each, strict=True)) for each in itertools.product(*axes)
         ]
 
-    def trace(self, launch):
-        """Yields (work-item, group, buffer, unit, what), in each work-item's own order."""
+    def trace(self, launch: Launch) -> Iterator[Touch]:
+        """In each work-item's own order."""
         (width, height), (columns, rows) = launch.size, launch.groups
         for x, y in itertools.product(range(width * columns), range(height * rows)):
             who = (x, y), (x // width, y // height)
-            names = dict(
+            names: dict[str, Any] = dict(
                 l=x % width, g=x // width, S=width, N=width * columns, d=TABLE, n=launch.n, m=launch.m, k=launch.k
             )
             for element in self.elements(launch, x, y):
@@ -167,11 +173,11 @@ class Stage:
 
 
 @functools.cache
-def compiled(expression):
+def compiled(expression: str) -> CodeType:
     return compile(expression.replace("/", "//"), "index", "eval")
 
 
-def units(pattern, names):
+def units(pattern: Pattern, names: dict[str, Any]) -> Iterator[int]:
     if pattern.only_if and not eval(compiled(pattern.only_if), names):
         return
     size = UNITS[pattern.type]
@@ -183,24 +189,24 @@ def units(pattern, names):
             yield from range(start, start + size)
 
 
-def statement(access, for_place):
+def statement(access: Access, for_place: Callable[[str], str]) -> str:
     pattern = access.pattern
     body = " ".join(for_place(f"((GLOBAL {pattern.type} *){access.buffer})[{index}]") for index in pattern.indices)
     loop = f"for (int j = 0; j < {pattern.repeats}; ++j)" if pattern.repeats else ""
     return f"{f'if ({pattern.only_if})' if pattern.only_if else ''} {loop} {{ {body} }}"
 
 
-def read_text(access):
+def read_text(access: Access) -> str:
     type = access.pattern.type
     parts = [f"e.{lane}" for lane in LANES.get(type, "")] or ["e"]
     return statement(access, lambda place: f"{{ {type} e = {place}; {' '.join(f'v = 31 * v + {p};' for p in parts)} }}")
 
 
-def write_text(access):
+def write_text(access: Access) -> str:
     type = access.pattern.type
     parts = [f"e.{lane}" for lane in LANES.get(type, "")] or ["e"]
 
-    def assign(factor):
+    def assign(factor: int) -> str:
         fill = " ".join(f"{part} = v = {factor} * v + 1;" for part in parts)
         return statement(access, lambda place: f"{{ {type} e; {fill} {place} = e; }}")
 
@@ -221,34 +227,35 @@ class Chain:
     coarsening: int
 
     @property
-    def launches(self):
+    def launches(self) -> list[Launch]:
         launches = LAUNCHES[self.stages[0].dimensions]
         is_fixed = any(stage.requires_size for stage in self.stages)
         return [replace(each, size=launches[0].size) if is_fixed else each for each in launches]
 
     @staticmethod
-    def arguments(stage):
+    def arguments(stage: Stage) -> list[str]:
         return [*stage.buffers, "d", "n", "m", "k"]
 
     @property
-    def parameters(self):
+    def parameters(self) -> list[str]:
         names = dict.fromkeys(name for stage in self.stages for name in self.arguments(stage))
         return [name for name in names if name not in self.temps]
 
-    def plan(self):
+    def plan(self) -> str:
         items = [f"{stage.name}({', '.join(self.arguments(stage))})" for stage in self.stages]
         items += [f"temp {temp}" for temp in self.temps]
         return f"{self.name} = {'; '.join(items)}; coarsen {self.coarsening}"
 
-    def verdict(self):
+    def verdict(self) -> str:
         """ "safe", "unsafe", or "racy" if a stage races with itself."""
         verdicts = {self.judge(launch) for launch in self.launches}
         return next(verdict for verdict in ["racy", "unsafe", "safe"] if verdict in verdicts)
 
-    def judge(self, launch):
+    def judge(self, launch: Launch) -> str:
         """Safe means that data passes between stages only within a work-group, and through a temporary only within a
         work-item, which has surely written it before."""
-        history, verdict = defaultdict(list), "safe"
+        history: dict[tuple[str, int], list[tuple[int, Point, Point, str]]] = defaultdict(list)
+        verdict = "safe"
         for number, stage in enumerate(self.stages):
             for item, group, buffer, unit, what in stage.trace(launch):
                 earlier = history[buffer, unit]
@@ -266,13 +273,13 @@ class Chain:
         return verdict
 
 
-def draw(name, rng):
+def draw(name: str, rng: random.Random) -> Chain:
     dimensions = rng.choice([1, 1, 1, 2])
-    families, strays = (FAMILIES_1D, STRAYS_1D) if dimensions == 1 else (FAMILIES_2D, STRAYS_2D)
-    weights, families = zip(*families, strict=True)
-    homes = defaultdict(lambda: rng.choices(families, weights)[0])
+    weighted, strays = (FAMILIES_1D, STRAYS_1D) if dimensions == 1 else (FAMILIES_2D, STRAYS_2D)
+    weights, families = zip(*weighted, strict=True)
+    homes: dict[str, list[Pattern]] = defaultdict(lambda: rng.choices(families, weights)[0])
 
-    def access(buffer, form="plain"):
+    def access(buffer: str, form: str = "plain") -> Access:
         choices = rng.choice([strays, rng.choice(families)]) if rng.random() < 0.1 else homes[buffer]
         chosen = rng.choice(choices)
         return Access(buffer, chosen, "plain" if form == "atomic" and chosen.type != "uint" else form)
@@ -307,7 +314,7 @@ def draw(name, rng):
     return Chain(name, tuple(stages), temps, rng.choice([1, 1, 2, 4]))
 
 
-def chain(seed):
+def chain(seed: int) -> tuple[Chain, bool]:
     """The chain with this number, and whether it is safe. Its stages do not race with themselves."""
     rng = random.Random(seed)
     while True:

@@ -11,10 +11,15 @@ the pass that runs before kerf-fuse.
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from kerfdev.toolchain import ROOT, clang, opt, run
 
+Form = tuple[str, str, str]
+Case = tuple[str, str, str]  # The verdict, the plan and the text.
+
+DIALECTS_H = ROOT / "lit-tests/grid-fusion/Inputs/dialects.h"
 PTX = "--cuda-feature=+ptx80"
 LANGUAGES = {
     "spir": "-x cl -target spir",
@@ -37,31 +42,25 @@ HIP = [("hip", "-O2 -g", ""), ("hip", "-O0", "")]
 FORMS = {"opencl": OPENCL, "cuda": CUDA, "hip": HIP, "all": [*OPENCL, *CUDA, *HIP]}
 
 
-def cases(source):
+def cases(source: Path) -> list[Case]:
     text = re.sub(r"\n//   +", " ", source.read_text())
     return re.findall(r"^// (FUSES|REFUSES): (.*?)(?: => (.*))?$", text, re.MULTILINE)
 
 
-def compile_form(source, form, module):
+def compile_form(source: str, form: Form, module: str) -> None:
     language, level, before = form
-    flags = [
-        *LANGUAGES[language].split(),
-        *level.split(),
-        "-w",
-        "-include",
-        ROOT / "lit-tests/grid-fusion/Inputs/dialects.h",
-    ]
+    flags = [*LANGUAGES[language].split(), *level.split(), "-w", "-include", str(DIALECTS_H)]
     run(*clang(), *flags, "-c", "-emit-llvm", source, "-o", module)
     if before:
         run(*opt(), f"-passes={before}", module, "-o", module)
 
 
-def fuse(module, plans):
+def fuse(module: str, plans: list[str]) -> subprocess.CompletedProcess[str]:
     flags = ["-passes=kerf-fuse", "-pass-remarks=kerf", "-disable-output", *(f"-kerf-plan={plan}" for plan in plans)]
     return subprocess.run([*opt(), *flags, module], capture_output=True, text=True)
 
 
-def faults(module, all_cases):
+def faults(module: str, all_cases: list[Case]) -> Iterator[str]:
     """The plans that fuse go into one run."""
     good = [(plan, text) for verdict, plan, text in all_cases if verdict == "FUSES"]
     done = fuse(module, [plan for plan, _ in good])
@@ -78,7 +77,7 @@ def faults(module, all_cases):
             yield f"{plan}\n  wanted '{text}' in {done.stderr}"
 
 
-def main(forms, source, module):
+def main(forms: str, source: str, module: str) -> None:
     all_cases, failed = cases(Path(source)), False
     assert all_cases
     for form in FORMS[forms]:
@@ -89,4 +88,5 @@ def main(forms, source, module):
     sys.exit(failed)
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -6,11 +6,11 @@ import sys
 from kerfdev import layout
 
 
-def text(value):
+def text(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
-def show(label, value):
+def show(label: str, value: object) -> None:
     if value and isinstance(value, list) and isinstance(value[0], dict):
         for item in value:
             print(f"{label}:", *(f"{key}={text(field)}" for key, field in item.items()))

@@ -1,18 +1,18 @@
-"""Checks the layouts of generated modules against the generator's own knowledge, and against llc.
+"""Checks the layouts of generated modules against the generator's own knowledge, and against llc."""
 
-properties.py SCRATCH_FILE SEEDS
-"""
-
+import argparse
 import itertools
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from kerfdev import layout, toolchain
-from kerfdev.layout.random_modules import Module
+from kerfdev.layout.random_modules import Module, Variable
 
 
-def check_block(entries, variables, total):
+def check_block(entries: list[dict[str, Any]], variables: dict[str, Variable], total: int) -> None:
     """No overlap, every alignment met, and nothing past the end."""
     entries = sorted(entries, key=lambda entry: entry["offset"])
     for entry in entries:
@@ -23,7 +23,7 @@ def check_block(entries, variables, total):
         assert lower["offset"] + lower["size"] <= upper["offset"], (lower, upper)
 
 
-def check_report(module, report):
+def check_report(module: Module, report: layout.Report) -> None:
     variables = {variable.name: variable for variable in module.variables}
     for kernel, placed in zip(module.kernels, report["kernels"], strict=True):
         owned = placed["local_arrays"] + [entry for entry in placed["constants"] if entry.get("reached")]
@@ -34,7 +34,7 @@ def check_report(module, report):
         check_block([it for it in report["constants"] if it["buffer"] == buffer["number"]], variables, buffer["size"])
 
 
-def back_end(path):
+def back_end(path: Path) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
     """For each kernel, its local bytes, kernarg size, and the offset and size of each explicit argument, from llc."""
     assembly = toolchain.run(toolchain.llvm_tool("llc"), "-mcpu=gfx900", path, "-o", "-")
     for text in assembly.split("\n  - .args:")[1:]:
@@ -42,11 +42,12 @@ def back_end(path):
             r"\.offset: +(\d+)\n(?:.*pointee_align.*\n)? +\.size: +(\d+)\n +\.value_kind: +(\w+)", text
         )
         explicit = [(int(offset), int(size)) for offset, size, kind in arguments if not kind.startswith("hidden")]
-        sizes = [int(re.search(rf"{key}_size: (\d+)", text)[1]) for key in ("group_segment_fixed", "kernarg_segment")]
-        yield *sizes, explicit
+        (local_bytes,) = re.findall(r"group_segment_fixed_size: (\d+)", text)
+        (kernarg_bytes,) = re.findall(r"kernarg_segment_size: (\d+)", text)
+        yield int(local_bytes), int(kernarg_bytes), explicit
 
 
-def main(path, seeds):
+def check(path: Path, seeds: int) -> None:
     kernels = ours = theirs = 0
     for seed in range(seeds):
         print(f"seed {seed}", file=sys.stderr)
@@ -63,4 +64,14 @@ def main(path, seeds):
     print(f"{kernels} kernels: {ours} bytes of local memory, and {theirs} for llc")
 
 
-main(Path(sys.argv[1]), int(sys.argv[2]))
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/check layout", description=__doc__)
+    parser.add_argument("scratch_file", nargs="?", type=Path, default=toolchain.TARGET / "check" / "layout.ll")
+    parser.add_argument("seeds", nargs="?", type=int, default=200)
+    options = parser.parse_args()
+    options.scratch_file.parent.mkdir(parents=True, exist_ok=True)
+    check(options.scratch_file, options.seeds)
+
+
+if __name__ == "__main__":
+    main()

@@ -6,6 +6,9 @@ kernel, change the kernel's result. So does an address that misses its alignment
 
 import random
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 # With size and alignment, which are the same on every target here.
 ELEMENTS = [("i8", 1, 1), ("i16", 2, 2), ("float", 4, 4), ("double", 8, 8), ("<3 x i32>", 16, 16)]
@@ -49,7 +52,7 @@ class Variable:
     walker: str
     space: int
 
-    def walk(self, seed, walker=None):
+    def walk(self, seed: int | str, walker: str | None = None) -> str:
         place = f"ptr addrspace({self.space}) @{self.name}, i32 {self.size}, i32 {self.align - 1}"
         return f"call i32 @{walker or self.walker}({place}, i32 {seed})"
 
@@ -57,10 +60,10 @@ class Variable:
 @dataclass
 class Function:
     name: str
-    variables: list
-    callees: list = field(default_factory=list)
+    variables: list[Variable]
+    callees: list["Function"] = field(default_factory=list)
 
-    def reached(self):
+    def reached(self) -> list[Variable]:
         """The variables that it names, or its callees do."""
         functions = {self.name: self}
         pending = [self]
@@ -70,14 +73,14 @@ class Function:
             pending += fresh
         return list(dict.fromkeys(each for function in functions.values() for each in function.variables))
 
-    def steps(self, seed, depth):
+    def steps(self, seed: int | str, depth: int | str) -> tuple[list[str], int | str]:
         """Lines that thread one hash through its variables and callees, and the name of the result."""
-        calls = [lambda value, each=each: each.walk(value) for each in self.variables]
-        calls += [lambda value, f=f: f"call i32 @{f.name}(i32 {value}, i32 {depth})" for f in self.callees]
-        calls += calls[:1]  # Reads back what a callee may have done to it.
+        targets: list[Variable | Function] = [*self.variables, *self.callees]
+        targets += targets[:1]  # Reads back what a callee may have done to it.
         lines = []
-        for index, call in enumerate(calls):
-            lines.append(f"%h{index} = {call(seed)}")
+        for index, each in enumerate(targets):
+            call = each.walk(seed) if isinstance(each, Variable) else f"call i32 @{each.name}(i32 {seed}, i32 {depth})"
+            lines.append(f"%h{index} = {call}")
             seed = f"%h{index}"
         return lines, seed
 
@@ -85,7 +88,7 @@ class Function:
 class Module:
     """`device` makes it one for amdgcn; otherwise each kernel first fills its arrays, so that it can run."""
 
-    def __init__(self, seed, device):
+    def __init__(self, seed: int, device: bool) -> None:
         self.random = rng = random.Random(seed)
         self.device = device
         self.constant_space = 4 if device else 2
@@ -96,10 +99,10 @@ class Module:
         for function in self.helpers + self.kernels:
             function.callees = self.some(self.helpers, 2)
 
-    def some(self, items, most):
+    def some(self, items: list[Item], most: int) -> list[Item]:
         return self.random.sample(items, self.random.randint(0, min(most, len(items))))
 
-    def array(self, name):
+    def array(self, name: str) -> Variable:
         element, size, align = self.random.choice(ELEMENTS)
         count = self.random.randint(1, 9)
         align = self.random.choice([align, align, align * 2, max(align, 16), 64])
@@ -107,7 +110,7 @@ class Module:
         definition = f"{linkage} addrspace(3) global [{count} x {element}] undef, align {align}"
         return Variable(name, size * count, align, definition, "stir", 3)
 
-    def constant(self, name):
+    def constant(self, name: str) -> Variable:
         bits, count = self.random.choice([8, 16, 32, 64]), self.random.randint(1, 7)
         values = ", ".join(f"i{bits} {self.random.getrandbits(bits - 1)}" for _ in range(count))
         align = bits // 8 * self.random.choice([1, 1, 4])
@@ -117,14 +120,14 @@ class Module:
         )
         return Variable(name, bits // 8 * count, align, definition, "read", self.constant_space)
 
-    def helper_text(self, helper):
+    def helper_text(self, helper: Function) -> list[str]:
         lines, result = helper.steps("%seed", "%less")
         guard = ["%less = sub i32 %depth, 1", "%stop = icmp eq i32 %depth, 0", "br i1 %stop, label %out, label %go"]
         lines = [*guard, "out:", "ret i32 %seed", "go:", *lines, f"ret i32 {result}"]
         linkage = self.random.choice(["internal", "internal", "hidden"])
         return [f"define {linkage} i32 @{helper.name}(i32 %seed, i32 %depth) noinline {{", *lines, "}"]
 
-    def kernel_text(self, kernel):
+    def kernel_text(self, kernel: Function) -> list[str]:
         arguments = self.random.choices(ARGUMENTS, k=self.random.randint(0, 8)) if self.device else []
         convention = "amdgpu_kernel" if self.device else "spir_kernel"
         fills = [f"call void @fill.{each.name}()" for each in kernel.reached() if each.space == 3]
@@ -140,13 +143,13 @@ class Module:
             "}",
         ]
 
-    def fillers(self):
+    def fillers(self) -> list[str]:
         lines = []
         for index, each in enumerate(each for each in self.variables if each.space == 3):
             lines += [f"define internal void @fill.{each.name}() {{", each.walk(index, "fill"), "ret void", "}"]
         return lines
 
-    def text(self):
+    def text(self) -> str:
         store = "store volatile i8 %low, ptr addrspace(3) %at"
         lines = ['target triple = "amdgcn-amd-amdhsa"'] if self.device else []
         lines += [f"@{each.name} = {each.definition}" for each in self.variables]

@@ -1,8 +1,6 @@
-"""Runs generated kernels before and after `apply`, and checks that the result has the layout that was reported.
+"""Runs generated kernels before and after `apply`, and checks that the result has the layout that was reported."""
 
-results.py SCRATCH_FILE SEEDS
-"""
-
+import argparse
 import array
 import sys
 from pathlib import Path
@@ -12,7 +10,7 @@ from kerfdev.layout.random_modules import Module
 from kerfdev.ranges import Range
 
 
-def execute(module, text, library):
+def execute(module: Module, text: str, library: Path) -> list[int]:
     """Each kernel's result."""
     emulated = emulator.Module(text, library)
     outputs = [array.array("I", [0]) for _ in module.kernels]
@@ -21,15 +19,15 @@ def execute(module, text, library):
     return [out[0] for out in outputs]
 
 
-def apply(text, options):
+def apply(text: str, options: list[str]) -> str:
     return toolchain.run(*toolchain.opt(), f"-passes=kerf-layout<{';'.join(['apply', *options])}>", "-S", stdin=text)
 
 
-def totals(report):
+def totals(report: layout.Report) -> list[tuple[int, int]]:
     return [(kernel["local_bytes"], kernel["software_local_bytes"]) for kernel in report["kernels"]]
 
 
-def main(path, seeds):
+def check(path: Path, seeds: int) -> None:
     kernels = 0
     for seed in range(seeds):
         print(f"seed {seed}", file=sys.stderr)
@@ -50,4 +48,14 @@ def main(path, seeds):
     print(f"{kernels} kernels give the same results")
 
 
-main(Path(sys.argv[1]), int(sys.argv[2]))
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/check layout-results", description=__doc__)
+    parser.add_argument("scratch_file", nargs="?", type=Path, default=toolchain.TARGET / "check" / "layout-results.ll")
+    parser.add_argument("seeds", nargs="?", type=int, default=100)
+    options = parser.parse_args()
+    options.scratch_file.parent.mkdir(parents=True, exist_ok=True)
+    check(options.scratch_file, options.seeds)
+
+
+if __name__ == "__main__":
+    main()

@@ -133,7 +133,7 @@ def check_batch(seeds: range, number: int, folder: Path, memory: Memory, tally: 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/check stateful", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=160)
     parser.add_argument("--batch", type=int, default=20, help="kernels in one module")

@@ -1,17 +1,14 @@
-"""Compiles and validates every kernel of some suites of the corpus, and says why any is refused.
+"""Compiles and validates every kernel of some suites of the corpus, and says why any is refused."""
 
-usage: applications.py FOLDER CLANG_LEVEL SUITE...
-"""
-
+import argparse
 import re
-import sys
 from pathlib import Path
 
 from kerfdev import corpus, vulkan
-from kerfdev.toolchain import ToolError, llvm_tool, run
+from kerfdev.toolchain import TARGET, ToolError, llvm_tool, run
 
 
-def compile_program(bitcode, folder):
+def compile_program(bitcode: Path, folder: Path) -> tuple[int, list[str]]:
     """Returns the number of valid kernels, and the errors of the others."""
     names = re.findall(r"^define .*spir_kernel void @(\w+)", run(llvm_tool("llvm-dis"), bitcode, "-o", "-"), re.M)
     errors = []
@@ -28,11 +25,16 @@ def compile_program(bitcode, folder):
     return len(names), errors
 
 
-def main(folder, level, *suites):
-    for suite in suites:
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/check applications", description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=TARGET / "check" / "applications")
+    parser.add_argument("suites", nargs="*", default=corpus.APPLICATION_SUITES)
+    parser.add_argument("-O", dest="level", default="2")
+    arguments = parser.parse_intermixed_args()
+    for suite in arguments.suites:
         valid = images = refused = 0
-        for program, bitcode in corpus.compiled(suite, "spir64", [level]):
-            count, errors = compile_program(bitcode, Path(folder) / suite / program.name)
+        for program, bitcode in corpus.compiled(suite, "spir64", [f"-O{arguments.level}"]):
+            count, errors = compile_program(bitcode, arguments.folder / suite / program.name)
             others = [
                 error for error in errors if not re.search(r"(images|samplers) are not|is an? (image|sampler)", error)
             ]
@@ -42,4 +44,4 @@ def main(folder, level, *suites):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

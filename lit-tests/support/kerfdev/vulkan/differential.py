@@ -1,16 +1,16 @@
-"""Runs random kernels on Vulkan and as host C, and compares all that they write.
+"""Runs random kernels on Vulkan and as host C, and compares all that they write."""
 
-usage: differential.py FOLDER control|memory FIRST_SEED COUNT
-"""
-
+import argparse
 import array
 import random
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 
 from kerfdev import emulator, vulkan
 from kerfdev.ranges import Range
-from kerfdev.toolchain import llvm_tool, run
+from kerfdev.toolchain import TARGET, llvm_tool, run
 from kerfdev.vulkan import random_kernels, random_memory
 from kerfdev.vulkan.random_kernels import ITEMS
 
@@ -25,13 +25,13 @@ BUILDS = [
 FLAGS = ["-w", "-fwrapv", "-fno-strict-aliasing", "-include", str(Path(__file__).with_name("portable.h"))]
 
 
-def on_host(module, name, data):
+def on_host(module: emulator.Module, name: str, data: bytes) -> bytes:
     out = array.array("B", bytes(len(data)))
     module.launch(name, Range.of([ITEMS], [ITEMS]), [out, array.array("B", data)], emulator.Order.SHUFFLED)
     return bytes(out)
 
 
-def wrong_kernels(host, folder, generator, seeds):
+def wrong_kernels(host: vulkan.Host, folder: Path, generator: ModuleType, seeds: range) -> Iterator[str]:
     kernels = [generator.Kernel(seed) for seed in seeds]
     folder.mkdir(parents=True, exist_ok=True)
     source = folder / "kernels.cl"
@@ -50,15 +50,22 @@ def wrong_kernels(host, folder, generator, seeds):
             yield kernel.name
 
 
-def main(folder, kind, first, count):
-    seeds, wrong = range(int(first), int(first) + int(count)), []
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/check vulkan", description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=TARGET / "check" / "vulkan")
+    parser.add_argument("kind", nargs="?", choices=GENERATORS, default="control")
+    parser.add_argument("first_seed", nargs="?", type=int, default=0)
+    parser.add_argument("count", nargs="?", type=int, default=1000)
+    arguments = parser.parse_args()
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
+    wrong: list[str] = []
     with vulkan.Host() as host:
         for start in seeds[::BATCH]:
             batch = range(start, min(start + BATCH, seeds.stop))
-            wrong += wrong_kernels(host, Path(folder).resolve() / str(start), GENERATORS[kind], batch)
+            wrong += wrong_kernels(host, arguments.folder.resolve() / str(start), GENERATORS[arguments.kind], batch)
     print(f"{len(seeds)} kernels, {len(wrong)} wrong")
-    return bool(wrong)
+    sys.exit(bool(wrong))
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main()

@@ -1,16 +1,19 @@
 """Evaluates OpenCL C expressions on the device for many inputs, and compares them with Python's results."""
 
+import array
 import contextlib
-import ctypes
 import math
 import re
 import struct
 import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from kerfdev import vulkan
-from kerfdev.toolchain import clang, llvm_tool, run
+from kerfdev import emulator, vulkan
+from kerfdev.ranges import Range
+from kerfdev.toolchain import clang, run
 
 INTEGERS = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "long": "q", "ulong": "Q"}
 REALS = {"half": "e", "float": "f", "double": "d"}
@@ -20,42 +23,42 @@ PRECISION = {"half": 11, "float": 24, "double": 53}
 FLAGS = ["-O1", "-cl-std=CL2.0"]
 
 
-def width(ty):
+def width(ty: str) -> int:
     return 8 * struct.calcsize(FORMATS[ty])
 
 
-def limits(ty):
+def limits(ty: str) -> tuple[int, int]:
     low = 0 if ty.startswith("u") else -(1 << width(ty) - 1)
     return low, low + (1 << width(ty)) - 1
 
 
-def represent(value, ty):
+def represent(value: float, ty: str) -> float:
     """Wraps an integer, or rounds a real to the nearest."""
     if ty in INTEGERS:
         low, _ = limits(ty)
         return (int(value) - low) % (1 << width(ty)) + low
     try:
-        return struct.unpack(f"<{REALS[ty]}", struct.pack(f"<{REALS[ty]}", value))[0]
+        return float(struct.unpack(f"<{REALS[ty]}", struct.pack(f"<{REALS[ty]}", value))[0])
     except OverflowError:
         return math.copysign(math.inf, value)
 
 
-def rank(value, ty):
+def rank(value: float, ty: str) -> int:
     """The position of a real among those of its type."""
     magnitude = int.from_bytes(struct.pack(f"<{REALS[ty]}", abs(value)), "little")
     return -magnitude if value < 0 else magnitude
 
 
-def spacing(value, ty):
+def spacing(value: float, ty: str) -> float:
     """The unit in the last place."""
     return math.ldexp(1, math.frexp(max(abs(value), SMALLEST_NORMAL[ty]))[1] - PRECISION[ty])
 
 
-def largest(ty):
+def largest(ty: str) -> float:
     return (2 - spacing(1, ty)) * (2 / SMALLEST_NORMAL[ty])
 
 
-def is_subnormal(value, ty):
+def is_subnormal(value: float, ty: str) -> bool:
     return 0 < abs(value) < SMALLEST_NORMAL[ty]
 
 
@@ -63,11 +66,11 @@ def is_subnormal(value, ty):
 class Case:
     expression: str  # In x, y and z.
     ty: str
-    reference: object  # Called with a row. It returns None where OpenCL leaves the result open.
+    reference: Callable[..., Any]  # Called with a row. It returns None where OpenCL leaves the result open.
     ulps: int = 0
     may_flush: bool = True
 
-    def accepts(self, result, expected):
+    def accepts(self, result: float, expected: float) -> bool:
         expected = represent(expected, self.ty)
         if self.ty in INTEGERS:
             return result == expected
@@ -82,11 +85,11 @@ class Case:
 class Group:
     """One kernel: its cases all see the same rows of inputs."""
 
-    types: list
-    rows: list
-    cases: list
+    types: list[str]
+    rows: list[tuple[Any, ...]]
+    cases: list[Case]
 
-    def source(self, name):
+    def source(self, name: str) -> str:
         inputs = list(zip(self.types, "xyz", strict=False))
         lines = [f"kernel void {name}(global ulong *out, {', '.join(f'global {ty} *{v}s' for ty, v in inputs)}) {{"]
         lines += [f"  {ty} {v} = {v}s[get_global_id(0)];" for ty, v in inputs]
@@ -94,7 +97,7 @@ class Group:
         lines += [f"  *(global {case.ty} *)out++ = {case.expression};" for case in self.cases]
         return "\n".join([*lines, "}\n"])
 
-    def failures(self, host, layout, name):
+    def failures(self, host: "vulkan.Host | Processor", layout: Path, name: str) -> Iterator[str]:
         rows = [tuple(map(represent, row, self.types)) for row in self.rows]
         columns = zip(self.types, zip(*rows, strict=True), strict=True)
         inputs = [vulkan.Buffer(struct.pack(f"<{len(rows)}{FORMATS[ty]}", *column)) for ty, column in columns]
@@ -115,33 +118,20 @@ class Group:
 class Processor:
     """Runs a kernel, with kerf's bodies for the builtins, on the CPU. Unlike lavapipe it keeps subnormals."""
 
-    LAUNCH = """
-    static unsigned long id;
-    unsigned long _Z13get_global_idj(unsigned dimension) { return id; }
-    void launch(void (*kernel)(void *, void *, void *, void *), void **buffers, unsigned count) {
-      for (id = 0; id < count; ++id) kernel(buffers[0], buffers[1], buffers[2], buffers[3]);
-    }
-    """
-
-    def __init__(self, source, out):
+    def __init__(self, source: Path, out: Path) -> None:
         prepare = ["-mllvm", "-kerf-passes=kerf-vulkan-prepare"]
         ir = run(*clang(), *prepare, "-target", "spir64", *FLAGS, "-S", "-emit-llvm", source, "-o-")
-        ir = re.sub(r"^target .*|^declare .*@llvm\..*| addrspace\(\d+\)|\bspir_(func|kernel) ", "", ir, flags=re.M)
-        (out / "cpu.ll").write_text(ir.replace("addrspacecast", "bitcast").replace("llvm.fmuladd", "llvm.fma"))
-        self.library = shared_library(out / "cpu.so", out / "cpu.ll", "-xc", "-", stdin=self.LAUNCH)
+        # A GPU contracts these. LLVM's parser supplies any declaration of `fma` that is missing.
+        ir = re.sub(r"(call [^@\n]*@llvm\.)fmuladd", r"\1fma", ir)
+        self.module = emulator.Module(ir, out / "cpu.so", opencl=True)
 
-    def launch(self, layout, name, arguments, size):
-        buffers = [ctypes.create_string_buffer(argument.data) for argument in arguments]
-        self.library.launch(self.library[name], (ctypes.c_void_p * 4)(*map(ctypes.addressof, buffers)), *size)
-        return vulkan.Result({0: buffers[0].raw}, [])
-
-
-def shared_library(path, *inputs, stdin=None):
-    run(llvm_tool("clang"), "-w", "-shared", "-fPIC", *inputs, "-lm", "-o", path, stdin=stdin)
-    return ctypes.CDLL(path)
+    def launch(self, layout: Path, name: str, arguments: Sequence[vulkan.Buffer], size: Sequence[int]) -> vulkan.Result:
+        buffers = [array.array("B", argument.data) for argument in arguments]
+        self.module.launch(name, Range.of(size, [math.gcd(*size, 1024)]), buffers)
+        return vulkan.Result({0: bytes(buffers[0])}, [])
 
 
-def check(groups):
+def check(groups: Iterable[Group]) -> None:
     """The command line has a folder to work in, and a triple for Vulkan or else `cpu`."""
     out, triple = Path(sys.argv[1]), sys.argv[2]
     out.mkdir(parents=True, exist_ok=True)
@@ -150,7 +140,8 @@ def check(groups):
     source.write_text(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + "".join(g.source(n) for n, g in kernels.items())
     )
-    layout = None if triple == "cpu" else vulkan.build(source, out, FLAGS, triple=triple)
-    with vulkan.Host() if layout else contextlib.nullcontext(Processor(source, out)) as host:
+    is_cpu = triple == "cpu"
+    layout = out if is_cpu else vulkan.build(source, out, FLAGS, triple=triple)
+    with contextlib.nullcontext(Processor(source, out)) if is_cpu else vulkan.Host() as host:
         failures = [failure for name, group in kernels.items() for failure in group.failures(host, layout, name)]
     sys.exit("\n".join(failures) or None)

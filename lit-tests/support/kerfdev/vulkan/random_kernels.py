@@ -1,6 +1,7 @@
 """Random kernels that are both OpenCL C and C, free of undefined behaviour, and sure to end."""
 
 import random
+from collections.abc import Callable
 
 ITEMS = 64  # Work-items in a launch.
 WORDS = 8  # Of `in` and of `out` that each work-item owns.
@@ -23,7 +24,7 @@ STYLES = ["structured", "exits", "goto"]
 
 
 class Kernel:
-    def __init__(self, seed):
+    def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.name = f"k{seed}"
         self.style = seed % len(STYLES)
@@ -32,7 +33,7 @@ class Kernel:
         self.loops = 0
         self.budget = self.random.randint(8, 28)
 
-    def text(self):
+    def text(self) -> str:
         body = ""
         while self.budget > 0:
             body += self.statement(0, in_loop=False)
@@ -49,7 +50,7 @@ out[0] = a; out[1] = b; out[2] = c ^ own[a & 3]; out[3] = d + *p;
 }}
 """
 
-    def value(self, depth=0):
+    def value(self, depth: int = 0) -> str:
         pick = self.random.choice
         if depth >= 2 or self.random.random() < 0.25:
             return pick([*VARIABLES, *VARIABLES, f"{self.random.getrandbits(pick([2, 8, 32]))}u"])
@@ -61,7 +62,7 @@ out[0] = a; out[1] = b; out[2] = c ^ own[a & 3]; out[3] = d + *p;
         forms += [f"own[{x} & 3]", f"in[{x} & 7]", f"(uint)table[{x} & 7]", f"({x} < {y} ? {x} : {y} + 1)"]
         return pick(forms + [f"search({x}, {y})"] * (self.style > 0))
 
-    def condition(self):
+    def condition(self) -> str:
         pick = self.random.choice
         x, y = pick(VARIABLES), self.value(1)
         test = pick([f"({x} >> {self.random.randrange(8)} & 1)", f"({x} % 3 == 0)", f"((int){x} < (int){y})"])
@@ -69,7 +70,7 @@ out[0] = a; out[1] = b; out[2] = c ^ own[a & 3]; out[3] = d + *p;
             return f"({test} {pick(['&&', '||'])} {self.condition()})"
         return test
 
-    def assignment(self):
+    def assignment(self) -> str:
         x, index = self.value(), self.value(1)
         plain = [f"{name} {self.random.choice(['+=', '^=', '= ' + name + ' * 3 +'])} {x};" for name in VARIABLES]
         memory = [f"own[{index} & 3] = {x};", f"*p += {x};", f"p = out + 4 + ({index} & 3);"]
@@ -77,13 +78,13 @@ out[0] = a; out[1] = b; out[2] = c ^ own[a & 3]; out[3] = d + *p;
             self.random.choice([*plain, *plain, *memory, f"((global uchar *)out)[16 + ({index} & 15)] = {x};"]) + "\n"
         )
 
-    def block(self, depth, in_loop):
+    def block(self, depth: int, in_loop: bool) -> str:
         return "{\n" + "".join(self.statement(depth + 1, in_loop) for _ in range(self.random.randint(1, 3))) + "}\n"
 
-    def statement(self, depth, in_loop):
+    def statement(self, depth: int, in_loop: bool) -> str:
         self.budget -= 1
         label = f"{self.unplaced.pop()}:;\n" if self.unplaced and self.random.random() < 0.2 else ""
-        kinds = [self.assignment] * 2
+        kinds: list[Callable[[], str]] = [self.assignment] * 2
         if self.style > 0:
             kinds += [lambda: self.jump(in_loop)] * 2
         if depth < 4 and self.budget > 0:
@@ -91,23 +92,23 @@ out[0] = a; out[1] = b; out[2] = c ^ own[a & 3]; out[3] = d + *p;
             kinds += [lambda: self.switch(depth, in_loop)] * (self.style > 0)
         return label + self.random.choice(kinds)()
 
-    def jump(self, in_loop):
+    def jump(self, in_loop: bool) -> str:
         jumps = [f"{{ out[0] = {self.value(1)}; return; }}", *["break;", "continue;"] * (2 * in_loop)]
         jumps += [f"if (fuel) {{ fuel--; goto {label}; }}" for label in self.labels * 2]
         return f"if {self.condition()} {{ {self.random.choice(jumps)} }}\n"
 
-    def branch(self, depth, in_loop):
+    def branch(self, depth: int, in_loop: bool) -> str:
         text = f"if {self.condition()} {self.block(depth, in_loop)}"
         return text + (f"else {self.block(depth, in_loop)}" if self.random.random() < 0.5 else "")
 
-    def loop(self, depth):
+    def loop(self, depth: int) -> str:
         i, limit = f"i{self.loops}", f"({self.random.choice(VARIABLES)} & 3)"
         self.loops += 1
         body = self.block(depth, in_loop=True)
         forms = [f"for ({i} = 0; {i} < {limit}; {i}++) {body}", f"{i} = 0; do {body} while (++{i} < {limit});\n"]
         return self.random.choice([*forms, f"{i} = 0; while ({i}++ <= {limit}) {body}"])
 
-    def switch(self, depth, in_loop):
+    def switch(self, depth: int, in_loop: bool) -> str:
         labels = [f"case {n}" for n in self.random.sample(range(6), self.random.randint(2, 4))]
         labels.insert(self.random.randint(0, len(labels)), "default")
         ends = ["break;\n", "break;\n", ""]

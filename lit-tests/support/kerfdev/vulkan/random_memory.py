@@ -4,6 +4,7 @@ A work-item owns 64 bytes each of `out`, a local array and a private one. It rea
 """
 
 import random
+from collections.abc import Callable
 
 from kerfdev.vulkan.random_kernels import ITEMS
 
@@ -20,14 +21,14 @@ constant uchar table[64] ALIGNED = {{{", ".join(map(str, random.Random(0).randby
 
 
 class Kernel:
-    def __init__(self, seed):
+    def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.name = f"k{seed}"
         self.budget = self.random.randint(6, 16)
         # A narrow store narrows a whole array, so some kernels have none.
         self.narrowest = self.random.choice([1, 1, 2, 4, 8, 16])
 
-    def text(self):
+    def text(self) -> str:
         body = ""
         while self.budget > 0:
             body += self.statement(0, is_uniform=True, may_jump=False)
@@ -47,32 +48,32 @@ uchar *mine = out + id * {4 * WORDS}, *shared = all + id * 64, *p = own, *q = mi
 }}
 """
 
-    def type(self, narrowest=1):
+    def type(self, narrowest: int = 1) -> tuple[str, int]:
         while True:
             scalar, lanes = self.random.choice(list(SIZES)), self.random.choice(LANES)
             if narrowest <= SIZES[scalar] * lanes <= 32:
                 return scalar, lanes
 
-    def offset(self, size, align):
+    def offset(self, size: int, align: int) -> str:
         count = (64 - size) // align + 1
         index = self.random.choice([self.random.randrange(count), f"(uint){self.random.choice(VARIABLES)} % {count}"])
         return f"{index} * {align}"
 
-    def writable(self):
+    def writable(self) -> str:
         return self.random.choice(["mine", "shared", "own", "p", "q"])
 
-    def place(self, base, scalar, lanes):
+    def place(self, base: str, scalar: str, lanes: int) -> str:
         name, size = spell(scalar, lanes), SIZES[scalar] * lanes
         if self.narrowest == 1 and base != "table" and size <= 8 and self.random.random() < 0.2:
             return f"LOOSE({name}, {base} + {self.offset(size, 1)})"
         space = "constant " if base == "table" else ""
         return f"(*({space}{name} *)({base} + {self.offset(size, size)}))"
 
-    def load(self, scalar, lanes):
+    def load(self, scalar: str, lanes: int) -> str:
         base = self.random.choice([self.writable(), self.writable(), "(const uchar *)in", "table"])
         return self.place(base, scalar, lanes)
 
-    def value(self, scalar, lanes, depth=0):
+    def value(self, scalar: str, lanes: int, depth: int = 0) -> str:
         pick, name = self.random.choice, spell(scalar, lanes)
         if depth >= 2 or self.random.random() < 0.3:
             return pick([f"({name})({scalar}){pick(VARIABLES)}", self.load(scalar, lanes), self.load(scalar, lanes)])
@@ -85,12 +86,12 @@ uchar *mine = out + id * {4 * WORDS}, *shared = all + id * 64, *p = own, *q = mi
             forms += [f"({x}).s{''.join(f'{self.random.randrange(lanes):x}' for _ in range(lanes))}"]
         return f"({name})({pick(forms)})"
 
-    def number(self):
+    def number(self) -> str:
         scalar, lanes = self.type()
         value = self.value(scalar, lanes)
         return f"({value})[{self.random.choice(VARIABLES)} % {lanes}]" if lanes > 1 else value
 
-    def action(self):
+    def action(self) -> str:
         pick, size = self.random.choice, self.narrowest
         scalar, lanes = self.type(size)
         length = pick([size * self.random.randint(1, 32 // size), f"(c % {32 // size}) * {size}"])
@@ -102,7 +103,7 @@ uchar *mine = out + id * {4 * WORDS}, *shared = all + id * 64, *p = own, *q = mi
             + [f"__builtin_memmove({to}, {source}, {length});", f"__builtin_memset({to}, a, {length});"]
         )
 
-    def exchange(self):
+    def exchange(self) -> str:
         scalar, lanes = self.type()
         neighbour = f"(id + {self.random.randrange(1, ITEMS)}) % {ITEMS}"
         base, flags = self.random.choice(
@@ -111,32 +112,34 @@ uchar *mine = out + id * {4 * WORDS}, *shared = all + id * 64, *p = own, *q = mi
         barrier = f"barrier(CLK_{flags}_MEM_FENCE);"
         return f"{barrier} b += {self.place(base, scalar, lanes)}{'.s1' * (lanes > 1)}; {barrier}"
 
-    def condition(self, is_uniform):
+    def condition(self, is_uniform: bool) -> str:
         return f"({'same' if is_uniform else self.random.choice(VARIABLES)} >> {self.random.randrange(8)} & 1)"
 
-    def block(self, *context):
-        return "{\n" + "".join(self.statement(*context) for _ in range(self.random.randint(1, 3))) + "}"
+    def block(self, depth: int, is_uniform: bool, may_jump: bool) -> str:
+        return (
+            "{\n" + "".join(self.statement(depth, is_uniform, may_jump) for _ in range(self.random.randint(1, 3))) + "}"
+        )
 
-    def statement(self, depth, is_uniform, may_jump):
+    def statement(self, depth: int, is_uniform: bool, may_jump: bool) -> str:
         """Barriers stand only where all work-items arrive, and only all of them together leave a loop that has one."""
         self.budget -= 1
         stays_uniform = is_uniform and self.random.random() < 0.6
 
-        def branch():
+        def branch() -> str:
             arms = (self.block(depth + 1, stays_uniform, may_jump and stays_uniform == is_uniform) for _ in range(2))
             return f"if {self.condition(stays_uniform)} {' else '.join(arms)}"
 
-        def loop():
+        def loop() -> str:
             i, step = f"i{depth}", ", same = same * 5 + 3" * stays_uniform
             head = f"uint {i} = ({'same' if stays_uniform else 'a'} & 3) + 1; {i} > 0; {i}--{step}"
             return f"for ({head}) {self.block(depth + 1, stays_uniform, True)}"
 
-        def jump():
+        def jump() -> str:
             return f"if {self.condition(is_uniform)} {self.random.choice(['break', 'continue'])};"
 
-        kinds = [self.action] * 4 + [self.exchange] * is_uniform + [jump] * may_jump
+        kinds: list[Callable[[], str]] = [self.action] * 4 + [self.exchange] * is_uniform + [jump] * may_jump
         return self.random.choice(kinds + [branch, loop] * (depth < 3 and self.budget > 0))() + "\n"
 
 
-def spell(scalar, lanes):
+def spell(scalar: str, lanes: int) -> str:
     return f"{scalar}{lanes}" if lanes > 1 else scalar
