@@ -36,17 +36,17 @@ const NO_CHECKSUM: &str = "abadcafe";
 fn run(session: &Session) -> Result<Changed> {
     let module = session.module;
     let Some(script) = Script::read(module)? else { return Ok(Changed::No) };
-    let lines = describe(&script, module)?;
+    check_names(&script)?;
+    let lines = describe(&script, module);
     if let Some(line) = lines.iter().find(|line| line.len() >= MAX_LINE || line.contains(['\n', '\0'])) {
         let line = line.escape_debug();
         return Err(Error::new(format!("the loader cannot read '{line}' as one line of {MAX_LINE} characters")));
     }
     let text = module.context().const_c_string(&(lines.join("\n") + "\n"));
-    let not_a_variable = || Error::new(format!("the name '{INFO_SYMBOL}' is taken; rename that symbol"));
-    let old = module
-        .symbol(INFO_SYMBOL)
-        .map(|symbol| symbol.as_global().filter(|it| it.address_space() == 0).ok_or_else(not_a_variable))
-        .transpose()?;
+    let old = module.global(INFO_SYMBOL).filter(|old| old.address_space() == 0);
+    if old.is_none() && module.symbol(INFO_SYMBOL).is_some() {
+        return Err(Error::new(format!("the name '{INFO_SYMBOL}' is taken; rename that symbol")));
+    }
     if old.is_some_and(|old| old.initializer() == Some(text)) {
         return Ok(Changed::No);
     }
@@ -62,43 +62,47 @@ fn run(session: &Session) -> Result<Changed> {
     Ok(Changed::Yes)
 }
 
-fn describe(script: &Script, module: Module) -> Result<Vec<String>> {
-    let names = |names: &mut dyn Iterator<Item = &String>| {
-        names.map(|name| word(name).map(str::to_owned)).collect::<Result<Vec<_>>>()
-    };
-    let kernels = script.kernels.iter().map(|kernel| Ok(format!("{} - {}", kernel.signature.0, word(&kernel.name)?)));
-    let reductions = script.reductions.iter().map(describe_reduction).collect::<Result<_>>()?;
-    let pragmas = script.pragmas.iter().map(|(key, value)| Ok(format!("{} - {value}", word(key)?)));
+/// The loader ends a name at white space.
+fn check_names(script: &Script) -> Result<()> {
+    let symbols = script.symbol_names();
+    let mut names = script.exported_names().chain(&symbols).chain(script.pragmas.iter().map(|(key, _)| key));
+    let Some(name) = names.find(|name| name.is_empty() || name.contains(char::is_whitespace)) else { return Ok(()) };
+    Err(Error::new(format!("the loader cannot read the name '{}'; rename it", name.escape_debug())))
+}
 
+/// The lines of the text.
+fn describe(script: &Script, module: Module) -> Vec<String> {
+    let kernels = script.kernels.iter().map(|kernel| format!("{} - {}", kernel.signature.0, kernel.name));
+    let reductions = script.reductions.iter().map(describe_reduction).collect();
     let mut lines = Vec::new();
     let mut section = |header: &str, items: Vec<String>| {
         lines.push(format!("{header}: {}", items.len()));
         lines.extend(items);
     };
-    section("exportVarCount", names(&mut script.variables.iter().map(|(name, _)| name))?);
-    section("exportFuncCount", names(&mut script.invokables.iter())?);
-    section("exportForEachCount", kernels.collect::<Result<_>>()?);
+    section("exportVarCount", script.variables.iter().map(|(name, _)| name.clone()).collect());
+    section("exportFuncCount", script.invokables.clone());
+    section("exportForEachCount", kernels.collect());
     if script.has_2016_spelling {
-        section("exportReduceCount", names(&mut script.simple_reductions.iter())?);
+        section("exportReduceCount", script.simple_reductions.clone());
         section("exportReduceNewCount", reductions);
     } else {
         section("exportReduceCount", reductions);
     }
     section("objectSlotCount", script.object_slots.iter().map(u32::to_string).collect());
-    section("pragmaCount", pragmas.collect::<Result<_>>()?);
+    section("pragmaCount", script.pragmas.iter().map(|(key, value)| format!("{key} - {value}")).collect());
     let is_threadable = script.is_threadable() && !reaches_main_thread_call(script, module);
     lines.push(format!("isThreadable: {}", if is_threadable { "yes" } else { "no" }));
     lines.push(format!("buildChecksum: {}", script.checksum.as_deref().unwrap_or(NO_CHECKSUM)));
     let slang = slang_version(module).unwrap_or_else(|| ".".to_owned());
     lines.extend(["versionInfo: 2".to_owned(), format!("bcc - {}", llvm::VERSION), format!("slang - {slang}")]);
-    Ok(lines)
+    lines
 }
 
 /// A linked library may call graphics functions in code that the script never reaches, which does not count.
 fn reaches_main_thread_call(script: &Script, module: Module) -> bool {
     let mut names = runtime::entry_points(script);
     // The loops that call the kernels may not exist yet.
-    names.extend(script.clone().symbol_names().map(|name| name.clone()));
+    names.extend(script.symbol_names());
     let roots = names.iter().filter_map(|name| module.symbol(name)).map(|symbol| symbol.value());
     Mentions::from(roots).all().filter_map(|value| value.as_function()).any(runtime::needs_main_thread)
 }
@@ -116,9 +120,8 @@ fn loader_problems(script: &Script, module: Module) -> Vec<String> {
     if let Some(checksum) = script.checksum.as_ref().filter(|checksum| !is_hex(checksum)) {
         problems.push(format!("the loader cannot read the checksum '{checksum}'; write at most 8 hexadecimal digits"));
     }
-    for reduction in script.reductions.iter().filter(|reduction| reduction.halter.is_some()) {
-        problems
-            .push(format!("nothing calls the halter of '{}', and the loader rejects it; remove it", reduction.name));
+    for Reduce { name, .. } in script.reductions.iter().filter(|reduction| reduction.halter.is_some()) {
+        problems.push(format!("nothing calls the halter of '{name}', and the loader rejects it; remove it"));
     }
     // These are the entries that kerf-expand passes over.
     for ForEach { name, signature } in script.kernels.iter().skip(1).filter(|kernel| kernel.name != ROOT) {
@@ -139,28 +142,15 @@ fn loader_problems(script: &Script, module: Module) -> Vec<String> {
     problems
 }
 
-fn describe_reduction(reduce: &Reduce) -> Result<String> {
+/// A dot stands for a function that the reduction lacks.
+fn describe_reduction(reduce: &Reduce) -> String {
+    let Reduce { name, size, accumulator, signature: Signature(signature), .. } = reduce;
+    let optional = [&reduce.initializer, &reduce.outconverter, &reduce.halter];
+    let [initializer, outconverter, halter] = optional.map(|name| name.as_deref().unwrap_or("."));
     let combiner = reduce.combiner_name();
-    let names = [
-        Some(&reduce.name),
-        reduce.initializer.as_ref(),
-        Some(&reduce.accumulator),
-        Some(&combiner),
-        reduce.outconverter.as_ref(),
-        reduce.halter.as_ref(),
-    ];
-    let names = names.into_iter().map(|name| name.map_or(Ok("."), |name| word(name))).collect::<Result<Vec<_>>>()?;
-    Ok(format!("{} - {} - {}", reduce.signature.0, reduce.size, names.join(" - ")))
+    format!("{signature} - {size} - {name} - {initializer} - {accumulator} - {combiner} - {outconverter} - {halter}")
 }
 
 fn slang_version(module: Module) -> Option<String> {
     module.named_metadata("slang.llvm.version").first()?.as_tuple()?.first()?.as_string()
-}
-
-/// The loader ends a name at white space.
-fn word(name: &str) -> Result<&str> {
-    if name.is_empty() || name.contains(char::is_whitespace) {
-        return Err(Error::new(format!("the loader cannot read the name '{}'; rename it", name.escape_debug())));
-    }
-    Ok(name)
 }

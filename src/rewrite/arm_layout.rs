@@ -94,8 +94,8 @@ pub fn fit_source(source: Module, module: Module) -> Result<()> {
 
 /// Of a script. Only its own functions count, since generated ones may name no processor.
 fn is_for_arm(module: Module) -> bool {
-    let Ok(Some(mut script)) = Script::read(module) else { return false };
-    let listed = script.symbol_names().filter_map(|name| module.function(name));
+    let Ok(Some(script)) = Script::read(module) else { return false };
+    let listed = script.symbol_names().into_iter().filter_map(|name| module.function(&name));
     let mut own: Vec<_> = listed.filter(|function| function.is_defined()).collect();
     if own.is_empty() {
         own = module.functions().filter(|function| function.is_defined()).collect();

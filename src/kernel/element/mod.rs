@@ -129,7 +129,10 @@ impl Model {
             journal: Journal::of(module),
             by_name: HashMap::new(),
         };
-        script_kernels::read(&mut model)?;
+        if let Some(script) = &model.script {
+            (model.kernels, model.old_style) = script_kernels::kernels(script, module)?;
+            model.folds = script_kernels::folds(script, module)?;
+        }
         marks::read(&mut model)?;
         roles::check(&model)?;
         for (index, kernel) in model.kernels.iter().enumerate() {

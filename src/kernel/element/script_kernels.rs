@@ -3,47 +3,52 @@
 //! An entry whose function is absent yields no kernel: that is the dummy `root`, or one that optimisation removed.
 
 use super::passing::OVER_ALIGNED;
-use super::script::{ForEach, Reduce};
-use super::*;
-use crate::llvm::{Attributed, Param, TypeKind};
+use super::script::{ForEach, Reduce, Script, Signature};
+use super::{Combiner, Element, Kernel, MAX_INPUTS, OldStyleKernel, Origin, Reduction, Size, Split, Symbolic, Yield};
+use crate::llvm::{Attributed, Error, Function, Module, Param, Result, Type, TypeKind};
 
 /// Marks a combiner that `kerf-combiner` derived, as opposed to one that calls the accumulator.
 pub const DERIVED_ATTRIBUTE: &str = "kerf-derived";
 
-pub(super) fn read(model: &mut Model) -> Result<()> {
-    let Some(script) = &model.script else { return Ok(()) };
-    let module = model.module;
-    let invalid = |kind: &str, name: &str, function: Function, problem: String| {
-        Error::new(format!("{kind} '{name}': {problem}")).at(function.value())
-    };
+/// The kernels that take elements by value and then the reductions; and the old-style kernels, which take pointers.
+pub(super) fn kernels(script: &Script, module: Module) -> Result<(Vec<Kernel>, Vec<OldStyleKernel>)> {
+    let (mut kernels, mut old_kernels) = (Vec::new(), Vec::new());
     for entry in &script.kernels {
         let Some(function) = module.function(&entry.name) else { continue };
-        let invalid = |problem| invalid("kernel", &entry.name, function, problem);
+        let explain = about("kernel", &entry.name, function);
         if entry.signature.has(Signature::BY_VALUE) {
-            model.kernels.push(by_value(entry, function).map_err(invalid)?);
+            kernels.push(by_value(entry, function).map_err(explain)?);
         } else if function.return_type().is_void() {
             // Anything else is the `root` of a graphics script.
             let signature = if entry.signature.0 == 0 { script.kernels[0].signature } else { entry.signature };
-            model.old_style.push(old_style(function, signature).map_err(invalid)?);
+            old_kernels.push(old_style(function, signature).map_err(explain)?);
         }
     }
     for entry in &script.reductions {
         let Some(function) = module.function(&entry.accumulator) else { continue };
-        let kernel =
-            reduction(entry, function).map_err(|problem| invalid("reduction", &entry.name, function, problem))?;
-        model.kernels.push(kernel);
+        kernels.push(reduction(entry, function).map_err(about("reduction", &entry.name, function))?);
     }
-    for name in &script.simple_reductions {
-        let Some(function) = module.function(name) else { continue };
-        let ty = function.return_type();
-        if !is_element_type(ty) || function.value_type() != ty.function(&[ty, ty]) {
-            return Err(invalid("simple reduction", name, function, "its type must be T(T, T)".into()));
-        }
-        model.folds.push(function);
-    }
-    Ok(())
+    Ok((kernels, old_kernels))
 }
 
+/// The functions of the simple reductions.
+pub(super) fn folds(script: &Script, module: Module) -> Result<Vec<Function>> {
+    let folds: Vec<_> = script.simple_reductions.iter().filter_map(|name| module.function(name)).collect();
+    for &fold in &folds {
+        let ty = fold.return_type();
+        if !is_element_type(ty) || fold.value_type() != ty.function(&[ty, ty]) {
+            return Err(about("simple reduction", &fold.name(), fold)("its type must be T(T, T)".into()));
+        }
+    }
+    Ok(folds)
+}
+
+/// Turns what is wrong with a function into an error that names it.
+fn about(kind: &str, name: &str, function: Function) -> impl Fn(String) -> Error {
+    move |problem| Error::new(format!("{kind} '{name}': {problem}")).at(function.value())
+}
+
+/// A value, or what is wrong.
 type Checked<T> = std::result::Result<T, String>;
 
 fn is_element_type(ty: Type) -> bool {
@@ -66,12 +71,13 @@ fn input_params(function: Function, signature: Signature, has_pointer: bool) -> 
     let (types, specials) = (function.param_types(), signature.specials().types(function.context()));
     let leading = Vec::from_iter(has_pointer.then(|| function.context().ptr()));
     let inputs = types.strip_prefix(&leading[..]).and_then(|rest| rest.strip_suffix(&specials[..]));
-    let inputs = inputs.filter(|inputs| {
-        let is_input = |ty: &Type| is_element_type(*ty) && ty.address_space().is_none_or(|space| space == 0);
-        inputs.is_empty() != signature.has(Signature::IN) && inputs.iter().all(is_input)
-    });
-    let inputs =
-        inputs.filter(|_| !function.value_type().is_variadic()).ok_or_else(|| mismatch(function, signature))?;
+    let is_input = |ty: &Type| is_element_type(*ty) && ty.address_space().is_none_or(|space| space == 0);
+    let Some(inputs) = inputs.filter(|inputs| inputs.iter().all(is_input)) else {
+        return Err(mismatch(function, signature));
+    };
+    if inputs.is_empty() == signature.has(Signature::IN) || function.value_type().is_variadic() {
+        return Err(mismatch(function, signature));
+    }
     Ok(function.params().skip(leading.len()).take(inputs.len()).collect())
 }
 
@@ -144,7 +150,11 @@ fn reduction(entry: &Reduce, function: Function) -> Checked<Kernel> {
     let helper = |role: &str, name: &str, pointers: usize| {
         let expected = context.void().function(&vec![context.ptr(); pointers]);
         let function = module.function(name).ok_or(format!("its {role} '{name}' is not in the module"))?;
-        (function.value_type() == expected).then_some(function).ok_or(format!("its {role} '{name}' must be {expected}"))
+        if function.value_type() == expected {
+            Ok(function)
+        } else {
+            Err(format!("its {role} '{name}' must be {expected}"))
+        }
     };
     // A fused reduction names its last stage's combiner, even one that is still to be synthesised.
     let combiner = match &entry.combiner {
@@ -169,6 +179,7 @@ fn reduction(entry: &Reduce, function: Function) -> Checked<Kernel> {
     kernel(&entry.name, function, signature, inputs, Yield::Accumulator(reduction))
 }
 
+/// Lists a fused kernel in the script. A fused reduction takes over the helpers of its `last` stage.
 pub(super) fn add_fused(script: &mut Script, fused: &Kernel, last: &Kernel) {
     let name = fused.name.clone();
     let input = if fused.inputs.is_empty() { 0 } else { Signature::IN };

@@ -11,7 +11,7 @@
 use super::renames::{self, Renames};
 use crate::kernel::element::script::{INFO_SYMBOL, runtime};
 use crate::kernel::element::{Script, Symbolic};
-use crate::llvm::{Builder, Error, Function, IntPredicate, Linkage, Module, OwnedModule, Result};
+use crate::llvm::{Builder, Error, Function, IntPredicate, Linkage, Module, OwnedModule, Result, Symbol};
 use crate::rewrite::arm_layout;
 use crate::target::cpu::Cpu;
 
@@ -28,21 +28,20 @@ pub fn link(module: Module, source: OwnedModule) -> Result<Renames> {
         if let Some(info) = source.global(INFO_SYMBOL).filter(|info| !info.is_referenced()) {
             info.erase();
         }
-        renames::mark_own_overloads(*source, added);
         renamed = renames::keep_apart(*source, added, module, script.as_ref());
-        renames::hide_own_overloads(*source, module);
+        renames::hide_own_overloads(*source, added, module);
     }
     if let Some(script) = &mut script {
-        renames::mark_own_overloads(module, script);
-        renames::hide_own_overloads(module, *source);
+        renames::hide_own_overloads(module, script, *source);
         renames::give_way(module, script, *source);
     }
 
     // The linker drops an internal symbol that only metadata names, as an accumulator may be.
-    let named = added.iter_mut().flat_map(Script::symbol_names).filter_map(|name| source.symbol(name));
-    let hidden: Vec<_> = named.filter(|symbol| symbol.is_local()).collect();
-    let hidden_names: Vec<_> = hidden.iter().map(|symbol| symbol.name()).collect();
-    hidden.iter().for_each(|symbol| symbol.set_linkage(Linkage::External));
+    let mut hidden = added.as_ref().map(Script::symbol_names).unwrap_or_default();
+    hidden.retain(|name| source.symbol(name).is_some_and(Symbol::is_local));
+    for symbol in hidden.iter().filter_map(|name| source.symbol(name)) {
+        symbol.set_linkage(Linkage::External);
+    }
 
     match (&mut script, added) {
         (Some(script), Some(added)) => renumber_launches(*source, &script.merge(added))?,
@@ -51,7 +50,9 @@ pub fn link(module: Module, source: OwnedModule) -> Result<Renames> {
     }
     Script::erase(*source);
     module.link(source).map_err(|problem| Error::new(format!("{problem}; rename that symbol in one of the files")))?;
-    hidden_names.iter().filter_map(|name| module.symbol(name)).for_each(|symbol| symbol.internalize());
+    for symbol in hidden.iter().filter_map(|name| module.symbol(name)) {
+        symbol.internalize();
+    }
 
     if let Some(script) = &mut script {
         for hook in HOOKS {
@@ -74,9 +75,8 @@ fn fit_target(source: Module, module: Module) -> Result<()> {
             (Cpu::Arm, Cpu::Arm | Cpu::X86) | (Cpu::AArch64, Cpu::AArch64 | Cpu::X86_64)
         );
     if ours != theirs && !ours.is_empty() && !theirs.is_empty() && !can_retarget {
-        return Err(Error::new(format!(
-            "it is for {theirs}, but the input is for {ours}; compile both for one target"
-        )));
+        let message = format!("it is for {theirs}, but the input is for {ours}; compile both for one target");
+        return Err(Error::new(message));
     }
     if Cpu::of(module) == Cpu::X86 {
         arm_layout::fit_source(source, module)?;
@@ -94,23 +94,23 @@ fn renumber_launches(source: Module, slots: &[usize]) -> Result<()> {
     if moves.is_empty() {
         return Ok(());
     }
-    for launcher in runtime::launchers(source) {
-        for edge in launcher.uses() {
-            let call = edge.user.as_call().filter(|_| edge.is_callee());
-            let Some(call) = call.filter(|call| call.operand(0).ty() == source.context().i32()) else {
-                let message = "the slots of its kernels change, but one use of rsForEach is no plain call with a slot; \
+    for edge in runtime::launchers(source).flat_map(|launcher| launcher.uses()) {
+        let call = edge.user.as_call().filter(|_| edge.is_callee());
+        let Some(call) =
+            call.filter(|call| call.args().first().is_some_and(|slot| slot.ty() == source.context().i32()))
+        else {
+            let message = "the slots of its kernels change, but one use of rsForEach is no plain call with a slot; \
                                make this script the input instead";
-                return Err(Error::new(message));
-            };
-            // For a constant slot, all of this folds. The optimiser makes others, when it merges two launches.
-            let (builder, given) = (Builder::before(call.inst()), call.operand(0));
-            let mut slot = given;
-            for &(old, new) in &moves {
-                let is_old = builder.icmp(IntPredicate::EQ, given, builder.i32(old as u32));
-                slot = builder.select(is_old, builder.i32(new as u32), slot);
-            }
-            call.set_operand(0, slot);
+            return Err(Error::new(message));
+        };
+        // For a constant slot, all of this folds. The optimiser makes others, when it merges two launches.
+        let (builder, given) = (Builder::before(call.inst()), call.arg(0));
+        let mut slot = given;
+        for &(old, new) in &moves {
+            let is_old = builder.icmp(IntPredicate::EQ, given, builder.i32(old as u32));
+            slot = builder.select(is_old, builder.i32(new as u32), slot);
         }
+        call.set_arg(0, slot);
     }
     Ok(())
 }
@@ -124,7 +124,7 @@ fn call_both(hook: &str, second: Function, script: &mut Script) -> Result<()> {
     let Some(first) = first else {
         return Err(Error::new(format!("both scripts define '{hook}', which must be a function of type {signature}")));
     };
-    renames::step_aside(module, script, hook);
+    renames::step_aside(module, script, hook, &[module]);
     let builder = Builder::define(Symbolic::Named(hook.to_owned()).define(signature, first));
     for part in [first, second] {
         builder.call(part, &[]);

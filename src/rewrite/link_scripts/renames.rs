@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::kernel::element::script::{Script, runtime};
 use crate::kernel::journal::Journal;
-use crate::llvm::{Attributed, Linkage, Module, Symbol};
+use crate::llvm::{Attr, Attributed, Linkage, Module, Symbol};
 
 /// The new name for each old one.
 pub type Renames = IndexMap<String, String>;
@@ -19,29 +19,22 @@ fn family(name: &str) -> [String; 3] {
 
 /// The attribute of a script's own function whose name the runtime may use too, such as an `abs` of its own. Another
 /// script that calls `abs` means the runtime's. It stays in the IR, since a later run may link that script.
-const OWN_OVERLOAD: &str = "kerf.script.own";
-
-/// Gives [`OWN_OVERLOAD`] to a script's functions, before any library's are mixed with them.
-pub fn mark_own_overloads(module: Module, script: &mut Script) {
-    if Journal::of(module).rest_of("link ").is_some() {
-        return;
-    }
-    let listed: IndexSet<_> = script.symbol_names().flat_map(|name| family(name)).collect();
-    for symbol in module.symbols().filter(|&symbol| is_own(symbol) && !symbol.is_local()) {
-        let Some(function) = symbol.as_function() else { continue };
-        if runtime::may_define(function) && !listed.contains(&function.name()) {
-            function.set_setting(OWN_OVERLOAD, "");
-        }
-    }
-}
+const OWN_OVERLOAD: Attr = Attr::Named("kerf.script.own");
 
 /// Renames the scripts' own overloads in `module` where `other` means the runtime's function of that name: a script
 /// that calls it, or a library that defines it.
-pub fn hide_own_overloads(module: Module, other: Module) {
-    for function in module.functions().filter(|function| function.has(OWN_OVERLOAD)) {
+pub fn hide_own_overloads(module: Module, script: &Script, other: Module) {
+    // Only before its first link are all of a module's functions the script's.
+    let is_unlinked = Journal::of(module).rest_of("link ").is_none();
+    let listed: IndexSet<_> = script.symbol_names().iter().flat_map(|name| family(name)).collect();
+    for function in module.functions().filter(|&function| runtime::may_define(function)) {
         let name = function.name();
+        if is_unlinked && is_public(*function) && !listed.contains(&name) {
+            function.set_setting(OWN_OVERLOAD, "");
+        }
         let Some(namesake) = other.symbol(&name).filter(|symbol| !symbol.is_local()) else { continue };
-        if namesake.is_defined() || Script::is_in(other) {
+        if function.has(OWN_OVERLOAD) && (namesake.is_defined() || Script::is_in(other)) {
+            log::debug!("'{name}' is one script's own, and the other file means the runtime's");
             function.set_name(&fresh_name(&name, |name| is_in_any(name, &[module, other])));
         }
     }
@@ -51,12 +44,13 @@ pub fn hide_own_overloads(module: Module, other: Module) {
 /// declares is still the other's to define.
 pub fn keep_apart(source: Module, script: &mut Script, module: Module, theirs: Option<&Script>) -> Renames {
     let exported: IndexSet<_> = theirs.into_iter().flat_map(Script::exported_names).cloned().collect();
-    let is_public = |name: &String| module.symbol(name).is_some_and(|symbol| is_own(symbol) && !symbol.is_local());
-    let is_taken = |name: &String| theirs.is_some() && (exported.contains(name) || family(name).iter().any(is_public));
+    let is_public_there = |name: &String| module.symbol(name).is_some_and(is_public);
+    let is_taken =
+        |name: &String| theirs.is_some() && (exported.contains(name) || family(name).iter().any(is_public_there));
 
-    let listed: IndexSet<_> = script.symbol_names().map(|name| name.clone()).collect();
+    let listed = script.symbol_names();
     let mut names = listed.clone();
-    names.extend(source.symbols().filter(|symbol| is_own(*symbol) && !symbol.is_local()).map(|symbol| symbol.name()));
+    names.extend(source.symbols().filter(|&symbol| is_public(symbol)).map(|symbol| symbol.name()));
     // A function comes before its loop and its combiner.
     names.sort_by_key(String::len);
 
@@ -65,7 +59,8 @@ pub fn keep_apart(source: Module, script: &mut Script, module: Module, theirs: O
         let clashes = match source.symbol(name) {
             _ if renames.contains_key(name) => false,
             Some(symbol) if symbol.is_local() => module.symbol(name).is_some() || is_taken(name),
-            Some(symbol) => is_own(symbol) && is_taken(name),
+            Some(symbol) => is_public(symbol) && is_taken(name),
+            // The optimiser removed it, but its loop may still be there.
             None => is_taken(name),
         };
         if clashes {
@@ -74,7 +69,7 @@ pub fn keep_apart(source: Module, script: &mut Script, module: Module, theirs: O
             rename_family(source, name, &fresh, &mut renames);
         }
     }
-    follow(script, &renames);
+    script.follow(&renames);
 
     // A reduction's name is no symbol, but plans know it by that.
     let mut used: IndexSet<_> = exported.iter().chain(script.exported_names()).cloned().collect();
@@ -87,52 +82,43 @@ pub fn keep_apart(source: Module, script: &mut Script, module: Module, theirs: O
 
 /// Renames the internal symbols that `script` mentions and whose names `other` uses too.
 pub fn give_way(module: Module, script: &mut Script, other: Module) {
-    let names: IndexSet<_> = script.symbol_names().map(|name| name.clone()).collect();
-    let mut renames = Renames::new();
-    for name in &names {
-        if module.symbol(name).is_some_and(Symbol::is_local) && other.symbol(name).is_some() {
-            let fresh = fresh_name(name, |name| is_in_any(name, &[module, other]));
-            rename_family(module, name, &fresh, &mut renames);
+    for name in script.symbol_names() {
+        if module.symbol(&name).is_some_and(Symbol::is_local) && other.symbol(&name).is_some() {
+            step_aside(module, script, &name, &[module, other]);
         }
     }
-    follow(script, &renames);
 }
 
-/// Frees `name` for another symbol.
-pub fn step_aside(module: Module, script: &mut Script, name: &str) {
+/// Frees `name` for another symbol. Its new name is one that none of `users` has.
+pub fn step_aside(module: Module, script: &mut Script, name: &str, users: &[Module]) {
     let mut renames = Renames::new();
-    rename_family(module, name, &fresh_name(name, |name| is_in_any(name, &[module])), &mut renames);
-    follow(script, &renames);
+    rename_family(module, name, &fresh_name(name, |name| is_in_any(name, users)), &mut renames);
+    script.follow(&renames);
 }
 
-/// Whether it is a definition that the linker must not exchange for another file's.
-fn is_own(symbol: Symbol) -> bool {
+/// Whether it is a definition that other files see, and that the linker must not exchange for another file's.
+fn is_public(symbol: Symbol) -> bool {
     use Linkage::{Appending, AvailableExternally, LinkOnceODR, WeakODR};
-    symbol.is_defined() && !matches!(symbol.linkage(), Appending | AvailableExternally | LinkOnceODR | WeakODR)
+    let may_be_exchanged = matches!(symbol.linkage(), Appending | AvailableExternally | LinkOnceODR | WeakODR);
+    symbol.is_defined() && !symbol.is_local() && !may_be_exchanged
 }
 
 fn is_in_any(name: &str, modules: &[Module]) -> bool {
     modules.iter().any(|module| module.symbol(name).is_some())
 }
 
+/// `name.1`, or else `name.2`, and so on.
 fn fresh_name(name: &str, is_used: impl Fn(&String) -> bool) -> String {
     let mut candidates = (1..).map(|number| format!("{name}.{number}"));
     candidates.find(|candidate| !family(candidate).iter().any(&is_used)).expect("a free name")
 }
 
 fn rename_family(module: Module, old: &str, new: &str, renames: &mut Renames) {
+    log::debug!("renaming '{old}' to '{new}'");
     for (old, new) in family(old).into_iter().zip(family(new)) {
         if let Some(symbol) = module.symbol(&old) {
             symbol.set_name(&new);
         }
         renames.insert(old, new);
-    }
-}
-
-fn follow(script: &mut Script, renames: &Renames) {
-    for name in script.symbol_names() {
-        if let Some(new) = renames.get(name) {
-            name.clone_from(new);
-        }
     }
 }

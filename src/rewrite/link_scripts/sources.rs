@@ -10,10 +10,10 @@ use crate::target;
 pub struct Sources {
     /// The lists of the host's module, which is source 0, as they were before linking.
     own: Option<Script>,
-    files: Vec<File>,
+    files: Vec<SourceFile>,
 }
 
-struct File {
+struct SourceFile {
     path: String,
     /// Its entry in the journal. A script that is given twice is two scripts.
     request: String,
@@ -26,7 +26,7 @@ fn about(path: &str) -> impl Fn(Error) -> Error {
     move |error| error.context(format!("{}={path}", Flag::Source))
 }
 
-impl File {
+impl SourceFile {
     /// The journal has this, followed by the new name, for each kernel or invokable that was renamed.
     fn renaming(&self, name: &str) -> String {
         format!("{}: {name} = ", self.request)
@@ -49,7 +49,7 @@ impl Sources {
                 copy => format!("link copy {copy} of {path}"),
             };
             let unlinked = if journal.has(&request) { None } else { Some(source) };
-            sources.files.push(File { path, request, script, unlinked });
+            sources.files.push(SourceFile { path, request, script, unlinked });
         }
         Ok(sources)
     }
@@ -63,6 +63,7 @@ impl Sources {
         let mut warnings = Vec::new();
         for file in &self.files {
             let Some(source) = &file.unlinked else { continue };
+            log::debug!("linking {}", file.path);
             let renames = link(module, source.duplicate()).map_err(about(&file.path))?;
             journal::record(module, &file.request);
             let Some(script) = &file.script else { continue };

@@ -1,5 +1,7 @@
 //! Joins the scripts of modules that are linked together. Concatenating their lists would not do.
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::{ForEach, ROOT, Script};
 
 const RELAXED: [&str; 2] = ["rs_fp_relaxed", "rs_fp_imprecise"];
@@ -17,6 +19,7 @@ impl Script {
                 self.pragmas.push(pragma);
             }
         }
+        // One script's relaxed floating point must not spread to the other.
         self.pragmas.retain(|(key, _)| stays_relaxed || !RELAXED.contains(&key.as_str()));
 
         let first_slot = self.variables.len() as u32;
@@ -33,14 +36,14 @@ impl Script {
 
     /// Adds another script's kernel, and returns its slot.
     fn adopt(&mut self, kernel: ForEach) -> usize {
-        match self.kernels.first_mut() {
-            _ if kernel.is_dummy_root() => return 0,
-            Some(first) if first.is_dummy_root() && kernel.name == ROOT => {
-                *first = kernel;
-                return 0;
-            }
-            _ => self.add_kernel(kernel),
+        if kernel.is_dummy_root() {
+            return 0;
         }
+        if kernel.name == ROOT && self.kernels.first().is_some_and(ForEach::is_dummy_root) {
+            self.kernels[0] = kernel;
+            return 0;
+        }
+        self.add_kernel(kernel);
         self.kernels.len() - 1
     }
 
@@ -53,8 +56,19 @@ impl Script {
             .chain(self.reductions.iter().map(|reduction| &reduction.name))
     }
 
-    /// Every mention of a symbol, so that a rename can be followed.
-    pub fn symbol_names(&mut self) -> impl Iterator<Item = &mut String> {
+    /// The symbols that its lists mention.
+    pub fn symbol_names(&self) -> IndexSet<String> {
+        self.clone().mentions().map(|name| name.clone()).collect()
+    }
+
+    /// Makes the lists follow symbols that were renamed. `renames` has the new name for each old one.
+    pub fn follow(&mut self, renames: &IndexMap<String, String>) {
+        for name in self.mentions() {
+            *name = renames.get(name).unwrap_or(name).clone();
+        }
+    }
+
+    fn mentions(&mut self) -> impl Iterator<Item = &mut String> {
         let reductions = self.reductions.iter_mut().flat_map(|reduce| {
             let optional =
                 [&mut reduce.initializer, &mut reduce.combiner, &mut reduce.outconverter, &mut reduce.halter];

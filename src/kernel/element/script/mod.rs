@@ -58,6 +58,7 @@ pub struct Script {
     pub checksum: Option<String>,
 }
 
+/// A kernel that maps elements. Its place in the list is its *slot*, by which an app launches it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ForEach {
     pub name: String,
@@ -67,6 +68,7 @@ pub struct ForEach {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reduce {
     pub name: String,
+    /// Of the accumulator's data, in bytes.
     pub size: u32,
     pub accumulator: String,
     pub signature: Signature,
@@ -96,6 +98,7 @@ impl Signature {
     const COORDINATES: [u32; 3] = [8, 16, 64];
     pub const SPECIALS: u32 = 128 | 8 | 16 | 64;
 
+    /// `bits`, and those of the special parameters: the context and the coordinates.
     pub fn new(bits: u32, specials: Specials) -> Signature {
         Signature(specials.pick(Self::CONTEXT, Self::COORDINATES).into_iter().fold(bits, |all, bit| all | bit))
     }

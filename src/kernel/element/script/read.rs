@@ -4,26 +4,26 @@ use super::*;
 use crate::llvm::{Error, Metadata, Module, Result};
 
 /// One operand of a named list.
-struct Entry {
+struct ListEntry {
     list: &'static str,
     slot: usize,
     fields: Vec<Metadata>,
 }
 
-fn entries(module: Module, list: &'static str) -> impl Iterator<Item = Entry> {
+fn entries(module: Module, list: &'static str) -> impl Iterator<Item = ListEntry> {
     let nodes = module.named_metadata(list).into_iter().enumerate();
-    nodes.map(move |(slot, node)| Entry { list, slot, fields: node.as_tuple().unwrap_or_default() })
+    nodes.map(move |(slot, node)| ListEntry { list, slot, fields: node.as_tuple().unwrap_or_default() })
 }
 
-fn read_all<T>(module: Module, list: &'static str, read: impl Fn(&Entry) -> Result<T>) -> Result<Vec<T>> {
+fn read_all<T>(module: Module, list: &'static str, read: impl Fn(&ListEntry) -> Result<T>) -> Result<Vec<T>> {
     entries(module, list).map(|entry| read(&entry)).collect()
 }
 
-fn read_first<T>(module: Module, list: &'static str, read: impl Fn(&Entry) -> Result<T>) -> Result<Option<T>> {
+fn read_first<T>(module: Module, list: &'static str, read: impl Fn(&ListEntry) -> Result<T>) -> Result<Option<T>> {
     entries(module, list).next().map(|entry| read(&entry)).transpose()
 }
 
-impl Entry {
+impl ListEntry {
     fn malformed(&self, problem: &str) -> Error {
         Error::new(format!("entry {} of {} is malformed: {problem}", self.slot, self.list))
     }
@@ -50,7 +50,7 @@ impl Entry {
         }
         let pair = self.fields[2].as_tuple().filter(|pair| pair.len() == 2);
         let fields = pair.ok_or_else(|| self.malformed("operand 2 must be a pair of accumulator and signature"))?;
-        let accumulator = Entry { fields, ..*self };
+        let accumulator = ListEntry { fields, ..*self };
         Ok(Reduce {
             name: self.text(0)?,
             size: self.number(1)?,
@@ -79,7 +79,7 @@ impl Script {
             object_slots: read_all(module, OBJECT_SLOTS, |entry| entry.number(0))?,
             invokables: read_all(module, INVOKABLES, |entry| entry.text(0))?,
             kernels: read_kernels(module)?,
-            reductions: read_all(module, REDUCTIONS_2016, Entry::reduce)?,
+            reductions: read_all(module, REDUCTIONS_2016, ListEntry::reduce)?,
             simple_reductions: Vec::new(),
             has_2016_spelling: module.has_named_metadata(REDUCTIONS_2016),
             threadable: read_first(module, THREADABLE, |entry| Ok(entry.text(0)? == "yes"))?,
@@ -104,6 +104,7 @@ fn read_kernels(module: Module) -> Result<Vec<ForEach>> {
     let mut names = read_all(module, KERNEL_NAMES, |entry| entry.text(0))?;
     let mut signatures = read_all(module, SIGNATURES, |entry| entry.number(0))?;
     if names.is_empty() && signatures.is_empty() && has_unlisted_root(module)? {
+        // In, out, user, x and y.
         signatures.push(31);
     }
     if names.is_empty() && signatures.len() == 1 {
@@ -126,5 +127,5 @@ fn has_unlisted_root(module: Module) -> Result<bool> {
     let (ptr, int) = (module.context().ptr(), module.context().i32());
     let oldest = module.context().void().function(&[ptr, ptr, ptr, int, int]);
     let version = read_first(module, WRAPPER, |entry| entry.number(0))?;
-    Ok(version.map_or_else(|| module.function(ROOT).is_some_and(|root| root.value_type() == oldest), |v| v == 0))
+    Ok(version == Some(0) || (version.is_none() && module.function(ROOT).is_some_and(|it| it.value_type() == oldest)))
 }

@@ -34,7 +34,9 @@ impl Script {
 
     /// Takes a script's lists out of a module that is about to be linked into another.
     pub fn erase(module: Module) {
-        OWNED_LISTS.iter().chain(&[WRAPPER]).for_each(|list| module.erase_named_metadata(list));
+        for list in OWNED_LISTS.iter().chain(&[WRAPPER]) {
+            module.erase_named_metadata(list);
+        }
     }
 }
 
