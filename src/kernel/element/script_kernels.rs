@@ -72,27 +72,19 @@ fn input_params(function: Function, signature: Signature, has_pointer: bool) -> 
     let leading = Vec::from_iter(has_pointer.then(|| function.context().ptr()));
     let inputs = types.strip_prefix(&leading[..]).and_then(|rest| rest.strip_suffix(&specials[..]));
     let is_input = |ty: &Type| is_element_type(*ty) && ty.address_space().is_none_or(|space| space == 0);
-    let Some(inputs) = inputs.filter(|inputs| inputs.iter().all(is_input)) else {
-        return Err(mismatch(function, signature));
-    };
-    if inputs.is_empty() == signature.has(Signature::IN) || function.value_type().is_variadic() {
-        return Err(mismatch(function, signature));
+    let fits = |inputs: &[Type]| inputs.is_empty() != signature.has(Signature::IN) && inputs.iter().all(is_input);
+    match inputs {
+        Some(inputs) if fits(inputs) && !function.value_type().is_variadic() => {
+            Ok(function.params().skip(leading.len()).take(inputs.len()).collect())
+        }
+        _ => Err(mismatch(function, signature)),
     }
-    Ok(function.params().skip(leading.len()).take(inputs.len()).collect())
 }
 
-fn kernel(
-    name: &str,
-    function: Function,
-    signature: Signature,
-    inputs: Vec<Element>,
-    yields: Yield,
-) -> Checked<Kernel> {
-    if inputs.len() > MAX_INPUTS {
-        return Err(format!("it has {} inputs, and the limit is {MAX_INPUTS}", inputs.len()));
+fn within_limits(kernel: Kernel) -> Checked<Kernel> {
+    if kernel.inputs.len() > MAX_INPUTS {
+        return Err(format!("it has {} inputs, and the limit is {MAX_INPUTS}", kernel.inputs.len()));
     }
-    let (name, specials) = (name.to_owned(), signature.specials());
-    let kernel = Kernel { name, function, inputs, specials, yields, origin: Origin::Script };
     kernel.check_sizes()?;
     Ok(kernel)
 }
@@ -108,7 +100,8 @@ fn by_value(entry: &ForEach, function: Function) -> Checked<Kernel> {
         true if is_element_type(returned) => Yield::Element(Element::of_return(function)),
         true => return Err(mismatch(function, signature)),
     };
-    kernel(&entry.name, function, signature, inputs, yields)
+    let (name, specials) = (entry.name.clone(), signature.specials());
+    within_limits(Kernel { name, function, inputs, specials, yields, origin: Origin::Script })
 }
 
 fn old_style(function: Function, signature: Signature) -> Checked<OldStyleKernel> {
@@ -149,11 +142,10 @@ fn reduction(entry: &Reduce, function: Function) -> Checked<Kernel> {
     let context = module.context();
     let helper = |role: &str, name: &str, pointers: usize| {
         let expected = context.void().function(&vec![context.ptr(); pointers]);
-        let function = module.function(name).ok_or(format!("its {role} '{name}' is not in the module"))?;
-        if function.value_type() == expected {
-            Ok(function)
-        } else {
-            Err(format!("its {role} '{name}' must be {expected}"))
+        match module.function(name) {
+            Some(function) if function.value_type() == expected => Ok(function),
+            Some(_) => Err(format!("its {role} '{name}' must be {expected}")),
+            None => Err(format!("its {role} '{name}' is not in the module")),
         }
     };
     // A fused reduction names its last stage's combiner, even one that is still to be synthesised.
@@ -176,7 +168,8 @@ fn reduction(entry: &Reduce, function: Function) -> Checked<Kernel> {
         outconverter: entry.outconverter.as_ref().map(|name| helper("outconverter", name, 2)).transpose()?,
         split: Split::Freely,
     };
-    kernel(&entry.name, function, signature, inputs, Yield::Accumulator(reduction))
+    let (name, specials, yields) = (entry.name.clone(), signature.specials(), Yield::Accumulator(reduction));
+    within_limits(Kernel { name, function, inputs, specials, yields, origin: Origin::Script })
 }
 
 /// Lists a fused kernel in the script. A fused reduction takes over the helpers of its `last` stage.

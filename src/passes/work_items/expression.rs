@@ -23,10 +23,7 @@ pub struct Primitive {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
+    Binary(Opcode),
     Minimum,
     /// `a < b ? c : d`
     IfBelow,
@@ -42,7 +39,7 @@ impl Add for Expression {
     fn add(self, other: Expression) -> Expression {
         match (self, other) {
             (Constant(0), kept) | (kept, Constant(0)) => kept,
-            (left, right) => Apply(Operator::Add, vec![left, right]),
+            (left, right) => Apply(Operator::Binary(Opcode::Add), vec![left, right]),
         }
     }
 }
@@ -51,7 +48,7 @@ impl Sub for Expression {
     type Output = Expression;
 
     fn sub(self, other: Expression) -> Expression {
-        if other == Constant(0) { self } else { Apply(Operator::Subtract, vec![self, other]) }
+        if other == Constant(0) { self } else { Apply(Operator::Binary(Opcode::Sub), vec![self, other]) }
     }
 }
 
@@ -62,7 +59,7 @@ impl Mul for Expression {
         match (self, other) {
             (Constant(0), _) | (_, Constant(0)) => Constant(0),
             (Constant(1), kept) | (kept, Constant(1)) => kept,
-            (left, right) => Apply(Operator::Multiply, vec![left, right]),
+            (left, right) => Apply(Operator::Binary(Opcode::Mul), vec![left, right]),
         }
     }
 }
@@ -71,7 +68,7 @@ impl Div for Expression {
     type Output = Expression;
 
     fn div(self, other: Expression) -> Expression {
-        Apply(Operator::Divide, vec![self, other])
+        Apply(Operator::Binary(Opcode::UDiv), vec![self, other])
     }
 }
 
@@ -126,10 +123,7 @@ impl<'a> ExpressionBuilder<'a> {
     fn apply(&self, operator: Operator, operands: &[Value]) -> Value {
         let (builder, left, right) = (self.builder, operands[0], operands[1]);
         match operator {
-            Operator::Add => builder.add(left, right),
-            Operator::Subtract => builder.sub(left, right),
-            Operator::Multiply => builder.mul(left, right),
-            Operator::Divide => builder.udiv(left, right),
+            Operator::Binary(opcode) => builder.binary(opcode, left, right),
             Operator::Minimum => builder.select(builder.icmp(IntPredicate::ULT, left, right), left, right),
             Operator::IfBelow => builder.select(builder.icmp(IntPredicate::ULT, left, right), operands[2], operands[3]),
             Operator::Position => builder.add_nuw(builder.mul_nuw(left, right), operands[2]),

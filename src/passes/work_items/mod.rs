@@ -151,10 +151,9 @@ fn features(host: &HostOptions) -> Features {
 /// SPIR is portable and a CPU has no ids of its own, so modules for those may take any convention.
 fn choose_convention(module: Module, requested: Option<Convention>) -> Result<Convention> {
     let (triple, device) = (module.triple(), target::of(module));
-    let Some(convention) = requested.or_else(|| conventions().find(|convention| device == Some(convention.device)))
-    else {
-        let choices = convention_names();
-        return Err(Error::new(format!("unknown target '{triple}'; choose one with target={choices}")));
+    let default = conventions().find(|convention| device == Some(convention.device));
+    let Some(convention) = requested.or(default) else {
+        return Err(Error::new(format!("unknown target '{triple}'; choose one with target={}", convention_names())));
     };
     if device.is_some_and(|device| device != convention.device && device != &spir::TARGET) {
         let name = convention.name;

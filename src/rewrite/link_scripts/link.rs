@@ -15,9 +15,6 @@ use crate::llvm::{Builder, Error, Function, IntPredicate, Linkage, Module, Owned
 use crate::rewrite::arm_layout;
 use crate::target::cpu::Cpu;
 
-/// The runtime calls these by name, when it has loaded a script and before it unloads it.
-const HOOKS: [&str; 2] = ["init", ".rs.dtor"];
-
 /// Returns what had to be renamed in `source`. A failure may leave the module half linked.
 pub fn link(module: Module, source: OwnedModule) -> Result<Renames> {
     fit_target(*source, module)?;
@@ -55,7 +52,7 @@ pub fn link(module: Module, source: OwnedModule) -> Result<Renames> {
     }
 
     if let Some(script) = &mut script {
-        for hook in HOOKS {
+        for hook in runtime::HOOKS {
             if let Some(second) = renamed.get(hook).and_then(|name| module.function(name)) {
                 call_both(hook, second, script)?;
             }

@@ -22,20 +22,6 @@ const CHECKSUM: &str = "#rs_build_checksum";
 const WRAPPER: &str = "#rs_wrapper";
 const TYPES: &str = "#rs_export_type";
 
-/// The lists that [`Script`] holds whole, and so can write back.
-const OWNED_LISTS: &[&str] = &[
-    PRAGMAS,
-    VARIABLES,
-    OBJECT_SLOTS,
-    INVOKABLES,
-    KERNEL_NAMES,
-    SIGNATURES,
-    REDUCTIONS,
-    REDUCTIONS_2016,
-    THREADABLE,
-    CHECKSUM,
-];
-
 /// The kernel that owns slot 0.
 pub const ROOT: &str = "root";
 /// The text from which the runtime reads what a script exports.

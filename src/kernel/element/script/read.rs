@@ -65,10 +65,6 @@ impl ListEntry {
 }
 
 impl Script {
-    pub fn is_in(module: Module) -> bool {
-        OWNED_LISTS.iter().chain(&[WRAPPER, TYPES]).any(|list| module.has_named_metadata(list))
-    }
-
     pub fn read(module: Module) -> Result<Option<Script>> {
         if !Script::is_in(module) {
             return Ok(None);

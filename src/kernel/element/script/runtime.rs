@@ -2,21 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::Script;
+use super::{INFO_SYMBOL, ROOT, Script};
 use crate::llvm::{Call, CallEffects, Function, ModRef, Module};
 
-/// What the runtime looks for in every script.
-const FIXED_SYMBOLS: [&str; 9] = [
-    "root",
-    "init",
-    ".rs.dtor",
-    ".rs.info",
-    ".rs.global_entries",
-    ".rs.global_names",
-    ".rs.global_addresses",
-    ".rs.global_sizes",
-    ".rs.global_properties",
-];
+/// The runtime calls these by name, when it has loaded a script and before it unloads it.
+pub const HOOKS: [&str; 2] = ["init", ".rs.dtor"];
+
+/// The tables `.rs.global_NAME`, in which a script may describe its variables.
+const GLOBAL_TABLES: [&str; 5] = ["entries", "names", "addresses", "sizes", "properties"];
 
 /// What `rsForEach` becomes. Its first argument is the slot of one of the script's own kernels.
 const LAUNCHER: &str = "rsForEachInternal";
@@ -59,7 +52,8 @@ pub fn needs_main_thread(function: Function) -> bool {
 
 /// The symbols that the runtime looks up by name. A kernel is not among them, since it is run through its loop.
 pub fn entry_points(script: &Script) -> HashSet<String> {
-    let mut names = HashSet::from(FIXED_SYMBOLS.map(str::to_owned));
+    let mut names: HashSet<_> = [ROOT, INFO_SYMBOL].into_iter().chain(HOOKS).map(str::to_owned).collect();
+    names.extend(GLOBAL_TABLES.map(|table| format!(".rs.global_{table}")));
     names.extend(script.variables.iter().map(|(name, _)| name).chain(&script.invokables).cloned());
     let kernels = script.kernels.iter().map(|kernel| &kernel.name).chain(&script.simple_reductions);
     names.extend(kernels.map(|name| format!("{name}.expand")));
