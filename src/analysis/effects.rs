@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::origin::{AccessKind, Escape, Origins, Root};
 use super::reachability::with_callees;
 use crate::kernel::element::script::runtime;
-use crate::llvm::{Attributed, Call, CallEffects, Function, Global, Inst, Location, ModRef, Value};
+use crate::llvm::{Attr, Attributed, Call, CallEffects, Function, Global, Inst, Location, ModRef, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
@@ -66,7 +66,7 @@ fn effects_of(call: Call) -> CallEffects {
 /// A failed assertion or a sanitizer's report. No other code gets to see what it writes.
 fn is_report(call: Call) -> bool {
     let ends_program =
-        !call.may_throw() && (call.has("noreturn") || call.callee().is_some_and(|it| it.has("noreturn")));
+        !call.may_throw() && (call.has(Attr::NoReturn) || call.callee().is_some_and(|it| it.has(Attr::NoReturn)));
     // UBSan takes `noreturn` away, to check it.
     let name = call.called_value().name();
     ends_program || ["__assert_fail", "abort"].contains(&name.as_str()) || name.starts_with("__ubsan_handle_")
@@ -85,8 +85,9 @@ impl Effects {
     fn add_function(&mut self, function: Function, root: Function) {
         let origins = Origins::of(function);
         let touch = |effects: &mut Effects, pointer: Value, how: ModRef, inst: Inst| {
-            let places = origins.roots([pointer]).into_iter().filter_map(|origin| Storage::of(origin, root));
-            places.for_each(|place| effects.add(place, how, inst));
+            for place in origins.roots([pointer]).into_iter().filter_map(|origin| Storage::of(origin, root)) {
+                effects.add(place, how, inst);
+            }
         };
         for access in origins.accesses() {
             let how = match access.kind {
@@ -147,7 +148,8 @@ impl Storage {
     fn of(origin: Root, root: Function) -> Option<Storage> {
         match origin {
             Root::Alloca(_) => None,
-            Root::Global(global) => (!global.is_read_only()).then_some(Storage::Global(global)),
+            Root::Global(global) if global.is_read_only() => None,
+            Root::Global(global) => Some(Storage::Global(global)),
             Root::Argument(param) if param.function() == root => Some(Storage::Param(param.index())),
             Root::Opaque(value) if let Some(call) = value.as_call() => Some(Storage::returned_by(call)),
             Root::Argument(_) | Root::Null(_) | Root::Opaque(_) => Some(Storage::Unknown),
@@ -156,7 +158,7 @@ impl Storage {
 
     fn returned_by(call: Call) -> Storage {
         if call.is_intrinsic("llvm.threadlocal.address") {
-            return call.operand(0).as_global().map_or(Storage::Unknown, Storage::Global);
+            return call.arg(0).as_global().map_or(Storage::Unknown, Storage::Global);
         }
         if ERRNO.contains(&call.called_value().name().as_str()) { Storage::Hidden } else { Storage::Unknown }
     }

@@ -1,4 +1,4 @@
-//! A kernel's work on one element, as one simplified function with the same shape for every kernel:
+//! The *element body*: a kernel's work on one element, as one simplified function with the same shape for every kernel:
 //!
 //! ```text
 //! void body(ptr target, ptr input..., ptr context, i32 x, i32 y, i32 z)
@@ -12,13 +12,13 @@
 mod counters;
 mod fields;
 
-pub use counters::Counters;
-pub use fields::Field;
+pub use counters::{Counters, counters};
+pub use fields::{Field, fields};
 
 use super::effects::{Effects, Storage};
 use super::origin::{Escape, Origins, Root};
 use crate::kernel::element::{Element, Kernel, Memory, Reduction, SpecialValues, Specials};
-use crate::llvm::{Attributed, Block, Builder, Call, Function, Linkage, Optimizer, Param, Scratch, Type, Value};
+use crate::llvm::{Attr, Attributed, Block, Builder, Call, Function, Linkage, Optimizer, Param, Scratch, Type, Value};
 
 /// Instructions copied into one function before kerf stops inlining.
 const INLINE_BUDGET: usize = 100_000;
@@ -48,24 +48,41 @@ pub fn flatten(function: Function, purpose: Purpose, optimizer: &Optimizer) {
     optimizer.run_on(function, SIMPLIFY);
 }
 
-/// Flattens a throw-away function, and unrolls every loop whose count is known, to see what its result comes to.
-pub fn evaluate(probe: Function, optimizer: &Optimizer) {
+/// Starts a throw-away function, to be compiled like `model`.
+pub fn start_probe(model: Function, signature: Type) -> Builder {
+    let probe = model.module().add_function("kerf.probe", signature, Linkage::Internal);
+    probe.compile_like(model);
+    Builder::define(probe)
+}
+
+/// What a throw-away function returns, once it is flattened and each loop whose count is known is unrolled.
+pub fn evaluate(probe: Function, optimizer: &Optimizer) -> Option<Value> {
     flatten(probe, Purpose::Analysis, optimizer);
     if probe.loop_branch().is_some() {
         let context = probe.context();
-        let unroll = || context.md_identity(&[context.md_strings(&["llvm.loop.unroll.full"])]);
-        probe.blocks().filter_map(Block::terminator).for_each(|branch| branch.set_metadata("llvm.loop", unroll()));
+        for branch in probe.blocks().filter_map(Block::terminator) {
+            branch.set_metadata("llvm.loop", context.md_identity(&[context.md_strings(&["llvm.loop.unroll.full"])]));
+        }
         optimizer.run_on(probe, SIMPLIFY);
     }
+    returned_value(probe)
+}
+
+/// Of a function that returns in one place.
+pub fn returned_value(function: Function) -> Option<Value> {
+    let [only] = function.instructions().filter_map(|inst| inst.as_return()).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    only.returned_value()
 }
 
 pub fn inline(function: Function, purpose: Purpose) {
-    let features = function.setting("target-features");
+    let features = function.setting(Attr::TargetFeatures);
     function.inline_calls(INLINE_BUDGET, |call, callee| {
-        let fits = callee.setting("target-features").is_none_or(|own| Some(own) == features);
+        let fits = callee.setting(Attr::TargetFeatures).is_none_or(|own| Some(own) == features);
         match purpose {
             Purpose::Analysis => true,
-            Purpose::Code => fits && !callee.has("noinline") && !call.has("noinline"),
+            Purpose::Code => fits && !callee.has(Attr::NoInline) && !call.has(Attr::NoInline),
             Purpose::Whole => fits,
         }
     });
@@ -117,6 +134,11 @@ pub fn param_types(kernel: &Kernel) -> Vec<Type> {
     [vec![context.ptr(); 1 + kernel.inputs.len()], Specials::ALL.types(context)].concat()
 }
 
+/// The parameter `x`, `y` or `z` of a body.
+pub fn coordinate(body: Function, axis: usize) -> Value {
+    body.param(body.param_count() - 3 + axis).value()
+}
+
 /// The element that a body's parameter points to.
 pub fn element_at(param: Param, element: &Element, align: u64) -> Memory {
     Memory::at(param.value(), element.size.most().unwrap_or(NOMINAL_SIZE), align)
@@ -144,7 +166,9 @@ impl ElementBody {
         let data = kernel.reduction().map(|it| Memory::at(function.param(0).value(), it.size, 1));
         let target = output.map(|output| output.stack).or(data);
         kernel.call(&builder, target, &inputs, SpecialValues::of(function, Specials::ALL));
-        output.inspect(|output| output.put_back(&builder));
+        if let Some(output) = output {
+            output.put_back(&builder);
+        }
         builder.ret_void();
         flatten(function, purpose, optimizer);
         ElementBody { function }
@@ -167,7 +191,7 @@ impl ElementBody {
     }
 
     pub fn uses_coordinate(self, axis: usize) -> bool {
-        self.function.param(self.function.param_count() - 3 + axis).is_used()
+        coordinate(self.function, axis).is_used()
     }
 
     pub fn call(self, builder: &Builder, target: Value, inputs: &[Value], specials: SpecialValues) -> Call {

@@ -7,14 +7,14 @@
 
 use std::collections::HashSet;
 
-use super::Operation;
 use super::dataflow::Dataflow;
-use crate::llvm::{Inst, Opcode, Type, TypeKind};
+use super::model::Operation;
+use crate::llvm::{Inst, Opcode, Store, Type, TypeKind};
 
-pub fn prove(dataflow: &Dataflow, store: Inst) -> Option<Operation> {
-    let field = store.operand(0).ty();
+pub fn prove(dataflow: &Dataflow, store: Store) -> Option<Operation> {
+    let field = store.stored_value().ty();
     let (mut operations, mut is_converted) = (Vec::new(), false);
-    let (mut pending, mut seen) = (vec![store.operand(0)], HashSet::new());
+    let (mut pending, mut seen) = (vec![store.stored_value()], HashSet::new());
     while let Some(value) = pending.pop() {
         if !seen.insert(value) || dataflow.is_old_value(value, store) {
             continue;
@@ -22,14 +22,16 @@ pub fn prove(dataflow: &Dataflow, store: Inst) -> Option<Operation> {
         let inst = value.as_inst().filter(|_| dataflow.depends(value))?;
         match inst.op() {
             Opcode::Phi | Opcode::Freeze => pending.extend(inst.operands()),
-            Opcode::Select if !dataflow.depends(inst.operand(0)) => pending.extend(inst.operands().skip(1)),
+            _ if let Some(select) = inst.as_select().filter(|it| !dataflow.depends(it.condition())) => {
+                pending.extend([select.if_true(), select.if_false()]);
+            }
             // C computes in `int` or `double`, and narrows the result.
             Opcode::ZExt | Opcode::SExt | Opcode::Trunc | Opcode::FPExt | Opcode::FPTrunc => {
                 if inst.ty() != field && bits(inst.ty())? <= bits(field)? {
                     return None;
                 }
                 is_converted = true;
-                pending.push(inst.operand(0));
+                pending.push(inst.as_cast()?.source());
             }
             _ => {
                 let (operation, carriers) = operation_of(inst)?;
@@ -44,7 +46,7 @@ pub fn prove(dataflow: &Dataflow, store: Inst) -> Option<Operation> {
     let operation = *operations.first()?;
     // The low bits of the other integer operations depend on low bits alone.
     let survives_conversion = !is_converted || operation != Operation::SaturatingAdd;
-    (survives_conversion && operations.iter().all(|&other| other == operation)).then_some(operation)
+    if survives_conversion && operations.iter().all(|&other| other == operation) { Some(operation) } else { None }
 }
 
 fn bits(ty: Type) -> Option<u32> {
@@ -60,7 +62,7 @@ fn operation_of(inst: Inst) -> Option<(Operation, &'static [usize])> {
     Some(match inst.op() {
         Opcode::Add => (Operation::Add, EITHER),
         // Negation multiplies by -1.
-        Opcode::Sub if inst.operand(0).is_zero() => (Operation::Multiply, &[1]),
+        Opcode::Sub if inst.as_binary()?.left().is_zero() => (Operation::Multiply, &[1]),
         Opcode::Sub => (Operation::Add, &[0]),
         Opcode::Mul => (Operation::Multiply, EITHER),
         Opcode::Shl => (Operation::Multiply, &[0]),

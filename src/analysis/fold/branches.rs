@@ -136,11 +136,12 @@ impl Region {
         }
         for phi in self.exit.phis() {
             let value = blend(&runs, self.exit, phi.incoming().collect());
-            let inside = phi.incoming().enumerate().filter(|(_, (_, from))| runs.contains_key(from));
-            inside.collect::<Vec<_>>().into_iter().for_each(|(index, _)| phi.set_operand(index, value));
+            for (index, _) in phi.incoming().enumerate().filter(|(_, (_, from))| runs.contains_key(from)) {
+                phi.set_operand(index, value);
+            }
         }
         for branch in runs.keys().filter_map(|block| block.terminator()).filter(|it| it.condition().is_some()) {
-            branch.set_operand(0, always);
+            branch.set_condition(always);
         }
     }
 }
@@ -159,13 +160,13 @@ pub fn is_mathematical(inst: Inst) -> bool {
 /// Moves an instruction that used to run only if `reached`.
 fn hoist(inst: Inst, place: Inst, reached: Value) {
     inst.move_before(place);
-    if inst.is(Opcode::Store) {
+    if let Some(store) = inst.as_store() {
         let builder = Builder::before(inst);
-        let old = builder.load(inst.operand(0).ty(), inst.operand(1), inst.align());
+        let old = builder.load(store.stored_value().ty(), store.address(), inst.align());
         if let Some(offsets) = inst.metadata(OFFSETS) {
             old.set_metadata(OFFSETS, offsets);
         }
-        inst.set_operand(0, builder.select(reached, inst.operand(0), old));
+        store.set_stored_value(builder.select(reached, store.stored_value(), old));
     } else if inst.metadata(OFFSETS).is_none() {
         inst.drop_undefined_behaviour();
     }

@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 
-use super::Order;
 use super::dataflow::Dataflow;
-use crate::llvm::{Block, FloatPredicate, Inst, IntPredicate, Opcode, Value};
+use super::model::Order;
+use crate::llvm::{Block, Cmp, FloatPredicate, IntPredicate, Opcode, Store, Value};
 
 /// For one store and its payloads.
 const MAX_CASES: usize = 4096;
@@ -49,19 +49,19 @@ pub enum Relation {
 /// A comparison of a value that depends on the data, the incumbent, with one that does not, the candidate.
 #[derive(Clone, Copy)]
 pub struct Comparison {
-    pub inst: Inst,
+    pub inst: Cmp,
     pub incumbent: Value,
     pub candidate: Value,
 }
 
 impl Comparison {
-    pub fn of(inst: Inst, depends: impl Fn(Value) -> bool) -> Option<Comparison> {
-        if !inst.is(Opcode::ICmp) && !inst.is(Opcode::FCmp) {
-            return None;
+    pub fn of(value: Value, depends: impl Fn(Value) -> bool) -> Option<Comparison> {
+        let inst = value.as_cmp()?;
+        match (depends(inst.left()), depends(inst.right())) {
+            (true, false) => Some(Comparison { inst, incumbent: inst.left(), candidate: inst.right() }),
+            (false, true) => Some(Comparison { inst, incumbent: inst.right(), candidate: inst.left() }),
+            _ => None,
         }
-        let (left, right) = (inst.operand(0), inst.operand(1));
-        let (incumbent, candidate) = if depends(left) { (left, right) } else { (right, left) };
-        (!depends(candidate)).then_some(Comparison { inst, incumbent, candidate })
     }
 
     /// `None` for a test of integers for equality, which fits either order.
@@ -77,7 +77,7 @@ impl Comparison {
 
     pub fn holds(self, relation: Relation) -> bool {
         let [less, equal, greater, unordered] = self.outcomes();
-        let candidate_is_left = self.inst.operand(0) == self.candidate;
+        let candidate_is_left = self.inst.left() == self.candidate;
         match (relation, candidate_is_left) {
             (Relation::Less, true) | (Relation::Greater, false) => less,
             (Relation::Greater, true) | (Relation::Less, false) => greater,
@@ -111,7 +111,7 @@ pub enum Supposition {
     /// The operands of this comparison are related so.
     Related(Comparison, Relation),
     /// The field that this store writes held 0 or 1.
-    Flag(Inst, bool),
+    Flag(Store, bool),
 }
 
 #[derive(Clone, Copy)]
@@ -172,11 +172,12 @@ impl<'a> Case<'a> {
     /// The operand that a select, a phi or a freeze gives. The answers are those of one pass through a loop, so they
     /// say nothing of the phis at its head.
     fn choose(self, value: Value) -> Result<Option<Value>, Stuck> {
-        if value.is(Opcode::Select) {
-            return Ok(Some(value.operand(if self.holds(value.operand(0), Test::LowBit)? { 1 } else { 2 })));
+        if let Some(select) = value.as_select() {
+            let holds = self.holds(select.condition(), Test::LowBit)?;
+            return Ok(Some(if holds { select.if_true() } else { select.if_false() }));
         }
-        if value.is(Opcode::Freeze) {
-            return Ok(Some(value.operand(0)));
+        if let Some(freeze) = value.as_freeze() {
+            return Ok(Some(freeze.source()));
         }
         let Some(phi) = value.as_phi().filter(|phi| !self.dataflow.heads_loop(phi.block())) else { return Ok(None) };
         match self.answers.get(&Question::Edge(phi.block())) {
@@ -195,16 +196,16 @@ impl<'a> Case<'a> {
         if let Some(constant) = value.as_u64() {
             return Ok(if test == Test::LowBit { constant & 1 == 1 } else { constant != 0 });
         }
-        let operand = |index| self.holds(value.operand(index), test);
         // A condition of the element is taken apart too, since a key and its payload may group its terms differently.
         let is_open = self.dataflow.depends(value) || is_bit;
-        match (value.opcode().filter(|_| is_open), test) {
-            (Some(Opcode::Or), _) => return Ok(operand(0)? || operand(1)?),
-            (Some(Opcode::ZExt | Opcode::SExt), _) => return operand(0),
-            (Some(Opcode::And), Test::LowBit) => return Ok(operand(0)? && operand(1)?),
-            (Some(Opcode::Xor), Test::LowBit) => return Ok(operand(0)? != operand(1)?),
-            (Some(Opcode::Trunc), Test::LowBit) => return operand(0),
-            (Some(Opcode::Select | Opcode::Freeze), _) => return self.holds_of_choice(value, test),
+        let of = |operand| self.holds(operand, test);
+        match (value.opcode().filter(|_| is_open), test, &value.operands().collect::<Vec<_>>()[..]) {
+            (Some(Opcode::Or), _, &[left, right]) => return Ok(of(left)? || of(right)?),
+            (Some(Opcode::And), Test::LowBit, &[left, right]) => return Ok(of(left)? && of(right)?),
+            (Some(Opcode::Xor), Test::LowBit, &[left, right]) => return Ok(of(left)? != of(right)?),
+            (Some(Opcode::ZExt | Opcode::SExt), _, &[source]) => return of(source),
+            (Some(Opcode::Trunc), Test::LowBit, &[source]) => return of(source),
+            (Some(Opcode::Select | Opcode::Freeze), ..) => return self.holds_of_choice(value, test),
             _ => {}
         }
         if self.dataflow.depends(value) {
@@ -221,7 +222,7 @@ impl<'a> Case<'a> {
     }
 
     fn holds_of_data(self, value: Value, test: Test) -> Result<bool, Stuck> {
-        let comparison = value.as_inst().and_then(|inst| Comparison::of(inst, |it| self.dataflow.depends(it)));
+        let comparison = Comparison::of(value, |it| self.dataflow.depends(it));
         match (self.supposition, comparison) {
             (Supposition::Flag(store, held), _) if self.dataflow.is_old_value(value, store) => Ok(held),
             (Supposition::Flag(..), Some(comparison)) if comparison.order().is_none() => {
@@ -247,17 +248,19 @@ impl<'a> Case<'a> {
 
     pub fn is_zero_or_one(mut self, value: Value) -> bool {
         self.depth += 20;
-        let operand = |index| self.is_zero_or_one(value.operand(index));
+        let is_flag = |operand| self.is_zero_or_one(operand);
         match value.opcode() {
             _ if self.depth > MAX_DEPTH => false,
             _ if value.ty().int_bits() == Some(1) => true,
             None => value.as_u64().is_some_and(|constant| constant <= 1),
-            Some(Opcode::ZExt | Opcode::Trunc | Opcode::Freeze) => operand(0),
-            Some(Opcode::And) => operand(0) || operand(1),
-            Some(Opcode::Or | Opcode::Xor) => operand(0) && operand(1),
-            Some(Opcode::Select) => operand(1) && operand(2),
-            Some(Opcode::Phi) => (0..value.operand_count()).all(operand),
-            Some(Opcode::LShr) => value.operand(1).as_u64() == value.ty().int_bits().map(|bits| u64::from(bits) - 1),
+            Some(Opcode::And) => value.operands().any(is_flag),
+            // A select's condition is one anyway.
+            Some(
+                Opcode::ZExt | Opcode::Trunc | Opcode::Freeze | Opcode::Or | Opcode::Xor | Opcode::Select | Opcode::Phi,
+            ) => value.operands().all(is_flag),
+            _ if let Some((_, shift)) = value.operands_of(Opcode::LShr) => {
+                shift.as_u64() == value.ty().int_bits().map(|bits| u64::from(bits) - 1)
+            }
             _ => matches!(self.supposition, Supposition::Flag(store, _) if self.dataflow.is_old_value(value, store)),
         }
     }

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
+use super::model::Column;
 use super::offsets::Locator;
-use super::{Column, Offsets};
+use super::offsets::Offsets;
 use crate::analysis::origin::{ByteOffset, Origins, Root, Term};
 use crate::kernel::element::Reduction;
 use crate::llvm::graph::reach;
-use crate::llvm::{Block, Error, Facts, Flow, Function, Inst, Opcode, Result, Value};
+use crate::llvm::{Block, Error, Facts, Flow, Function, Inst, Opcode, Result, Store, Value};
 
 /// Keeps an access's [`Offsets`] after InstCombine has erased the array types that they came from.
 pub const OFFSETS: &str = "kerf.offsets";
@@ -41,7 +42,7 @@ impl Dataflow {
         }
 
         let mut dataflow = Dataflow { step, flow: step.flow(), origins, accesses, dependent: HashSet::new() };
-        let is_written = |read: &Column| dataflow.stores().any(|store| dataflow.column(store).overlaps(read));
+        let is_written = |read: &Column| dataflow.stores().any(|store| dataflow.column(*store).overlaps(read));
         let loads = dataflow.accesses.iter().filter(|(inst, column)| inst.is(Opcode::Load) && is_written(column));
         dataflow.dependent = reach(loads.map(|(load, _)| load.value()), Value::users).into_iter().collect();
         dataflow
@@ -73,8 +74,8 @@ impl Dataflow {
         self.accesses[&access]
     }
 
-    pub fn stores(&self) -> impl Iterator<Item = Inst> {
-        self.accesses.keys().copied().filter(|inst| inst.is(Opcode::Store))
+    pub fn stores(&self) -> impl Iterator<Item = Store> {
+        self.accesses.keys().filter_map(|inst| inst.as_store())
     }
 
     /// What the step reads, and never writes.
@@ -88,10 +89,8 @@ impl Dataflow {
     }
 
     /// Whether `value` is a load of the very field that `store` writes.
-    pub fn is_old_value(&self, value: Value, store: Inst) -> bool {
-        value
-            .as_inst()
-            .is_some_and(|load| load.is(Opcode::Load) && self.is_access(load) && self.is_same_field(load, store))
+    pub fn is_old_value(&self, value: Value, store: Store) -> bool {
+        value.as_load().is_some_and(|load| self.is_access(*load) && self.is_same_field(*load, *store))
     }
 
     fn is_same_field(&self, one: Inst, other: Inst) -> bool {
@@ -101,8 +100,10 @@ impl Dataflow {
     /// How many bytes the address of `to` lies after that of `from`, if that is a constant.
     pub fn distance(&self, from: Inst, to: Inst) -> Option<u64> {
         let ((base, offset), (other_base, other)) = (self.address(from), self.address(to));
-        let distance = other.constant.checked_sub(offset.constant)?.try_into().ok()?;
-        (base == other_base && offset.terms == other.terms).then_some(distance)
+        if base != other_base || offset.terms != other.terms {
+            return None;
+        }
+        other.constant.checked_sub(offset.constant)?.try_into().ok()
     }
 
     /// Which of these offsets an access has, as a sum that counts entries instead of bytes.
@@ -175,18 +176,19 @@ impl Dataflow {
 
     /// Sorts the stores into those that must be proved together: each store that looks at no other field, followed
     /// by those that look at its field.
-    pub fn groups(&self) -> Result<Vec<Vec<Inst>>> {
-        let foreign_source =
-            |store: Inst| self.sources(store.operand(0)).into_iter().find(|&load| !self.is_same_field(load, store));
-        let (keys, payloads): (Vec<_>, Vec<_>) = self.stores().partition(|&store| foreign_source(store).is_none());
-        let mut groups: Vec<_> = keys.into_iter().map(|key| vec![key]).collect();
-        for store in payloads {
-            let load = foreign_source(store).expect("it is a payload");
-            let has_key = |key: Inst| self.is_same_field(load, key) && key.block() == store.block();
-            let is_from_load = |key: Inst| self.sources(key.operand(0)).contains(&load);
-            let Some(group) = groups.iter_mut().find(|group| has_key(group[0]) && is_from_load(group[0])) else {
-                let message = format!("{} depends on {}", self.column(store), self.column(load));
-                return Err(Error::new(message).located(store.operand(0).location().or(store.location())));
+    pub fn groups(&self) -> Result<Vec<Vec<Store>>> {
+        let foreign_source = |store: Store| {
+            self.sources(store.stored_value()).into_iter().find(|&load| !self.is_same_field(load, *store))
+        };
+        let keys = self.stores().filter(|&store| foreign_source(store).is_none());
+        let mut groups: Vec<_> = keys.map(|key| vec![key]).collect();
+        for store in self.stores() {
+            let Some(load) = foreign_source(store) else { continue };
+            let is_its_key =
+                |key: Store| key.block() == store.block() && self.sources(key.stored_value()).contains(&load);
+            let Some(group) = groups.iter_mut().find(|group| is_its_key(group[0])) else {
+                let message = format!("{} depends on {}", self.column(*store), self.column(load));
+                return Err(Error::new(message).located(store.stored_value().location().or(store.location())));
             };
             group.push(store);
         }
@@ -194,21 +196,24 @@ impl Dataflow {
     }
 
     /// Whether no other store can change these fields between the first load of one and the last store of one.
-    pub fn is_undisturbed(&self, stores: &[Inst]) -> bool {
-        let is_rival = |inst: Inst| {
-            let overlaps = |&store: &Inst| self.column(store).overlaps(&self.column(inst));
-            inst.is(Opcode::Store) && self.is_access(inst) && !stores.contains(&inst) && stores.iter().any(overlaps)
+    pub fn is_undisturbed(&self, stores: &[Store]) -> bool {
+        let is_rival = |other: Store| {
+            let overlaps = |&store: &Store| self.column(*store).overlaps(&self.column(*other));
+            self.is_access(*other) && !stores.contains(&other) && stores.iter().any(overlaps)
         };
         let block = stores[0].block();
         let repeats = reach(block.successors(), Block::successors).contains(&block);
         if !repeats && !self.stores().any(is_rival) {
             return true;
         }
-        let mut open: HashSet<_> =
-            stores.iter().flat_map(|store| self.sources(store.operand(0))).chain(stores.iter().copied()).collect();
+        let mut open: HashSet<_> = stores
+            .iter()
+            .flat_map(|store| self.sources(store.stored_value()))
+            .chain(stores.iter().map(|store| store.inst()))
+            .collect();
         let count = open.len();
         for inst in block.instructions() {
-            if !open.remove(&inst) && (1..count).contains(&open.len()) && is_rival(inst) {
+            if !open.remove(&inst) && (1..count).contains(&open.len()) && inst.as_store().is_some_and(is_rival) {
                 return false;
             }
         }

@@ -20,8 +20,10 @@ const OF_FLOATS: [(&str, FloatPredicate); 2] =
 pub fn spell_out(dataflow: &Dataflow) {
     let dependent: Vec<_> = dataflow.step.instructions().filter(|inst| dataflow.depends(inst.value())).collect();
     let were_signed = were_signed(dataflow, &dependent);
-    for inst in dependent.into_iter().filter(|inst| inst.operand_count() >= 2) {
-        let (builder, left, right) = (Builder::before(inst), inst.operand(0), inst.operand(1));
+    for inst in dependent {
+        // A call's last operand is its callee.
+        let [left, right, ..] = inst.operands().collect::<Vec<_>>()[..] else { continue };
+        let builder = Builder::before(inst);
         if let Some(predicate) = predicate_of(inst) {
             let predicate = if were_signed.contains(&inst.value()) { signed(predicate) } else { predicate };
             let comparison = builder.icmp(predicate, left, right);
@@ -50,7 +52,7 @@ fn were_signed(dataflow: &Dataflow, dependent: &[Inst]) -> HashSet<Value> {
     let (facts, mut found) = (Facts::of(dataflow.step), HashSet::new());
     for &inst in dependent {
         let Some(predicate) = predicate_of(inst) else { continue };
-        let operands = [inst.operand(0), inst.operand(1)];
+        let operands = inst.operands().take(2).collect::<Vec<_>>();
         let is_not_negative = |&operand: &Value| {
             operand.ty().int_bits().is_some_and(|bits| bits <= 64) && *facts.rough_range(operand, inst).start() >= 0
         };

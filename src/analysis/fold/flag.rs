@@ -5,11 +5,12 @@
 
 use super::cases::{self, Stuck, Supposition, Test};
 use super::dataflow::Dataflow;
-use super::{Operation, Start};
-use crate::llvm::{Inst, Value};
+use super::model::Operation;
+use super::start::Start;
+use crate::llvm::{Inst, Store, Value};
 
-pub fn prove(dataflow: &Dataflow, store: Inst, start: &Start) -> Option<Operation> {
-    let new = store.operand(0);
+pub fn prove(dataflow: &Dataflow, store: Store, start: &Start) -> Option<Operation> {
+    let new = store.stored_value();
     let effects = cases::in_each(dataflow, &mut 0, |case| {
         let after = |held| {
             let case = case.supposing(Supposition::Flag(store, held));
@@ -24,8 +25,9 @@ pub fn prove(dataflow: &Dataflow, store: Inst, start: &Start) -> Option<Operatio
     })?;
     let mut operations = effects.into_iter().flatten();
     let operation = operations.next().filter(|&first| operations.all(|other| other == first))?;
-    let starts_as_flag = || start.value(dataflow.column(store)).and_then(Value::as_u64).is_some_and(|value| value <= 1);
-    (dataflow.sources(new).into_iter().any(loads_bool) || starts_as_flag()).then_some(operation)
+    let starts_as_flag =
+        || start.value(dataflow.column(*store)).and_then(Value::as_u64).is_some_and(|value| value <= 1);
+    if dataflow.sources(new).into_iter().any(loads_bool) || starts_as_flag() { Some(operation) } else { None }
 }
 
 /// Clang says of a `bool` that it lies in the range from 0 up to 2.

@@ -33,15 +33,15 @@ mod start;
 mod step;
 
 pub use cases::{Comparison, Relation};
-pub use model::{Column, Component, Operation, Order, Payload, Rule, Selection};
+pub use model::{Column, Component, Operation, Order, Rule, Selection};
 pub use offsets::Offsets;
 pub use start::Start;
 
 use std::collections::HashSet;
 
 use super::origin::ByteOffset;
-use crate::kernel::element::{Kernel, Reduction};
-use crate::llvm::{AttrIndex, Attributed, Error, Function, Inst, Metadata, Optimizer, Result, Value};
+use crate::kernel::element::Kernel;
+use crate::llvm::{Attr, AttrIndex, Attributed, Error, Function, Metadata, Result, Store, Value};
 use dataflow::Dataflow;
 
 pub struct Fold {
@@ -60,7 +60,7 @@ pub struct Fold {
 pub struct Choice {
     pub component: usize,
     /// Stores a member that is taken from the element exactly when the whole selection is.
-    pub store: Inst,
+    pub store: Store,
     /// Which entry of the table it updates, counted in entries.
     pub entry: ByteOffset,
 }
@@ -69,34 +69,32 @@ pub struct Choice {
 struct Update {
     component: Component,
     /// The key's comes first.
-    stores: Vec<Inst>,
+    stores: Vec<Store>,
 }
 
 impl Fold {
     /// An error gives the reason why nothing is proved.
-    pub fn derive(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Result<Fold> {
-        let start = Start::new(reduction, optimizer);
+    pub fn derive(kernel: &Kernel, start: &Start) -> Result<Fold> {
         start.check_can_move()?;
-        let mut outcome = None;
-        for step in step::forms(kernel, reduction, optimizer) {
-            if !matches!(outcome, Some(Ok(_))) {
-                step::standardize(step, reduction, optimizer);
-                match Fold::prove(step, kernel, reduction, &start) {
-                    Ok(fold) => {
-                        outcome = Some(Ok(fold));
-                        continue;
-                    }
-                    Err(reason) => _ = outcome.get_or_insert(Err(blame_checks(step, reason))),
-                }
-            }
-            step.erase();
+        let forms = step::forms(kernel, start.reduction, start.optimizer);
+        let mut outcome = Fold::prove(forms[0], kernel, start).map_err(|reason| blame_checks(forms[0], reason));
+        if let (Err(reason), Some(&second)) = (&outcome, forms.get(1)) {
+            log::debug!("not proved: {}", reason.message);
+            outcome = Fold::prove(second, kernel, start).or(outcome);
         }
-        outcome.expect("there is at least one form")
+        for form in forms.into_iter().filter(|&form| !outcome.as_ref().is_ok_and(|fold| fold.step == form)) {
+            form.erase();
+        }
+        outcome
     }
 
-    fn prove(step: Function, kernel: &Kernel, reduction: &Reduction, start: &Start) -> Result<Fold> {
-        log::debug!("the step of '{}':", kernel.name);
-        step.instructions().for_each(|inst| log::debug!("  {}", inst.value()));
+    fn prove(step: Function, kernel: &Kernel, start: &Start) -> Result<Fold> {
+        let reduction = start.reduction;
+        step::standardize(step, reduction, start.optimizer);
+        log::debug!("proving that '{}' is a fold; its step is:", kernel.name);
+        for inst in step.instructions() {
+            log::debug!("  {}", inst.value());
+        }
         step::check_effects(step)?;
         let dataflow = Dataflow::of(step, reduction);
         dataflow.check()?;
@@ -127,14 +125,16 @@ impl Fold {
                 inst.drop_poison();
             }
         }
-        self.step.params().for_each(|param| self.step.remove_attribute(AttrIndex::Param(param.index()), "noalias"));
+        for index in 0..self.step.param_count() {
+            self.step.remove_attribute(AttrIndex::Param(index), Attr::NoAlias);
+        }
     }
 }
 
 fn classify(dataflow: &Dataflow, start: &Start) -> Result<Vec<Update>> {
     let mut updates = Vec::new();
     for stores in dataflow.groups()? {
-        let column = dataflow.column(stores[0]);
+        let column = dataflow.column(*stores[0]);
         let alone = Some(stores[0]).filter(|_| stores.len() == 1);
         let component = if let Some(operation) = alone.and_then(|store| arithmetic::prove(dataflow, store)) {
             Component::Operation(column, operation)
@@ -145,22 +145,23 @@ fn classify(dataflow: &Dataflow, start: &Start) -> Result<Vec<Update>> {
         } else {
             return Err(unknown_kind(dataflow, &stores));
         };
+        log::debug!("{component:?}");
         updates.push(Update { component, stores });
     }
     Ok(updates)
 }
 
-fn unknown_kind(dataflow: &Dataflow, stores: &[Inst]) -> Error {
-    let column = dataflow.column(stores[0]);
+fn unknown_kind(dataflow: &Dataflow, stores: &[Store]) -> Error {
+    let column = dataflow.column(*stores[0]);
     let message = match stores.get(1) {
         None => {
             format!("the new value of {column} is no sum, product, minimum, maximum or bit operation of the old one")
         }
         Some(&other) => {
-            format!("{} depends on {column}, and not as the payload of a minimum or maximum", dataflow.column(other))
+            format!("{} depends on {column}, and not as the payload of a minimum or maximum", dataflow.column(*other))
         }
     };
-    Error::new(message).located(stores.iter().find_map(|store| store.operand(0).location().or(store.location())))
+    Error::new(message).located(stores.iter().find_map(|store| store.stored_value().location().or(store.location())))
 }
 
 /// Joins the updates that may hit the same bytes.
@@ -186,7 +187,8 @@ fn as_one_table(components: &[Component], size: u64) -> Option<Component> {
     };
     let last = size.checked_sub(column.bytes).filter(|last| last.is_multiple_of(column.bytes))?;
     let whole = Component::Operation(Column { offsets: Offsets::between(0, last, column.bytes), ..column }, operation);
-    components.iter().all(|component| whole.union(component).as_ref() == Some(&whole)).then_some(whole)
+    let covers_all = components.iter().all(|component| whole.union(component).as_ref() == Some(&whole));
+    if covers_all { Some(whole) } else { None }
 }
 
 /// The checks of -fsanitize=undefined and -ftrapv look at the data and its address, which hides any other reason.
@@ -207,7 +209,7 @@ fn choice(update: &Update, components: &[Component], dataflow: &Dataflow) -> Res
     let Component::Selection(_) = update.component else { return Ok(None) };
     let component = components.iter().position(|it| it.overlaps(&update.component)).expect("it was gathered");
     let key = components[component].key();
-    let entry = dataflow.entry(update.stores[0], key.offsets).ok_or_else(|| mixed_kinds(key))?;
+    let entry = dataflow.entry(*update.stores[0], key.offsets).ok_or_else(|| mixed_kinds(key))?;
     // Where keys tie, only a payload shows whether the element was taken.
     let store = *update.stores.last().expect("the key's store");
     Ok(Some(Choice { component, store, entry }))

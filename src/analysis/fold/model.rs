@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::Offsets;
+use super::offsets::Offsets;
 use crate::llvm::{Type, Value};
 
 /// One field of the data, or the same field in each entry of a table.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Column {
     pub offsets: Offsets,
     pub ty: Type,
@@ -15,14 +15,14 @@ pub struct Column {
 }
 
 /// A part of the data that accumulates by itself.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Component {
     Operation(Column, Operation),
     Selection(Selection),
 }
 
 /// `new = old OPERATION f(element)`. Each is commutative and, but for rounding, associative.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operation {
     Add,
     SaturatingAdd,
@@ -52,7 +52,7 @@ pub enum Operation {
 }
 
 /// A key and its payloads, which all keep their values or are all taken from the element.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     pub key: Column,
     pub payloads: Vec<Payload>,
@@ -62,7 +62,7 @@ pub struct Selection {
     pub restarts: bool,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Payload {
     pub column: Column,
     /// The axis, if the payload is the element's coordinate.
@@ -70,7 +70,7 @@ pub struct Payload {
 }
 
 /// When the element's key, the *candidate*, replaces the one in the data, the *incumbent*.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rule {
     pub order: Order,
     /// The lesser one wins.
@@ -82,7 +82,7 @@ pub struct Rule {
     pub shows_ties: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     Signed,
     Unsigned,
@@ -107,8 +107,8 @@ impl Column {
     /// Fails if a field of one would straddle a field of the other.
     fn union(self, other: Column) -> Option<Column> {
         let offsets = self.offsets.union(other.offsets);
-        (self.ty == other.ty && (offsets.count == 1 || offsets.stride >= self.bytes))
-            .then_some(Column { offsets, ..self })
+        let is_aligned = offsets.count == 1 || offsets.stride >= self.bytes;
+        if self.ty == other.ty && is_aligned { Some(Column { offsets, ..self }) } else { None }
     }
 }
 

@@ -146,8 +146,9 @@ impl Locator<'_> {
 /// `t->sums[k]` is known to miss `t->counts` when nothing else bounds `k`.
 fn array_lengths(mut address: Value, is_not_negative: impl Fn(Value) -> bool) -> HashMap<Value, u64> {
     let mut lengths = HashMap::new();
-    while let Some(mut ty) = address.gep_source_type() {
-        for index in address.operands().skip(2) {
+    while let Some(gep) = address.as_gep() {
+        let mut ty = gep.source_type();
+        for index in gep.indices().skip(1) {
             ty = match (ty.kind(), index.as_u64()) {
                 (TypeKind::Array { element, length }, _) => {
                     lengths.insert(index, length);
@@ -158,10 +159,10 @@ fn array_lengths(mut address: Value, is_not_negative: impl Fn(Value) -> bool) ->
             };
         }
         // Pointer arithmetic may come back from one past the end of an array, as in `(&a[n])[-1]`.
-        if !address.operands().nth(1).is_some_and(&is_not_negative) {
+        if !gep.indices().next().is_some_and(&is_not_negative) {
             break;
         }
-        address = address.operand(0);
+        address = gep.base();
     }
     // An array of no length, or of one, may be a struct's open end.
     lengths.retain(|_, length| *length > 1);

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::dataflow::Dataflow;
 use super::promotions::Bits;
 use crate::kernel::element::Memory;
-use crate::llvm::{Builder, Inst, Opcode, Type, Value};
+use crate::llvm::{Builder, Inst, Opcode, Store, Type, Value};
 
 #[derive(Clone, Copy)]
 struct Member {
@@ -22,7 +22,7 @@ struct Member {
 
 /// An integer that is stored in the data, and is really these members.
 struct Packed {
-    store: Inst,
+    store: Store,
     /// The integers loaded from inside it, each with its offset.
     loads: Vec<(Inst, u64)>,
     /// They cover each of its bytes once, in order.
@@ -50,25 +50,25 @@ pub fn unpack(dataflow: &Dataflow) {
             load.replace_uses_with(placed.reduce(|all, member| builder.or(all, member)).expect("a member"));
         }
         for Member { offset, ty, .. } in members {
-            let value = Bits { shift: 8 * offset, ty }.of(store.operand(0), store, &mut done);
-            memory_of(store).store(&Builder::before(store), value, offset);
+            let value = Bits { shift: 8 * offset, ty }.of(store.stored_value(), *store, &mut done);
+            memory_of(*store).store(&Builder::before(*store), value, offset);
         }
         store.erase();
     }
 }
 
 impl Packed {
-    fn find(dataflow: &Dataflow, store: Inst) -> Option<Packed> {
-        let bytes = dataflow.column(store).bytes;
+    fn find(dataflow: &Dataflow, store: Store) -> Option<Packed> {
+        let bytes = dataflow.column(*store).bytes;
         let is_plain = |access: Inst| {
             let column = dataflow.column(access);
             column.ty.int_bits() == Some(8 * column.bytes as u32) && !access.is_volatile() && !access.is_atomic()
         };
         let inside = |load: Inst| {
-            let offset = dataflow.distance(store, load)?;
-            (offset + dataflow.column(load).bytes <= bytes).then_some((load, offset))
+            let offset = dataflow.distance(*store, load)?;
+            if offset + dataflow.column(load).bytes <= bytes { Some((load, offset)) } else { None }
         };
-        let mut loads: Vec<_> = dataflow.sources(store.operand(0)).into_iter().filter_map(inside).collect();
+        let mut loads: Vec<_> = dataflow.sources(store.stored_value()).into_iter().filter_map(inside).collect();
         let mut seen = Vec::new();
         for &(load, offset) in &loads {
             note_members(load.value(), offset, dataflow.column(load).bytes, &mut seen);
@@ -84,7 +84,7 @@ impl Packed {
         };
         let members: Vec<_> = cuts.windows(2).map(member).collect();
         let is_packed = members.len() > 1 || members.first()?.ty.is_float();
-        (is_plain(store) && is_packed).then_some(Packed { store, loads, members })
+        if is_plain(*store) && is_packed { Some(Packed { store, loads, members }) } else { None }
     }
 }
 
@@ -100,8 +100,8 @@ fn note_members(value: Value, offset: u64, bytes: u64, seen: &mut Vec<Member>) {
         }
     };
     note_truncations(value, 0);
-    for user in value.users().filter(|user| user.is(Opcode::LShr)) {
-        if let Some(shift) = user.operand(1).as_u64() {
+    for user in value.users() {
+        if let Some(shift) = user.operands_of(Opcode::LShr).and_then(|(_, shift)| shift.as_u64()) {
             note_truncations(user, shift);
         }
     }

@@ -10,7 +10,7 @@
 use std::collections::HashMap;
 
 use super::dataflow::Dataflow;
-use crate::llvm::{Builder, Facts, Inst, IntPredicate, Opcode, Type, Value};
+use crate::llvm::{Builder, Cmp, Facts, Inst, IntPredicate, Opcode, Type, Value};
 
 /// Of nested selects.
 const MAX_DEPTH: u32 = 16;
@@ -23,34 +23,39 @@ struct Promotion {
 }
 
 pub fn undo(dataflow: &Dataflow) {
-    let dependent = || dataflow.step.instructions().filter(|inst| dataflow.depends(inst.value()));
-    let facts = Facts::of(dataflow.step);
-    let plan = |inst: Inst| {
-        let promotion = inst.operands().find_map(|operand| promotion_in(dataflow, operand, MAX_DEPTH))?;
-        let fits = |operand| fits(dataflow, &facts, inst, operand, promotion, MAX_DEPTH);
-        inst.operands().all(fits).then_some((inst, promotion))
-    };
-    let comparisons: Vec<_> = dependent().filter(|inst| inst.is(Opcode::ICmp)).filter_map(plan).collect();
+    let dependent = dataflow.step.instructions().filter(|inst| dataflow.depends(inst.value()));
     let truncations: Vec<_> =
-        dependent().filter(|inst| inst.is(Opcode::Trunc) && inst.operand(0).is(Opcode::Select)).collect();
-    drop(facts);
-
+        dependent.filter_map(|inst| Some((inst, inst.source_of(Opcode::Trunc)?.as_select()?))).collect();
     let mut narrowed = HashMap::new();
-    for (inst, Promotion { from, is_signed }) in comparisons {
-        let [left, right] = [0, 1].map(|side| Bits { shift: 0, ty: from }.of(inst.operand(side), inst, &mut narrowed));
-        let predicate = inst.int_predicate().expect("a comparison");
+    for (comparison, Promotion { from, is_signed }) in promoted_comparisons(dataflow) {
+        let narrow = |operand| Bits { shift: 0, ty: from }.of(operand, *comparison, &mut narrowed);
+        let [left, right] = [comparison.left(), comparison.right()].map(narrow);
+        let predicate = comparison.int_predicate().expect("a comparison of integers");
         let predicate = if is_signed { predicate } else { unsigned(predicate) };
-        inst.replace_uses_with(Builder::before(inst).icmp(predicate, left, right));
+        comparison.replace_uses_with(Builder::before(*comparison).icmp(predicate, left, right));
     }
-    for inst in truncations {
-        inst.replace_uses_with(Bits { shift: 0, ty: inst.ty() }.of(inst.operand(0), inst, &mut narrowed));
+    for (inst, select) in truncations {
+        inst.replace_uses_with(Bits { shift: 0, ty: inst.ty() }.of(select.value(), inst, &mut narrowed));
     }
+}
+
+/// The comparisons of a promoted field with something that fits the field's own type.
+fn promoted_comparisons(dataflow: &Dataflow) -> Vec<(Cmp, Promotion)> {
+    let (facts, mut found) = (Facts::of(dataflow.step), Vec::new());
+    for comparison in dataflow.step.instructions().filter_map(|inst| inst.as_cmp()) {
+        if let Some(promotion) = comparison.operands().find_map(|operand| promotion_in(dataflow, operand, MAX_DEPTH))
+            && comparison.operands().all(|operand| fits(dataflow, &facts, *comparison, operand, promotion, MAX_DEPTH))
+        {
+            found.push((comparison, promotion));
+        }
+    }
+    found
 }
 
 fn promotion_in(dataflow: &Dataflow, value: Value, depth: u32) -> Option<Promotion> {
     match value.opcode().filter(|_| dataflow.depends(value) && value.ty().is_int())? {
         Opcode::ZExt | Opcode::SExt => {
-            Some(Promotion { from: value.operand(0).ty(), is_signed: value.is(Opcode::SExt) })
+            Some(Promotion { from: value.as_cast()?.source().ty(), is_signed: value.is(Opcode::SExt) })
         }
         Opcode::Select => {
             let arm = value.operands().skip(1).find(|&arm| dataflow.depends(arm))?;
@@ -88,11 +93,13 @@ impl Bits {
     }
 
     fn within(self, value: Value, user: Inst, done: &mut HashMap<(Value, Bits), Value>, depth: u32) -> Value {
-        let is_extension = value.is(Opcode::ZExt) || value.is(Opcode::SExt);
-        if is_extension && self.shift == 0 && value.operand(0).ty() == self.ty {
-            return value.operand(0);
+        if let Some(source) = value.source_of(Opcode::ZExt).or(value.source_of(Opcode::SExt))
+            && self.shift == 0
+            && source.ty() == self.ty
+        {
+            return source;
         }
-        let Some(select) = value.as_inst().filter(|inst| inst.is(Opcode::Select) && depth > 0) else {
+        let Some(select) = value.as_select().filter(|_| depth > 0) else {
             let builder = Builder::before(user);
             let shifted = builder.lshr(value, value.ty().const_int(self.shift));
             let bits = self.ty.int_bits().unwrap_or(8 * builder.module().data_layout().store_size(self.ty) as u32);
@@ -101,8 +108,9 @@ impl Bits {
         if let Some(&narrow) = done.get(&(value, self)) {
             return narrow;
         }
-        let [if_true, if_false] = [1, 2].map(|arm| self.within(select.operand(arm), select, done, depth - 1));
-        let narrow = Builder::before(select).select(select.operand(0), if_true, if_false);
+        let [if_true, if_false] =
+            [select.if_true(), select.if_false()].map(|arm| self.within(arm, *select, done, depth - 1));
+        let narrow = Builder::before(*select).select(select.condition(), if_true, if_false);
         done.insert((value, self), narrow);
         narrow
     }

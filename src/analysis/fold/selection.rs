@@ -15,8 +15,9 @@ use std::collections::HashSet;
 
 use super::cases::{self, Case, Comparison, Relation, Stuck, Supposition};
 use super::dataflow::Dataflow;
-use super::{Component, Operation, Order, Payload, Rule, Selection};
-use crate::llvm::{Inst, Opcode, Value};
+use super::model::{Component, Operation, Order, Payload, Rule, Selection};
+use crate::analysis::body;
+use crate::llvm::{Opcode, Store, Value};
 
 type Tuple = Vec<Value>;
 
@@ -32,17 +33,17 @@ struct Finding {
 }
 
 /// `stores` are the key's, then the payloads'.
-pub fn prove(dataflow: &Dataflow, stores: &[Inst]) -> Option<Component> {
+pub fn prove(dataflow: &Dataflow, stores: &[Store]) -> Option<Component> {
     let (key, payloads) = stores.split_first()?;
-    let columns: Vec<_> = stores.iter().map(|&store| dataflow.column(store)).collect();
+    let columns: Vec<_> = stores.iter().map(|&store| dataflow.column(*store)).collect();
     let is_apart = |index: usize| !columns[..index].iter().any(|column| column.overlaps(&columns[index]));
     let is_record =
-        payloads.iter().all(|&store| dataflow.is_same_entry(*key, store)) && (0..stores.len()).all(is_apart);
+        payloads.iter().all(|&store| dataflow.is_same_entry(key.inst(), *store)) && (0..stores.len()).all(is_apart);
     if !is_record || !dataflow.is_undisturbed(stores) {
         return None;
     }
 
-    let stored: Tuple = stores.iter().map(|store| store.operand(0)).collect();
+    let stored: Tuple = stores.iter().map(|store| store.stored_value()).collect();
     let (mut pending, mut seen, mut findings, mut spent) = (vec![stored], HashSet::new(), Vec::new(), 0);
     while let Some(tuple) = pending.pop() {
         // A loop's tuple comes up again, and is then selected by induction.
@@ -83,11 +84,11 @@ fn as_operation(selection: &Selection, taken: &[&Tuple]) -> Option<Component> {
 }
 
 fn is_coordinate(dataflow: &Dataflow, value: Value, axis: usize) -> bool {
-    let coordinate = dataflow.step.param(dataflow.step.param_count() - 3 + axis).value();
-    value == coordinate || ((value.is(Opcode::ZExt) || value.is(Opcode::SExt)) && value.operand(0) == coordinate)
+    let coordinate = body::coordinate(dataflow.step, axis);
+    value.source_of(Opcode::ZExt).or(value.source_of(Opcode::SExt)).unwrap_or(value) == coordinate
 }
 
-fn examine(dataflow: &Dataflow, case: Case, stores: &[Inst], tuple: &Tuple) -> Result<Finding, Stuck> {
+fn examine(dataflow: &Dataflow, case: Case, stores: &[Store], tuple: &Tuple) -> Result<Finding, Stuck> {
     let resolved = resolve(case, tuple)?;
     if resolved.iter().zip(stores).all(|(&value, &store)| dataflow.is_old_value(value, store)) {
         return Ok(Finding::default());

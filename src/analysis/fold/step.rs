@@ -7,7 +7,9 @@ use crate::analysis::effects::{Effects, Storage};
 use crate::analysis::origin::{Origins, Root};
 use crate::analysis::reachability::with_callees;
 use crate::kernel::element::{Kernel, Memory, Reduction, SpecialValues, Specials};
-use crate::llvm::{Block, Builder, Error, Function, Inst, Metadata, Opcode, Optimizer, Result, Value};
+use crate::llvm::{
+    Attr, Builder, Error, Function, Inst, MemIntrinsic, Metadata, Opcode, Optimizer, Result, Store, Value,
+};
 
 /// Larger data is left in memory, and so is a larger struct that is copied into it.
 const MAX_SPLIT_BYTES: u64 = 1024;
@@ -27,6 +29,7 @@ pub fn forms(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> V
     vec![in_registers, in_memory]
 }
 
+/// Brings one of the [`forms`] into the shape that the proofs expect.
 pub fn standardize(step: Function, reduction: &Reduction, optimizer: &Optimizer) {
     body::scalarize(step, optimizer);
     while merge_repeated_calls(step) {
@@ -53,12 +56,12 @@ pub fn standardize(step: Function, reduction: &Reduction, optimizer: &Optimizer)
 fn unrolled(kernel: &Kernel, reduction: &Reduction, in_registers: bool, optimizer: &Optimizer) -> Function {
     let context = kernel.function.context();
     let step = body::helper_function(kernel.function, "step", &body::param_types(kernel));
-    step.param(0).add_attribute(context.flag_attribute("noalias"));
+    step.param(0).add_flag(Attr::NoAlias);
     if let Some(parameters) = kernel.mark().and_then(|mark| mark.parameters) {
         let param = step.param(1 + kernel.inputs.len());
-        param.add_attribute(context.flag_attribute("noalias"));
-        param.add_attribute(context.int_attribute("dereferenceable", parameters.size));
-        param.add_attribute(context.int_attribute("align", parameters.align));
+        param.add_flag(Attr::NoAlias);
+        param.add_attribute(context.int_attribute(Attr::Dereferenceable, parameters.size));
+        param.add_attribute(context.int_attribute(Attr::Align, parameters.align));
     }
 
     let builder = Builder::define(step);
@@ -77,13 +80,14 @@ fn unrolled(kernel: &Kernel, reduction: &Reduction, in_registers: bool, optimize
     builder.ret_void();
 
     body::inline(step, Purpose::Whole);
-    // An assumption about the plain loop's data need not hold for a part's.
-    let is_promise = |inst: &Inst| {
-        inst.as_call().is_some_and(|call| ["llvm.assume", "llvm.lifetime"].iter().any(|name| call.is_intrinsic(name)))
-    };
-    step.instructions().filter(is_promise).for_each(Inst::erase);
-    // Clang forbids unrolling at -O1, which must not change what is proved.
-    step.blocks().filter_map(Block::terminator).for_each(|branch| branch.set_metadata("llvm.loop", Metadata::NULL));
+    for inst in step.instructions() {
+        // Clang forbids unrolling at -O1, which must not change what is proved.
+        inst.set_metadata("llvm.loop", Metadata::NULL);
+        // An assumption about the plain loop's data need not hold for a part's.
+        if inst.as_call().is_some_and(|call| call.is_intrinsic("llvm.assume") || call.is_intrinsic("llvm.lifetime")) {
+            inst.erase();
+        }
+    }
     optimizer.run_on(step, UNROLL);
     if split_copies(step) {
         optimizer.run_on(step, UNROLL);
@@ -94,10 +98,8 @@ fn unrolled(kernel: &Kernel, reduction: &Reduction, in_registers: bool, optimize
 /// Whether the step indexes the data, or lets its address out, so that a copy would not do.
 fn needs_address(step: Function) -> bool {
     let origins = Origins::of(step);
-    let is_indexed = |value: &Value| {
-        value.is(Opcode::GetElementPtr) && value.ty().is_pointer() && !value.operands().skip(1).all(Value::is_constant)
-    };
-    let indexed = step.instructions().map(|inst| inst.value()).filter(is_indexed);
+    let geps = step.instructions().filter_map(|inst| inst.as_gep()).filter(|gep| gep.ty().is_pointer());
+    let indexed = geps.filter(|gep| !gep.indices().all(Value::is_constant)).map(|gep| gep.value());
     let escaped = origins.escapes().iter().map(|(edge, _)| edge.value());
     origins.roots(indexed.chain(escaped)).contains(&Root::Argument(step.param(0)))
 }
@@ -127,7 +129,7 @@ fn share_widened_indices(step: Function, optimizer: &Optimizer) {
         (inst.is(Opcode::ZExt) || inst.is(Opcode::SExt)) && inst.users().any(|user| user.is(Opcode::GetElementPtr))
     };
     for index in step.instructions().filter(is_widened_index).collect::<Vec<_>>() {
-        let Some(source) = index.operand(0).as_inst() else {
+        let Some(source) = index.as_cast().and_then(|cast| cast.source().as_inst()) else {
             index.move_to_start();
             continue;
         };
@@ -144,10 +146,11 @@ fn share_widened_indices(step: Function, optimizer: &Optimizer) {
 /// SROA leaves one for the fields that the accumulator only ever copies. Returns whether there were any.
 fn split_copies(step: Function) -> bool {
     let origins = Origins::of(step);
-    let length = |copy: &Inst| copy.operand(2).as_u64().filter(|&bytes| bytes <= MAX_SPLIT_BYTES);
+    let length = |copy: &MemIntrinsic| copy.length().as_u64().filter(|&bytes| bytes <= MAX_SPLIT_BYTES);
     let copies = step.calls().filter(|call| call.is_intrinsic("llvm.memcpy") && !call.is_volatile());
-    let mut copies: Vec<_> = copies.map(|call| call.inst()).filter(|copy| length(copy).is_some()).collect();
-    let roots = |copy: &Inst| origins.roots([copy.operand(0), copy.operand(1)]);
+    let mut copies: Vec<_> =
+        copies.filter_map(|call| call.as_mem_intrinsic()).filter(|it| length(it).is_some()).collect();
+    let roots = |copy: &MemIntrinsic| origins.roots(copy.source().into_iter().chain([copy.destination()]));
 
     let (mut carriers, mut chosen) = (vec![Root::Argument(step.param(0))], Vec::new());
     while let Some(index) = copies.iter().position(|copy| roots(copy).iter().any(|root| carriers.contains(root))) {
@@ -156,9 +159,8 @@ fn split_copies(step: Function) -> bool {
         chosen.push(copy);
     }
     for copy in &chosen {
-        let (builder, call, bytes) =
-            (Builder::before(*copy), copy.as_call().expect("a call"), length(copy).unwrap_or(0));
-        let [to, from] = [0, 1].map(|side| Memory::at(copy.operand(side), bytes, call.argument_align(side)));
+        let (builder, bytes) = (Builder::before(copy.inst()), length(copy).unwrap_or(0));
+        let [to, from] = [0, 1].map(|side| Memory::at(copy.arg(side), bytes, copy.argument_align(side)));
         // A `long` must stay whole. `packed` takes apart a word that turns out to be two members.
         let widest = if to.align.min(from.align) >= 8 { 3 } else { 2 };
         let word = 1 << bytes.trailing_zeros().min(widest);
@@ -174,8 +176,10 @@ fn split_copies(step: Function) -> bool {
 fn erase_unchanged_fields(step: Function, reduction: &Reduction) {
     let dataflow = Dataflow::of(step, reduction);
     let is_unchanged =
-        |&store: &Inst| dataflow.is_old_value(store.operand(0), store) && dataflow.is_undisturbed(&[store]);
-    dataflow.stores().filter(is_unchanged).collect::<Vec<_>>().into_iter().for_each(Inst::erase);
+        |&store: &Store| dataflow.is_old_value(store.stored_value(), store) && dataflow.is_undisturbed(&[store]);
+    for store in dataflow.stores().filter(is_unchanged).collect::<Vec<_>>() {
+        store.erase();
+    }
 }
 
 /// Fails unless the order of the elements, and the thread that takes one, show in the data alone.

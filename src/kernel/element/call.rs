@@ -141,7 +141,7 @@ impl Specials {
     /// The declared ones, in parameter order.
     pub fn pick<T>(self, context: T, coordinates: [T; 3]) -> Vec<T> {
         let all = [(self.context, context)].into_iter().chain(self.coordinates.into_iter().zip(coordinates));
-        all.filter_map(|(declared, item)| declared.then_some(item)).collect()
+        all.filter(|(declared, _)| *declared).map(|(_, item)| item).collect()
     }
 
     pub fn types(self, context: Context) -> Vec<Type> {
@@ -153,6 +153,11 @@ impl Kernel {
     pub fn input_params(&self) -> Vec<Param> {
         let count = self.inputs.iter().map(Element::param_count).sum();
         self.function.params().skip(self.yields_through_pointer().into()).take(count).collect()
+    }
+
+    /// Passes one element to an accumulator that looks at nothing else. Another part's result may stand in for it.
+    pub fn accumulate(&self, builder: &Builder, data: Memory, element: Memory) {
+        self.call(builder, Some(data), &[element], SpecialValues::zero(builder.context()));
     }
 
     /// Runs the kernel once: loads the inputs, calls, stores. `target` is the output element or the accumulator.

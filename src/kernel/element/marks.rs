@@ -68,7 +68,7 @@ impl Record {
     fn of(global: Global) -> Option<Record> {
         let record = Record(global.initializer()?);
         let (format, _) = FORMATS.into_iter().find(|&(_, count)| count == record.0.ty().fields().len())?;
-        (record.text(Field::Format)? == format).then_some(record)
+        if record.text(Field::Format)? == format { Some(record) } else { None }
     }
 
     fn get(self, field: Field) -> Option<Value> {
@@ -111,7 +111,7 @@ pub(super) fn function_of(pointer: Value, signature: Type) -> Option<Function> {
 /// Reads a `struct kerf_shape`.
 fn shape_of(value: Value) -> Option<Shape> {
     let shape = Shape { size: value.member(0)?.as_u64()?, align: value.member(1)?.as_u64()?.max(1) };
-    (shape.align.is_power_of_two() && shape.align <= MAX_ELEMENT_BYTES).then_some(shape)
+    if shape.align.is_power_of_two() && shape.align <= MAX_ELEMENT_BYTES { Some(shape) } else { None }
 }
 
 /// The internal function that does the work of a marked plan.
@@ -169,6 +169,9 @@ fn read_kernel(global: Global, record: Record) -> Option<Kernel> {
     let element = |shape: Shape| Element::in_memory(shape.size, shape.align);
     let inputs: Vec<_> =
         record.list(Field::Inputs)?.into_iter().map(|it| shape_of(it).map(element)).collect::<Option<_>>()?;
+    if inputs.len() > MAX_INPUTS {
+        return None;
+    }
     let params = [vec![context.ptr(); 1 + inputs.len()], Specials::ALL.types(context)].concat();
     let function = record.optional_function(Field::Body, context.void().function(&params))??;
     let split = match record.get(Field::Parts).filter(|pointer| !pointer.is_zero()) {
@@ -189,8 +192,7 @@ fn read_kernel(global: Global, record: Record) -> Option<Kernel> {
         Shape { size: 0, .. } => Yield::Element(element(mark.result)),
         data => Yield::Accumulator(read_reduction(record, &name, data, split)?),
     };
-    let origin = Origin::Mark(mark);
-    (inputs.len() <= MAX_INPUTS).then_some(Kernel { name, function, inputs, specials: Specials::ALL, yields, origin })
+    Some(Kernel { name, function, inputs, specials: Specials::ALL, yields, origin: Origin::Mark(mark) })
 }
 
 fn read_reduction(record: Record, name: &str, data: Shape, split: Option<SplitRecord>) -> Option<Reduction> {
@@ -220,7 +222,9 @@ pub(super) fn add_fused(fused: &Kernel, stages: &[&Mark], plan: Option<&MarkedPl
     let mut fields = fields_of(last.global);
     let mut take = |from: Global, wanted: &[Field]| {
         let from = fields_of(from);
-        wanted.iter().for_each(|&field| fields[field as usize] = from[field as usize]);
+        for &field in wanted {
+            fields[field as usize] = from[field as usize];
+        }
     };
     take(first.global, &[Field::Inputs]);
     take(stages.iter().find(|stage| stage.parameters.is_some()).unwrap_or(&first).global, &[Field::Parameters]);

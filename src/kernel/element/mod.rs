@@ -181,18 +181,21 @@ impl Model {
 
     /// Fails if `kerf-fuse` has yet to carry out some plan in the source.
     pub fn require_fused(&self) -> Result<()> {
-        self.plans.first().map_or(Ok(()), |plan| {
-            let message = format!("the plan '{}' is not fused yet; run kerf-fuse first", plan.name);
-            Err(Error::new(message).located(Some(plan.location.clone())))
-        })
+        let Some(plan) = self.plans.first() else { return Ok(()) };
+        let message = format!("the plan '{}' is not fused yet; run kerf-fuse first", plan.name);
+        Err(Error::new(message).located(Some(plan.location.clone())))
     }
 
     /// Forgets the kernels once GPU entry points have replaced them. The host then calls none of their functions.
     pub fn retire_kernels(mut self) {
         let functions: IndexSet<_> =
             self.kernels.iter().flat_map(Kernel::functions).filter(|it| it.is_defined()).collect();
-        functions.iter().for_each(|function| function.internalize());
-        self.kernels.iter().for_each(|kernel| journal::record(self.module, &retirement(&kernel.name)));
+        for function in &functions {
+            function.internalize();
+        }
+        for kernel in &self.kernels {
+            journal::record(self.module, &retirement(&kernel.name));
+        }
         if let Some(script) = &mut self.script {
             (script.kernels, script.reductions, script.simple_reductions) = Default::default();
         }
@@ -268,9 +271,8 @@ impl Kernel {
             return Err(format!("its accumulator has {size} bytes, and the limit is {MAX_ACCUMULATOR_BYTES}"));
         }
         let mut sizes = self.inputs.iter().chain(self.output()).filter_map(|element| element.size.most());
-        sizes.find(|size| !(1..=MAX_ELEMENT_BYTES).contains(size)).map_or(Ok(()), |size| {
-            Err(format!("it has an element of {size} bytes, and the limits are 1 and {MAX_ELEMENT_BYTES}"))
-        })
+        let Some(size) = sizes.find(|size| !(1..=MAX_ELEMENT_BYTES).contains(size)) else { return Ok(()) };
+        Err(format!("it has an element of {size} bytes, and the limits are 1 and {MAX_ELEMENT_BYTES}"))
     }
 
     pub fn location(&self) -> Option<Location> {

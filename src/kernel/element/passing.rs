@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::llvm::{Function, Param, Type, TypeKind};
+use crate::llvm::{Attr, Function, Param, Type, TypeKind};
 use crate::target::cpu::Cpu;
 
 /// For a temporary whose alignment the IR does not record. Only AArch64 hides it, and nothing there needs more.
@@ -76,11 +76,11 @@ impl Element {
             // Clang marks a real i64 `noundef`, but not a small struct widened to one.
             let may_be_struct = Cpu::compiled_for(param.function()) == Cpu::AArch64
                 && ty.int_bits() == Some(64)
-                && param.attribute("noundef").is_none();
-            return Element::direct(param.function(), ty, may_be_struct.then_some(1));
+                && param.attribute(Attr::NoUndef).is_none();
+            return Element::direct(param.function(), ty, if may_be_struct { Some(1) } else { None });
         }
-        let pointee = ["byval", "sret"].iter().find_map(|name| param.attribute(name)?.type_value());
-        let declared_align = param.attribute("align").and_then(|align| align.int_value()).unwrap_or(1);
+        let pointee = [Attr::ByVal, Attr::StructRet].into_iter().find_map(|name| param.attribute(name)?.type_value());
+        let declared_align = param.attribute(Attr::Align).and_then(|align| align.int_value()).unwrap_or(1);
         match pointee {
             Some(ty) => Element::in_memory(layout.alloc_size(ty), declared_align.max(layout.align(ty))),
             None => {
@@ -93,7 +93,7 @@ impl Element {
         let ty = function.return_type();
         // 32-bit ARM returns a struct of three bytes as an i32.
         let may_be_struct = Cpu::compiled_for(function) == Cpu::Arm && ty.int_bits() == Some(32);
-        Element::direct(function, ty, may_be_struct.then_some(3))
+        Element::direct(function, ty, if may_be_struct { Some(3) } else { None })
     }
 
     fn direct(function: Function, ty: Type, least: Option<u64>) -> Element {
@@ -122,7 +122,7 @@ impl Element {
         let sizes = [first, second].map(|half| module.data_layout().store_size(half.ty()));
         let is_plausible = Cpu::of(module) == Cpu::X86_64
             && sizes.iter().max() == Some(&SECOND_HALF)
-            && [first, second].iter().all(|half| half.attribute("noundef").is_none() && !half.ty().is_aggregate());
+            && [first, second].iter().all(|half| half.attribute(Attr::NoUndef).is_none() && !half.ty().is_aggregate());
         is_plausible.then(|| Element {
             passing: Passing::Split(first.ty(), second.ty()),
             size: Size::between(SECOND_HALF + sizes[1], 2 * SECOND_HALF),

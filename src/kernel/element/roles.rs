@@ -25,8 +25,7 @@ pub(super) fn check(model: &Model) -> Result<()> {
         return Err(marks::damaged(&cause).at(stub.value()));
     }
     // Reductions that share an accumulator share its generated functions too, so these may repeat.
-    declarations.into_iter().find(|function| taken.contains(function)).map_or(Ok(()), |function| {
-        let message = format!("'{}' has the name of a function that kerf generates; rename it", function.name());
-        Err(Error::new(message).at(function.value()))
-    })
+    let Some(function) = declarations.into_iter().find(|function| taken.contains(function)) else { return Ok(()) };
+    let message = format!("'{}' has the name of a function that kerf generates; rename it", function.name());
+    Err(Error::new(message).at(function.value()))
 }

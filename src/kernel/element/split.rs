@@ -63,7 +63,7 @@ pub struct SplitRecord(Global);
 impl SplitRecord {
     pub(super) fn at(pointer: Value) -> Option<SplitRecord> {
         let global = pointer.strip_casts().as_global()?;
-        (global.initializer()?.ty().fields().len() == FIELD_COUNT).then_some(SplitRecord(global))
+        if global.initializer()?.ty().fields().len() == FIELD_COUNT { Some(SplitRecord(global)) } else { None }
     }
 
     fn get(self, field: Field) -> Option<Value> {
@@ -94,7 +94,8 @@ impl SplitRecord {
         match clear {
             None if size == 0 => Some(Split::InOrder),
             None => Some(Split::Freely),
-            Some(clear) => fits.then_some(Split::Derived(Parts { size, clear, merge, is_exact, clock, is_contiguous })),
+            Some(clear) if fits => Some(Split::Derived(Parts { size, clear, merge, is_exact, clock, is_contiguous })),
+            Some(_) => None,
         }
     }
 
@@ -144,7 +145,9 @@ impl Reduction {
 
     pub fn clear(&self, builder: &Builder, part: Memory) {
         match self.parts() {
-            Some(parts) => _ = builder.call(parts.clear, &[part.address]),
+            Some(parts) => {
+                builder.call(parts.clear, &[part.address]);
+            }
             None => self.initialize(builder, part),
         }
     }

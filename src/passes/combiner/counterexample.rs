@@ -7,8 +7,8 @@
 use std::fmt;
 
 use crate::analysis::body::{self, ElementBody, Field, Purpose};
-use crate::kernel::element::{Kernel, Memory, Reduction, SpecialValues};
-use crate::llvm::{Builder, Function, Linkage, Opcode, Optimizer, Type, Value};
+use crate::kernel::element::{Kernel, Memory, Reduction};
+use crate::llvm::{Function, Optimizer, Type, Value};
 
 const SAMPLES: [u64; 4] = [2, 3, 5, 7];
 
@@ -33,14 +33,14 @@ pub fn find(
     body: ElementBody,
     optimizer: &Optimizer,
 ) -> Option<Counterexample> {
-    let fields = Some(reduction.size).filter(|&size| size <= MAX_BYTES).and_then(|size| body.fields(size))?;
+    let fields =
+        Some(reduction.size).filter(|&size| size <= MAX_BYTES).and_then(|size| body::fields(body.function, size))?;
     if fields.iter().any(|field| field.ty.is_pointer()) {
         return None;
     }
     let probe = build_probe(kernel, reduction, &fields);
     body::flatten(probe, Purpose::Analysis, optimizer);
-    let [only] = probe.blocks().collect::<Vec<_>>()[..] else { return None };
-    let results: Vec<_> = only.terminator().filter(|last| last.is(Opcode::Return))?.operand(0).members().collect();
+    let results: Vec<_> = body::returned_value(probe).filter(|_| probe.blocks().count() == 1)?.members().collect();
     let (in_a_row, joined) = results.split_at_checked(fields.len())?;
     fields.iter().zip(in_a_row.iter().zip(joined)).find_map(|(field, (&in_a_row, &joined))| {
         let (in_a_row, joined) = difference(in_a_row, joined)?;
@@ -54,13 +54,10 @@ fn samples_for(ty: Type) -> [u64; 4] {
 
 /// A function that returns the fields of both results.
 fn build_probe(kernel: &Kernel, reduction: &Reduction, fields: &[Field]) -> Function {
-    let (module, context) = (kernel.function.module(), kernel.function.context());
+    let context = kernel.function.context();
     let result_type = context.struct_of(&fields.iter().chain(fields).map(|field| field.ty).collect::<Vec<_>>(), false);
-    let probe = module.add_function("kerf.probe", result_type.function(&[]), Linkage::Internal);
-    probe.compile_like(kernel.function);
-    let builder = Builder::define(probe);
-    let accumulate =
-        |data: Memory, input: Memory| kernel.call(&builder, Some(data), &[input], SpecialValues::zero(context));
+    let builder = body::start_probe(kernel.function, result_type.function(&[]));
+    let accumulate = |data, input| kernel.accumulate(&builder, data, input);
 
     let [in_a_row, joined, partial] = [(); 3].map(|()| reduction.fresh(&builder));
     for index in 0..SAMPLES.len() {
@@ -82,7 +79,7 @@ fn build_probe(kernel: &Kernel, reduction: &Reduction, fields: &[Field]) -> Func
         |data: Memory| fields.iter().map(|field| data.load(&builder, field.ty, field.offset)).collect::<Vec<_>>();
     let values = [load(in_a_row), load(joined)].concat().into_iter().enumerate();
     builder.ret(values.fold(result_type.poison(), |all, (index, value)| builder.insert_value(all, value, index)));
-    probe
+    builder.function()
 }
 
 fn difference(left: Value, right: Value) -> Option<(String, String)> {

@@ -22,6 +22,8 @@
 
 mod counterexample;
 mod join;
+mod layout;
+mod own;
 mod parts;
 mod ranks;
 mod runtime;
@@ -29,15 +31,14 @@ mod runtime;
 use indexmap::IndexMap;
 
 use super::{Definition, NoOptions, Phase};
-use crate::analysis::body::ElementBody;
 use crate::analysis::fold::{Component, Fold, Operation, Start};
-use crate::kernel::element::{
-    Combiner, DERIVED_ATTRIBUTE, Kernel, Memory, Model, Reduction, Size, SpecialValues, Specials, Split, Symbolic,
-};
+use crate::kernel::element::{Combiner, DERIVED_ATTRIBUTE, Kernel, Memory, Model, Reduction, Split, Symbolic};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Builder, Error, Function, Optimizer, Remark, Result, Scratch, Value};
+use crate::llvm::{Builder, Error, Function, Optimizer, Remark, Result, Scratch};
 use crate::target;
 use crate::target::gpu::MAX_ACCUMULATOR_BYTES;
+use layout::PartLayout;
+use own::{why_not_own_combiner, why_not_own_data};
 
 pub const PASS: Definition = Definition {
     name: "kerf-combiner",
@@ -47,7 +48,7 @@ pub const PASS: Definition = Definition {
 };
 
 enum Strategy {
-    Parts(Fold, parts::PartLayout),
+    Parts(Fold, PartLayout),
     Runtime(runtime::Join),
     /// RenderScript's: the other part's result is one more element.
     Accumulator,
@@ -58,7 +59,7 @@ enum Strategy {
 struct Decision<'a> {
     kernel: &'a Kernel,
     reduction: &'a Reduction,
-    form: Strategy,
+    strategy: Strategy,
     warnings: Vec<Error>,
 }
 
@@ -74,7 +75,9 @@ fn run(session: &Session) -> Result<Changed> {
     let scratch = Scratch::new(model.module);
     let plans: Vec<_> = wanted.iter().map(|(symbol, sharers)| plan(symbol, sharers, &model)).collect::<Result<_>>()?;
     scratch.keep();
-    wanted.keys().zip(plans).for_each(|(symbol, plan)| apply(symbol, plan));
+    for (symbol, decision) in wanted.keys().zip(plans) {
+        apply(symbol, decision);
+    }
     Ok(Changed::from(!wanted.is_empty()))
 }
 
@@ -87,12 +90,12 @@ fn plan<'a>(symbol: &Symbolic, sharers: &[(&'a Kernel, &'a Reduction)], model: &
     let on_gpu = target::of(model.module).is_some_and(|target| target.gpu.is_some());
     let mut warnings = Vec::new();
     let proved = if kernel.can_record_split() {
-        plan_parts(kernel, reduction, on_gpu, optimizer, &mut warnings)
+        plan_parts(kernel, &Start { reduction, optimizer }, on_gpu, &mut warnings)
     } else {
         plan_for_runtime(sharers, optimizer, &mut warnings)
     };
-    let form = match proved {
-        Ok(form) => form,
+    let strategy = match proved {
+        Ok(strategy) => strategy,
         Err(reason) if kernel.can_record_split() && !on_gpu => Strategy::InOrder(reason),
         Err(reason) => {
             warnings.clear();
@@ -111,7 +114,7 @@ fn plan<'a>(symbol: &Symbolic, sharers: &[(&'a Kernel, &'a Reduction)], model: &
             Strategy::Accumulator
         }
     };
-    Ok(Decision { kernel, reduction, form, warnings })
+    Ok(Decision { kernel, reduction, strategy, warnings })
 }
 
 /// Points an error at the reduction, unless it has a line already.
@@ -119,22 +122,15 @@ fn about(kernel: &Kernel, error: Error) -> Error {
     error.located(kernel.location()).at(kernel.function.value())
 }
 
-fn plan_parts(
-    kernel: &Kernel,
-    reduction: &Reduction,
-    on_gpu: bool,
-    optimizer: &Optimizer,
-    warnings: &mut Vec<Error>,
-) -> Result<Strategy> {
-    let scratch = Scratch::new(kernel.function.module());
-    let fold = Fold::derive(kernel, reduction, optimizer)?;
-    let layout = parts::PartLayout::plan(&fold, reduction, on_gpu);
+fn plan_parts(kernel: &Kernel, start: &Start, on_gpu: bool, warnings: &mut Vec<Error>) -> Result<Strategy> {
+    let (scratch, reduction) = (Scratch::new(kernel.function.module()), start.reduction);
+    let fold = Fold::derive(kernel, start)?;
+    let layout = PartLayout::plan(&fold, reduction, on_gpu);
     if on_gpu && reduction.size <= MAX_ACCUMULATOR_BYTES && layout.size > MAX_ACCUMULATOR_BYTES {
-        return Err(Error::new(format!(
-            "keeping its elements in order would take more than {MAX_ACCUMULATOR_BYTES} bytes"
-        )));
+        let message = format!("keeping its elements in order would take more than {MAX_ACCUMULATOR_BYTES} bytes");
+        return Err(Error::new(message));
     }
-    warnings.extend(stuck_at_zero(kernel, &fold, &Start::new(reduction, optimizer)));
+    warnings.extend(stuck_at_zero(kernel, &fold, start));
     scratch.keep();
     Ok(Strategy::Parts(fold, layout))
 }
@@ -148,10 +144,10 @@ fn plan_for_runtime(
     let _scratch = Scratch::new(kernel.function.module());
     let mut joins = Vec::new();
     for &(kernel, reduction) in sharers {
-        let (fold, start) =
-            (Fold::derive(&kernel.as_declared(), reduction, optimizer)?, Start::new(reduction, optimizer));
+        let start = Start { reduction, optimizer };
+        let fold = Fold::derive(&kernel.as_declared(), &start)?;
         warnings.extend(stuck_at_zero(kernel, &fold, &start));
-        joins.push(runtime::Join::plan(&fold, reduction, &start)?);
+        joins.push(runtime::Join::plan(&fold, &start)?);
     }
     let join = joins.pop().expect("a reduction");
     if joins.iter().any(|other| *other != join) {
@@ -171,81 +167,48 @@ fn plan_for_runtime(
 
 /// Warns of a field that no element can move.
 fn stuck_at_zero(kernel: &Kernel, fold: &Fold, start: &Start) -> Option<Error> {
-    fold.components.iter().find_map(|component| {
-        let &Component::Operation(column, operation) = component else { return None };
+    for component in &fold.components {
+        let &Component::Operation(column, operation) = component else { continue };
         let kind = match operation {
             Operation::Multiply | Operation::FloatMultiply => "a product",
             Operation::And | Operation::All => "a conjunction",
             Operation::Extreme { signed: false, least: true } => "an unsigned minimum",
-            _ => return None,
+            _ => continue,
         };
-        start.value(column).filter(|&value| is_zero(value))?;
-        let message = format!(
-            "in reduction '{}', {column} is {kind} that starts at zero, and so stays zero; set it in an initializer",
-            kernel.name
-        );
-        Some(about(kernel, Error::new(message)))
-    })
-}
-
-fn is_zero(constant: Value) -> bool {
-    constant.is_zero() || constant.as_f64() == Some(0.0)
-}
-
-fn accumulator_name(kernel: &Kernel) -> String {
-    if kernel.mark().is_some() { "its accumulator".into() } else { format!("'{}'", kernel.function.name()) }
-}
-
-/// Why another part's result cannot be passed to the accumulator, if it cannot.
-fn why_not_own_data(kernel: &Kernel, reduction: &Reduction) -> Option<String> {
-    let accumulator = accumulator_name(kernel);
-    let [input] = &kernel.inputs[..] else {
-        return Some(format!("{accumulator} takes {} inputs, not one", kernel.inputs.len()));
-    };
-    if input.size != Size::Exact(reduction.size) {
-        return Some(format!("{accumulator} takes {input}, but the data has {} bytes", reduction.size));
-    }
-    match kernel.mark() {
-        // The thunks of kerf.h declare every special, and only the header sees the types.
-        Some(mark) => (!mark.takes_own_data).then(|| format!("{accumulator} does not take just its own data")),
-        None => {
-            (kernel.specials != Specials::default()).then(|| format!("{accumulator} takes a context or a coordinate"))
+        if start.is(column, 0) {
+            let problem =
+                format!("{column} is {kind} that starts at zero, and so stays zero; set it in an initializer");
+            return Some(about(kernel, Error::new(format!("in reduction '{}', {problem}", kernel.name))));
         }
     }
+    None
 }
 
-fn why_not_own_combiner(kernel: &Kernel, reduction: &Reduction, optimizer: &Optimizer) -> Option<String> {
-    why_not_own_data(kernel, reduction).or_else(|| {
-        let _scratch = Scratch::new(kernel.function.module());
-        let example = counterexample::find(kernel, reduction, ElementBody::for_analysis(kernel, optimizer), optimizer)?;
-        Some(format!("{} is not its own combiner: {example}", accumulator_name(kernel)))
-    })
-}
-
-fn apply(symbol: &Symbolic, Decision { kernel, reduction, form, warnings }: Decision) {
+fn apply(symbol: &Symbolic, Decision { kernel, reduction, strategy, warnings }: Decision) {
     let (name, module, location) = (&kernel.name, kernel.function.module(), kernel.location());
-    if !matches!(form, Strategy::InOrder(_)) && warnings.is_empty() {
-        Remark::Applied("Combiner").emit_at(
-            kernel.function,
-            location.as_ref(),
-            &format!("'{name}' gets a derived combiner"),
-        );
+    if !matches!(strategy, Strategy::InOrder(_)) && warnings.is_empty() {
+        let message = format!("'{name}' gets a derived combiner");
+        Remark::Applied("Combiner").emit_at(kernel.function, location.as_ref(), &message);
     }
-    warnings.into_iter().for_each(|warning| warning.context(PASS.name).warn(module));
-    match form {
+    for warning in warnings {
+        warning.context(PASS.name).warn(module);
+    }
+    match strategy {
         Strategy::Parts(fold, layout) => parts::apply(kernel, reduction, symbol, fold, layout),
         Strategy::Runtime(join) => {
             let combiner = define(symbol, kernel, reduction, |builder, own, other| join.emit(builder, own, other));
             combiner.set_setting(DERIVED_ATTRIBUTE, "");
         }
         Strategy::Accumulator => {
-            define(symbol, kernel, reduction, |builder, own, other| accumulate(builder, kernel, own, other));
+            define(symbol, kernel, reduction, |builder, own, other| kernel.accumulate(builder, own, other));
         }
         Strategy::InOrder(reason) => {
             let message =
                 format!("'{name}' runs in order on one thread: {}; to split it, give it a combiner", reason.message);
             Remark::Missed("InOrder").emit_at(kernel.function, reason.location.or(location).as_ref(), &message);
-            define(symbol, kernel, reduction, |builder, _, _| _ = builder.intrinsic("llvm.trap", &[], &[]));
+            define(symbol, kernel, reduction, |builder, _, _| {
+                builder.intrinsic("llvm.trap", &[], &[]);
+            });
             kernel.record_split(&Split::InOrder);
         }
     }
@@ -259,8 +222,8 @@ fn define(
 ) -> Function {
     let context = kernel.function.context();
     let function = symbol.define(Reduction::combiner_type(context), kernel.function);
-    function.params().for_each(|param| param.add_attribute(context.no_capture_attribute()));
     let [accumulator, other] = [(0, "accum"), (1, "other")].map(|(index, name)| {
+        function.param(index).add_attribute(context.no_capture_attribute());
         // The runtime packs its accumulators at their size, so nothing is known of their alignment.
         Memory::at(function.param(index).named(name), reduction.size, 1)
     });
@@ -268,9 +231,4 @@ fn define(
     body(&builder, accumulator, other);
     builder.ret_void();
     function
-}
-
-/// Passes the other part's result to the accumulator, as one more element.
-fn accumulate(builder: &Builder, kernel: &Kernel, accumulator: Memory, other: Memory) {
-    kernel.call(builder, Some(accumulator), &[other], SpecialValues::zero(builder.context()));
 }

@@ -14,7 +14,8 @@
 use std::collections::HashMap;
 
 use super::join::TableEntry;
-use super::parts::PartLayout;
+use super::layout::PartLayout;
+use crate::analysis::body;
 use crate::analysis::fold::{Choice, Column, Comparison, Component, Fold, Relation, Rule};
 use crate::kernel::element::{Memory, Parts, Reduction};
 use crate::llvm::{Builder, FloatPredicate, Inst, Opcode, Value};
@@ -31,8 +32,8 @@ pub fn track(fold: &Fold, layout: &PartLayout, reduction: &Reduction) {
             let is_compared = hidden.rank.is_some() && !layout.is_contiguous;
             let now = if is_compared { now(fold, layout, part) } else { column.ty.all_ones() };
             let mut mirror = Mirror { fold, choice, part, column, now, unbeatable, copies: HashMap::new() };
-            let value = mirror.value(choice.store.operand(0));
-            let builder = Builder::before(choice.store);
+            let value = mirror.value(choice.store.stored_value());
+            let builder = Builder::before(*choice.store);
             mirror.entry(&builder).store(column, value);
         }
     }
@@ -44,7 +45,7 @@ fn now(fold: &Fold, layout: &PartLayout, part: Memory) -> Value {
     if let Some(clock) = layout.clock {
         return TableEntry { builder, data: part, index: builder.i64(0) }.load(clock);
     }
-    builder.add(fold.step.param(fold.step.param_count() - 3).value(), builder.i32(1))
+    builder.add(body::coordinate(fold.step, 0), builder.i32(1))
 }
 
 struct Mirror<'a> {
@@ -81,11 +82,11 @@ impl Mirror<'_> {
         let builder = Builder::before(inst);
         let copy = match inst.op() {
             Opcode::Phi => return self.phi(inst, self.column.ty.poison(), Self::value),
-            Opcode::Freeze => self.value(inst.operand(0)),
+            _ if let Some(freeze) = inst.as_freeze() => self.value(freeze.source()),
             Opcode::Load => self.entry(&builder).load(self.column),
-            Opcode::Select => {
-                let condition = self.condition(inst.operand(0));
-                builder.select(condition, self.value(inst.operand(1)), self.value(inst.operand(2)))
+            _ if let Some(select) = inst.as_select() => {
+                let condition = self.condition(select.condition());
+                builder.select(condition, self.value(select.if_true()), self.value(select.if_false()))
             }
             // The proof has shown that no element gets this operand.
             _ => self.now,
@@ -100,7 +101,7 @@ impl Mirror<'_> {
             return copy;
         }
         let builder = Builder::before(inst);
-        let copy = match Comparison::of(inst, |it| self.fold.dependent.contains(&it)) {
+        let copy = match Comparison::of(value, |it| self.fold.dependent.contains(&it)) {
             Some(comparison) => {
                 let outcome = |relation| value.ty().const_int(comparison.holds(relation).into());
                 let loses = outcome(if rule.least { Relation::Greater } else { Relation::Less });
@@ -116,7 +117,9 @@ impl Mirror<'_> {
             None => {
                 let operands: Vec<_> = inst.operands().map(|operand| self.condition(operand)).collect();
                 let copy = builder.copy_of(inst);
-                operands.into_iter().enumerate().for_each(|(index, operand)| copy.set_operand(index, operand));
+                for (index, operand) in operands.into_iter().enumerate() {
+                    copy.set_operand(index, operand);
+                }
                 copy.drop_poison();
                 copy.value()
             }

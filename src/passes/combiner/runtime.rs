@@ -8,7 +8,7 @@ use super::join::{self, TableEntry, for_each_entry};
 use crate::analysis::body;
 use crate::analysis::fold::{Column, Component, Fold, Operation, Selection, Start};
 use crate::kernel::element::{Kernel, Memory, Reduction};
-use crate::llvm::{Builder, Error, Function, IntPredicate, Linkage, Opcode, Optimizer, Result, Scratch, Value};
+use crate::llvm::{Builder, Error, IntPredicate, Opcode, Optimizer, Result, Scratch, Value};
 
 /// The combiner makes a copy of the initial value on the stack.
 const MAX_START_BYTES: u64 = 64 << 10;
@@ -24,8 +24,8 @@ pub struct Join {
 }
 
 impl Join {
-    pub fn plan(fold: &Fold, reduction: &Reduction, start: &Start) -> Result<Join> {
-        let mut removes_start = false;
+    pub fn plan(fold: &Fold, start: &Start) -> Result<Join> {
+        let (reduction, mut removes_start) = (start.reduction, false);
         for component in &fold.components {
             match component {
                 Component::Operation(column, operation) => removes_start |= counts_again(*column, *operation, start)?,
@@ -50,8 +50,10 @@ impl Join {
     /// A key whose ties the runtime's order decides, since no coordinate goes with it.
     pub fn unbroken_tie(&self) -> Option<Column> {
         self.components.iter().find_map(|component| match component {
-            Component::Selection(Selection { key, payloads, .. }) if !payloads.is_empty() => {
-                payloads.iter().all(|payload| payload.coordinate.is_none()).then_some(*key)
+            Component::Selection(Selection { key, payloads, .. })
+                if !payloads.is_empty() && payloads.iter().all(|payload| payload.coordinate.is_none()) =>
+            {
+                Some(*key)
             }
             _ => None,
         })
@@ -88,11 +90,9 @@ impl Join {
             return false;
         }
         let columns: Vec<_> = self.components.iter().flat_map(Component::columns).flat_map(Column::fields).collect();
-        let (module, context) = (kernel.function.module(), kernel.function.context());
-        let _scratch = Scratch::new(module);
-        let probe = module.add_function("kerf.probe", context.i1().function(&[context.ptr(); 2]), Linkage::Internal);
-        probe.compile_like(kernel.function);
-        let builder = &Builder::define(probe);
+        let (_scratch, context) = (Scratch::new(kernel.function.module()), kernel.function.context());
+        let builder = &body::start_probe(kernel.function, context.i1().function(&[context.ptr(); 2]));
+        let probe = builder.function();
         let entry = |data| TableEntry { builder, data, index: builder.i64(0) };
         let given = |index| Memory::at(probe.param(index).value(), reduction.size, 1);
         // Each field is one value in all the copies, however the ABI then passes them.
@@ -101,11 +101,13 @@ impl Join {
         let copy = |index: usize| {
             let copy = Memory::on_stack(builder, reduction.size, reduction.align);
             builder.memcpy(copy.address, given(index).address, copy.size, 1);
-            columns.iter().zip(&fields[index]).for_each(|(&column, &value)| entry(copy).store(column, value));
+            for (&column, &value) in columns.iter().zip(&fields[index]) {
+                entry(copy).store(column, value);
+            }
             copy
         };
         let (by_accumulator, derived) = (copy(0), copy(0));
-        super::accumulate(builder, kernel, by_accumulator, copy(1));
+        kernel.accumulate(builder, by_accumulator, copy(1));
         self.emit(builder, derived, copy(1));
         let is_same = |column: &Column| {
             let bits = Column { ty: context.int(8 * column.bytes as u32), ..*column };
@@ -115,13 +117,8 @@ impl Join {
         body::evaluate(probe, optimizer);
         body::scalarize(probe, optimizer);
         optimizer.run_on(probe, "gvn,linear-instcombine");
-        always_returns_true(probe)
+        body::returned_value(probe).is_some_and(|is_same| is_same.as_u64() == Some(1))
     }
-}
-
-fn always_returns_true(function: Function) -> bool {
-    let mut returns = function.instructions().filter(|inst| inst.is(Opcode::Return)).peekable();
-    returns.peek().is_some() && returns.all(|inst| inst.operand(0).as_u64() == Some(1))
 }
 
 /// Whether each part's copy of the initial value would change the result. Fails if it cannot be taken out.
@@ -131,10 +128,7 @@ fn counts_again(column: Column, operation: Operation, start: &Start) -> Result<b
     }
     let is_product = matches!(operation, Operation::Multiply | Operation::FloatMultiply);
     // Zero swallows a product, however often it counts.
-    let is_harmless = |value: Value| {
-        super::is_zero(value) || (is_product && (value.as_u64() == Some(1) || value.as_f64() == Some(1.0)))
-    };
-    if start.value(column).is_some_and(is_harmless) {
+    if start.is(column, 0) || (is_product && start.is(column, 1)) {
         return Ok(false);
     }
     match inverse_of(operation) {

@@ -4,10 +4,10 @@
 //! one copy for each lane, interleaved: lane k then stays in bank k, and the lanes never collide, whatever the data.
 //! Each block adds its counts to totals in scratch memory, and the last one applies those to the initial value.
 
+use super::entry_point::EntryPoint;
 use super::frame::{Frame, SCRATCH_HEADER};
-use super::plan::EntryPoint;
 use super::walk;
-use crate::analysis::body::{Counters, ElementBody};
+use crate::analysis::body::{self, Counters, ElementBody};
 use crate::kernel::element::Reduction;
 use crate::llvm::{AtomicOrdering, AtomicRMWBinOp, Builder, IntPredicate, Opcode, Value};
 use crate::target::gpu::WARP;
@@ -29,16 +29,14 @@ impl<'a> Table<'a> {
 
     /// A small accumulator with fixed fields is faster in registers.
     pub fn plan(reduction: &'a Reduction, body: ElementBody) -> Option<Table<'a>> {
-        let fits_registers = reduction.size <= 128 && body.fields(reduction.size).is_some();
-        let counters = body.counters(reduction.size, reduction.align)?;
+        let fits_registers = reduction.size <= 128 && body::fields(body.function, reduction.size).is_some();
+        if fits_registers || reduction.align > SCRATCH_HEADER {
+            return None;
+        }
+        let counters = body::counters(body.function, reduction.size, reduction.align)?;
         let counter_bytes = body.function.module().data_layout().store_size(counters.ty);
         let copies = (SHARED_BYTES / reduction.size).checked_ilog2().map_or(0, |log| (1 << log).min(WARP.into()));
-        (!fits_registers && reduction.align <= SCRATCH_HEADER).then_some(Table {
-            reduction,
-            counters,
-            counter_bytes,
-            copies,
-        })
+        Some(Table { reduction, counters, counter_bytes, copies })
     }
 
     /// The totals, then the accumulator that the user's functions see.
@@ -64,7 +62,9 @@ impl<'a> Table<'a> {
             frame.barrier();
         }
         let totals = builder.to_generic(frame.scratch());
-        walk::emit(frame, entry, |visit| _ = entry.body.call(builder, totals, visit.elements, visit.specials));
+        walk::emit(frame, entry, |visit| {
+            entry.body.call(builder, totals, visit.elements, visit.specials);
+        });
         if let Some(copies) = copies {
             frame.barrier();
             frame.share_out("gather", builder.i64(self.count()), |index| self.add_to_total(frame, copies, index));
@@ -76,17 +76,19 @@ impl<'a> Table<'a> {
     /// Has the body update this lane's copy, or else its target, with atomics.
     fn make_atomic(&self, entry: &EntryPoint, copies: Option<Value>) {
         for update in &self.counters.updates {
-            let builder = Builder::before(update.store);
+            let builder = Builder::before(*update.store);
             let (context, int) = (builder.context(), builder.context().i32());
             let in_copy = copies.map(|copies| {
                 let integer = |pointer| builder.cast(Opcode::PtrToInt, pointer, context.i64());
-                let offset = builder.sub(integer(update.address()), integer(entry.body.function.param(0).value()));
+                let offset = builder.sub(integer(update.load.address()), integer(entry.body.function.param(0).value()));
                 let copy = builder.urem(entry.target.local_id(&builder, 0), int.const_int(self.copies));
                 let row = builder.mul(builder.zext_or_trunc(offset, int), int.const_int(self.copies));
                 builder.gep_inbounds(context.i8(), builder.gep_inbounds(self.counters.ty, copies, &[copy]), &[row])
             });
-            self.apply_atomically(&builder, in_copy.unwrap_or(update.address()), update.amount());
-            [update.store, update.result, update.load].into_iter().for_each(|inst| inst.erase());
+            self.apply_atomically(&builder, in_copy.unwrap_or(update.load.address()), update.amount());
+            for inst in [*update.store, update.result, *update.load] {
+                inst.erase();
+            }
         }
     }
 
@@ -109,7 +111,9 @@ impl<'a> Table<'a> {
         if let Some(initializer) = self.reduction.initializer {
             frame.share_out("start", count, |index| self.store(builder, zero, data, index));
             frame.barrier();
-            frame.in_first_thread(|| _ = builder.call(initializer, &[builder.to_generic(data)]));
+            frame.in_first_thread(|| {
+                builder.call(initializer, &[builder.to_generic(data)]);
+            });
             frame.barrier();
         }
         let destination = if self.reduction.outconverter.is_some() { data } else { frame.result() };

@@ -1,15 +1,13 @@
 //! An entry point under construction: its arguments, and the thread's place in the grid.
 
-use super::plan::EntryPoint;
+use super::entry_point::EntryPoint;
+use super::tiling::BLOCK;
 use crate::kernel::launch::{Argument, Launch};
 use crate::llvm::{
-    AtomicOrdering, AtomicRMWBinOp, Builder, Function, GlobalVisibility, IntPredicate, Linkage, Type, Value,
+    AtomicOrdering, AtomicRMWBinOp, Attr, Builder, Function, GlobalVisibility, IntPredicate, Linkage, Type, Value,
 };
 use crate::target::Target;
 use crate::target::gpu::Gpu;
-
-/// Threads in a block.
-pub const BLOCK: u32 = 256;
 
 /// A reduction's scratch memory starts with the count of finished blocks, alone in its cache line.
 pub const SCRATCH_HEADER: u64 = 128;
@@ -114,7 +112,9 @@ impl Frame {
         self.barrier();
         let count = builder.add(builder.load(int, shared, 4), builder.i32(1));
         builder.if_then("last", builder.icmp(IntPredicate::EQ, count, builder.zext_or_trunc(self.blocks, int)), || {
-            self.in_first_thread(|| _ = builder.store(builder.i32(0), finished, 4));
+            self.in_first_thread(|| {
+                builder.store(builder.i32(0), finished, 4);
+            });
             work();
         });
     }
@@ -140,14 +140,14 @@ fn declare(entry: &EntryPoint, launch: &Launch) -> Function {
         param.set_name(name);
         if let Argument::Parameters { bytes, align } = *argument {
             param.add_attribute(context.type_attribute(struct_attribute, context.bytes(bytes)));
-            param.add_attribute(context.int_attribute("align", align));
+            param.add_attribute(context.int_attribute(Attr::Align, align));
         }
     }
     function.set_calling_convention(entry.target.kernel_convention);
     function.set_visibility(GlobalVisibility::Protected);
     function.compile_like(model);
     function.describe_like(model);
-    function.add_flag("nounwind");
+    function.add_flag(Attr::NoUnwind);
     function.set_metadata("reqd_work_group_size", context.md_tuple(&[BLOCK, 1, 1].map(|size| context.md_i32(size))));
     (entry.gpu.fix_block_size)(function, BLOCK);
     function

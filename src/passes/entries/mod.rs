@@ -16,9 +16,11 @@
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-nvptx kernels.ll | llc -mcpu=sm_80
 
 mod counters;
+mod entry_point;
 mod frame;
 mod needs;
 mod plan;
+mod tiling;
 mod tree;
 mod walk;
 
@@ -30,7 +32,7 @@ use crate::kernel::grid::section::{Section, Subject};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Remark, Result};
 use frame::Frame;
-use plan::{EntryPoint, Form};
+use plan::{Form, Planned};
 
 options! {
     struct Options {
@@ -53,21 +55,22 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     if entries.is_empty() {
         return Ok(Changed::No);
     }
-    entries.iter().for_each(|entry| define(entry, &model));
-    drop(entries);
+    for planned in entries {
+        define(&planned, &model);
+    }
     model.retire_kernels();
     Ok(Changed::Yes)
 }
 
-fn define(entry: &EntryPoint, model: &Model) {
-    let (kernel, launch) = (entry.kernel, entry.launch());
+fn define(planned: &Planned, model: &Model) {
+    let (entry, kernel, launch) = (&planned.entry, planned.entry.kernel, planned.launch());
     // Whatever has the name now is local, or is one of the kernel's own functions.
     if let Some(namesake) = model.module.symbol(&kernel.name) {
         namesake.internalize();
         namesake.set_name(&format!("{}_element", kernel.name));
     }
     let frame = Frame::enter(entry, &launch);
-    let how = match &entry.form {
+    let how = match &planned.form {
         Form::Map => {
             walk::emit(&frame, entry, |walk::Visit { elements, specials, .. }| {
                 let (inputs, output) = elements.split_at(kernel.inputs.len());

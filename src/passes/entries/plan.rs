@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::counters::Table;
-use super::frame::BLOCK;
+use super::entry_point::EntryPoint;
 use super::needs::Needs;
+use super::tiling::{BLOCK, Tiling};
 use super::tree::Tree;
-use super::walk::Tiling;
 use crate::analysis::body::{self, ElementBody, Purpose};
 use crate::analysis::reachability::with_callees;
 use crate::kernel::element::{Element, Kernel, Model, Size};
@@ -21,15 +21,9 @@ const MAX_PARAMETER_BYTES: u64 = 3840;
 /// AMD's dispatch packet counts threads in 32 bits.
 const MAX_BLOCKS: u32 = u32::MAX / BLOCK;
 
-pub struct EntryPoint<'a> {
-    pub kernel: &'a Kernel,
-    pub target: &'static Target,
-    pub gpu: &'static Gpu,
-    /// The inputs' elements, then the output's.
-    pub elements: Vec<Shape>,
+pub struct Planned<'a> {
+    pub entry: EntryPoint<'a>,
     pub form: Form<'a>,
-    pub tiling: Tiling,
-    pub body: ElementBody,
 }
 
 pub enum Form<'a> {
@@ -39,7 +33,7 @@ pub enum Form<'a> {
 }
 
 /// The entries of the `wanted` kernels, or of all. Each has added its body to the module.
-pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<EntryPoint<'a>>> {
+pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<Planned<'a>>> {
     model.require_fused()?;
     let kernels = select(model, wanted)?;
     let Some(first) = kernels.first() else { return Ok(Vec::new()) };
@@ -51,12 +45,14 @@ pub fn entries<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<En
     let mut plan = |kernel: &'a Kernel| {
         check_name(kernel, model, names.insert(&kernel.name))?;
         needs.check(kernel)?;
-        EntryPoint::new(kernel, model, target, gpu)
+        Planned::new(kernel, model, target, gpu)
     };
     let explain = |kernel: &Kernel, error: Error| error.context(format!("'{}' cannot run on a GPU", kernel.name));
     let scratch = Scratch::new(model.module);
     let entries = kernels.into_iter().map(|kernel| plan(kernel).map_err(|error| explain(kernel, error)));
-    entries.collect::<Result<_>>().inspect(|_| scratch.keep())
+    let entries = entries.collect::<Result<_>>()?;
+    scratch.keep();
+    Ok(entries)
 }
 
 fn select<'a>(model: &'a Model, wanted: Option<Vec<&str>>) -> Result<Vec<&'a Kernel>> {
@@ -91,8 +87,8 @@ fn check_name(kernel: &Kernel, model: &Model, is_first: bool) -> Result<()> {
     Ok(())
 }
 
-impl<'a> EntryPoint<'a> {
-    fn new(kernel: &'a Kernel, model: &Model, target: &'static Target, gpu: &'static Gpu) -> Result<EntryPoint<'a>> {
+impl<'a> Planned<'a> {
+    fn new(kernel: &'a Kernel, model: &Model, target: &'static Target, gpu: &'static Gpu) -> Result<Planned<'a>> {
         if kernel.mark().is_none() && model.script.as_ref().is_some_and(|script| !script.is_threadable()) {
             return Err(kernel.error("its script is not threadable"));
         }
@@ -125,14 +121,14 @@ impl<'a> EntryPoint<'a> {
             body_for(Purpose::Code)
         };
         let tiling = Tiling::choose(&elements, body, kernel.reduction().is_some());
-        Ok(EntryPoint { kernel, target, gpu, elements, form, tiling, body })
+        Ok(Planned { entry: EntryPoint { kernel, target, gpu, elements, tiling, body }, form })
     }
 
     pub fn launch(&self) -> Launch {
-        let kernel = self.kernel;
-        let (inputs, output) = self.elements.split_at(kernel.inputs.len());
+        let kernel = self.entry.kernel;
+        let (inputs, output) = self.entry.elements.split_at(kernel.inputs.len());
         let result = kernel.reduction().map(|reduction| {
-            let data = reduction.outconverter.is_none().then_some(reduction.size);
+            let data = if reduction.outconverter.is_none() { Some(reduction.size) } else { None };
             Argument::Result { bytes: kernel.mark().map(|mark| mark.result.size).or(data) }
         });
         let mut arguments: Vec<_> = output.iter().map(|it| Argument::Output { element_bytes: it.size }).collect();
@@ -149,7 +145,7 @@ impl<'a> EntryPoint<'a> {
             Form::Tree(tree) => (tree.max_blocks(), tree.scratch_bytes()),
             Form::Counters(table) => (Table::MAX_BLOCKS, table.scratch_bytes()),
         };
-        let elements_per_block = self.tiling.in_chunk();
+        let elements_per_block = self.entry.tiling.in_chunk();
         Launch {
             entry: kernel.name.clone(),
             arguments,
@@ -169,9 +165,10 @@ fn check_context(kernel: &Kernel, body: ElementBody) -> Result<()> {
     if kernel.mark().is_none() && body.uses_context() {
         return Err(kernel.error("it uses RenderScript's context, which only a CPU's runtime has; take x, y and z"));
     }
-    body.effects().writes.get(&body.context()).map_or(Ok(()), |write| {
+    if let Some(write) = body.effects().writes.get(&body.context()) {
         let error =
             Error::new("it writes to its parameters, which are read-only there; write through a pointer in them");
-        Err(error.located(write.location.clone()).located(kernel.location()))
-    })
+        return Err(error.located(write.location.clone()).located(kernel.location()));
+    }
+    Ok(())
 }

@@ -7,8 +7,9 @@
 //! At each join, the thread that counts holds the lower-numbered threads' elements. So if each thread takes one run of
 //! consecutive elements, all are joined in order. A derived combiner may ask for that: see [`Parts`].
 
-use super::frame::{BLOCK, Frame, SCRATCH_HEADER};
-use super::plan::EntryPoint;
+use super::entry_point::EntryPoint;
+use super::frame::{Frame, SCRATCH_HEADER};
+use super::tiling::BLOCK;
 use super::walk::{self, Visit};
 use crate::kernel::element::{Memory, Parts, Reduction};
 use crate::llvm::{Builder, Function, IntPredicate, Value};
@@ -39,8 +40,10 @@ impl<'a> Tree<'a> {
             ));
         }
         let combiner = reduction.combiner().ok_or("it has no combiner; run kerf-combiner first")?;
-        (gpu.cannot_exchange)(accumulator)
-            .map_or(Ok(Tree { reduction, combiner, words: reduction.part_shape().size.div_ceil(4) }), Err)
+        if let Some(problem) = (gpu.cannot_exchange)(accumulator) {
+            return Err(problem);
+        }
+        Ok(Tree { reduction, combiner, words: reduction.part_shape().size.div_ceil(4) })
     }
 
     pub fn max_blocks(&self) -> u32 {
@@ -88,7 +91,9 @@ impl<'a> Tree<'a> {
             }
             let align = entry.kernel.mark().map_or(1, |mark| mark.result.align);
             frame.in_first_thread(|| match self.reduction.outconverter {
-                Some(convert) => _ = builder.call(convert, &[builder.to_generic(frame.result()), own.address]),
+                Some(convert) => {
+                    builder.call(convert, &[builder.to_generic(frame.result()), own.address]);
+                }
                 None => builder.memcpy(frame.result(), own.address, builder.i64(self.reduction.size), align),
             });
         });
@@ -173,9 +178,13 @@ impl Thread<'_> {
 
     fn fill(&self, to: Value, value_of: impl Fn(Value) -> Value) {
         let (builder, words) = (self.builder, self.tree.words);
-        let store = |word| _ = builder.store(value_of(word), self.word_at(to, word), 4);
+        let store = |word| {
+            builder.store(value_of(word), self.word_at(to, word), 4);
+        };
         if words <= MAX_UNROLLED_WORDS {
-            (0..words).map(|word| builder.i64(word)).for_each(store);
+            for word in 0..words {
+                store(builder.i64(word));
+            }
         } else {
             builder.for_range("word", builder.i64(0), builder.i64(words), store).keep_scalar();
         }
@@ -192,7 +201,7 @@ impl Thread<'_> {
     /// A volatile load reads past the cache.
     fn load_word(&self, slot: Value, word: Value, is_volatile: bool) -> Value {
         let value = self.builder.load(self.builder.context().i32(), self.word_at(slot, word), 4);
-        value.as_inst().inspect(|load| load.set_volatile(is_volatile));
+        value.as_load().expect("a load").set_volatile(is_volatile);
         value
     }
 

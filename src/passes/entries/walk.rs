@@ -7,58 +7,13 @@
 //! A first loop does the whole chunks of one aligned row, and loads a batch before it uses any of it. A second does
 //! whatever remains, and checks each tile. Both deal the tiles out alike, so alignment never changes a reduction's bits.
 
-use super::frame::{BLOCK, Frame};
-use super::plan::EntryPoint;
-use crate::analysis::body::ElementBody;
+use super::entry_point::EntryPoint;
+use super::frame::Frame;
+use super::tiling::{BLOCK, Tiling};
 use crate::kernel::element::SpecialValues;
 use crate::kernel::launch::Argument;
 use crate::llvm::{Builder, IntPredicate, Shape, Value};
-use crate::rewrite::tile::{self, Copies, Tile, WIDEST_ACCESS};
-
-/// Of one array. A tile lives in registers.
-const MAX_TILE_BYTES: u64 = 64;
-
-/// What a thread of a reduction loads at once, to keep the memory system busy. A map has a thread for every tile, and
-/// measures 2% slower with two.
-const BATCH_BYTES: u64 = 64;
-
-/// In all the copies of the body. One that needs more is limited by arithmetic, not by memory.
-const MAX_INSTRUCTIONS: u64 = 2048;
-
-#[derive(Clone, Copy)]
-pub struct Tiling {
-    lanes: u32,
-    batch: u32,
-    /// Larger elements stay in memory.
-    fits_registers: bool,
-}
-
-impl Tiling {
-    pub fn choose(elements: &[Shape], body: ElementBody, reduces: bool) -> Tiling {
-        let widest = elements.iter().map(|element| element.size).max().unwrap_or(4);
-        let lanes_for = |size: u64, access: u64| access >> size.trailing_zeros().min(access.trailing_zeros());
-        let wanted = elements.iter().map(|it| lanes_for(it.size, 4)).fold(lanes_for(widest, WIDEST_ACCESS), u64::max);
-        let affordable = MAX_INSTRUCTIONS / body.function.instructions().count() as u64;
-        let at_most = |limit: u64| 1 << limit.max(1).ilog2();
-        let lanes: u64 = at_most(wanted.min(MAX_TILE_BYTES / widest).min(affordable));
-        let batch = if reduces { at_most((BATCH_BYTES / (lanes * widest)).min(affordable / lanes)) } else { 1 };
-        Tiling { lanes: lanes as u32, batch: batch as u32, fits_registers: widest <= MAX_TILE_BYTES }
-    }
-
-    /// Of one thread in one chunk.
-    pub fn elements(self) -> u64 {
-        (self.lanes * self.batch).into()
-    }
-
-    /// Elements in a chunk.
-    pub fn in_chunk(self) -> u64 {
-        self.elements() * u64::from(BLOCK)
-    }
-
-    fn tiles_in_chunk(self) -> u64 {
-        (self.batch * BLOCK).into()
-    }
-}
+use crate::rewrite::tile::{self, Copies, Tile};
 
 struct Array {
     start: Value,

@@ -48,7 +48,9 @@ pub fn define(function: Function, kernel: &Kernel, model: &Model, stream_bytes: 
                 cpu::allow_widest_vectors(function);
             }
             let map = Map { walk: &walk, output, tuned: &tuned };
-            let fall_back = || drop(plain_loop(row.index(0), row.count).keep_scalar());
+            let fall_back = || {
+                plain_loop(row.index(0), row.count).keep_scalar();
+            };
             builder.if_else("tuned", map.is_safe(), || map.emit(stream_bytes), fall_back);
             builder.ret_void();
             tuning::inline_templates(function, &[tuned.body.function]);

@@ -66,10 +66,13 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
             Job::Fold(fold) => legacy::define_fold(function, *fold),
         }
     }
-    model.kernels.iter().for_each(stack::move_copies_to_heap);
-    jobs.values().for_each(Job::set_linkage);
+    for kernel in &model.kernels {
+        stack::move_copies_to_heap(kernel);
+    }
     let changed = !jobs.is_empty();
-    drop(jobs);
+    for job in jobs.into_values() {
+        job.set_linkage();
+    }
     model.erase_marks();
     Ok(changed.into())
 }
@@ -129,12 +132,17 @@ impl Job<'_> {
     /// RenderScript's runtime reaches a kernel only through its loop, but looks a reduction's helpers up by name.
     fn set_linkage(&self) {
         let Job::Reduce(kernels) = self else {
-            return Some(self.subject()).filter(|kernel| kernel.is_defined()).map_or((), |kernel| kernel.internalize());
+            if self.subject().is_defined() {
+                self.subject().internalize();
+            }
+            return;
         };
         for reduction in kernels.iter().filter(|kernel| kernel.mark().is_none()).filter_map(|kernel| kernel.reduction())
         {
             let helpers = [reduction.initializer, reduction.combiner(), reduction.outconverter].into_iter().flatten();
-            helpers.filter(|helper| helper.is_local()).for_each(|helper| helper.set_linkage(Linkage::External));
+            for helper in helpers.filter(|helper| helper.is_local()) {
+                helper.set_linkage(Linkage::External);
+            }
         }
     }
 }

@@ -90,13 +90,15 @@ fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<TunedReduction<'a>,
         ("initializer", reduction.parts().map(|parts| parts.clear).or(reduction.initializer)),
         ("combiner", Some(combiner)),
     ] {
-        helper.map_or(Ok(()), |helper| check_helper(helper, model)).map_err(|obstacle| obstacle.of_helper(role))?;
+        if let Some(helper) = helper {
+            check_helper(helper, model).map_err(|obstacle| obstacle.of_helper(role))?;
+        }
     }
     let (body, template) = tuning::body_of(kernels[0], model)?;
     tuning::check_inlined(body.function)?;
     tuning::check_reorderable(&body.effects(), 1)?;
     let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !body::is_pinned(reduction, body, &model.optimizer);
-    let form = match fits_lanes.then(|| body.fields(reduction.part_shape().size)).flatten() {
+    let form = match fits_lanes.then(|| body::fields(body.function, reduction.part_shape().size)).flatten() {
         Some(fields) => Partials::Lanes { step: build_step(body, &fields, reduction, model)?, fields },
         None if reduction.parts().is_some_and(|parts| parts.merge.or(parts.is_exact).is_some()) => {
             return Err(Obstacle::new("it must take its elements in order, and is too large for vector lanes"));
@@ -111,10 +113,10 @@ fn agreed_reduction<'a>(kernels: &[&'a Kernel]) -> Result<&'a Reduction, Obstacl
     let mut reductions = kernels.iter().filter_map(|kernel| kernel.reduction());
     let first = reductions.next().expect("a reduction");
     let essence = |reduction: &Reduction| (reduction.size, reduction.initializer, reduction.combiner());
-    let agree = reductions.all(|other| essence(other) == essence(first));
-    agree
-        .then_some(first)
-        .ok_or_else(|| Obstacle::new("its accumulator serves reductions with different initializers or combiners"))
+    if reductions.any(|other| essence(other) != essence(first)) {
+        return Err(Obstacle::new("its accumulator serves reductions with different initializers or combiners"));
+    }
+    Ok(first)
 }
 
 fn check_helper(helper: Function, model: &Model) -> Result<(), Obstacle> {
@@ -247,7 +249,9 @@ impl TunedReduction<'_> {
             builder.add(builder.zext_or_trunc(row.function.param(1).value(), builder.context().i64()), builder.i64(1));
         let is_exact = is_exact.map_or(builder.i32(1), |it| builder.call(it, &[merged.address, first_rank]).value());
         let is_exact = builder.icmp(IntPredicate::NE, is_exact, builder.i32(0));
-        builder.if_then("exact", is_exact, || _ = builder.call(self.combiner, &[accumulator.address, merged.address]));
+        builder.if_then("exact", is_exact, || {
+            builder.call(self.combiner, &[accumulator.address, merged.address]);
+        });
         builder.select(is_exact, end, zero)
     }
 

@@ -4,18 +4,18 @@
 //! calling convention needs. The optimiser removes most of them. Without it they double the stack that a plain loop takes.
 
 use crate::kernel::element::{Kernel, LARGE_ELEMENT_BYTES};
-use crate::llvm::{Attributed, Builder, Inst, IntPredicate, Opcode, Shape};
+use crate::llvm::{Attr, Attributed, Builder, Inst, IntPredicate, Opcode, Shape};
 
 pub fn move_copies_to_heap(kernel: &Kernel) {
     let (thunk, module) = (kernel.function, kernel.function.module());
-    if kernel.mark().is_none() || !thunk.is_defined() || !thunk.has("optnone") {
+    if kernel.mark().is_none() || !thunk.is_defined() || !thunk.has(Attr::OptNone) {
         return;
     }
     let (context, layout) = (module.context(), module.data_layout());
     let shape = |slot: Inst| {
-        let ty = slot.allocated_type().filter(|_| slot.operand(0).as_u64() == Some(1) && slot.ty() == context.ptr())?;
-        let shape = Shape { size: layout.alloc_size(ty).next_multiple_of(slot.align()), align: slot.align() };
-        (shape.size >= LARGE_ELEMENT_BYTES).then_some((slot, shape))
+        let is_plain = slot.as_alloca()?.count().as_u64() == Some(1) && slot.ty() == context.ptr();
+        let size = layout.alloc_size(slot.allocated_type()?).next_multiple_of(slot.align());
+        if is_plain && size >= LARGE_ELEMENT_BYTES { Some((slot, Shape { size, align: slot.align() })) } else { None }
     };
     let slots: Vec<_> = thunk.entry().instructions().filter_map(shape).collect();
     let Some(work) = thunk.entry().instructions().find(|inst| !inst.is(Opcode::Alloca)).filter(|_| !slots.is_empty())
@@ -31,13 +31,19 @@ pub fn move_copies_to_heap(kernel: &Kernel) {
         let memory = work.insert_blocks(|builder| {
             let memory = builder.call(allocate, &[align, size].map(|it| size_type.const_int(it))).value();
             let has_failed = builder.icmp(IntPredicate::EQ, memory, memory.ty().zero());
-            builder.if_then("no_memory", has_failed, || _ = builder.intrinsic("llvm.trap", &[], &[]));
+            builder.if_then("no_memory", has_failed, || {
+                builder.intrinsic("llvm.trap", &[], &[]);
+            });
             memory
         });
         // A sanitizer's build marks the lifetimes of slots, which only a slot can have.
         let markers = slot.users().filter_map(|user| user.as_call()).filter(|call| call.is_intrinsic("llvm.lifetime"));
-        markers.collect::<Vec<_>>().into_iter().for_each(|marker| marker.erase());
+        for marker in markers.collect::<Vec<_>>() {
+            marker.erase();
+        }
         slot.replace_with(memory);
-        returns.iter().for_each(|&exit| _ = Builder::before(exit).call(free, &[memory]));
+        for &exit in &returns {
+            Builder::before(exit).call(free, &[memory]);
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::row::buffer_align;
 use crate::analysis::body::{ElementBody, Purpose};
 use crate::analysis::effects::{self, Effects, Storage, Witness};
 use crate::kernel::element::{Kernel, Model, Size};
-use crate::llvm::{Attributed, Builder, Call, Function, Inst, Location, Loop, Opcode, Remark, Value};
+use crate::llvm::{Attr, Attributed, Builder, Call, Function, Inst, Location, Loop, Opcode, Remark, Value};
 use crate::target::cpu::{self, Cpu};
 
 /// Why a kernel keeps the plain loop.
@@ -62,10 +62,10 @@ pub fn check_reorderable(effects: &Effects, own: usize) -> Result<(), Obstacle> 
         let hint = if place == Storage::Hidden { "; try -fno-math-errno" } else { "" };
         return Err(Obstacle::at(witness, format!("it writes {}{hint}", place.describe(witness))));
     }
-    let ordered = effects.ordered.as_ref();
-    ordered.map_or(Ok(()), |witness| {
-        Err(Obstacle::at(witness, "it has a volatile or atomic access, or may throw or abort"))
-    })
+    match &effects.ordered {
+        Some(witness) => Err(Obstacle::at(witness, "it has a volatile or atomic access, or may throw or abort")),
+        None => Ok(()),
+    }
 }
 
 pub fn check_vector_registers(kernel: &Kernel) -> Result<(), Obstacle> {
@@ -78,15 +78,15 @@ pub fn check_vector_registers(kernel: &Kernel) -> Result<(), Obstacle> {
 
 /// Fails on a call that stayed. This comes first among the checks, since it hides what the callee does.
 pub fn check_inlined(function: Function) -> Result<(), Obstacle> {
-    let stayed = function.calls().find(|call| call.callee().is_some_and(|callee| callee.is_defined()));
-    stayed.map_or(Ok(()), |call| {
-        if call.callee().is_some_and(|callee| callee.has("optnone")) {
-            return Err(Obstacle::new("optimisation is off"));
-        }
-        let reason =
-            format!("it calls '{}', which is noinline, recursive or for another processor", call.called_value().name());
-        Err(Obstacle::at(&Witness::of(call.inst()), reason))
-    })
+    let Some(call) = function.calls().find(|call| call.callee().is_some_and(|callee| callee.is_defined())) else {
+        return Ok(());
+    };
+    if call.callee().is_some_and(|callee| callee.has(Attr::OptNone)) {
+        return Err(Obstacle::new("optimisation is off"));
+    }
+    let reason =
+        format!("it calls '{}', which is noinline, recursive or for another processor", call.called_value().name());
+    Err(Obstacle::at(&Witness::of(call.inst()), reason))
 }
 
 /// Whether `function` can be the body of a [`lockstep`] loop.
@@ -101,7 +101,10 @@ pub fn check_lockstep(function: Function) -> Result<(), Obstacle> {
     if let Some((inst, reason)) = function.instructions().find_map(|inst| Some((inst, problem(inst)?))) {
         return Err(Obstacle::at(&Witness::of(inst), reason));
     }
-    function.loop_branch().map_or(Ok(()), |branch| Err(Obstacle::at(&Witness::of(branch), "it has a loop of its own")))
+    match function.loop_branch() {
+        Some(branch) => Err(Obstacle::at(&Witness::of(branch), "it has a loop of its own")),
+        None => Ok(()),
+    }
 }
 
 /// A loop whose iterations are declared independent, so that the vectoriser needs no proof of its own.
