@@ -19,13 +19,6 @@ pub enum Mode {
     Offset32,
 }
 
-impl Mode {
-    /// Whether the result is for a stock back end, and so for a runtime that knows nothing of it.
-    pub fn is_stock(self) -> bool {
-        matches!(self, Mode::Amdgpu | Mode::Offset32)
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Promotion {
     pub mode: Mode,
@@ -33,7 +26,7 @@ pub struct Promotion {
     /// The size of the binding table, writable images included.
     pub slot_count: u32,
     /// The arguments that have a promoted access or a hidden argument.
-    pub buffers: Vec<Buffer>,
+    pub buffers: Vec<PromotedBuffer>,
 }
 
 impl Section for Promotion {
@@ -48,8 +41,8 @@ pub struct Promises {
     pub positive_offsets: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Buffer {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PromotedBuffer {
     pub arg: usize,
     pub addressing: Addressing,
     pub slot: Option<u32>,
@@ -65,19 +58,21 @@ pub struct Buffer {
 }
 
 /// Whether the kernel uses the buffer's descriptor, its address, or both.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Addressing {
+    #[default]
     Stateless,
     Stateful,
     Both,
 }
 
 /// Where offset 0 must be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Base {
     /// At the pointer argument.
+    #[default]
     Pointer,
     /// At the start of its allocation. The offset argument holds the distance from there to the pointer.
     Allocation,

@@ -15,7 +15,7 @@
 use super::{Definition, NoOptions, Phase};
 use crate::llvm::graph::reach;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Builder, Function, Inst, Opcode, Result, Type, TypeKind, Value};
+use crate::llvm::{Builder, Function, Inst, Opcode, Result, Store, Type, TypeKind, Value};
 use crate::target::nvptx;
 
 pub const PASS: Definition = Definition {
@@ -31,33 +31,44 @@ fn run(session: &Session) -> Result<Changed> {
     }
     let exposed: Vec<_> = session.module.functions().flat_map(exposed_floats).collect();
     for &user in &exposed {
-        let (builder, float) = (Builder::before(user), user.operand(0));
-        user.set_operand(0, as_integer_result(&builder, float));
+        log::debug!("guarding the float in {}", user.value());
+        let float = float_operand(user).expect("a store or bitcast of a float");
+        user.set_operand(0, as_integer_result(&Builder::before(user), float));
     }
     Ok((!exposed.is_empty()).into())
 }
 
-/// The stores that the back end must cut up, and the casts whose bits reach a store. Operand 0 of each is a float.
+/// The float that a store writes, or that a `bitcast` takes the bits of. It is the first operand of both.
+fn float_operand(inst: Inst) -> Option<Value> {
+    let operand = inst.as_store().map(Store::stored_value).or(inst.source_of(Opcode::BitCast));
+    operand.filter(|value| register_bits(value.ty()).is_some())
+}
+
+/// The stores of floats that the back end must cut up, and the casts of floats whose bits reach a store.
 fn exposed_floats(function: Function) -> Vec<Inst> {
-    use Opcode::{BitCast, InsertElement, Load, Store};
     let layout = function.module().data_layout();
-    let is_float = |value: Value| register_bits(value.ty()).is_some();
-    let stores = function.instructions().filter(|inst| inst.is(Store));
-    let is_cut_up = |store: &Inst| store.align() < layout.store_size(store.operand(0).ty().scalar());
+    let stores = function.instructions().filter_map(|inst| inst.as_store());
+    let is_cut_up = |store: &Store| store.align() < layout.store_size(store.stored_value().ty().scalar());
+    let suspects = stores.filter(|store| float_operand(**store).is_none() || is_cut_up(store));
     // The back end undoes packing, so any integer operation may pass bits on as they are.
-    let keeps_bits = |source: &Inst| {
-        source.ty().scalar().is_int() && !source.is(Load) && !source.as_call().is_some_and(|it| it.is_inline_assembly())
-    };
-    let exposed = reach(stores.filter(|store| !is_float(store.operand(0)) || is_cut_up(store)), |inst| {
-        let carried = inst.operands().take(if inst.is(Store) { 1 } else { usize::MAX });
-        carried.filter_map(Value::as_inst).filter(keeps_bits)
+    let keeps_bits =
+        |source: &Inst| source.ty().scalar().is_int() && !source.is(Opcode::Load) && !is_assembly(**source);
+    let exposed = reach(suspects.map(|store| *store), |inst| {
+        let carried = inst.as_store().map_or_else(|| inst.operands().collect(), |store| vec![store.stored_value()]);
+        carried.into_iter().filter_map(Value::as_inst).filter(keeps_bits)
     });
-    let is_guarded = |float: Value| {
-        let lane = if float.is(InsertElement) { float.operand(1) } else { float };
-        lane.is(BitCast) && lane.operand(0).as_call().is_some_and(|call| call.is_inline_assembly())
-    };
-    let needs_guard = |float: Value| is_float(float) && !float.is_constant() && !is_guarded(float);
-    exposed.into_iter().filter(|inst| (inst.is(Store) || inst.is(BitCast)) && needs_guard(inst.operand(0))).collect()
+    let needs_guard = |float: Value| !float.is_constant() && !is_guarded(float);
+    exposed.into_iter().filter(|&inst| float_operand(inst).is_some_and(needs_guard)).collect()
+}
+
+/// Whether an earlier run made this float.
+fn is_guarded(float: Value) -> bool {
+    let lane = float.as_insert_element().map_or(float, |insert| insert.element());
+    lane.source_of(Opcode::BitCast).is_some_and(is_assembly)
+}
+
+fn is_assembly(value: Value) -> bool {
+    value.as_call().is_some_and(|call| call.is_inline_assembly())
 }
 
 fn register_bits(ty: Type) -> Option<u32> {
@@ -68,6 +79,7 @@ fn register_bits(ty: Type) -> Option<u32> {
 /// The same float, or vector of floats, from registers that an integer instruction wrote.
 fn as_integer_result(builder: &Builder, float: Value) -> Value {
     let bits = register_bits(float.ty()).expect("a float that fills a register");
+    // The constraint letters of PTX's 16-, 32- and 64-bit registers.
     let class = ["h", "r", "l"][bits.ilog2() as usize - 4];
     let guard = |lane: Value| {
         let integer = builder.bitcast(lane, builder.context().int(bits));

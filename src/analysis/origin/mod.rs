@@ -16,7 +16,7 @@ pub use step::{ByteOffset, Step, Term};
 pub use usage::{Usage, Usages};
 pub use uses::{Access, AccessKind, Escape, Extent, Role};
 
-use crate::llvm::{Function, Global, Inst, Opcode, Param, Use, Value};
+use crate::llvm::{Function, Global, Inst, Param, Use, Value};
 
 /// Where a chain of derivations starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,9 +31,13 @@ pub enum Root {
 
 impl Root {
     fn of(pointer: Value) -> Root {
-        let alloca = || pointer.as_inst().filter(|inst| inst.is(Opcode::Alloca)).map(Root::Alloca);
-        let object = pointer.as_param().map(Root::Argument).or(pointer.as_global().map(Root::Global)).or_else(alloca);
-        object.unwrap_or(if pointer.is_zero() { Root::Null(pointer) } else { Root::Opaque(pointer) })
+        match (pointer.as_param(), pointer.as_global(), pointer.as_alloca()) {
+            (Some(param), ..) => Root::Argument(param),
+            (_, Some(global), _) => Root::Global(global),
+            (.., Some(alloca)) => Root::Alloca(*alloca),
+            _ if pointer.is_zero() => Root::Null(pointer),
+            _ => Root::Opaque(pointer),
+        }
     }
 
     pub fn value(self) -> Value {
@@ -54,7 +58,7 @@ impl Root {
 const KEPT_ROOTS: usize = 16;
 
 #[derive(Default)]
-struct Node {
+struct PointerNode {
     /// `None` for a root, and for `undef` and `poison`.
     step: Option<Step>,
     /// Indices of nodes, ascending.
@@ -64,7 +68,7 @@ struct Node {
 /// The origins of one function's pointers. It describes the function as it was when this was made.
 pub struct Origins {
     /// The parameters first, then the other pointers in order of first mention.
-    nodes: IndexMap<Value, Node>,
+    nodes: IndexMap<Value, PointerNode>,
     accesses: Vec<Access>,
     escapes: Vec<(Use, Escape)>,
 }
@@ -83,14 +87,16 @@ impl Origins {
         origins
     }
 
+    /// Each root starts at itself, and spreads to whatever is derived from a pointer that has it.
     fn solve(&mut self) {
         let mut derived = vec![Vec::new(); self.nodes.len()];
         let mut pending = Vec::new();
         for (index, (pointer, node)) in self.nodes.iter().enumerate() {
-            match &node.step {
-                Some(step) => step.sources().iter().for_each(|source| derived[self.index(*source)].push(index)),
-                None if pointer.is_undefined() => {}
-                None => pending.push((index, index)),
+            for source in node.step.iter().flat_map(Step::sources) {
+                derived[self.index(source)].push(index);
+            }
+            if node.step.is_none() && !pointer.is_undefined() {
+                pending.push((index, index));
             }
         }
         while let Some((index, root)) = pending.pop() {
@@ -135,8 +141,8 @@ impl Origins {
         while let Some(pointer) = pending.pop() {
             match &self.nodes[self.index(pointer)] {
                 _ if !seen.insert(pointer) => {}
-                Node { step: Some(step), roots } if roots.len() > KEPT_ROOTS => pending.extend(step.sources()),
-                Node { roots, .. } => found.extend(roots.iter().copied()),
+                PointerNode { step: Some(step), roots } if roots.len() > KEPT_ROOTS => pending.extend(step.sources()),
+                PointerNode { roots, .. } => found.extend(roots.iter().copied()),
             }
         }
         found.sort_unstable();
@@ -181,7 +187,7 @@ impl Origins {
     }
 }
 
-fn collect_pointers(function: Function) -> IndexMap<Value, Node> {
+fn collect_pointers(function: Function) -> IndexMap<Value, PointerNode> {
     let mentioned = function.instructions().flat_map(|inst| inst.operands().chain([inst.value()]));
     let mut pointers: IndexSet<_> =
         function.param_values().into_iter().chain(mentioned).filter(|value| value.ty().is_pointer()).collect();
@@ -191,7 +197,7 @@ fn collect_pointers(function: Function) -> IndexMap<Value, Node> {
         let step = Step::of(pointer, layout);
         // Constant expressions mention pointers that no instruction does.
         pointers.extend(step.iter().flat_map(Step::sources));
-        nodes.insert(pointer, Node { step, roots: Vec::new() });
+        nodes.insert(pointer, PointerNode { step, roots: Vec::new() });
     }
     nodes
 }

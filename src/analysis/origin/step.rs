@@ -1,6 +1,6 @@
 //! How one pointer is derived from others.
 
-use crate::llvm::{DataLayout, Opcode, Phi, TypeKind, Value};
+use crate::llvm::{DataLayout, Gep, Opcode, Phi, TypeKind, Value};
 
 /// `index * scale` bytes. As in a GEP, the index is first sign-extended or truncated to the pointer's index width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,10 +17,11 @@ pub struct ByteOffset {
 }
 
 impl ByteOffset {
-    fn of_gep(gep: Value, layout: DataLayout) -> ByteOffset {
+    fn of_gep(gep: Gep, layout: DataLayout) -> ByteOffset {
         let mut offset = ByteOffset::default();
-        let mut outer = gep.gep_source_type().expect("a GEP").array(0);
-        for index in gep.operands().skip(1) {
+        // The first index counts whole values of the source type, as if in an array of them.
+        let mut outer = gep.source_type().array(0);
+        for index in gep.indices() {
             if let TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } = outer.kind() {
                 offset.add_scaled(index, layout.alloc_size(element));
                 outer = element;
@@ -67,24 +68,28 @@ pub enum Step {
 impl Step {
     /// Whether `value` is a scalar pointer that some step derives.
     pub(super) fn derives(value: Value) -> bool {
-        use Opcode::*;
         value.ty().is_pointer()
             && match value.opcode() {
-                Some(GetElementPtr) => value.gep_source_type().is_some_and(|ty| !ty.is_scalable()),
-                Some(BitCast | AddrSpaceCast | Freeze) => value.operand(0).ty().is_pointer(),
-                Some(Select | Phi) => true,
+                Some(Opcode::GetElementPtr) => value.as_gep().is_some_and(|gep| !gep.source_type().is_scalable()),
+                // A `bitcast` may also start from a vector of one pointer.
+                Some(Opcode::BitCast) => value.as_cast().is_some_and(|cast| cast.source().ty().is_pointer()),
+                Some(Opcode::AddrSpaceCast | Opcode::Freeze | Opcode::Select | Opcode::Phi) => true,
                 _ => false,
             }
     }
 
     pub(super) fn of(pointer: Value, layout: DataLayout) -> Option<Step> {
-        let operand = |index| pointer.operand(index);
-        Some(match pointer.opcode().filter(|_| Step::derives(pointer))? {
-            Opcode::GetElementPtr => Step::Offset { base: operand(0), offset: ByteOffset::of_gep(pointer, layout) },
-            Opcode::Select => Step::Select { condition: operand(0), if_true: operand(1), if_false: operand(2) },
-            Opcode::Phi => Step::Phi(pointer.as_phi()?),
-            _ => Step::Cast(operand(0)),
-        })
+        if !Step::derives(pointer) {
+            None
+        } else if let Some(gep) = pointer.as_gep() {
+            Some(Step::Offset { base: gep.base(), offset: ByteOffset::of_gep(gep, layout) })
+        } else if let Some(it) = pointer.as_select() {
+            Some(Step::Select { condition: it.condition(), if_true: it.if_true(), if_false: it.if_false() })
+        } else if let Some(phi) = pointer.as_phi() {
+            Some(Step::Phi(phi))
+        } else {
+            pointer.operands().next().map(Step::Cast)
+        }
     }
 
     /// The pointers that it starts from.

@@ -7,8 +7,9 @@
 use std::collections::HashMap;
 use std::ops::BitOr;
 
-use super::{Access, AccessKind, Escape, Role, Step};
-use crate::llvm::{AttrIndex, Attributed, Call, Function, Inst, Module, Opcode, Value};
+use super::step::Step;
+use super::uses::{Access, AccessKind, Escape, Role};
+use crate::llvm::{Attr, AttrIndex, Attributed, Call, Function, Inst, Module, Opcode, Value};
 
 /// What may happen to the memory behind a pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,8 +38,8 @@ impl Usage {
         let has = |name| call.attribute(place, name).or_else(|| call.callee()?.attribute(place, name)).is_some();
         let allowed = call.effects().arguments;
         Usage {
-            read: has("byval") || allowed.reads && !has("readnone") && !has("writeonly"),
-            written: allowed.writes && !has("readnone") && !has("readonly") && !has("byval"),
+            read: has(Attr::ByVal) || allowed.reads && !has(Attr::ReadNone) && !has(Attr::WriteOnly),
+            written: allowed.writes && !has(Attr::ReadNone) && !has(Attr::ReadOnly) && !has(Attr::ByVal),
             ..Usage::default()
         }
     }
@@ -57,6 +58,7 @@ impl BitOr for Usage {
     }
 }
 
+/// Something that holds a pointer: a node of the [`UsageGraph`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
     Pointer(Value),
@@ -70,17 +72,19 @@ pub struct Usages(HashMap<Holder, Usage>);
 impl Usages {
     /// `library` may say what a call of a declared function does through one argument; else its attributes do.
     pub fn of(module: Module, library: impl Fn(Call, usize) -> Option<Usage>) -> Usages {
-        let mut flow = Flow::default();
+        let mut graph = UsageGraph::default();
         for function in module.functions() {
             let variables = pointer_variables(function);
-            function.instructions().for_each(|inst| flow.visit(inst, &variables, &library));
+            for inst in function.instructions() {
+                graph.visit(inst, &variables, &library);
+            }
         }
         let mut usages: HashMap<Holder, Usage> = HashMap::new();
-        while let Some((holder, usage)) = flow.pending.pop() {
+        while let Some((holder, usage)) = graph.pending.pop() {
             let known = usages.entry(holder).or_default();
             if *known | usage != *known {
                 *known = *known | usage;
-                flow.pending.extend(flow.sources(holder).into_iter().map(|source| (source, usage)));
+                graph.pending.extend(graph.sources(holder).into_iter().map(|source| (source, usage)));
             }
         }
         Usages(usages)
@@ -93,20 +97,23 @@ impl Usages {
 }
 
 #[derive(Default)]
-struct Flow {
+struct UsageGraph {
+    /// From each holder to those that it may get its pointer from, and so to which its usage flows.
     edges: HashMap<Holder, Vec<Holder>>,
+    /// Usages that have yet to flow.
     pending: Vec<(Holder, Usage)>,
 }
 
-impl Flow {
+impl UsageGraph {
     fn connect(&mut self, from: Holder, to: Holder) {
         self.edges.entry(from).or_default().push(to);
     }
 
     fn sources(&self, holder: Holder) -> Vec<Holder> {
         match holder {
+            // No instruction visits a constant GEP or cast, so it has no edge.
             Holder::Pointer(pointer) if pointer.is_constant() && Step::derives(pointer) => {
-                vec![Holder::Pointer(pointer.operand(0))]
+                pointer.operands().take(1).map(Holder::Pointer).collect()
             }
             _ => self.edges.get(&holder).cloned().unwrap_or_default(),
         }
@@ -121,7 +128,7 @@ impl Flow {
         }
         for (edge, role) in Role::of_operands(inst) {
             let pointer = Holder::Pointer(edge.value());
-            let by_value = |call: Call| call.attribute(AttrIndex::Param(edge.operand), "byval").is_some();
+            let by_value = |call: Call| call.attribute(AttrIndex::Param(edge.operand), Attr::ByVal).is_some();
             match (role, variable, callee) {
                 (Role::Inspect, ..) => {}
                 (Role::Derive, ..) => self.connect(result, pointer),

@@ -1,6 +1,6 @@
 //! What an instruction does with a pointer that it is given.
 
-use super::Step;
+use super::step::Step;
 use crate::llvm::{Call, Inst, Opcode, Type, Use, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,10 +88,10 @@ impl Role {
             Role::Inspect
         } else if operand >= call.args().len() {
             Role::Escape(Escape::Other)
-        } else if call.is_memory_intrinsic() {
+        } else if let Some(transfer) = call.as_mem_intrinsic() {
             let kind = if operand == 0 { AccessKind::Write } else { AccessKind::Read };
-            let extent = Extent::Bytes(call.operand(2));
-            Role::Access(Access { inst: call.inst(), operand, address: call.operand(operand), kind, extent })
+            let extent = Extent::Bytes(transfer.length());
+            Role::Access(Access { inst: call.inst(), operand, address: call.arg(operand), kind, extent })
         } else {
             Role::Escape(Escape::Passed(call))
         }

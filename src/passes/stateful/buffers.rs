@@ -1,15 +1,12 @@
 //! Which of a kernel's arguments may be promoted.
 
 use super::marks;
-use super::settings::Settings;
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, ImageAccess, Space};
-use crate::kernel::promotion::Mode;
 use crate::llvm::{Error, Function, Result, Value};
-use crate::target::amdgpu_buffers::DescriptorFlags;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum Eligibility {
     Eligible,
     /// A buffer for which the runtime has only an address, such as the sync buffer.
     Marked,
@@ -17,58 +14,44 @@ pub enum Standing {
 }
 
 /// One kernel's arguments, by index.
-pub struct Buffers {
+pub struct BufferArguments {
     pub kernel: Function,
-    arguments: Vec<(Argument, Standing)>,
-    /// In `mode=amdgpu`.
-    pub descriptor: Option<DescriptorFlags>,
+    arguments: Vec<(Argument, Eligibility)>,
 }
 
-impl Buffers {
-    pub fn of(kernel: &GridKernel, settings: &Settings) -> Result<Buffers> {
-        let function = kernel.function;
-        let marked = marks::marked_params(function)?;
+impl BufferArguments {
+    /// `stateless` holds the patterns of that option.
+    pub fn of(kernel: &GridKernel, stateless: &[String], takes_generic_pointers: bool) -> Result<Self> {
+        let marked = marks::marked_params(kernel.function)?;
         let classify = |argument: Argument| {
-            let is_buffer = match argument.kind {
-                ArgumentKind::Buffer(Space::Global | Space::Constant) => true,
-                // CUDA's pointers. A base plus an offset is right in whichever space they point to.
-                ArgumentKind::Buffer(Space::Generic) => settings.mode == Mode::Offset32,
-                _ => false,
-            };
-            let is_marked =
-                marked.contains(&argument.param) || settings.stateless.iter().any(|pattern| names(pattern, &argument));
-            let standing = if is_marked { Standing::Marked } else { Standing::Eligible };
-            (argument, if is_buffer { standing } else { Standing::NoBuffer })
+            let is_marked = marked.contains(&argument.param) || stateless.iter().any(|it| names(it, &argument));
+            let as_buffer = if is_marked { Eligibility::Marked } else { Eligibility::Eligible };
+            match argument.kind {
+                ArgumentKind::Buffer(Space::Global | Space::Constant) => (argument, as_buffer),
+                ArgumentKind::Buffer(Space::Generic) if takes_generic_pointers => (argument, as_buffer),
+                _ => (argument, Eligibility::NoBuffer),
+            }
         };
-        let descriptor = (settings.mode == Mode::Amdgpu).then(|| DescriptorFlags::of(function)).transpose()?;
-        Ok(Buffers { kernel: function, arguments: kernel.arguments().into_iter().map(classify).collect(), descriptor })
+        Ok(Self { kernel: kernel.function, arguments: kernel.arguments().into_iter().map(classify).collect() })
     }
 
-    pub fn standing(&self, index: usize) -> Standing {
+    pub fn eligibility(&self, index: usize) -> Eligibility {
         self.arguments[index].1
     }
 
     pub fn eligible(&self) -> impl Iterator<Item = usize> {
-        (0..self.arguments.len()).filter(|&index| self.standing(index) == Standing::Eligible)
+        (0..self.arguments.len()).filter(|&index| self.eligibility(index) == Eligibility::Eligible)
     }
 
     /// Whether an eligible buffer is among the roots of `pointer`, which is in a copy of the kernel.
     pub fn is_behind(&self, origins: &Origins, pointer: Value) -> bool {
         let mut params = origins.few_roots(pointer).into_iter().flatten().filter_map(Root::as_argument);
-        params.any(|param| self.standing(param.index()) == Standing::Eligible)
+        params.any(|param| self.eligibility(param.index()) == Eligibility::Eligible)
     }
 
-    /// Whether the host allocates what it points to, eligible or not.
-    pub fn points_to_buffer(&self, index: usize) -> bool {
-        matches!(self.arguments[index].0.kind, ArgumentKind::Buffer(_))
-    }
-
-    pub fn is_global(&self, index: usize) -> bool {
-        self.arguments[index].0.kind == ArgumentKind::Buffer(Space::Global)
-    }
-
-    pub fn is_constant(&self, index: usize) -> bool {
-        self.arguments[index].0.kind == ArgumentKind::Buffer(Space::Constant)
+    /// Of an argument that points to memory which the host allocates, eligible or not.
+    pub fn space(&self, index: usize) -> Option<Space> {
+        if let ArgumentKind::Buffer(space) = self.arguments[index].0.kind { Some(space) } else { None }
     }
 
     pub fn name(&self, index: usize) -> Option<&str> {
@@ -88,11 +71,9 @@ impl Buffers {
 }
 
 /// A misspelt name would silently leave its argument promoted.
-pub fn check_stateless_names(kernels: &[GridKernel], settings: &Settings) -> Result<()> {
-    let mut arguments = None;
-    for pattern in &settings.stateless {
-        let all: &Vec<_> = arguments.get_or_insert_with(|| kernels.iter().flat_map(GridKernel::arguments).collect());
-        if !all.iter().any(|argument| names(pattern, argument)) {
+pub fn check_stateless_names(kernels: &[GridKernel], stateless: &[String]) -> Result<()> {
+    for pattern in stateless {
+        if !kernels.iter().flat_map(GridKernel::arguments).any(|argument| names(pattern, &argument)) {
             return Err(Error::new(format!(
                 "stateless={pattern} names no kernel's argument; give KERNEL:INDEX, or keep the names with \
                  -cl-kernel-arg-info"

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::buffers::Buffers;
-use super::settings::Settings;
+use super::buffers::BufferArguments;
+use super::mode::AddressingMode;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
 use crate::analysis::reachability::with_callees;
 use crate::builtins::{self, is_group_copy};
+use crate::kernel::grid::Space;
 use crate::llvm::{AttrIndex, Attributed, Builder, Call, Function, Inst, Module, Opcode, Result, Value};
 use crate::rewrite::atomics;
 use crate::target;
@@ -21,9 +22,9 @@ pub struct Library {
 
 impl Library {
     /// Other targets link their own library before this pass, and a stock SPIR consumer has no use for kerf's.
-    pub fn for_kernels(module: Module, kernels: &[Buffers], settings: &Settings) -> Result<Library> {
+    pub fn for_kernels(module: Module, kernels: &[BufferArguments], mode: &dyn AddressingMode) -> Result<Library> {
         let is_spir = target::of(module).is_none_or(|target| target == &target::spir::TARGET);
-        let is_active = is_spir && !settings.mode.is_stock();
+        let is_active = is_spir && mode.binds_descriptors();
         let takes_pointer = |function: &Function| function.param_types().iter().any(|ty| ty.is_pointer());
         let reached = with_callees(kernels.iter().filter(|_| is_active).map(|buffers| buffers.kernel));
         let declared = reached.into_iter().filter(|function| !function.is_defined() && !function.is_intrinsic());
@@ -38,7 +39,7 @@ impl Library {
     }
 
     /// Replaces the calls that are given a buffer's address. Returns whether any function was inlined.
-    pub fn expose(&self, draft: Function, buffers: &Buffers) -> bool {
+    pub fn expose(&self, draft: Function, buffers: &BufferArguments) -> bool {
         if !self.is_active {
             return false;
         }
@@ -70,7 +71,7 @@ impl Library {
 }
 
 /// `to_global`, `to_local` and `to_private` of a pointer that is always in a global argument.
-fn fold_space_tests(draft: Function, buffers: &Buffers) {
+fn fold_space_tests(draft: Function, buffers: &BufferArguments) {
     let is_test = |call: &Call| {
         let is_builtin = |callee: Function| !callee.is_defined() && SPACE_TESTS.contains(&callee.name().as_str());
         call.callee().is_some_and(is_builtin)
@@ -82,7 +83,8 @@ fn fold_space_tests(draft: Function, buffers: &Buffers) {
         return;
     }
     let origins = Origins::of(draft);
-    let is_global = |root: &Root| root.as_argument().is_some_and(|param| buffers.is_global(param.index()));
+    let is_global =
+        |root: &Root| root.as_argument().is_some_and(|param| buffers.space(param.index()) == Some(Space::Global));
     let is_known = |call: &Call| origins.few_roots(call.operand(0)).is_some_and(|roots| roots.iter().all(is_global));
     for call in tests.into_iter().filter(is_known).collect::<Vec<_>>() {
         let succeeds = call.ty().address_space() == Some(target::spir::TARGET.spaces.global);

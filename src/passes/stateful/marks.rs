@@ -8,9 +8,9 @@ use std::iter;
 
 use indexmap::IndexSet;
 
-use crate::llvm::{Call, Error, Function, Module, Opcode, Param, Result, Value};
+use crate::llvm::{Attr, Call, Error, Function, Module, Param, Result, Value};
 
-const MARK: &str = "kerf.stateless";
+const MARK: Attr = Attr::Named("kerf.stateless");
 const ANNOTATION: &str = "llvm.var.annotation";
 
 /// Turns annotations into attributes, and returns whether there were any.
@@ -33,7 +33,7 @@ pub fn marked_params(kernel: Function) -> Result<HashSet<Param>> {
         let cure = "compile with -fpass-plugin, or replace the annotation with the option stateless=ARG";
         Error::new(format!("kernel '{}' has a '{MARK}' annotation {cause}; {cure}", kernel.name())).at(kernel.value())
     };
-    let with_attribute = kernel.params().filter(|param| param.attribute(MARK).is_some());
+    let with_attribute = kernel.params().filter(|param| param.has(MARK));
     annotated(kernel).into_iter().map(|(_, param)| param.ok_or_else(lost)).chain(with_attribute.map(Ok)).collect()
 }
 
@@ -42,18 +42,18 @@ pub fn annotations(function: Function) -> impl Iterator<Item = Call> {
 }
 
 fn is_mark(call: &Call) -> bool {
-    call.is_intrinsic(ANNOTATION) && call.operand(1).pointee_string().as_deref() == Some(MARK)
+    call.is_intrinsic(ANNOTATION) && call.arg(1).pointee_string().as_deref() == Some(MARK.name())
 }
 
 /// Each annotation, with the parameter that its variable starts as.
 fn annotated(function: Function) -> Vec<(Call, Option<Param>)> {
     let mut first_values = HashMap::new();
-    for store in function.instructions().filter(|inst| inst.is(Opcode::Store)) {
-        first_values.entry(store.operand(1).strip_casts()).or_insert(store.operand(0).strip_casts());
+    for store in function.instructions().filter_map(|inst| inst.as_store()) {
+        first_values.entry(store.address().strip_casts()).or_insert(store.stored_value().strip_casts());
     }
     let held_by = |variable: Value| first_values.get(&variable.strip_casts()).copied();
-    let loaded = |value: &Value| value.is(Opcode::Load).then(|| held_by(value.operand(0))).flatten();
+    let loaded = |value: &Value| held_by(value.as_load()?.address());
     // In HIP, a parameter passes through a second variable, which changes its address space.
-    let param = |call: Call| iter::successors(held_by(call.operand(0)), loaded).take(2).find_map(Value::as_param);
+    let param = |call: Call| iter::successors(held_by(call.arg(0)), loaded).take(2).find_map(Value::as_param);
     annotations(function).map(|call| (call, param(call))).collect()
 }

@@ -12,48 +12,48 @@
 //! The offset is computed modulo 2^32, so it is right exactly when the true offset lies in [0, 2^32). Overflow on the
 //! way does no harm as long as no part of the sum is split off, which the stock modes take care of.
 //!
+//! For each kernel, [`prepare`] makes a draft; [`planner`] chooses among its accesses, asking [`legality`] and
+//! [`cost_model`]; the [`mode`] rewrites them; and [`report`] tells the user and the host.
+//!
 //! Proves:  each address derives from buffer arguments only, through phi cycles and callees too; and the whole byte
 //!          offset is not negative, unless `positive-offsets` or `buffer-offset` makes that unnecessary.
 //! Assumes: each access stays in its allocation, which is under 4 GiB; work-item ids and sizes are below 2^48.
-//! Refuses: with a remark for each access: see [`refusal::Refusal`].
+//! Refuses: with a remark for each access: addresses from memory or integers, offsets that may be negative, and
+//!          accesses in callees that cannot be inlined.
 //! Try it:  opt -load-pass-plugin=libkerf.so -passes='kerf-stateful<buffer-offset>' -pass-remarks-missed=kerf -S k.ll
 
 mod buffers;
-mod by_name;
-mod descriptors;
+mod cost_model;
 mod expand;
 mod hoist;
-mod judge;
+mod legality;
 mod library;
 pub mod marks;
-
-mod pin;
+mod mode;
+mod modes;
+mod options;
 mod plan;
+mod planned_draft;
+mod planner;
 mod prepare;
-mod profit;
 mod range;
-mod raw;
-mod refusal;
-mod settings;
-mod signature;
-mod stock;
+mod report;
 mod sweep;
 mod tables;
 
-use buffers::Buffers;
-use plan::Plan;
-use prepare::Preparer;
-use settings::{BufferOffset, Settings};
-use signature::Hidden;
+use buffers::BufferArguments;
+use mode::AddressingMode;
+use options::Options;
+use planned_draft::PlannedDraft;
+use prepare::{Draft, Drafter};
 use sweep::Sweeper;
 
 use crate::analysis::origin::Origins;
 use crate::kernel::grid::{GridKernel, Section, Subject};
-use crate::kernel::promotion::{Mode, Promotion};
+use crate::kernel::promotion::Promotion;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
+use crate::llvm::{Error, Module, Optimizer, Remark, Result};
 use crate::passes::{Definition, Phase, WithOptions};
-use by_name::Options;
 
 pub const PASS: Definition = Definition {
     name: "kerf-stateful",
@@ -64,31 +64,33 @@ pub const PASS: Definition = Definition {
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
-    let settings = Settings::read(options, module)?;
-    let kernels = open_kernels(module, &settings)?;
+    let mode = options::choose_mode(options, module)?;
+    let kernels = open_kernels(module, mode, options)?;
     if kernels.is_empty() {
         return Ok(Changed::No);
     }
     let sweeper = Sweeper::new(module);
-    let optimizer = Optimizer::new(module);
-    let preparer = Preparer::new(module, &kernels, &settings, &optimizer)?;
+    let drafter = Drafter::new(module, &kernels, mode)?;
     // Kernels may call each other, so all are copied before any is replaced.
-    let drafts: Vec<_> = kernels.iter().map(|buffers| preparer.draft(buffers)).collect();
+    let drafts: Vec<_> = kernels.iter().map(|buffers| drafter.draft(buffers)).collect();
     let mut changed = false;
-    for (buffers, draft) in kernels.iter().zip(drafts) {
-        changed |= promote(buffers, draft, &settings, &optimizer);
+    for (buffers, function) in kernels.iter().zip(drafts) {
+        let draft = Draft { function, origins: Origins::of(function), buffers, mode, options };
+        changed |= promote(&draft, &drafter.optimizer);
     }
     sweeper.sweep();
     Ok(changed.into())
 }
 
 /// The kernels that no earlier run has promoted. A module keeps the mode that it got first.
-fn open_kernels(module: Module, settings: &Settings) -> Result<Vec<Buffers>> {
-    let (all, mut open): (Vec<_>, _) = (GridKernel::all(module).collect(), Vec::new());
-    buffers::check_stateless_names(&all, settings)?;
+fn open_kernels(module: Module, mode: &dyn AddressingMode, options: &Options) -> Result<Vec<BufferArguments>> {
+    let all: Vec<_> = GridKernel::all(module).collect();
+    let stateless = options.stateless.as_deref().unwrap_or_default();
+    buffers::check_stateless_names(&all, stateless)?;
+    let mut open = Vec::new();
     for kernel in &all {
         match Promotion::read(Subject::Kernel(kernel.function))? {
-            Some(earlier) if earlier.mode != settings.mode => {
+            Some(earlier) if earlier.mode != mode.name() => {
                 let message = format!(
                     "the pass has no effect, since an earlier run promoted '{}' in another mode; start from the source",
                     kernel.function.name()
@@ -102,32 +104,29 @@ fn open_kernels(module: Module, settings: &Settings) -> Result<Vec<Buffers>> {
                 let message = format!("'{}' stays stateless: it has a computed goto", kernel.function.name());
                 Remark::Missed("Stateless").emit(kernel.function.value(), &message);
             }
-            None => open.push(Buffers::of(kernel, settings)?),
+            None => {
+                open.push(BufferArguments::of(kernel, stateless, mode.takes_generic_pointers())?);
+                mode.check_kernel(kernel.function)?;
+            }
         }
     }
     Ok(open)
 }
 
 /// Replaces the kernel with its draft, unless that would gain nothing.
-fn promote(buffers: &Buffers, draft: Function, settings: &Settings, optimizer: &Optimizer) -> bool {
-    let origins = Origins::of(draft);
-    let plan = Plan::build(draft, &origins, buffers, settings);
-    plan.report(buffers);
-    if plan.sites.is_empty() && (settings.buffer_offset != BufferOffset::Required || buffers.eligible().count() == 0) {
-        draft.erase();
+fn promote(draft: &Draft, optimizer: &Optimizer) -> bool {
+    let &Draft { function, buffers, mode, options, .. } = draft;
+    log::debug!("planning '{}' in mode {:?}", buffers.kernel.name(), mode.name());
+    let plan = planner::plan(draft);
+    report::emit_remarks(buffers.kernel, &plan);
+    if plan.buffers.is_empty() {
+        function.erase();
         return false;
     }
-    let hidden = Hidden::new(draft, &plan, buffers, settings);
-    if settings.mode.is_stock() {
-        stock::rewrite(draft, &origins, &plan, buffers);
-    } else {
-        descriptors::rewrite(draft, &origins, &plan, &hidden, settings.mode == Mode::Bindless);
-    }
-    let kernel = hidden.install(draft, buffers);
-    optimizer.run_on(kernel, if settings.mode.is_stock() { stock::CLEAN_UP } else { "adce" });
-    if settings.mode == Mode::Offset32 && settings.has_scalar_unit && pin::offsets(kernel, &plan) {
-        optimizer.run_on(kernel, "instsimplify,adce");
-    }
-    signature::publish(kernel, &plan, &hidden, settings);
+    let planned = PlannedDraft::new(function, &draft.origins, &plan);
+    mode.rewrite(&planned);
+    let kernel = planned.install(buffers);
+    mode.clean_up(kernel, &plan, optimizer);
+    report::record(kernel, plan, mode.name(), options.positive_offsets);
     true
 }

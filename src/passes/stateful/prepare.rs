@@ -1,51 +1,65 @@
 //! Makes a kernel's *draft*: a copy in which every access that can be exposed is a plain instruction.
+//!
+//! The pass plans and rewrites the draft, and throws it away if nothing is promoted. The kernel is then untouched.
 
-use super::buffers::Buffers;
+use super::buffers::BufferArguments;
 use super::library::Library;
-use super::settings::Settings;
+use super::mode::AddressingMode;
+use super::options::Options;
 use super::{expand, hoist, marks, tables};
-use crate::analysis::origin::Usages;
+use crate::analysis::origin::{Origins, Usages};
 use crate::kernel::grid::Space;
 use crate::llvm::{Function, Module, Opcode, Optimizer, Result, Value};
 
 /// How many instructions inlining may add to one kernel. Calls that remain get a remark.
 const INLINING_BUDGET: usize = 500_000;
 
-pub struct Preparer<'a> {
-    settings: &'a Settings,
-    optimizer: &'a Optimizer,
+/// A finished draft, with all that the planner asks about it.
+pub struct Draft<'a> {
+    pub function: Function,
+    pub origins: Origins,
+    pub buffers: &'a BufferArguments,
+    pub mode: &'a dyn AddressingMode,
+    pub options: &'a Options,
+}
+
+pub struct Drafter<'a> {
+    mode: &'a dyn AddressingMode,
+    pub optimizer: Optimizer,
     usages: Usages,
     library: Library,
 }
 
-impl<'a> Preparer<'a> {
-    pub fn new(module: Module, kernels: &[Buffers], settings: &'a Settings, optimizer: &'a Optimizer) -> Result<Self> {
+impl<'a> Drafter<'a> {
+    pub fn new(module: Module, kernels: &[BufferArguments], mode: &'a dyn AddressingMode) -> Result<Self> {
         let usages = Usages::of(module, |_, _| Some(Default::default()));
-        let library = Library::for_kernels(module, kernels, settings)?;
-        Ok(Preparer { settings, optimizer, usages, library })
+        let library = Library::for_kernels(module, kernels, mode)?;
+        Ok(Drafter { mode, optimizer: Optimizer::new(module), usages, library })
     }
 
-    pub fn draft(&self, buffers: &Buffers) -> Function {
+    pub fn draft(&self, buffers: &BufferArguments) -> Function {
         let draft = buffers.kernel.clone_with_params("", &[]);
         self.inline_callees(draft, buffers);
-        // They have been read, and would keep their pointers in memory.
-        marks::annotations(draft).for_each(|mark| mark.erase());
+        // The marks have been read, and would keep their pointers in memory.
+        for mark in marks::annotations(draft) {
+            mark.erase();
+        }
         self.promote_variables(draft);
-        if !self.settings.mode.is_stock() {
+        if self.mode.binds_descriptors() {
             self.recover_stored_addresses(draft, buffers);
         }
         if self.library.expose(draft, buffers) {
             self.promote_variables(draft);
         }
-        expand::memory_intrinsics(draft, buffers, self.settings.mode);
-        if !self.settings.mode.is_stock() {
+        expand::memory_intrinsics(draft, buffers, self.mode);
+        if self.mode.binds_descriptors() {
             hoist::loads_over_phis(draft);
         }
         draft
     }
 
     /// Inlines the callees that may be given a buffer's address.
-    fn inline_callees(&self, draft: Function, buffers: &Buffers) {
+    fn inline_callees(&self, draft: Function, buffers: &BufferArguments) {
         let is_stored = |index| self.usages.through(buffers.kernel.param(index).value()).escapes;
         // A pointer that went into a structure can travel behind any other pointer.
         let travels_in_memory = buffers.eligible().any(is_stored);
@@ -55,12 +69,13 @@ impl<'a> Preparer<'a> {
             Some(_) => false,
             None => travels_in_memory && arg.ty().is_aggregate(),
         };
-        let all = self.library.has_group_copies(buffers.kernel);
-        draft.inline_calls(INLINING_BUDGET, |call, _| all || call.args().into_iter().any(may_carry));
+        // A group copy is replaced together with every wait for it, wherever that is.
+        let inline_all = self.library.has_group_copies(buffers.kernel);
+        draft.inline_calls(INLINING_BUDGET, |call, _| inline_all || call.args().into_iter().any(may_carry));
     }
 
     /// Deals with the addresses that SROA had to leave in private memory, because something there has a variable index.
-    fn recover_stored_addresses(&self, draft: Function, buffers: &Buffers) {
+    fn recover_stored_addresses(&self, draft: Function, buffers: &BufferArguments) {
         if tables::open(draft, buffers) {
             // The old addresses are dead, but would keep SROA away.
             self.optimizer.run_on(draft, "adce");

@@ -4,60 +4,22 @@
 //! Interval arithmetic over the origin graph also passes selects and irregular phis, and uses what the conditions
 //! around an access say about each index. Both work on the scaled sum at the pointer's own width: an index in range
 //! proves nothing if its product may wrap, and neither does a counter that only ever adds.
+//!
+//! ```text
+//! p = phi(a, p + 4)   rounds:  [0, 0], [0, 4], [0, 8], then widened to [0, max]
+//! ```
+//!
+//! The next round adds 4 to that. With `inbounds` the sum cannot wrap, so [0, max] stands; without, nothing is known.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
+use crate::analysis::footprint::algebra::Interval;
 use crate::analysis::origin::{ByteOffset, Origins, Step};
 use crate::llvm::graph::reach;
 use crate::llvm::{Facts, Function, Inst, Opcode, Value};
-
-/// Signed and inclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Interval {
-    pub min: i128,
-    pub max: i128,
-}
-
-impl Interval {
-    const ZERO: Interval = Interval { min: 0, max: 0 };
-
-    fn full(bits: u32) -> Interval {
-        let half = 1 << (bits.min(64) - 1);
-        Interval { min: -half, max: half - 1 }
-    }
-
-    fn hull(self, other: Interval) -> Interval {
-        Interval { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// Disjoint bounds mean that the value is poison; the first is then as good as any.
-    fn meet(self, other: Interval) -> Interval {
-        let both = Interval { min: self.min.max(other.min), max: self.max.min(other.max) };
-        if both.min <= both.max { both } else { self }
-    }
-
-    /// `self + other * scale`, unless that is too large to hold.
-    fn add_scaled(self, other: Interval, scale: u64) -> Option<Interval> {
-        let bound = |own: i128, others: i128| own.checked_add(others.checked_mul(scale.into())?);
-        Some(Interval { min: bound(self.min, other.min)?, max: bound(self.max, other.max)? })
-    }
-
-    /// Gives up the bounds that are still moving, but stops at 0 on the way down.
-    fn widen(self, next: Interval, full: Interval) -> Interval {
-        let floor = if next.min >= 0 { 0 } else { full.min };
-        let min = if next.min < self.min { floor } else { self.min };
-        Interval { min, max: if next.max > self.max { full.max } else { self.max } }
-    }
-}
-
-impl From<RangeInclusive<i64>> for Interval {
-    fn from(range: RangeInclusive<i64>) -> Interval {
-        Interval { min: (*range.start()).into(), max: (*range.end()).into() }
-    }
-}
 
 /// How often a phi or select may grow before it is widened.
 const PATIENCE: u32 = 3;
@@ -92,6 +54,7 @@ impl<'a> Ranges<'a> {
         let mut ranges = Ranges { effort, origins, facts, function, known: HashMap::new() };
         let needed = reach(addresses, |pointer| origins.step(pointer).map(Step::sources).unwrap_or_default());
         let derived = function.instructions().filter(|inst| needed.contains(&**inst) && origins.step(**inst).is_some());
+        // A fixed point, in layout order. Each interval only grows, and widening bounds how often.
         let mut growths: IndexMap<Value, u32> = derived.map(|inst| (inst.value(), 0)).collect();
         let mut pending: BTreeSet<_> = (0..growths.len()).collect();
         while let Some((&pointer, count)) = pending.pop_first().and_then(|index| growths.get_index_mut(index)) {
@@ -99,9 +62,11 @@ impl<'a> Ranges<'a> {
             let Some(new) = ranges.evaluate(pointer) else { continue };
             let is_merge = pointer.is(Opcode::Phi) || pointer.is(Opcode::Select);
             let new = match old {
-                Some(old) if is_merge && *count >= PATIENCE => old.widen(new, ranges.full(pointer)),
-                _ => old.map_or(new, |old| old.hull(new)),
+                Some(old) if is_merge && *count >= PATIENCE => widen(old, new, ranges.full(pointer)),
+                Some(old) => hull(old, new),
+                None => new,
             };
+            log::debug!("{pointer}: offset in {}..={}", new.low, new.high);
             *count += u32::from(old != Some(new));
             ranges.known.insert(pointer, new);
             // A phi looks past the GEPs that feed it, so it may change even if they do not.
@@ -127,19 +92,20 @@ impl<'a> Ranges<'a> {
             Step::Cast(source) if self.full(source) != self.full(pointer) => return Some(self.full(pointer)),
             Step::Cast(source) => self.lookup(source)?,
             Step::Select { if_true, if_false, .. } => {
-                [if_true, if_false].into_iter().filter_map(|source| self.lookup(source)).reduce(Interval::hull)?
+                [if_true, if_false].into_iter().filter_map(|source| self.lookup(source)).reduce(hull)?
             }
             Step::Phi(phi) => {
                 let on_edges = phi.incoming().filter_map(|(source, from)| self.revisit(source, from.terminator()?));
-                on_edges.reduce(Interval::hull)?
+                on_edges.reduce(hull)?
             }
         };
         Some(self.sharpen(range, pointer, inst))
     }
 
+    /// A root is at offset 0 from itself.
     fn lookup(&self, pointer: Value) -> Option<Interval> {
         match self.origins.step(pointer) {
-            None => Some(Interval::ZERO),
+            None => Some(Interval::point(0)),
             Some(_) if pointer.is_constant() => Some(self.full(pointer)),
             Some(_) => self.known.get(&pointer).copied(),
         }
@@ -157,29 +123,52 @@ impl<'a> Ranges<'a> {
         Some(self.sharpen(sum, pointer, at))
     }
 
+    /// Intersects with what ScalarEvolution knows of the whole distance from the root.
     fn sharpen(&self, range: Interval, pointer: Value, at: Inst) -> Interval {
         let root = self.origins.root(pointer).filter(|_| self.effort == Effort::Proof);
         let whole = root.and_then(|root| self.facts.distance(pointer, root.value(), at));
-        whole.map_or(range, |whole| range.meet(whole.into()))
+        whole.map_or(range, |whole| meet(range, interval(whole)))
     }
 
+    /// The offset of a GEP whose base is at `start`. The sum is exact, so it holds if the pointer's width has room for it.
     fn advance(&self, start: Interval, gep: Value, offset: &ByteOffset, at: Inst) -> Interval {
         let full = self.full(gep);
         let range = if self.effort == Effort::Proof { Facts::range } else { Facts::rough_range };
-        let constant = start.add_scaled((offset.constant..=offset.constant).into(), 1);
-        let sum = offset.terms.iter().fold(constant, |sum, term| {
-            term.index.ty().int_bits().filter(|&bits| bits <= 64)?;
-            sum?.add_scaled(range(self.facts, term.index, at).into(), term.scale)
-        });
-        match sum {
-            Some(sum) if full.hull(sum) == full => sum,
-            // Wrapping would have made it poison.
-            Some(sum) if gep.stays_in_bounds() => full.meet(sum),
-            _ => full,
+        let mut sum = start + Interval::point(offset.constant.into());
+        for term in &offset.terms {
+            if term.index.ty().int_bits().is_none_or(|bits| bits > 64) {
+                return full;
+            }
+            sum = sum + interval(range(self.facts, term.index, at)) * Interval::point(term.scale.into());
         }
+        // With `inbounds`, wrapping would have made it poison.
+        if full.contains(sum) || gep.stays_in_bounds() { meet(full, sum) } else { full }
     }
 
+    /// Every signed offset at the pointer's width.
     fn full(&self, pointer: Value) -> Interval {
-        Interval::full(self.function.module().data_layout().index_bits(pointer.ty()))
+        let half = 1 << (self.function.module().data_layout().index_bits(pointer.ty()).min(64) - 1);
+        Interval::new(-half, half - 1)
     }
+}
+
+fn interval(range: RangeInclusive<i64>) -> Interval {
+    Interval::new((*range.start()).into(), (*range.end()).into())
+}
+
+fn hull(first: Interval, second: Interval) -> Interval {
+    Interval::new(first.low.min(second.low), first.high.max(second.high))
+}
+
+/// Disjoint bounds mean that the value is poison; the first is then as good as any.
+fn meet(first: Interval, second: Interval) -> Interval {
+    let both = first.intersect(second);
+    if both.is_empty() { first } else { both }
+}
+
+/// Gives up the bounds that are still moving, but stops at 0 on the way down.
+fn widen(old: Interval, new: Interval, full: Interval) -> Interval {
+    let floor = if new.low >= 0 { 0 } else { full.low };
+    let low = if new.low < old.low { floor } else { old.low };
+    Interval::new(low, if new.high > old.high { full.high } else { old.high })
 }

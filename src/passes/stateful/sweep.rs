@@ -20,9 +20,9 @@ impl Sweeper {
         Sweeper { module, unused_before: module.symbols().filter(|&symbol| is_garbage(symbol)).collect() }
     }
 
-    pub fn sweep(mut self) {
-        self.unused_before.extend(GridKernel::all(self.module).map(|kernel| *kernel.function));
+    pub fn sweep(self) {
         let mut settled = self.unused_before;
+        settled.extend(GridKernel::all(self.module).map(|kernel| *kernel.function));
         let mut pending: Vec<_> = self.module.functions().collect();
         while let Some(function) = pending.pop() {
             if !settled.contains(&function) && is_garbage(*function) {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::buffers::Buffers;
+use super::buffers::BufferArguments;
 use crate::analysis::origin::{Access, Escape, Origins, Root};
 use crate::llvm::{Function, Inst, Opcode, Use};
 use crate::rewrite::pointer_arrays::{self, Choice};
@@ -16,7 +16,7 @@ use crate::rewrite::pointer_arrays::{self, Choice};
 const MOST_ENTRIES: u64 = 16;
 
 /// Returns whether it changed anything.
-pub fn open(draft: Function, buffers: &Buffers) -> bool {
+pub fn open(draft: Function, buffers: &BufferArguments) -> bool {
     let origins = Origins::of(draft);
     let choice = |access: &Access| Choice::of(access, &origins, MOST_ENTRIES).filter(|_| !access.inst.is_volatile());
     let moves_pointer = |access: &Access| access.inst.access().is_some_and(|(_, ty)| ty.is_pointer());
@@ -29,7 +29,7 @@ pub fn open(draft: Function, buffers: &Buffers) -> bool {
 }
 
 /// Whether a buffer's address is stored, and some access goes through a pointer that was loaded.
-pub fn may_hide_buffers(draft: Function, buffers: &Buffers) -> bool {
+pub fn may_hide_buffers(draft: Function, buffers: &BufferArguments) -> bool {
     let origins = Origins::of(draft);
     let stores_buffer =
         |&(edge, escape): &(Use, Escape)| matches!(escape, Escape::Stored) && buffers.is_behind(&origins, edge.value());
@@ -39,16 +39,16 @@ pub fn may_hide_buffers(draft: Function, buffers: &Buffers) -> bool {
 }
 
 /// For each stack object that is given a buffer's address and stays in sight, its accesses at variable places.
-fn variable_accesses(origins: &Origins, buffers: &Buffers) -> IndexMap<Inst, Vec<Access>> {
+fn variable_accesses(origins: &Origins, buffers: &BufferArguments) -> IndexMap<Inst, Vec<Access>> {
     let escaped = origins.escapes().iter().map(|(edge, _)| edge.value());
     let shared = origins.accesses().iter().map(|access| access.address).filter(|&at| origins.root(at).is_none());
     let out_of_sight: HashSet<_> = origins.roots(escaped.chain(shared)).into_iter().collect();
     let mut tables = IndexMap::<_, Vec<_>>::new();
     for (edge, escape) in origins.escapes() {
         if matches!(escape, Escape::Stored)
-            && edge.user.is(Opcode::Store)
-            && buffers.is_behind(origins, edge.user.operand(0))
-            && let Some(root @ Root::Alloca(table)) = origins.root(edge.user.operand(1))
+            && let Some(store) = edge.user.as_store()
+            && buffers.is_behind(origins, store.stored_value())
+            && let Some(root @ Root::Alloca(table)) = origins.root(store.address())
             && table.block() == table.function().entry()
             && !out_of_sight.contains(&root)
         {
