@@ -86,16 +86,17 @@ impl OptionValue for Option<Vec<String>> {
 }
 
 /// What the parser and the help know of one option.
+#[derive(Clone)]
 pub struct OptionSpec {
     /// How it is written: `fast`, `cap=N`, `mode=up|down` or `offset[=optional]`.
     pub usage: String,
     pub help: &'static str,
-    pub accepts: Box<dyn Fn(Option<&str>) -> bool>,
+    accepts: fn(Option<&str>) -> bool,
 }
 
 impl OptionSpec {
     pub fn new<T: OptionValue>(usage: &str, help: &'static str) -> OptionSpec {
-        OptionSpec { usage: usage.to_owned(), help: help.trim(), accepts: Box::new(|text| T::parse(text).is_some()) }
+        OptionSpec { usage: usage.to_owned(), help: help.trim(), accepts: |text| T::parse(text).is_some() }
     }
 
     pub fn name(&self) -> &str {

@@ -11,8 +11,8 @@ use crate::passes::{narrow_stores, restrict, stateful, work_items};
 pub struct Pipeline {
     pub name: &'static str,
     pub summary: &'static str,
-    /// The lists of options that it leaves to its user.
-    pub options: fn() -> Vec<Vec<OptionSpec>>,
+    /// Those of its passes' options that it leaves to its user, and any of its own.
+    pub options: fn() -> Vec<OptionSpec>,
     /// Each is written as for `opt -passes`.
     pub steps: fn(&GivenOptions) -> Vec<String>,
 }
@@ -20,14 +20,14 @@ pub struct Pipeline {
 pub const CPU: Pipeline = Pipeline {
     name: "kerf-cpu",
     summary: "Fuse element kernels and generate their loops; follow it with default<O3>",
-    options: || vec![only(&fuse::PASS, "assume-independent"), expand::PASS.run.specs()],
+    options: || [only(&fuse::PASS, "assume-independent"), expand::PASS.run.specs()].concat(),
     steps: |given| steps(&[&fuse::PASS, &combiner::PASS, &expand::PASS, &embed_info::PASS], given),
 };
 
 pub const NVPTX: Pipeline = Pipeline {
     name: "kerf-nvptx",
     summary: "Turn element and grid kernels into kernels that an NVIDIA GPU can launch",
-    options: || vec![gpu_options()],
+    options: gpu_options,
     steps: |given| {
         [gpu_steps("target=nvptx", given), steps(&[&work_items::LOCAL_ARGUMENTS, &narrow_stores::PASS], given)].concat()
     },
@@ -36,7 +36,7 @@ pub const NVPTX: Pipeline = Pipeline {
 pub const AMDGPU: Pipeline = Pipeline {
     name: "kerf-amdgpu",
     summary: "Turn element and grid kernels into kernels that an AMD GPU can launch",
-    options: || vec![gpu_options(), AmdgpuOptions::specs()],
+    options: || [gpu_options(), AmdgpuOptions::specs()].concat(),
     steps: |given| {
         let mut all = gpu_steps("target=amdgpu", given);
         if AmdgpuOptions::read(given).small_buffers {
@@ -54,8 +54,7 @@ options! {
 }
 
 fn gpu_options() -> Vec<OptionSpec> {
-    let lists = [fuse::PASS.run.specs(), entries::PASS.run.specs(), work_items::HostOptions::specs()];
-    lists.into_iter().flatten().collect()
+    [fuse::PASS.run.specs(), entries::PASS.run.specs(), work_items::HostOptions::specs()].concat()
 }
 
 /// Fusion comes early, since its proof reads the work-item calls, but must not inline libclc's copies.
@@ -70,13 +69,8 @@ pub const VULKAN: Pipeline = Pipeline {
     summary: "Compile OpenCL C kernels to Vulkan compute shaders",
     options: || {
         let (out, subnormals) = (only(&emit::PASS, "out"), only(&emit::PASS, "subnormals"));
-        vec![
-            out,
-            prepare::PASS.run.specs(),
-            only(&work_items::PASS, "no-work-dim"),
-            memory::PASS.run.specs(),
-            subnormals,
-        ]
+        let no_work_dim = only(&work_items::PASS, "no-work-dim");
+        [out, prepare::PASS.run.specs(), no_work_dim, memory::PASS.run.specs(), subnormals].concat()
     },
     steps: |given| {
         // Fusion gets no options, since its `kernels` is not this pipeline's.

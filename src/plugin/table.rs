@@ -58,7 +58,7 @@ impl TableRow {
     pub fn specs(self) -> Vec<OptionSpec> {
         match self {
             Pass(pass) => pass.run.specs(),
-            Pipeline(pipeline) => (pipeline.options)().into_iter().flatten().collect(),
+            Pipeline(pipeline) => (pipeline.options)(),
         }
     }
 }

@@ -5,10 +5,10 @@
 use super::passing::OVER_ALIGNED;
 use super::script::{ForEach, Reduce, Script, Signature};
 use super::{Combiner, Element, Kernel, MAX_INPUTS, OldStyleKernel, Origin, Reduction, Size, Split, Symbolic, Yield};
-use crate::llvm::{Attributed, Error, Function, Module, Param, Result, Type, TypeKind};
+use crate::llvm::{Attr, Attributed, Error, Function, Module, Param, Result, Type, TypeKind};
 
 /// Marks a combiner that `kerf-combiner` derived, as opposed to one that calls the accumulator.
-pub const DERIVED_ATTRIBUTE: &str = "kerf-derived";
+pub const DERIVED_ATTRIBUTE: Attr = Attr::Named("kerf-derived");
 
 /// The kernels that take elements by value and then the reductions; and the old-style kernels, which take pointers.
 pub(super) fn kernels(script: &Script, module: Module) -> Result<(Vec<Kernel>, Vec<OldStyleKernel>)> {
