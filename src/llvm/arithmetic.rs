@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::sys::core::*;
-use super::sys::{LLVMFastMathAllowContract, LLVMFastMathAllowReassoc};
-use super::{Inst, Opcode, Value};
+use inkwell::values::FastMathFlags;
+
+use super::sys::core::LLVMIsInBounds;
+use super::{Attr, Inst, Opcode, Value};
 
 /// The readings of an operation's bits under which it gives the mathematical result, or else poison.
 #[derive(Clone, Copy, Default)]
@@ -16,49 +17,60 @@ pub struct Exactness {
 impl Inst {
     /// `nsw` and `nuw`, and their kin: `or disjoint` as an addition, `zext nneg`, and `getelementptr inbounds`.
     pub fn exactness(self) -> Exactness {
-        let raw = self.raw();
-        let (signed, unsigned) = unsafe {
-            match self.op() {
-                Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl | Opcode::Trunc => {
-                    (LLVMGetNSW(raw), LLVMGetNUW(raw))
-                }
-                Opcode::Or => (LLVMGetIsDisjoint(raw), LLVMGetIsDisjoint(raw)),
-                Opcode::ZExt => (LLVMGetNNeg(raw), 1),
-                Opcode::GetElementPtr => (LLVMIsInBounds(raw), 0),
-                _ => (0, 0),
-            }
+        let inst = self.inkwell();
+        let (signed, unsigned) = match self.op() {
+            Opcode::Or => (inst.get_disjoint_flag(), inst.get_disjoint_flag()),
+            Opcode::ZExt => (inst.get_non_negative_flag(), Ok(true)),
+            Opcode::GetElementPtr => (inst.get_in_bounds_flag(), Ok(false)),
+            _ => (inst.get_no_signed_wrap_flag(), inst.get_no_unsigned_wrap_flag()),
         };
-        Exactness { signed: signed != 0, unsigned: unsigned != 0 }
+        // inkwell gives an error for a flag that the instruction cannot have.
+        Exactness { signed: signed.unwrap_or(false), unsigned: unsigned.unwrap_or(false) }
     }
 
     /// Whether it is an `or` whose operands have no bit in common.
     pub fn is_disjoint(self) -> bool {
-        self.is(Opcode::Or) && unsafe { LLVMGetIsDisjoint(self.raw()) != 0 }
+        self.inkwell().get_disjoint_flag().unwrap_or(false)
     }
 
     /// Whether it is a sum, difference or product with no fast-math flag, which has just one right result.
     pub fn is_exactly_rounded(self) -> bool {
-        matches!(self.op(), Opcode::FAdd | Opcode::FSub | Opcode::FMul)
-            && unsafe { LLVMGetFastMathFlags(self.raw()) == 0 }
+        matches!(self.op(), Opcode::FAdd | Opcode::FSub | Opcode::FMul) && self.fast_math().is_empty()
     }
 
     /// Whether it is a division that no fast-math flag and no `!fpmath` lets the compiler approximate.
     pub fn is_precise_division(self) -> bool {
         self.is(Opcode::FDiv)
             && self.metadata("fpmath").is_none()
-            && unsafe { LLVMGetFastMathFlags(self.raw()) & !LLVMFastMathAllowContract == 0 }
+            && self.fast_math().difference(FastMathFlags::AllowContract).is_empty()
     }
 
     /// Whether its fast-math flags let it become part of an `fma`.
     pub fn may_be_contracted(self) -> bool {
-        let raw = self.raw();
-        unsafe { LLVMCanValueUseFastMathFlags(raw) != 0 && LLVMGetFastMathFlags(raw) & LLVMFastMathAllowContract != 0 }
+        self.fast_math().contains(FastMathFlags::AllowContract)
     }
 
     /// Whether its fast-math flags allow both contraction and reassociation.
     pub fn may_be_rearranged(self) -> bool {
-        let wanted = LLVMFastMathAllowReassoc | LLVMFastMathAllowContract;
-        unsafe { LLVMCanValueUseFastMathFlags(self.raw()) != 0 && LLVMGetFastMathFlags(self.raw()) & wanted == wanted }
+        self.fast_math().contains(FastMathFlags::AllowReassoc | FastMathFlags::AllowContract)
+    }
+
+    /// Whether the user promised that no operand is a NaN.
+    pub fn ignores_nans(self) -> bool {
+        self.fast_math().contains(FastMathFlags::NoNaNs) || self.function().is_set(Attr::NoNansFpMath)
+    }
+
+    /// Whether the user promised that the sign of a zero does not matter.
+    pub fn ignores_signed_zeros(self) -> bool {
+        self.fast_math().contains(FastMathFlags::NoSignedZeros) || self.function().is_set(Attr::NoSignedZerosFpMath)
+    }
+
+    pub fn add_fast_math_of(self, other: Inst) {
+        self.inkwell().set_fast_math_flags(other.fast_math()).expect("a floating-point operation");
+    }
+
+    fn fast_math(self) -> FastMathFlags {
+        self.inkwell().get_fast_math_flags().unwrap_or(FastMathFlags::empty())
     }
 
     /// Of a load or call that gives integers: a lane outside these unsigned bounds is poison.

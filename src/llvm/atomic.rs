@@ -1,10 +1,11 @@
 //! Atomic and volatile accesses, and fences.
 
+use super::builder::built;
 use super::sys::LLVMAtomicOrdering;
 use super::sys::core::*;
 use super::sys::prelude::LLVMBuilderRef;
 use super::text::Text;
-use super::{AtomicOrdering, AtomicRMWBinOp, Builder, Inst, Opcode, Value};
+use super::{AtomicOrdering, AtomicRMWBinOp, Builder, Inst, Value};
 
 unsafe extern "C" {
     fn kerf_fence_in_scope(builder: LLVMBuilderRef, order: LLVMAtomicOrdering, scope: Text);
@@ -13,12 +14,11 @@ unsafe extern "C" {
 impl Inst {
     /// Of a load, store or atomic.
     pub fn set_volatile(self, volatile: bool) {
-        assert!(self.address_operand().is_some());
-        unsafe { LLVMSetVolatile(self.raw(), volatile.into()) }
+        self.inkwell().set_volatile(volatile).expect("an access to memory");
     }
 
     pub fn atomic_operation(self) -> Option<AtomicRMWBinOp> {
-        self.is(Opcode::AtomicRMW).then(|| unsafe { LLVMGetAtomicRMWBinOp(self.raw()) }.into())
+        self.inkwell().get_atomic_rmw_bin_op()
     }
 
     /// Whether this atomic instruction orders other accesses.
@@ -41,8 +41,7 @@ impl Inst {
 
     /// Makes a load or store atomic.
     pub fn set_ordering(self, order: AtomicOrdering) {
-        assert!(self.is(Opcode::Load) || self.is(Opcode::Store));
-        unsafe { LLVMSetOrdering(self.raw(), order.into()) }
+        self.inkwell().set_atomic_ordering(order).expect("an ordering that suits the access");
     }
 }
 
@@ -51,9 +50,7 @@ impl Builder {
     pub fn compare_exchange(&self, address: Value, expected: Value, new: Value, order: AtomicOrdering) -> Value {
         // A failure writes nothing, and so cannot release.
         let failure = if order == AtomicOrdering::AcquireRelease { AtomicOrdering::Acquire } else { order };
-        Value(unsafe {
-            LLVMBuildAtomicCmpXchg(self.raw(), address.0, expected.0, new.0, order.into(), failure.into(), 0)
-        })
+        built(self.inkwell().build_cmpxchg(address.inkwell_pointer(), expected, new, order, failure))
     }
 
     pub fn fence_in_scope(&self, order: AtomicOrdering, scope: &str) {

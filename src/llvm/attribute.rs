@@ -1,20 +1,20 @@
 //! Attributes of functions and calls, addressed by their names in textual IR.
 
-use super::sys::core::*;
-use super::sys::prelude::LLVMAttributeRef;
-use super::text::{copy_text, non_null};
-use super::{Call, Context, Function, Type};
+use inkwell::attributes::{Attribute as InkwellAttribute, AttributeLoc};
 
-pub(super) const SANITIZERS: &[&str] =
-    &["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread"];
+use super::sys::core::{LLVMCreateTypeAttribute, LLVMGetTypeAttributeValue};
+use super::{Attr, Call, Context, Function, Type};
 
-#[repr(transparent)]
+pub(super) const SANITIZERS: &[Attr] =
+    &[Attr::SanitizeAddress, Attr::SanitizeHwAddress, Attr::SanitizeMemory, Attr::SanitizeThread];
+
+/// An [`Attr`] with its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Attribute(pub(super) LLVMAttributeRef);
+pub struct Attribute(InkwellAttribute);
 
 /// LLVM's number for a built-in attribute; `None` for a string attribute.
 fn kind_of(name: &str) -> Option<u32> {
-    Some(unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }).filter(|&kind| kind != 0)
+    Some(InkwellAttribute::get_named_enum_kind_id(name)).filter(|&kind| kind != 0)
 }
 
 impl Context {
@@ -25,24 +25,17 @@ impl Context {
 
     /// A built-in attribute with a number, such as `align`.
     pub fn int_attribute(self, name: impl AsRef<str>, value: u64) -> Attribute {
-        Attribute(unsafe {
-            LLVMCreateEnumAttribute(self.0, kind_of(name.as_ref()).expect("a built-in attribute"), value)
-        })
+        Attribute(self.inkwell().create_enum_attribute(kind_of(name.as_ref()).expect("a built-in attribute"), value))
     }
 
     /// A built-in attribute with a type, such as `byval`.
     pub fn type_attribute(self, name: impl AsRef<str>, ty: Type) -> Attribute {
-        Attribute(unsafe {
-            LLVMCreateTypeAttribute(self.0, kind_of(name.as_ref()).expect("a built-in attribute"), ty.0)
-        })
+        let kind = kind_of(name.as_ref()).expect("a built-in attribute");
+        Attribute(unsafe { InkwellAttribute::new(LLVMCreateTypeAttribute(self.0, kind, ty.0)) })
     }
 
     pub fn string_attribute(self, key: impl AsRef<str>, value: &str) -> Attribute {
-        let key = key.as_ref();
-        let (key_size, value_size) = (key.len() as u32, value.len() as u32);
-        Attribute(unsafe {
-            LLVMCreateStringAttribute(self.0, key.as_ptr().cast(), key_size, value.as_ptr().cast(), value_size)
-        })
+        Attribute(self.inkwell().create_string_attribute(key.as_ref(), value))
     }
 
     /// `captures(none)`, which was `nocapture` before LLVM 21.
@@ -53,25 +46,24 @@ impl Context {
 
 impl Attribute {
     pub fn int_value(self) -> Option<u64> {
-        unsafe { (LLVMIsEnumAttribute(self.0) != 0).then(|| LLVMGetEnumAttributeValue(self.0)) }
+        self.0.is_enum().then(|| self.0.get_enum_value())
     }
 
     pub fn type_value(self) -> Option<Type> {
-        unsafe { (LLVMIsTypeAttribute(self.0) != 0).then(|| Type(LLVMGetTypeAttributeValue(self.0))) }
+        self.0.is_type().then(|| Type(unsafe { LLVMGetTypeAttributeValue(self.0.as_mut_ptr()) }))
     }
 
     /// The key and value of a string attribute.
     pub fn key_and_value(self) -> Option<(String, String)> {
-        let read = |part: unsafe extern "C" fn(LLVMAttributeRef, *mut u32) -> *const std::ffi::c_char| unsafe {
-            let mut size = 0;
-            copy_text(part(self.0, &mut size), size as usize)
-        };
-        unsafe { LLVMIsStringAttribute(self.0) != 0 }
-            .then(|| (read(LLVMGetStringAttributeKind), read(LLVMGetStringAttributeValue)))
+        Some((self.key()?, self.string_value()?))
+    }
+
+    fn key(self) -> Option<String> {
+        self.0.is_string().then(|| self.0.get_string_kind_id().to_string_lossy().into_owned())
     }
 
     pub fn string_value(self) -> Option<String> {
-        self.key_and_value().map(|(_, value)| value)
+        self.0.is_string().then(|| self.0.get_string_value().to_string_lossy().into_owned())
     }
 }
 
@@ -84,11 +76,11 @@ pub enum AttrIndex {
 }
 
 impl AttrIndex {
-    fn index(self) -> u32 {
+    fn inkwell(self) -> AttributeLoc {
         match self {
-            AttrIndex::Function => u32::MAX,
-            AttrIndex::Return => 0,
-            AttrIndex::Param(index) => index as u32 + 1,
+            AttrIndex::Function => AttributeLoc::Function,
+            AttrIndex::Return => AttributeLoc::Return,
+            AttrIndex::Param(index) => AttributeLoc::Param(index as u32),
         }
     }
 }
@@ -112,61 +104,37 @@ pub trait Attributed: Copy {
     }
 }
 
+/// inkwell's functions and calls have the same methods, but share no trait.
 macro_rules! attributed {
-    ($handle:ty, $count:ident, $list:ident, $add:ident, $get:ident, $get_string:ident, $drop:ident, $drop_string:ident) => {
+    ($handle:ty) => {
         impl Attributed for $handle {
             fn attributes(self, at: AttrIndex) -> Vec<Attribute> {
-                let count = unsafe { $count(self.raw(), at.index()) };
-                let mut all = vec![Attribute(std::ptr::null_mut()); count as usize];
-                unsafe { $list(self.raw(), at.index(), all.as_mut_ptr().cast()) };
-                all
+                self.inkwell().attributes(at.inkwell()).into_iter().map(Attribute).collect()
             }
 
             fn attribute(self, at: AttrIndex, name: impl AsRef<str>) -> Option<Attribute> {
-                let name = name.as_ref();
-                let found = match kind_of(name) {
-                    Some(kind) => unsafe { $get(self.raw(), at.index(), kind) },
-                    None => unsafe { $get_string(self.raw(), at.index(), name.as_ptr().cast(), name.len() as u32) },
-                };
-                non_null(found).map(Attribute)
+                match kind_of(name.as_ref()) {
+                    Some(kind) => self.inkwell().get_enum_attribute(at.inkwell(), kind).map(Attribute),
+                    None => self.inkwell().get_string_attribute(at.inkwell(), name.as_ref()).map(Attribute),
+                }
             }
 
             fn add_attribute(self, at: AttrIndex, attribute: Attribute) {
-                unsafe { $add(self.raw(), at.index(), attribute.0) }
+                self.inkwell().add_attribute(at.inkwell(), attribute.0);
             }
 
             fn remove_attribute(self, at: AttrIndex, name: impl AsRef<str>) {
-                let name = name.as_ref();
-                match kind_of(name) {
-                    Some(kind) => unsafe { $drop(self.raw(), at.index(), kind) },
-                    None => unsafe { $drop_string(self.raw(), at.index(), name.as_ptr().cast(), name.len() as u32) },
+                match kind_of(name.as_ref()) {
+                    Some(kind) => self.inkwell().remove_enum_attribute(at.inkwell(), kind),
+                    None => self.inkwell().remove_string_attribute(at.inkwell(), name.as_ref()),
                 }
             }
         }
     };
 }
 
-attributed!(
-    Function,
-    LLVMGetAttributeCountAtIndex,
-    LLVMGetAttributesAtIndex,
-    LLVMAddAttributeAtIndex,
-    LLVMGetEnumAttributeAtIndex,
-    LLVMGetStringAttributeAtIndex,
-    LLVMRemoveEnumAttributeAtIndex,
-    LLVMRemoveStringAttributeAtIndex
-);
-
-attributed!(
-    Call,
-    LLVMGetCallSiteAttributeCount,
-    LLVMGetCallSiteAttributes,
-    LLVMAddCallSiteAttribute,
-    LLVMGetCallSiteEnumAttribute,
-    LLVMGetCallSiteStringAttribute,
-    LLVMRemoveCallSiteEnumAttribute,
-    LLVMRemoveCallSiteStringAttribute
-);
+attributed!(Function);
+attributed!(Call);
 
 impl Function {
     /// Adds a built-in function attribute that has no value.
@@ -178,6 +146,11 @@ impl Function {
         self.attribute(AttrIndex::Function, key)?.string_value()
     }
 
+    /// Whether a string function attribute is `"true"`.
+    pub fn is_set(self, key: Attr) -> bool {
+        self.setting(key).is_some_and(|value| value == "true")
+    }
+
     /// Sets a string function attribute.
     pub fn set_setting(self, key: impl AsRef<str>, value: &str) {
         self.add_attribute(AttrIndex::Function, self.context().string_attribute(key, value));
@@ -186,14 +159,14 @@ impl Function {
     /// Has this generated function compiled like `model`: same processor, floating-point mode and sanitizers.
     /// The inliner refuses to mix functions that differ in these.
     pub fn compile_like(self, model: Function) {
-        const SHARED: &[&str] = &["uwtable", "optsize", "minsize", "strictfp", "null_pointer_is_valid", "vscale_range"];
+        const SHARED: &[Attr] =
+            &[Attr::UwTable, Attr::OptSize, Attr::MinSize, Attr::StrictFp, Attr::NullPointerIsValid, Attr::VScaleRange];
         // These are what the optimiser found out about the model's own body.
         let is_inferred = |key: &str| key.starts_with("amdgpu-no-") || key == "amdgpu-agpr-alloc";
-        let is_setting = |each: &Attribute| each.key_and_value().is_some_and(|(key, _)| !is_inferred(&key));
+        let is_setting = |each: &Attribute| each.key().is_some_and(|key| !is_inferred(&key));
         let settings = model.attributes(AttrIndex::Function).into_iter().filter(is_setting);
-        for attribute in settings
-            .chain(SHARED.iter().chain(SANITIZERS).filter_map(|name| model.attribute(AttrIndex::Function, name)))
-        {
+        let built_in = SHARED.iter().chain(SANITIZERS).filter_map(|&attr| model.attribute(AttrIndex::Function, attr));
+        for attribute in settings.chain(built_in) {
             self.add_attribute(AttrIndex::Function, attribute);
         }
     }

@@ -3,8 +3,9 @@
 //! The SPIR-V back end also keeps the labels of blocks in a static table, by the address of their machine function, and
 //! never clears it. A second module in one process can thus get ids that clash. So the child frees no machine function.
 
+use inkwell::memory_buffer::MemoryBuffer;
+
 use super::OwnedModule;
-use super::sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
 use super::sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef};
 use super::text::{TextSink, collect_text};
 
@@ -31,19 +32,12 @@ pub fn emit_objects(modules: &[OwnedModule]) -> Vec<Result<Vec<u8>, String>> {
         let failure = collect_text(|sink| {
             made = unsafe { kerf_emit_objects(raw.as_ptr(), raw.len(), objects.as_mut_ptr(), sink) }
         });
-        results.extend(objects[..made].iter().map(|&object| Ok(unsafe { take_bytes(object) })));
+        results
+            .extend(objects[..made].iter().map(|&object| Ok(unsafe { MemoryBuffer::new(object) }.as_slice().to_vec())));
         if made < raw.len() {
             results.push(Err(failure));
             break;
         }
     }
     results
-}
-
-unsafe fn take_bytes(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
-    unsafe {
-        let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
-        LLVMDisposeMemoryBuffer(buffer);
-        bytes
-    }
 }

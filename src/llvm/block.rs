@@ -2,7 +2,6 @@
 
 use super::sys::core::*;
 use super::sys::prelude::LLVMBasicBlockRef;
-use super::text::{non_null, walk};
 use super::{Function, Inst, Phi, Value};
 
 #[repr(transparent)]
@@ -15,12 +14,12 @@ impl Block {
     }
 
     pub fn function(self) -> Function {
-        Function::from_raw(unsafe { LLVMGetBasicBlockParent(self.0) })
+        Function::of(self.inkwell().get_parent().expect("a block in a function"))
     }
 
     /// The current instruction may be erased.
     pub fn instructions(self) -> impl Iterator<Item = Inst> {
-        walk(unsafe { LLVMGetFirstInstruction(self.0) }, LLVMGetNextInstruction).map(Inst::from_raw)
+        self.inkwell().get_instructions().map(Inst::of)
     }
 
     pub fn phis(self) -> impl Iterator<Item = Phi> {
@@ -32,14 +31,15 @@ impl Block {
     }
 
     pub fn terminator(self) -> Option<Inst> {
-        non_null(unsafe { LLVMGetBasicBlockTerminator(self.0) }).map(Inst::from_raw)
+        self.inkwell().get_terminator().map(Inst::of)
     }
 
     /// One per edge. For a conditional branch, the true side comes first.
     pub fn successors(self) -> impl DoubleEndedIterator<Item = Block> {
-        let last = unsafe { LLVMGetBasicBlockTerminator(self.0) };
-        let count = non_null(last).map_or(0, |last| unsafe { LLVMGetNumSuccessors(last) });
-        (0..count).map(move |index| Block(unsafe { LLVMGetSuccessor(last, index) }))
+        let last = self.terminator();
+        let count = last.map_or(0, |last| unsafe { LLVMGetNumSuccessors(last.raw()) });
+        let successor = move |index| Some(Block(unsafe { LLVMGetSuccessor(last?.raw(), index) }));
+        (0..count).filter_map(successor)
     }
 
     /// One per edge.
@@ -48,6 +48,6 @@ impl Block {
     }
 
     pub fn move_after(self, other: Block) {
-        unsafe { LLVMMoveBasicBlockAfter(self.0, other.0) }
+        self.inkwell().move_after(other.inkwell()).expect("two blocks of a function");
     }
 }

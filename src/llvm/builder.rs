@@ -2,33 +2,48 @@
 
 use std::ffi::c_char;
 
-use super::sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+use inkwell::InlineAsmDialect;
+use inkwell::builder::BuilderError;
+use inkwell::values::{AsValueRef, InstructionValue};
+
 use super::sys::core::*;
-use super::sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMGetSubprogram, LLVMInstructionGetDebugLoc};
+use super::sys::debuginfo::LLVMDIBuilderCreateDebugLocation;
 use super::sys::prelude::LLVMBuilderRef;
-use super::text::non_null;
 use super::value::raw;
 use super::{
-    AttrIndex, Attributed, Block, Call, Context, FloatPredicate, Function, Global, Inst, IntPredicate, Module, Opcode,
-    Phi, Type, Value,
+    Attr, AttrIndex, Attributed, Block, Call, Context, FloatPredicate, Function, Global, Inst, IntPredicate, Module,
+    Opcode, Phi, Type, Value,
 };
 
-pub(super) const UNNAMED: *const c_char = c"".as_ptr();
+const UNNAMED: *const c_char = c"".as_ptr();
 
 pub struct Builder(inkwell::builder::Builder<'static>);
+
+/// inkwell fails if the builder has no position, or on operands that would make invalid IR.
+pub(super) fn built(result: Result<impl AsValueRef, BuilderError>) -> Value {
+    Value::of(result.expect("a valid instruction"))
+}
+
+fn built_inst(result: Result<InstructionValue, BuilderError>) -> Inst {
+    Inst::from_raw(built(result).raw())
+}
 
 macro_rules! binary_operators {
     ($($method:ident $build:ident),*) => {$(
         pub fn $method(&self, left: Value, right: Value) -> Value {
             assert_eq!(left.ty(), right.ty());
-            Value(unsafe { $build(self.raw(), left.0, right.0, UNNAMED) })
+            built(self.0.$build(left, right, ""))
         }
     )*};
 }
 
 impl Builder {
     fn new(context: Context) -> Builder {
-        Builder(unsafe { inkwell::builder::Builder::new(LLVMCreateBuilderInContext(context.0)) })
+        Builder(context.inkwell().create_builder())
+    }
+
+    pub(super) fn inkwell(&self) -> &inkwell::builder::Builder<'static> {
+        &self.0
     }
 
     pub(super) fn raw(&self) -> LLVMBuilderRef {
@@ -57,31 +72,41 @@ impl Builder {
     /// Ahead of everything that the function does, and so where all of it can use what is built.
     pub fn at_start(function: Function) -> Builder {
         let entry = function.entry();
-        entry.instructions().next().map_or_else(|| Builder::at_end(entry), Builder::before)
+        match entry.instructions().next() {
+            Some(first) => Builder::before(first),
+            None => Builder::at_end(entry),
+        }
     }
 
     /// Gives new instructions the location of `model`, or else line 0: with debug info, the verifier wants every
     /// inlinable call to have one.
     pub fn locate(&self, model: Option<Inst>) {
-        let own = model.and_then(|inst| non_null(unsafe { LLVMInstructionGetDebugLoc(inst.raw()) }));
-        let artificial = || {
-            let scope = non_null(unsafe { LLVMGetSubprogram(self.function().raw()) })?;
-            Some(unsafe { LLVMDIBuilderCreateDebugLocation(self.context().0, 0, 0, scope, std::ptr::null_mut()) })
-        };
-        unsafe { LLVMSetCurrentDebugLocation2(self.raw(), own.or_else(artificial).unwrap_or(std::ptr::null_mut())) }
+        if let Some(location) = model.and_then(|inst| inst.inkwell().get_debug_location()) {
+            self.0.set_current_debug_location(location);
+        } else if let Some(scope) = self.function().inkwell().get_subprogram() {
+            let (context, scope, inlined_at) = (self.context().0, scope.as_mut_ptr(), std::ptr::null_mut());
+            unsafe {
+                LLVMSetCurrentDebugLocation2(
+                    self.raw(),
+                    LLVMDIBuilderCreateDebugLocation(context, 0, 0, scope, inlined_at),
+                )
+            }
+        } else {
+            self.0.unset_current_debug_location();
+        }
     }
 
     pub fn move_before(&self, inst: Inst) {
-        unsafe { LLVMPositionBuilderBefore(self.raw(), inst.raw()) };
+        self.0.position_before(&inst.inkwell());
         self.locate(Some(inst));
     }
 
     pub fn move_to_end(&self, block: Block) {
-        unsafe { LLVMPositionBuilderAtEnd(self.raw(), block.0) }
+        self.0.position_at_end(block.inkwell());
     }
 
     pub fn block(&self) -> Block {
-        Block(unsafe { LLVMGetInsertBlock(self.raw()) })
+        Block::of(self.0.get_insert_block().expect("a builder with a position"))
     }
 
     pub fn function(&self) -> Function {
@@ -105,23 +130,31 @@ impl Builder {
     }
 
     binary_operators!(
-        add LLVMBuildAdd, add_nuw LLVMBuildNUWAdd, add_nsw LLVMBuildNSWAdd, sub LLVMBuildSub, sub_nuw LLVMBuildNUWSub,
-        mul LLVMBuildMul, mul_nuw LLVMBuildNUWMul, udiv LLVMBuildUDiv, urem LLVMBuildURem,
-        and LLVMBuildAnd, or LLVMBuildOr, xor LLVMBuildXor, shl LLVMBuildShl, lshr LLVMBuildLShr, ashr LLVMBuildAShr,
-        fadd LLVMBuildFAdd, fsub LLVMBuildFSub, fmul LLVMBuildFMul
+        add build_int_add, add_nuw build_int_nuw_add, add_nsw build_int_nsw_add, sub build_int_sub,
+        sub_nuw build_int_nuw_sub, mul build_int_mul, mul_nuw build_int_nuw_mul, udiv build_int_unsigned_div,
+        urem build_int_unsigned_rem, and build_and, or build_or, xor build_xor, shl build_left_shift,
+        fadd build_float_add, fsub build_float_sub, fmul build_float_mul
     );
+
+    pub fn lshr(&self, value: Value, count: Value) -> Value {
+        self.binary(Opcode::LShr, value, count)
+    }
+
+    pub fn ashr(&self, value: Value, count: Value) -> Value {
+        self.binary(Opcode::AShr, value, count)
+    }
 
     pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
         assert_eq!(left.ty(), right.ty());
-        Value(unsafe { LLVMBuildBinOp(self.raw(), opcode.into(), left.0, right.0, UNNAMED) })
+        built(self.0.build_binop(opcode, left, right, ""))
     }
 
     pub fn not(&self, value: Value) -> Value {
-        Value(unsafe { LLVMBuildNot(self.raw(), value.0, UNNAMED) })
+        built(self.0.build_not(value, ""))
     }
 
     pub fn fneg(&self, value: Value) -> Value {
-        Value(unsafe { LLVMBuildFNeg(self.raw(), value.0, UNNAMED) })
+        built(self.0.build_float_neg(value, ""))
     }
 
     /// Whether all these conditions hold.
@@ -143,12 +176,12 @@ impl Builder {
 
     pub fn icmp(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         assert_eq!(left.ty(), right.ty());
-        Value(unsafe { LLVMBuildICmp(self.raw(), predicate.into(), left.0, right.0, UNNAMED) })
+        built(self.0.build_int_compare(predicate, left, right, ""))
     }
 
     pub fn fcmp(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
         assert_eq!(left.ty(), right.ty());
-        Value(unsafe { LLVMBuildFCmp(self.raw(), predicate.into(), left.0, right.0, UNNAMED) })
+        built(self.0.build_float_compare(predicate, left, right, ""))
     }
 
     pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value {
@@ -162,7 +195,7 @@ impl Builder {
 
     /// Does nothing if the value has that type already.
     pub fn cast(&self, opcode: Opcode, value: Value, ty: Type) -> Value {
-        Value(unsafe { LLVMBuildCast(self.raw(), opcode.into(), value.0, ty.0, UNNAMED) })
+        if value.ty() == ty { value } else { built(self.0.build_cast(opcode, value, ty, "")) }
     }
 
     pub fn bitcast(&self, value: Value, ty: Type) -> Value {
@@ -170,19 +203,24 @@ impl Builder {
     }
 
     pub fn zext_or_trunc(&self, value: Value, ty: Type) -> Value {
-        Value(unsafe { LLVMBuildIntCast2(self.raw(), value.0, ty.0, 0, UNNAMED) })
+        self.extend_or_trunc(Opcode::ZExt, value, ty)
     }
 
     pub fn sext_or_trunc(&self, value: Value, ty: Type) -> Value {
-        Value(unsafe { LLVMBuildIntCast2(self.raw(), value.0, ty.0, 1, UNNAMED) })
+        self.extend_or_trunc(Opcode::SExt, value, ty)
+    }
+
+    fn extend_or_trunc(&self, extension: Opcode, value: Value, ty: Type) -> Value {
+        let narrows = ty.scalar().int_bits() < value.ty().scalar().int_bits();
+        self.cast(if narrows { Opcode::Trunc } else { extension }, value, ty)
     }
 
     pub fn extract_element(&self, vector: Value, lane: Value) -> Value {
-        Value(unsafe { LLVMBuildExtractElement(self.raw(), vector.0, lane.0, UNNAMED) })
+        built(self.0.build_extract_element(vector, lane.inkwell_int(), ""))
     }
 
     pub fn insert_element(&self, vector: Value, element: Value, lane: Value) -> Value {
-        Value(unsafe { LLVMBuildInsertElement(self.raw(), vector.0, element.0, lane.0, UNNAMED) })
+        built(self.0.build_insert_element(vector, element, lane.inkwell_int(), ""))
     }
 
     /// A vector whose lanes `lane` builds from their indices.
@@ -196,15 +234,12 @@ impl Builder {
     }
 
     pub fn insert_value(&self, aggregate: Value, member: Value, index: usize) -> Value {
-        Value(unsafe { LLVMBuildInsertValue(self.raw(), aggregate.0, member.0, index as u32, UNNAMED) })
+        built(self.0.build_insert_value(aggregate, member, index as u32, ""))
     }
 
     /// A stack slot in the function's entry block, in the target's address space for those.
     pub fn alloca(&self, ty: Type, align: u64) -> Value {
-        let top = Builder::at_start(self.function());
-        let slot = Inst::from_raw(unsafe { LLVMBuildAlloca(top.raw(), ty.0, UNNAMED) });
-        slot.set_align(align);
-        slot.value()
+        Builder::at_start(self.function()).alloca_here(ty, self.i32(1), align)
     }
 
     /// An [`Builder::alloca`] of plain bytes, as a generic pointer.
@@ -219,7 +254,7 @@ impl Builder {
 
     /// Room for `count` values, allocated at the builder's position.
     pub fn alloca_here(&self, ty: Type, count: Value, align: u64) -> Value {
-        let slot = Inst::from_raw(unsafe { LLVMBuildArrayAlloca(self.raw(), ty.0, count.0, UNNAMED) });
+        let slot = Inst::from_raw(built(self.0.build_array_alloca(ty, count.inkwell_int(), "")).raw());
         slot.set_align(align);
         slot.value()
     }
@@ -235,7 +270,7 @@ impl Builder {
     }
 
     pub fn store(&self, value: Value, address: Value, align: u64) -> Inst {
-        let store = Inst::from_raw(unsafe { LLVMBuildStore(self.raw(), value.0, address.0) });
+        let store = built_inst(self.0.build_store(address.inkwell_pointer(), value));
         store.set_align(align);
         store
     }
@@ -254,27 +289,33 @@ impl Builder {
     }
 
     pub fn memcpy(&self, to: Value, from: Value, size: Value, align: u64) {
-        unsafe { LLVMBuildMemCpy(self.raw(), to.0, align as u32, from.0, align as u32, size.0) };
+        let (to, from) = (to.inkwell_pointer(), from.inkwell_pointer());
+        built(self.0.build_memcpy(to, align as u32, from, align as u32, size.inkwell_int()));
     }
 
     pub fn memset_zero(&self, to: Value, size: Value, align: u64) {
-        unsafe { LLVMBuildMemSet(self.raw(), to.0, self.context().i8().zero().0, size.0, align as u32) };
+        let zero = self.context().i8().zero().inkwell_int();
+        built(self.0.build_memset(to.inkwell_pointer(), align as u32, zero, size.inkwell_int()));
     }
 
     /// Calls with the callee's convention and parameter attributes. A mismatch in either is undefined behaviour.
     pub fn call(&self, callee: Function, args: &[Value]) -> Call {
         let types: Vec<_> = args.iter().take(callee.param_count()).map(|arg| arg.ty()).collect();
         assert_eq!(types, callee.param_types(), "calling {}", callee.value());
-        let (signature, count) = (callee.value_type().0, args.len() as u32);
-        let call =
-            Call::from_raw(unsafe { LLVMBuildCall2(self.raw(), signature, callee.raw(), raw(args), count, UNNAMED) });
+        let call = self.call_value(callee.value_type(), callee.value(), args);
         call.set_calling_convention(callee.calling_convention());
         if !callee.is_intrinsic() {
-            for place in (0..callee.param_count()).map(AttrIndex::Param).chain([AttrIndex::Return]) {
-                call.copy_attributes(place, callee, place);
+            for at in (0..callee.param_count()).map(AttrIndex::Param).chain([AttrIndex::Return]) {
+                call.copy_attributes(at, callee, at);
             }
         }
         call
+    }
+
+    fn call_value(&self, signature: Type, callee: Value, args: &[Value]) -> Call {
+        Call::from_raw(unsafe {
+            LLVMBuildCall2(self.raw(), signature.0, callee.0, raw(args), args.len() as u32, UNNAMED)
+        })
     }
 
     /// See [`Module::intrinsic`].
@@ -292,21 +333,21 @@ impl Builder {
 
     /// A copy of `inst`, with its operands, flags and metadata.
     pub fn copy_of(&self, inst: Inst) -> Inst {
-        let copy = Inst::from_raw(unsafe { LLVMInstructionClone(inst.raw()) });
-        unsafe { LLVMInsertIntoBuilder(self.raw(), copy.raw()) };
-        copy
+        let copy = inst.inkwell().explicit_clone();
+        self.0.insert_instruction(&copy, None);
+        Inst::of(copy)
     }
 
     pub fn phi(&self, ty: Type) -> Phi {
-        Phi::from_raw(unsafe { LLVMBuildPhi(self.raw(), ty.0, UNNAMED) })
+        Phi::from_raw(built(self.0.build_phi(ty, "")).raw())
     }
 
     pub fn br(&self, to: Block) -> Inst {
-        Inst::from_raw(unsafe { LLVMBuildBr(self.raw(), to.0) })
+        built_inst(self.0.build_unconditional_branch(to.inkwell()))
     }
 
     pub fn cond_br(&self, condition: Value, if_true: Block, if_false: Block) -> Inst {
-        Inst::from_raw(unsafe { LLVMBuildCondBr(self.raw(), condition.0, if_true.0, if_false.0) })
+        built_inst(self.0.build_conditional_branch(condition.inkwell_int(), if_true.inkwell(), if_false.inkwell()))
     }
 
     /// A value of type `void`, such as a call's, gives `ret void`.
@@ -314,28 +355,34 @@ impl Builder {
         if value.ty().is_void() {
             return self.ret_void();
         }
-        unsafe { LLVMBuildRet(self.raw(), value.0) };
+        built(self.0.build_return(Some(&value)));
     }
 
     pub fn ret_void(&self) {
-        unsafe { LLVMBuildRetVoid(self.raw()) };
+        built(self.0.build_return(None));
     }
 
     pub fn unreachable(&self) {
-        unsafe { LLVMBuildUnreachable(self.raw()) };
+        built(self.0.build_unreachable());
     }
 
     /// Inline assembly that has no effect but to turn `value` into another of its type.
-    pub fn pure_assembly(&self, text: &str, constraints: &str, mut value: Value) -> Value {
-        let signature = value.ty().function(&[value.ty()]).0;
-        let call = Call::from_raw(unsafe {
-            let [(text, length), (constraints, count)] = [text, constraints].map(|it| (it.as_ptr().cast(), it.len()));
-            let code = LLVMGetInlineAsm(signature, text, length, constraints, count, 0, 0, LLVMInlineAsmDialectATT, 0);
-            LLVMBuildCall2(self.raw(), signature, code, &mut value.0, 1, UNNAMED)
-        });
+    pub fn pure_assembly(&self, text: &str, constraints: &str, value: Value) -> Value {
+        let signature = value.ty().function(&[value.ty()]);
+        let (has_effects, aligns_stack, dialect, can_throw) = (false, false, Some(InlineAsmDialect::ATT), false);
+        let code = self.context().inkwell().create_inline_asm(
+            signature.inkwell_function(),
+            text.into(),
+            constraints.into(),
+            has_effects,
+            aligns_stack,
+            dialect,
+            can_throw,
+        );
+        let call = self.call_value(signature, Value::of(code), &[value]);
         // `memory` with no bits set is `memory(none)`.
-        for name in ["memory", "nounwind", "willreturn"] {
-            call.add_attribute(AttrIndex::Function, self.context().flag_attribute(name));
+        for flag in [Attr::Memory, Attr::NoUnwind, Attr::WillReturn] {
+            call.add_attribute(AttrIndex::Function, self.context().flag_attribute(flag));
         }
         call.value()
     }

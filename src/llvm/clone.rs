@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 use std::ffi::c_void;
 
-use super::sys::core::{LLVMGetLastFunction, LLVMGetNextFunction};
-use super::sys::debuginfo::LLVMGetSubprogram;
 use super::sys::prelude::{LLVMTypeRef, LLVMValueRef};
-use super::text::{Found, collect_values, walk};
+use super::text::{Found, collect_values};
 use super::{Call, Function, Module, Opcode, Type, types};
 
 unsafe extern "C" {
@@ -52,7 +50,7 @@ impl Function {
     }
 
     pub fn has_debug_info(self) -> bool {
-        !unsafe { LLVMGetSubprogram(self.raw()) }.is_null()
+        self.inkwell().get_subprogram().is_some()
     }
 
     /// Gives a generated function artificial debug info beside `model`'s, so that code inlined into it keeps its
@@ -68,6 +66,7 @@ impl Function {
             Enter(Call),
             Leave(Function),
         }
+        // The functions whose copies enclose the current call. Inlining one of them again would never end.
         let mut open = HashSet::from([self]);
         let mut steps: Vec<_> = self.calls().map(Step::Enter).collect();
         while let Some(step) = steps.pop() {
@@ -98,7 +97,10 @@ impl Function {
 impl Call {
     /// Replaces the call with the callee's body, if LLVM can, and returns the calls in that copy.
     pub fn inline(self) -> Option<Vec<Call>> {
-        self.callee().filter(|callee| callee.is_defined() && unsafe { kerf_can_inline(callee.raw()) })?;
+        let callee = self.callee()?;
+        if !callee.is_defined() || !unsafe { kerf_can_inline(callee.raw()) } {
+            return None;
+        }
         let mut inlined = false;
         let revealed = collect_values(|target, found| inlined = unsafe { kerf_inline_call(self.raw(), target, found) });
         inlined.then(|| revealed.into_iter().map(Call::from_raw).collect())
@@ -108,13 +110,13 @@ impl Call {
 /// Room for an analysis to experiment: every function added to the module from now on goes away with this value.
 pub struct Scratch {
     module: Module,
-    last: LLVMValueRef,
+    last: Option<Function>,
 }
 
 impl Scratch {
     /// The module's last function must outlive the scratch.
     pub fn new(module: Module) -> Scratch {
-        Scratch { module, last: unsafe { LLVMGetLastFunction(module.0) } }
+        Scratch { module, last: module.inkwell().get_last_function().map(Function::of) }
     }
 
     /// Leaves the functions in the module after all.
@@ -123,17 +125,23 @@ impl Scratch {
     }
 
     fn added(&self) -> Vec<Function> {
-        if self.last.is_null() {
-            return self.module.functions().collect();
-        }
-        walk(self.last, LLVMGetNextFunction).skip(1).map(Function::from_raw).collect()
+        let Some(last) = self.last else { return self.module.functions().collect() };
+        let from_last = std::iter::successors(Some(last.inkwell()), |function| function.get_next_function());
+        from_last.skip(1).map(Function::of).collect()
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        // They may call each other, so all bodies go first.
         let added = self.added();
-        added.iter().for_each(|function| function.delete_body());
-        added.into_iter().filter(|function| !function.is_referenced()).for_each(Function::erase);
+        for function in &added {
+            function.delete_body();
+        }
+        for function in added {
+            if !function.is_referenced() {
+                function.erase();
+            }
+        }
     }
 }

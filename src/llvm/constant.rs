@@ -1,5 +1,8 @@
 //! Making and reading constants.
 
+use inkwell::types::{BasicType, VectorType};
+use inkwell::values::BasicValue;
+
 use super::sys::core::*;
 use super::sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use super::sys::target::LLVMTargetDataRef;
@@ -25,14 +28,11 @@ unsafe extern "C" {
 impl Type {
     /// Truncated to the type's width; a vector gets it in every lane.
     pub fn const_int(self, value: u64) -> Value {
-        let bits = self.scalar().int_bits().expect("an integer type");
-        let value = if bits < 64 { value & ((1 << bits) - 1) } else { value };
-        self.splat(Value(unsafe { LLVMConstInt(self.scalar().0, value, 0) }))
+        self.splat(Value::of(self.scalar().as_basic_type_enum().into_int_type().const_int(value, false)))
     }
 
     pub fn const_float(self, value: f64) -> Value {
-        assert!(self.scalar().is_float());
-        self.splat(Value(unsafe { LLVMConstReal(self.scalar().0, value) }))
+        self.splat(Value::of(self.scalar().as_basic_type_enum().into_float_type().const_float(value)))
     }
 
     fn splat(self, scalar: Value) -> Value {
@@ -57,29 +57,25 @@ impl Type {
 
     /// A constant of this vector, array or struct type.
     pub fn const_aggregate(self, members: &[Value]) -> Value {
-        let (count, members) = (members.len(), raw(members));
-        Value(match self.kind() {
-            TypeKind::Vector { .. } => unsafe { LLVMConstVector(members, count as u32) },
-            TypeKind::Array { element, .. } => unsafe { LLVMConstArray2(element.0, members, count as u64) },
-            TypeKind::Struct => unsafe { LLVMConstNamedStruct(self.0, members, count as u32) },
+        let count = members.len();
+        match self.kind() {
+            TypeKind::Vector { .. } => Value::of(VectorType::const_vector(members)),
+            TypeKind::Array { element, .. } => Value(unsafe { LLVMConstArray2(element.0, raw(members), count as u64) }),
+            TypeKind::Struct => Value(unsafe { LLVMConstNamedStruct(self.0, raw(members), count as u32) }),
             _ => panic!("{self} has no members"),
-        })
+        }
     }
 }
 
 impl Context {
-    pub fn const_bytes(self, bytes: &[u8]) -> Value {
-        Value(unsafe { LLVMConstStringInContext2(self.0, bytes.as_ptr().cast(), bytes.len(), 1) })
-    }
-
     pub fn const_c_string(self, text: &str) -> Value {
-        self.const_bytes(&[text.as_bytes(), &[0]].concat())
+        Value::of(self.inkwell().const_string(text.as_bytes(), true))
     }
 }
 
 impl Value {
     pub fn is_constant(self) -> bool {
-        unsafe { LLVMIsConstant(self.0) != 0 }
+        self.is_const()
     }
 
     /// A constant of all zero bits.
@@ -89,22 +85,26 @@ impl Value {
 
     /// `undef` or `poison`.
     pub fn is_undefined(self) -> bool {
-        unsafe { LLVMIsUndef(self.0) != 0 }
+        self.is_a(LLVMIsAUndefValue)
     }
 
     /// A constant integer of at most 64 bits, zero-extended.
     pub fn as_u64(self) -> Option<u64> {
-        self.ty().int_bits().filter(|&bits| bits <= 64).and_then(|_| self.constant_bits(0))
+        if self.ty().int_bits()? <= 64 { self.constant_bits(0) } else { None }
     }
 
     /// A constant integer of at most 64 bits, sign-extended.
     pub fn as_i64(self) -> Option<i64> {
-        self.as_u64().map(|_| unsafe { LLVMConstIntGetSExtValue(self.0) })
+        if self.ty().is_int() { self.inkwell_int().get_sign_extended_constant() } else { None }
     }
 
     pub fn as_f64(self) -> Option<f64> {
-        let constant = non_null(unsafe { LLVMIsAConstantFP(self.0) }).filter(|_| self.ty().is_float())?;
-        Some(unsafe { LLVMConstRealGetDouble(constant, &mut 0) })
+        // inkwell would take any constant for a number, `undef` included.
+        if !self.is_a(LLVMIsAConstantFP) || !self.ty().is_float() {
+            return None;
+        }
+        let (number, _is_rounded) = self.as_basic_value_enum().into_float_value().get_constant()?;
+        Some(number)
     }
 
     /// One 64-bit word, counting from the least significant, of a scalar integer's or float's bit pattern.
@@ -116,7 +116,10 @@ impl Value {
     /// A member of a constant vector, array or struct, however it is stored.
     pub fn member(self, index: usize) -> Option<Value> {
         let has_members = self.is_constant() && (self.ty().is_aggregate() || self.ty().is_vector());
-        has_members.then(|| unsafe { LLVMGetAggregateElement(self.0, index as u32) }).and_then(non_null).map(Value)
+        if !has_members {
+            return None;
+        }
+        non_null(unsafe { LLVMGetAggregateElement(self.0, index as u32) }).map(Value)
     }
 
     pub fn members(self) -> impl Iterator<Item = Value> {
@@ -173,8 +176,8 @@ impl Global {
 impl Builder {
     /// The instruction that a constant expression stands for.
     pub fn unfold(&self, constant: Value) -> Option<Inst> {
-        let inst = non_null(unsafe { kerf_constant_as_instruction(constant.0) })?;
-        unsafe { LLVMInsertIntoBuilder(self.raw(), inst) };
-        Some(Inst::from_raw(inst))
+        let inst = Inst::from_raw(non_null(unsafe { kerf_constant_as_instruction(constant.0) })?);
+        self.inkwell().insert_instruction(&inst.inkwell(), None);
+        Some(inst)
     }
 }

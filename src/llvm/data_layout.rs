@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 
+use inkwell::targets::{ByteOrdering, TargetData};
+
+use super::interop::inkwell_space;
 use super::sys::prelude::LLVMTypeRef;
 use super::sys::target::LLVMTargetDataRef;
-use super::sys::target::*;
-use super::text::c_string;
 use super::{Context, Type};
 
 unsafe extern "C" {
@@ -21,32 +22,32 @@ impl DataLayout {
     /// The distance between array elements, padding included.
     pub fn alloc_size(self, ty: Type) -> u64 {
         assert!(ty.is_sized(), "{ty} has no size");
-        unsafe { LLVMABISizeOfType(self.0, ty.0) }
+        self.inkwell().get_abi_size(&ty)
     }
 
     /// The bytes that a store overwrites.
     pub fn store_size(self, ty: Type) -> u64 {
         assert!(ty.is_sized(), "{ty} has no size");
-        unsafe { LLVMStoreSizeOfType(self.0, ty.0) }
+        self.inkwell().get_store_size(&ty)
     }
 
     pub fn align(self, ty: Type) -> u64 {
         assert!(ty.is_sized(), "{ty} has no alignment");
-        unsafe { LLVMABIAlignmentOfType(self.0, ty.0) }.into()
+        self.inkwell().get_abi_alignment(&ty).into()
     }
 
     pub fn field_offset(self, ty: Type, field: usize) -> u64 {
-        assert!(ty.is_sized() && ty.kind() == super::TypeKind::Struct);
-        unsafe { LLVMOffsetOfElement(self.0, ty.0, field as u32) }
+        assert!(ty.is_sized(), "{ty} has no size");
+        self.inkwell().offset_of_element(&ty.inkwell_struct(), field as u32).expect("a field of the struct")
     }
 
     pub fn is_big_endian(self) -> bool {
-        unsafe { LLVMByteOrder(self.0) == LLVMByteOrdering::LLVMBigEndian }
+        self.inkwell().get_byte_ordering() == ByteOrdering::BigEndian
     }
 
     /// The integer as wide as a pointer in that address space.
     pub fn int_ptr(self, context: Context, address_space: u32) -> Type {
-        Type(unsafe { LLVMIntPtrTypeForASInContext(context.0, self.0, address_space) })
+        Type::of(context.inkwell().ptr_sized_int_type(&self.inkwell(), Some(inkwell_space(address_space))))
     }
 
     /// The width at which offsets from this type of pointer wrap.
@@ -57,12 +58,16 @@ impl DataLayout {
 }
 
 /// A data layout that is no module's.
-pub struct OwnedDataLayout(DataLayout);
+pub struct OwnedDataLayout {
+    handle: DataLayout,
+    _owner: TargetData,
+}
 
 impl OwnedDataLayout {
     /// LLVM aborts on a malformed text, so it must be kerf's own.
     pub fn parse(text: &'static str) -> OwnedDataLayout {
-        OwnedDataLayout(DataLayout(unsafe { LLVMCreateTargetData(c_string(text).as_ptr()) }))
+        let owner = TargetData::create(text);
+        OwnedDataLayout { handle: DataLayout(owner.as_mut_ptr()), _owner: owner }
     }
 }
 
@@ -70,13 +75,7 @@ impl Deref for OwnedDataLayout {
     type Target = DataLayout;
 
     fn deref(&self) -> &DataLayout {
-        &self.0
-    }
-}
-
-impl Drop for OwnedDataLayout {
-    fn drop(&mut self) {
-        unsafe { LLVMDisposeTargetData(self.0.0) }
+        &self.handle
     }
 }
 

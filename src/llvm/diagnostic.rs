@@ -36,9 +36,10 @@ pub struct Location {
 }
 
 fn to_raw(location: Option<&Location>) -> RawLocation<'_> {
-    location.map_or(RawLocation("".into(), "".into(), 0, 0), |at| {
-        RawLocation(at.file.as_str().into(), at.directory.as_str().into(), at.line, at.column)
-    })
+    match location {
+        Some(at) => RawLocation(at.file.as_str().into(), at.directory.as_str().into(), at.line, at.column),
+        None => RawLocation("".into(), "".into(), 0, 0),
+    }
 }
 
 impl fmt::Display for Location {
@@ -58,6 +59,7 @@ impl Value {
     pub fn source_parameters(self) -> Vec<String> {
         let list = collect_text(|out| unsafe { kerf_demangle_parameters(self.name().as_str().into(), out) });
         let Some(list) = list.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else { return Vec::new() };
+        // The comma in `Pair<int, int>` or `void (*)(int, int)` separates no parameters.
         let mut depth = 0;
         let separates = |character| {
             depth += i32::from("(<".contains(character)) - i32::from(")>".contains(character));
@@ -72,9 +74,10 @@ impl Value {
             return None;
         }
         let line = Some(unsafe { LLVMGetDebugLocLine(self.0) }).filter(|&line| line != 0)?;
-        let mut size = 0;
-        let file = unsafe { copy_text(LLVMGetDebugLocFilename(self.0, &mut size), size as usize) };
-        let directory = unsafe { copy_text(LLVMGetDebugLocDirectory(self.0, &mut size), size as usize) };
+        let [file, directory] = [LLVMGetDebugLocFilename, LLVMGetDebugLocDirectory].map(|get| {
+            let mut size = 0;
+            unsafe { copy_text(get(self.0, &mut size), size as usize) }
+        });
         Some(Location { file, directory, line, column: unsafe { LLVMGetDebugLocColumn(self.0) } })
     }
 

@@ -38,7 +38,7 @@ impl Flag {
     }
 
     pub fn is_given(self) -> bool {
-        unsafe { kerf_flag_count(self) > 0 }
+        !self.values().is_empty()
     }
 
     /// Notes that the occurrence with this value is being acted on, and returns whether that is the first time.

@@ -8,20 +8,21 @@ use super::text::non_null;
 use super::{Block, Builder, Function, Inst, Opcode};
 
 unsafe extern "C" {
-    fn kerf_describe_flow(function: LLVMValueRef, places: *mut RawPlace) -> usize;
-    fn kerf_move_before(inst: LLVMValueRef, place: LLVMValueRef);
+    fn kerf_describe_flow(function: LLVMValueRef, blocks: *mut RawNesting) -> usize;
+    fn kerf_move_before(inst: LLVMValueRef, next: LLVMValueRef);
     fn kerf_split_edges(from: LLVMBasicBlockRef, to: LLVMBasicBlockRef) -> LLVMBasicBlockRef;
     fn kerf_always_continues(inst: LLVMValueRef) -> bool;
     fn kerf_is_irreducible(function: LLVMValueRef) -> bool;
 }
 
+/// A block, and then the fields of its [`Nesting`].
 #[repr(C)]
 #[derive(Clone, Copy)]
-struct RawPlace([LLVMBasicBlockRef; 4]);
+struct RawNesting([LLVMBasicBlockRef; 4]);
 
 /// Where a block stands in the dominator tree and among the natural loops.
 #[derive(Clone, Copy)]
-pub struct BlockPlace {
+pub struct Nesting {
     pub dominator: Option<Block>,
     /// The header of the innermost loop that contains it.
     pub header: Option<Block>,
@@ -30,17 +31,17 @@ pub struct BlockPlace {
 }
 
 /// The reachable blocks of a function, in reverse post-order.
-pub type Flow = IndexMap<Block, BlockPlace>;
+pub type Flow = IndexMap<Block, Nesting>;
 
 impl Function {
     pub fn flow(self) -> Flow {
-        let mut places = vec![RawPlace([std::ptr::null_mut(); 4]); self.blocks().count()];
-        let reachable = unsafe { kerf_describe_flow(self.raw(), places.as_mut_ptr()) };
-        let describe = |&RawPlace([block, others @ ..]): &RawPlace| {
+        let mut blocks = vec![RawNesting([std::ptr::null_mut(); 4]); self.blocks().count()];
+        let reachable = unsafe { kerf_describe_flow(self.raw(), blocks.as_mut_ptr()) };
+        let describe = |&RawNesting([block, others @ ..]): &RawNesting| {
             let [dominator, header, outermost] = others.map(|other| non_null(other).map(Block));
-            (Block(block), BlockPlace { dominator, header, outermost })
+            (Block(block), Nesting { dominator, header, outermost })
         };
-        places[..reachable].iter().map(describe).collect()
+        blocks[..reachable].iter().map(describe).collect()
     }
 
     /// Whether some cycle has more than one entry.
@@ -58,8 +59,8 @@ impl Inst {
         }
     }
 
-    pub fn move_before(self, place: Inst) {
-        unsafe { kerf_move_before(self.raw(), place.raw()) }
+    pub fn move_before(self, next: Inst) {
+        unsafe { kerf_move_before(self.raw(), next.raw()) }
     }
 
     /// Whether the next instruction always runs after this one.

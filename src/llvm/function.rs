@@ -2,7 +2,7 @@
 
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
-use super::text::{Text, c_string, non_null, walk};
+use super::text::{Text, non_null};
 use super::value::subclass;
 use super::{AttrIndex, Attribute, Attributed, Block, Call, Inst, Symbol, Type, Value};
 
@@ -33,7 +33,7 @@ impl Function {
     }
 
     pub fn param_count(self) -> usize {
-        unsafe { LLVMCountParams(self.raw()) as usize }
+        self.inkwell().count_params() as usize
     }
 
     pub fn param(self, index: usize) -> Param {
@@ -55,19 +55,19 @@ impl Function {
     }
 
     pub fn calling_convention(self) -> CallingConvention {
-        CallingConvention(unsafe { LLVMGetFunctionCallConv(self.raw()) })
+        CallingConvention(self.inkwell().get_call_conventions())
     }
 
     pub fn set_calling_convention(self, convention: CallingConvention) {
-        unsafe { LLVMSetFunctionCallConv(self.raw(), convention.0) }
+        self.inkwell().set_call_conventions(convention.0);
     }
 
     pub fn is_intrinsic(self) -> bool {
-        unsafe { LLVMGetIntrinsicID(self.raw()) != 0 }
+        self.inkwell().get_intrinsic_id() != 0
     }
 
     pub fn blocks(self) -> impl Iterator<Item = Block> {
-        walk(unsafe { LLVMGetFirstBasicBlock(self.raw()) }, LLVMGetNextBasicBlock).map(Block)
+        self.inkwell().get_basic_block_iter().map(Block::of)
     }
 
     pub fn entry(self) -> Block {
@@ -75,7 +75,7 @@ impl Function {
     }
 
     pub fn append_block(self, name: &str) -> Block {
-        Block(unsafe { LLVMAppendBasicBlockInContext(self.context().0, self.raw(), c_string(name).as_ptr()) })
+        Block::of(self.context().inkwell().append_basic_block(self.inkwell(), name))
     }
 
     /// In layout order. The current instruction may be erased.

@@ -1,10 +1,9 @@
 //! Symbols, and the global variables among them.
 
-use super::sys::comdat::{LLVMGetComdat, LLVMSetComdat};
+use super::sys::comdat::LLVMSetComdat;
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
-use super::sys::target::LLVMPreferredAlignmentOfGlobal;
-use super::text::{copy_c_string, non_null};
+use super::text::non_null;
 use super::value::subclass;
 use super::{GlobalVisibility, Linkage, Module, Type, Value};
 
@@ -31,11 +30,11 @@ impl Symbol {
     }
 
     pub fn address_space(self) -> u32 {
-        unsafe { LLVMGetPointerAddressSpace(self.ty().0) }
+        self.ty().address_space().expect("a symbol is a pointer")
     }
 
     pub fn is_defined(self) -> bool {
-        unsafe { LLVMIsDeclaration(self.raw()) == 0 }
+        !self.inkwell().is_declaration()
     }
 
     /// Whether the definition in this module is the one that will run: the linker cannot swap it.
@@ -44,7 +43,7 @@ impl Symbol {
     }
 
     pub fn linkage(self) -> Linkage {
-        unsafe { LLVMGetLinkage(self.raw()) }.into()
+        self.inkwell().get_linkage()
     }
 
     pub fn is_local(self) -> bool {
@@ -52,7 +51,7 @@ impl Symbol {
     }
 
     pub fn set_linkage(self, linkage: Linkage) {
-        unsafe { LLVMSetLinkage(self.raw(), linkage.into()) }
+        self.inkwell().set_linkage(linkage);
     }
 
     /// Makes a definition internal, and takes it out of its comdat.
@@ -64,15 +63,15 @@ impl Symbol {
     }
 
     pub fn copy_visibility_from(self, other: Symbol) {
-        unsafe { LLVMSetVisibility(self.raw(), LLVMGetVisibility(other.raw())) }
+        self.set_visibility(other.inkwell().get_visibility());
     }
 
     pub fn set_visibility(self, visibility: GlobalVisibility) {
-        unsafe { LLVMSetVisibility(self.raw(), visibility.into()) }
+        self.inkwell().set_visibility(visibility);
     }
 
     pub fn section(self) -> String {
-        unsafe { copy_c_string(LLVMGetSection(self.raw())) }
+        self.inkwell().get_section().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Whether anything uses it, not counting constant expressions that are themselves unused.
@@ -94,37 +93,37 @@ impl Global {
 
     pub fn set_initializer(self, value: Value) {
         assert_eq!(value.ty(), self.value_type());
-        unsafe { LLVMSetInitializer(self.raw(), value.0) }
+        self.inkwell().set_initializer(&value);
     }
 
     /// Declared `constant`.
     pub fn is_read_only(self) -> bool {
-        unsafe { LLVMIsGlobalConstant(self.raw()) != 0 }
+        self.inkwell().is_constant()
     }
 
     pub fn set_read_only(self, read_only: bool) {
-        unsafe { LLVMSetGlobalConstant(self.raw(), read_only.into()) }
+        self.inkwell().set_constant(read_only);
     }
 
     pub fn is_thread_local(self) -> bool {
-        unsafe { LLVMIsThreadLocal(self.raw()) != 0 }
+        self.inkwell().is_thread_local()
     }
 
     pub fn is_externally_initialized(self) -> bool {
-        unsafe { LLVMIsExternallyInitialized(self.raw()) != 0 }
+        self.inkwell().is_externally_initialized()
     }
 
     pub fn set_externally_initialized(self) {
-        unsafe { LLVMSetExternallyInitialized(self.raw(), 1) }
+        self.inkwell().set_externally_initialized(true);
     }
 
     /// The declared alignment, if any.
     pub fn align(self) -> Option<u64> {
-        Some(unsafe { LLVMGetAlignment(self.raw()) }.into()).filter(|&align| align != 0)
+        Some(self.inkwell().get_alignment().into()).filter(|&align| align != 0)
     }
 
     pub fn set_align(self, align: u64) {
-        unsafe { LLVMSetAlignment(self.raw(), align as u32) }
+        self.inkwell().set_alignment(align as u32);
     }
 
     pub fn erase(self) {
@@ -135,12 +134,12 @@ impl Global {
     /// What LLVM gives a definition that states no alignment, and so what its optimiser relies on.
     pub fn preferred_align(self) -> u64 {
         assert!(self.is_defined());
-        unsafe { LLVMPreferredAlignmentOfGlobal(self.module().data_layout().0, self.raw()) }.into()
+        self.module().data_layout().inkwell().get_preferred_alignment_of_global(&self.inkwell()).into()
     }
 
     /// Whether the linker may keep another module's copy of it instead.
     pub fn is_in_comdat(self) -> bool {
-        !unsafe { LLVMGetComdat(self.raw()) }.is_null()
+        self.inkwell().get_comdat().is_some()
     }
 
     /// The constant address of the byte at `offset`.
@@ -161,7 +160,7 @@ impl Global {
         let alias =
             Symbol::from_raw(unsafe { LLVMAddAlias2(module, ty, self.address_space(), address.0, c"".as_ptr()) });
         alias.set_linkage(self.linkage());
-        alias.set_visibility(unsafe { LLVMGetVisibility(self.raw()) }.into());
+        alias.copy_visibility_from(*self);
         unsafe { kerf_take_name(alias.raw(), self.raw()) };
         alias
     }
@@ -170,6 +169,6 @@ impl Global {
 impl Value {
     /// What an alias stands for.
     pub fn aliasee(self) -> Option<Value> {
-        (!unsafe { LLVMIsAGlobalAlias(self.0) }.is_null()).then(|| self.operand(0))
+        self.is_a(LLVMIsAGlobalAlias).then(|| self.operand(0))
     }
 }

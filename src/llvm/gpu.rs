@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Attributed, Builder, Function, Module, Opcode, Value};
+use super::{Attr, Attributed, Builder, Function, Module, Opcode, Value};
 
 impl Module {
     /// The entries of `!nvvm.annotations`, by function and key. Since LLVM 21 those that describe kernels are calling
@@ -78,15 +78,18 @@ impl Module {
     pub fn set_block_sizes(self, kind: BlockSize, sizes: &[(Function, [u32; 3])]) -> bool {
         let annotations = self.nvvm_annotations();
         let is_annotated = |kernel| DIRECTIVES.iter().any(|it| annotations.contains_key(&(kernel, format!("{it}x"))));
-        let open = sizes.iter().filter(|(kernel, _)| !is_annotated(*kernel));
-        open.fold(false, |added, &(kernel, size)| kernel.set_block_size(kind, size) | added)
+        let mut added = false;
+        for &(kernel, size) in sizes {
+            added |= !is_annotated(kernel) && kernel.set_block_size(kind, size);
+        }
+        added
     }
 }
 
 impl Function {
     /// [`Module::set_block_sizes`] for a kernel that kerf has just made, and that therefore has no annotations.
     pub fn set_block_size(self, kind: BlockSize, size: [u32; 3]) -> bool {
-        if !BEFORE_LLVM_21 && DIRECTIVES.iter().any(|directive| self.has(&format!("nvvm.{directive}"))) {
+        if !BEFORE_LLVM_21 && DIRECTIVES.iter().any(|directive| self.has(Attr::Named(&format!("nvvm.{directive}")))) {
             return false;
         }
         let (directive, context) = (DIRECTIVES[kind as usize], self.context());
@@ -97,7 +100,7 @@ impl Function {
                 self.module().append_named_metadata("nvvm.annotations", context.md_tuple(&entry));
             }
         } else {
-            self.set_setting(&format!("nvvm.{directive}"), &size.map(|size| size.to_string()).join(","));
+            self.set_setting(Attr::Named(&format!("nvvm.{directive}")), &size.map(|size| size.to_string()).join(","));
         }
         true
     }

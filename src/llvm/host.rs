@@ -14,11 +14,9 @@ use llvm_plugin::{
     PipelineParsing, PreservedAnalyses,
 };
 
-use super::sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction;
-use super::sys::analysis::LLVMVerifyFunction;
 use super::sys::prelude::LLVMModuleRef;
 use super::text::{Text, TextSink, fallible};
-use super::{Error, Function, Module, Result};
+use super::{Error, Module, Result};
 
 type Raw = *mut c_void;
 
@@ -253,8 +251,11 @@ impl Pass {
 
 /// clang finishes its pipeline after an error, and would crash on a function that a panic left half built.
 fn drop_broken_bodies(module: Module) {
-    let is_broken = |function: &Function| unsafe { LLVMVerifyFunction(function.raw(), LLVMReturnStatusAction) != 0 };
-    module.functions().filter(|function| function.is_defined()).filter(is_broken).for_each(Function::delete_body);
+    for function in module.functions() {
+        if function.is_defined() && !function.inkwell().verify(false) {
+            function.delete_body();
+        }
+    }
 }
 
 thread_local! {

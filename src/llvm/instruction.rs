@@ -1,8 +1,10 @@
 //! Instructions, with calls and phis as subclasses.
 
+use inkwell::values::PhiValue;
+
 use super::sys::core::*;
 use super::sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
-use super::text::{Text, copy_text, non_null};
+use super::text::{Text, copy_text};
 use super::value::subclass;
 use super::{AtomicOrdering, Block, CallingConvention, FloatPredicate, Function, IntPredicate, Opcode, Type, Value};
 
@@ -27,11 +29,11 @@ impl Inst {
     }
 
     pub fn op(self) -> Opcode {
-        unsafe { LLVMGetInstructionOpcode(self.raw()) }.into()
+        self.inkwell().get_opcode()
     }
 
     pub fn block(self) -> Block {
-        Block(unsafe { LLVMGetInstructionParent(self.raw()) })
+        Block::of(self.inkwell().get_parent().expect("an instruction in a block"))
     }
 
     pub fn function(self) -> Function {
@@ -39,17 +41,17 @@ impl Inst {
     }
 
     pub fn next(self) -> Option<Inst> {
-        non_null(unsafe { LLVMGetNextInstruction(self.raw()) }).map(Inst::from_raw)
+        self.inkwell().get_next_instruction().map(Inst::of)
     }
 
     pub fn set_operand(self, index: usize, value: Value) {
-        assert!(index < self.operand_count());
-        unsafe { LLVMSetOperand(self.raw(), index as u32, value.0) }
+        let exists = self.inkwell().set_operand(index as u32, value);
+        assert!(exists, "no operand {index} in {}", self.value());
     }
 
     pub fn erase(self) {
         assert!(!self.is_used(), "erasing {}, which is in use", self.value());
-        unsafe { LLVMInstructionEraseFromParent(self.raw()) }
+        self.inkwell().erase_from_basic_block();
     }
 
     pub fn replace_with(self, new: Value) {
@@ -93,9 +95,13 @@ impl Inst {
 
     /// Of a load, store or atomic: the address, and the type in memory.
     pub fn access(self) -> Option<(Value, Type)> {
-        let address = self.address_operand()?;
-        let ty = if self.is(Opcode::Load) { self.ty() } else { self.operand(1 - address).ty() };
-        Some((self.operand(address), ty))
+        let ty = match self.op() {
+            Opcode::Load => self.ty(),
+            Opcode::Store => self.as_store()?.stored_value().ty(),
+            Opcode::AtomicRMW => self.as_atomic_rmw()?.argument().ty(),
+            _ => self.as_cmpxchg()?.expected().ty(),
+        };
+        Some((self.operand(self.address_operand()?), ty))
     }
 
     fn has_align(self) -> bool {
@@ -115,8 +121,7 @@ impl Inst {
 
     /// Of a load, store, fence or `atomicrmw`.
     pub fn ordering(self) -> Option<AtomicOrdering> {
-        let has_one = matches!(self.op(), Opcode::Load | Opcode::Store | Opcode::Fence | Opcode::AtomicRMW);
-        has_one.then(|| unsafe { LLVMGetOrdering(self.raw()) }.into())
+        self.inkwell().get_atomic_ordering().ok()
     }
 
     pub fn allocated_type(self) -> Option<Type> {
@@ -124,17 +129,16 @@ impl Inst {
     }
 
     pub fn int_predicate(self) -> Option<IntPredicate> {
-        self.is(Opcode::ICmp).then(|| unsafe { LLVMGetICmpPredicate(self.raw()) }.into())
+        self.inkwell().get_icmp_predicate()
     }
 
     pub fn float_predicate(self) -> Option<FloatPredicate> {
-        self.is(Opcode::FCmp).then(|| unsafe { LLVMGetFCmpPredicate(self.raw()) }.into())
+        self.inkwell().get_fcmp_predicate()
     }
 
     /// Of a conditional branch.
     pub fn condition(self) -> Option<Value> {
-        let is_conditional = self.is(Opcode::Br) && unsafe { LLVMIsConditional(self.raw()) != 0 };
-        is_conditional.then(|| Value(unsafe { LLVMGetCondition(self.raw()) }))
+        self.inkwell().is_conditional().unwrap_or(false).then(|| self.operand(0))
     }
 }
 
@@ -162,23 +166,25 @@ pub struct CallEffects {
 
 impl Call {
     pub fn called_value(self) -> Value {
-        Value(unsafe { LLVMGetCalledValue(self.raw()) })
+        self.operand(self.operand_count() - 1)
     }
 
     /// The function that it calls directly, and with the right signature.
     pub fn callee(self) -> Option<Function> {
-        let signature = Type(unsafe { LLVMGetCalledFunctionType(self.raw()) });
-        self.called_value().as_function().filter(|callee| callee.value_type() == signature)
+        self.inkwell().get_called_fn_value().map(Function::of)
     }
 
     pub fn is_inline_assembly(self) -> bool {
-        !unsafe { LLVMIsAInlineAsm(self.called_value().0) }.is_null()
+        self.called_value().is_a(LLVMIsAInlineAsm)
     }
 
     /// The text of inline assembly.
     pub fn assembly(self) -> Option<String> {
-        let (code, mut size) = (non_null(unsafe { LLVMIsAInlineAsm(self.called_value().0) })?, 0);
-        Some(unsafe { copy_text(LLVMGetInlineAsmAsmString(code, &mut size), size) })
+        if !self.is_inline_assembly() {
+            return None;
+        }
+        let mut size = 0;
+        Some(unsafe { copy_text(LLVMGetInlineAsmAsmString(self.called_value().0, &mut size), size) })
     }
 
     /// Whether it calls `name`, or an overload `name.suffix` of that intrinsic.
@@ -197,7 +203,7 @@ impl Call {
     }
 
     pub fn args(self) -> Vec<Value> {
-        self.operands().take(unsafe { LLVMGetNumArgOperands(self.raw()) } as usize).collect()
+        self.operands().take(self.inkwell().count_arguments() as usize).collect()
     }
 
     /// The new callee must have the old one's type.
@@ -206,7 +212,7 @@ impl Call {
     }
 
     pub fn set_calling_convention(self, convention: CallingConvention) {
-        unsafe { LLVMSetInstructionCallConv(self.raw(), convention.0) }
+        self.inkwell().set_call_convention(convention.0);
     }
 
     pub fn effects(self) -> CallEffects {
@@ -218,7 +224,7 @@ impl Call {
 
     /// `memcpy`, `memmove` or `memset`, with a length in bytes.
     pub fn is_memory_intrinsic(self) -> bool {
-        !unsafe { LLVMIsAMemIntrinsic(self.raw()) }.is_null()
+        self.is_a(LLVMIsAMemIntrinsic)
     }
 
     /// Whether the callee may keep or return this pointer argument.
@@ -242,8 +248,8 @@ impl Phi {
             .map(move |index| (self.operand(index), Block(unsafe { LLVMGetIncomingBlock(self.raw(), index as u32) })))
     }
 
-    pub fn add_incoming(self, mut value: Value, mut from: Block) {
+    pub fn add_incoming(self, value: Value, from: Block) {
         assert_eq!(value.ty(), self.ty());
-        unsafe { LLVMAddIncoming(self.raw(), &mut value.0, &mut from.0, 1) }
+        PhiValue::try_from(self.inkwell()).expect("a phi").add_incoming(&[(&value, from.inkwell())]);
     }
 }

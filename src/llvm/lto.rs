@@ -18,6 +18,6 @@ impl Module {
 
     /// Whether a sanitizer will instrument its accesses. That happens before any link, and so misses code made there.
     pub fn is_sanitized(self) -> bool {
-        self.functions().any(|function| SANITIZERS.iter().any(|name| function.has(name)))
+        self.functions().any(|function| SANITIZERS.iter().any(|&sanitizer| function.has(sanitizer)))
     }
 }

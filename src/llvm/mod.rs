@@ -1,9 +1,11 @@
 //! Safe access to LLVM: what inkwell lacks, the C++ bridge and every version guard.
 //!
-//! inkwell supplies the bindings, the enums and the types that own something. Its typed value enums panic on
-//! `target(...)`, token, label and metadata types, all of which real kernels contain, so IR objects are reached through
-//! the untyped handles of this module. A handle is `Copy`, compares by identity and, like an `llvm::Value *`, is valid
-//! until the object is erased or the pass returns.
+//! inkwell's typed values panic on `target(...)`, token, label and metadata types, all of which real kernels contain. So
+//! passes reach IR through the untyped handles of this module. A handle is `Copy`, compares by identity and, like an
+//! `llvm::Value *`, is valid until the object is erased or the pass returns.
+//!
+//! A handle's methods call inkwell wherever that works for every type and name (see `interop`). Otherwise they call
+//! LLVM's C API, or the bridge where that too has nothing.
 //!
 //! Every `unsafe` block here passes such handles, and slices with their own lengths, to LLVM.
 #![allow(unsafe_code)]
@@ -30,6 +32,7 @@ mod gpu;
 pub mod graph;
 pub mod host;
 mod instruction;
+mod interop;
 mod lto;
 mod metadata;
 mod module;

@@ -2,11 +2,15 @@
 
 use std::ops::Deref;
 
+use inkwell::targets::{TargetData, TargetTriple};
+use inkwell::values::{AsValueRef, MetadataValue};
+
+use super::interop::inkwell_space;
 use super::sys::bit_reader::LLVMGetBitcodeModuleInContext2;
 use super::sys::core::*;
 use super::sys::prelude::{LLVMContextRef, LLVMMetadataRef, LLVMModuleRef, LLVMValueRef};
 use super::sys::target::LLVMGetModuleDataLayout;
-use super::text::{Text, TextSink, c_string, copy_c_string, copy_text, fallible, non_null, walk};
+use super::text::{Text, TextSink, fallible, non_null};
 use super::{Context, DataLayout, Function, Global, Linkage, Metadata, Symbol, Type, Value, types};
 
 unsafe extern "C" {
@@ -25,27 +29,20 @@ pub struct Module(pub(super) LLVMModuleRef);
 
 impl Module {
     pub fn context(self) -> Context {
-        Context(unsafe { LLVMGetModuleContext(self.0) })
+        Context(self.inkwell().get_context().raw())
     }
 
     /// As the front end was given it.
     pub fn source_file(self) -> String {
-        let mut size = 0;
-        unsafe { copy_text(LLVMGetSourceFileName(self.0, &mut size), size) }
+        self.inkwell().get_source_file_name().to_string_lossy().into_owned()
     }
 
     pub fn triple(self) -> String {
-        unsafe { copy_c_string(LLVMGetTarget(self.0)) }
-    }
-
-    /// As the front end's command line spelled it.
-    pub fn source_file_name(self) -> String {
-        let mut size = 0;
-        unsafe { copy_text(LLVMGetSourceFileName(self.0, &mut size), size) }
+        self.inkwell().get_triple().as_str().to_string_lossy().into_owned()
     }
 
     pub fn set_triple(self, triple: &str) {
-        unsafe { LLVMSetTarget(self.0, c_string(triple).as_ptr()) }
+        self.inkwell().set_triple(&TargetTriple::create(triple));
     }
 
     pub fn data_layout(self) -> DataLayout {
@@ -53,27 +50,31 @@ impl Module {
     }
 
     pub fn data_layout_text(self) -> String {
-        unsafe { copy_c_string(LLVMGetDataLayoutStr(self.0)) }
+        self.inkwell().get_data_layout().as_str().to_string_lossy().into_owned()
     }
 
     pub fn set_data_layout_text(self, text: &str) {
-        unsafe { LLVMSetDataLayout(self.0, c_string(text).as_ptr()) }
+        self.inkwell().set_data_layout(&TargetData::create(text).get_data_layout());
     }
 
     /// In module order. The current one may be erased.
     pub fn functions(self) -> impl Iterator<Item = Function> {
-        walk(unsafe { LLVMGetFirstFunction(self.0) }, LLVMGetNextFunction).map(Function::from_raw)
+        self.inkwell().get_functions().map(Function::of)
     }
 
     /// In module order. The current one may be erased.
     pub fn globals(self) -> impl Iterator<Item = Global> {
-        walk(unsafe { LLVMGetFirstGlobal(self.0) }, LLVMGetNextGlobal).map(Global::from_raw)
+        self.inkwell().get_globals().map(|global| Global::from_raw(global.as_value_ref()))
     }
 
     /// Functions, then variables, then aliases.
     pub fn symbols(self) -> impl Iterator<Item = Symbol> {
-        let aliases = walk(unsafe { LLVMGetFirstGlobalAlias(self.0) }, LLVMGetNextGlobalAlias).map(Symbol::from_raw);
-        self.functions().map(|function| *function).chain(self.globals().map(|global| *global)).chain(aliases)
+        let first_alias = non_null(unsafe { LLVMGetFirstGlobalAlias(self.0) });
+        let aliases = std::iter::successors(first_alias, |&alias| non_null(unsafe { LLVMGetNextGlobalAlias(alias) }));
+        self.functions()
+            .map(|function| *function)
+            .chain(self.globals().map(|global| *global))
+            .chain(aliases.map(Symbol::from_raw))
     }
 
     pub fn symbol(self, name: &str) -> Option<Symbol> {
@@ -90,25 +91,28 @@ impl Module {
 
     /// LLVM adds a suffix to a name that is taken.
     pub fn add_function(self, name: &str, signature: Type, linkage: Linkage) -> Function {
-        let function = Function::from_raw(unsafe { LLVMAddFunction(self.0, c_string(name).as_ptr(), signature.0) });
+        let function = Function::of(self.inkwell().add_function(name, signature.inkwell_function(), Some(linkage)));
+        // inkwell ends a name at a NUL.
         function.set_name(name);
-        function.set_linkage(linkage);
         function
     }
 
     /// The function of this name and type. If there is none yet, `describe` gets a new declaration.
     pub fn declare(self, name: &str, signature: Type, describe: impl FnOnce(Function)) -> Function {
-        self.function(name).filter(|known| known.value_type() == signature).unwrap_or_else(|| {
-            let function = self.add_function(name, signature, Linkage::External);
-            describe(function);
-            function
-        })
+        if let Some(known) = self.function(name)
+            && known.value_type() == signature
+        {
+            return known;
+        }
+        let function = self.add_function(name, signature, Linkage::External);
+        describe(function);
+        function
     }
 
     /// LLVM adds a suffix to a name that is taken.
     pub fn add_global(self, name: &str, ty: Type, address_space: u32, linkage: Linkage) -> Global {
-        let global =
-            Global::from_raw(unsafe { LLVMAddGlobalInAddressSpace(self.0, ty.0, c"".as_ptr(), address_space) });
+        let added = self.inkwell().add_global(ty, Some(inkwell_space(address_space)), "");
+        let global = Global::from_raw(added.as_value_ref());
         global.set_name(name);
         global.set_linkage(linkage);
         global
@@ -139,15 +143,17 @@ impl Module {
     }
 
     pub fn append_named_metadata(self, name: &str, node: Metadata) {
-        let node = unsafe { LLVMMetadataAsValue(self.context().0, node.0) };
-        unsafe { LLVMAddNamedMetadataOperand(self.0, c_string(name).as_ptr(), node) }
+        let node = unsafe { MetadataValue::new(LLVMMetadataAsValue(self.context().0, node.0)) };
+        self.inkwell().add_global_metadata(name, &node).expect("a node");
     }
 
     /// Replaces a list's operands. No list is created just to be empty.
     pub fn set_named_metadata(self, name: &str, nodes: &[Metadata]) {
         if self.named_metadata(name) != nodes {
             unsafe { kerf_clear_named_metadata(self.0, name.into()) };
-            nodes.iter().for_each(|&node| self.append_named_metadata(name, node));
+            for &node in nodes {
+                self.append_named_metadata(name, node);
+            }
         }
     }
 
@@ -156,7 +162,7 @@ impl Module {
     }
 
     pub fn flag(self, key: &str) -> Option<Metadata> {
-        non_null(unsafe { LLVMGetModuleFlag(self.0, key.as_ptr().cast(), key.len()) }).map(Metadata)
+        self.inkwell().get_flag(key).map(|flag| Value::of(flag).to_metadata())
     }
 
     /// Adds to `llvm.compiler.used`.
@@ -171,8 +177,7 @@ impl Module {
 
     /// The verifier's complaints, if it has any.
     pub fn verify(self) -> Result<(), String> {
-        let borrowed = std::mem::ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.0) });
-        borrowed.verify().map_err(|complaints| complaints.to_string_lossy().into_owned())
+        self.inkwell().verify().map_err(|complaints| complaints.to_string())
     }
 
     /// A copy in the same context.
@@ -182,12 +187,16 @@ impl Module {
 
     /// Links all of `other` in. A failure may leave this module half linked, so try it on a duplicate first.
     pub fn link(self, other: OwnedModule) -> Result<(), String> {
-        fallible(|failure| unsafe { kerf_link_module(self.0, other.release(), false, failure) })
+        self.link_in(other, false)
     }
 
     /// Like [`Module::link`], but takes only what this module declares.
     pub fn link_needed(self, other: OwnedModule) -> Result<(), String> {
-        fallible(|failure| unsafe { kerf_link_module(self.0, other.release(), true, failure) })
+        self.link_in(other, true)
+    }
+
+    fn link_in(self, other: OwnedModule, only_needed: bool) -> Result<(), String> {
+        fallible(|failure| unsafe { kerf_link_module(self.0, other.release(), only_needed, failure) })
     }
 }
 

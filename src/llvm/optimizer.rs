@@ -45,6 +45,8 @@ impl Optimizer {
 
 impl Drop for Optimizer {
     fn drop(&mut self) {
-        self.raw.get().inspect(|&&raw| unsafe { kerf_optimizer_delete(raw) });
+        if let Some(&raw) = self.raw.get() {
+            unsafe { kerf_optimizer_delete(raw) }
+        }
     }
 }

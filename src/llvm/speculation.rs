@@ -1,9 +1,7 @@
 //! Running an instruction where its author did not: earlier, always, or on other values.
 
-use super::sys::core::{LLVMCanValueUseFastMathFlags, LLVMGetFastMathFlags, LLVMSetFastMathFlags};
+use super::Inst;
 use super::sys::prelude::LLVMValueRef;
-use super::sys::{LLVMFastMathFlags, LLVMFastMathNoNaNs, LLVMFastMathNoSignedZeros};
-use super::{Function, Inst};
 
 unsafe extern "C" {
     fn kerf_is_speculatable(inst: LLVMValueRef) -> bool;
@@ -26,27 +24,4 @@ impl Inst {
     pub fn drop_poison(self) {
         unsafe { kerf_drop_poison(self.raw()) }
     }
-
-    /// Whether the user promised that no operand is a NaN.
-    pub fn ignores_nans(self) -> bool {
-        self.has_fast_math(LLVMFastMathNoNaNs) || is_set(self.function(), "no-nans-fp-math")
-    }
-
-    /// Whether the user promised that the sign of a zero does not matter.
-    pub fn ignores_signed_zeros(self) -> bool {
-        self.has_fast_math(LLVMFastMathNoSignedZeros) || is_set(self.function(), "no-signed-zeros-fp-math")
-    }
-
-    pub fn add_fast_math_of(self, other: Inst) {
-        assert!([self, other].iter().all(|inst| unsafe { LLVMCanValueUseFastMathFlags(inst.raw()) != 0 }));
-        unsafe { LLVMSetFastMathFlags(self.raw(), LLVMGetFastMathFlags(other.raw())) }
-    }
-
-    fn has_fast_math(self, flag: LLVMFastMathFlags) -> bool {
-        unsafe { LLVMCanValueUseFastMathFlags(self.raw()) != 0 && LLVMGetFastMathFlags(self.raw()) & flag != 0 }
-    }
-}
-
-fn is_set(function: Function, key: &str) -> bool {
-    function.setting(key).is_some_and(|value| value == "true")
 }

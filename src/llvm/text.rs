@@ -1,9 +1,8 @@
 //! Strings and lists on their way to and from LLVM.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
 
-use super::sys::core::LLVMDisposeMessage;
 use super::sys::prelude::LLVMValueRef;
 
 /// Borrowed text: `KerfText` in the bridge.
@@ -56,18 +55,8 @@ pub(super) fn collect_values(call: impl FnOnce(*mut c_void, Found)) -> Vec<LLVMV
     values
 }
 
-/// Walks one of LLVM's intrusive lists. It looks one step ahead, so the current item may be erased.
-pub(super) fn walk<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
-    std::iter::successors(non_null(first), move |&item| non_null(unsafe { next(item) }))
-}
-
 pub(super) fn non_null<T>(pointer: *mut T) -> Option<*mut T> {
-    (!pointer.is_null()).then_some(pointer)
-}
-
-/// For names that the C API takes NUL-terminated. Only local names go this way, so a NUL may end one early.
-pub(super) fn c_string(text: &str) -> CString {
-    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
+    if pointer.is_null() { None } else { Some(pointer) }
 }
 
 pub(super) unsafe fn copy_text(data: *const c_char, size: usize) -> String {
@@ -75,15 +64,4 @@ pub(super) unsafe fn copy_text(data: *const c_char, size: usize) -> String {
         return String::new();
     }
     String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(data.cast(), size) }).into_owned()
-}
-
-pub(super) unsafe fn copy_c_string(text: *const c_char) -> String {
-    if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
-}
-
-/// Copies and frees a string that LLVM allocated.
-pub(super) unsafe fn take_message(message: *mut c_char) -> String {
-    let text = unsafe { copy_c_string(message) };
-    unsafe { LLVMDisposeMessage(message) };
-    text
 }

@@ -1,10 +1,8 @@
 //! Moving a function's body: to another signature, into another function, or to a module of its own.
 
-use super::sys::core::*;
-use super::sys::debuginfo::{LLVMGetSubprogram, LLVMSetSubprogram};
 use super::sys::prelude::{LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
-use super::text::{Text, non_null};
-use super::{Function, Inst, Module, Opcode, OwnedModule, Type, Value, types};
+use super::text::Text;
+use super::{Function, Module, OwnedModule, Type, Value};
 
 unsafe extern "C" {
     fn kerf_isolate_body(function: LLVMValueRef, name: Text) -> LLVMModuleRef;
@@ -15,23 +13,27 @@ impl Function {
     /// Makes code built here fit to be moved into `owner`, as far as debug info goes. Until one of the two is erased,
     /// the module does not verify.
     pub fn borrow_scope_of(self, owner: Function) {
-        if let Some(scope) = non_null(unsafe { LLVMGetSubprogram(owner.raw()) }) {
-            unsafe { LLVMSetSubprogram(self.raw(), scope) }
+        if let Some(scope) = owner.inkwell().get_subprogram() {
+            self.inkwell().set_subprogram(scope);
         }
     }
 
     /// Moves the body of `source` to the end of this function, with `arguments` for its parameters, and erases it. Its
     /// stack slots go to this function's entry block.
     pub fn absorb(self, source: Function, arguments: &[Value]) {
-        source.params().zip(arguments).for_each(|(param, &argument)| param.replace_uses_with(argument));
-        let slots: Vec<_> = source.entry().instructions().filter(|inst| inst.is(Opcode::Alloca)).collect();
-        for block in source.blocks().collect::<Vec<_>>() {
-            unsafe {
-                LLVMRemoveBasicBlockFromParent(block.0);
-                LLVMAppendExistingBasicBlock(self.raw(), block.0);
+        for (param, &argument) in source.params().zip(arguments) {
+            param.replace_uses_with(argument);
+        }
+        let slots: Vec<_> = source.entry().instructions().filter_map(|inst| inst.as_alloca()).collect();
+        for block in source.inkwell().get_basic_blocks() {
+            block.remove_from_function().expect("a block in a function");
+            self.inkwell().append_existing_basic_block(block);
+        }
+        for slot in slots {
+            if slot.count().is_constant() {
+                slot.move_to_start();
             }
         }
-        slots.into_iter().filter(|slot| slot.operand(0).is_constant()).for_each(Inst::move_to_start);
         source.erase();
     }
 
@@ -59,10 +61,7 @@ impl Function {
     }
 
     fn move_body(self, beside: Function, params: &[Type]) -> Function {
-        let (count, is_variadic) = (params.len() as u32, self.value_type().is_variadic().into());
-        Function::from_raw(unsafe {
-            let signature = LLVMFunctionType(self.return_type().0, types::raw(params), count, is_variadic);
-            kerf_move_body(self.raw(), beside.raw(), signature)
-        })
+        let signature = self.return_type().signature(params, self.value_type().is_variadic());
+        Function::from_raw(unsafe { kerf_move_body(self.raw(), beside.raw(), signature.0) })
     }
 }

@@ -1,12 +1,15 @@
 //! Types, and the context that makes them.
 
+use std::ffi::CStr;
 use std::fmt;
 
+use inkwell::types::{AnyType, BasicType};
+
 use super::Value;
+use super::interop::inkwell_space;
 use super::sys::LLVMTypeKind;
 use super::sys::core::*;
 use super::sys::prelude::{LLVMContextRef, LLVMTypeRef};
-use super::text::{c_string, copy_c_string, take_message};
 
 unsafe extern "C" {
     fn kerf_is_scalable(ty: LLVMTypeRef) -> bool;
@@ -17,7 +20,7 @@ pub struct Context(pub(super) LLVMContextRef);
 
 impl Context {
     pub fn void(self) -> Type {
-        Type(unsafe { LLVMVoidTypeInContext(self.0) })
+        Type::of(self.inkwell().void_type())
     }
 
     pub fn int(self, bits: u32) -> Type {
@@ -41,15 +44,15 @@ impl Context {
     }
 
     pub fn f16(self) -> Type {
-        Type(unsafe { LLVMHalfTypeInContext(self.0) })
+        Type::of(self.inkwell().f16_type())
     }
 
     pub fn f32(self) -> Type {
-        Type(unsafe { LLVMFloatTypeInContext(self.0) })
+        Type::of(self.inkwell().f32_type())
     }
 
     pub fn f64(self) -> Type {
-        Type(unsafe { LLVMDoubleTypeInContext(self.0) })
+        Type::of(self.inkwell().f64_type())
     }
 
     pub fn ptr(self) -> Type {
@@ -57,7 +60,7 @@ impl Context {
     }
 
     pub fn ptr_in(self, address_space: u32) -> Type {
-        Type(unsafe { LLVMPointerTypeInContext(self.0, address_space) })
+        Type::of(self.inkwell().ptr_type(inkwell_space(address_space)))
     }
 
     pub fn bytes(self, count: u64) -> Type {
@@ -74,11 +77,9 @@ impl Context {
     }
 
     pub fn named_struct(self, name: &str, fields: &[Type], packed: bool) -> Type {
-        unsafe {
-            let ty = LLVMStructCreateNamed(self.0, c_string(name).as_ptr());
-            LLVMStructSetBody(ty, raw(fields), fields.len() as u32, packed.into());
-            Type(ty)
-        }
+        let ty = Type::of(self.inkwell().opaque_struct_type(name));
+        unsafe { LLVMStructSetBody(ty.0, raw(fields), fields.len() as u32, packed.into()) };
+        ty
     }
 }
 
@@ -126,8 +127,8 @@ impl Type {
     pub fn kind(self) -> TypeKind {
         use LLVMTypeKind::*;
         let ty = self.0;
-        let element = || Type(unsafe { LLVMGetElementType(ty) });
         unsafe {
+            let element = || Type(LLVMGetElementType(ty));
             match LLVMGetTypeKind(ty) {
                 LLVMVoidTypeKind => TypeKind::Void,
                 LLVMIntegerTypeKind => TypeKind::Int { bits: LLVMGetIntTypeWidth(ty) },
@@ -172,7 +173,7 @@ impl Type {
     }
 
     pub fn is_sized(self) -> bool {
-        unsafe { LLVMTypeIsSized(self.0) != 0 }
+        BasicType::is_sized(&self)
     }
 
     pub fn int_bits(self) -> Option<u32> {
@@ -194,18 +195,18 @@ impl Type {
 
     /// A struct's fields; nothing for other types.
     pub fn fields(self) -> Vec<Type> {
-        let count = if self.kind() == TypeKind::Struct { unsafe { LLVMCountStructElementTypes(self.0) } } else { 0 };
-        (0..count).map(|index| Type(unsafe { LLVMStructGetTypeAtIndex(self.0, index) })).collect()
+        let count = if self.kind() == TypeKind::Struct { self.inkwell_struct().count_fields() } else { 0 };
+        (0..count as usize).map(|index| self.field(index)).collect()
     }
 
     /// The name of a named struct or a target type.
     pub fn name(self) -> Option<String> {
-        let name = match self.kind() {
-            TypeKind::Struct => unsafe { LLVMGetStructName(self.0) },
-            TypeKind::Target => unsafe { LLVMGetTargetExtTypeName(self.0) },
-            _ => return None,
-        };
-        (!name.is_null()).then(|| unsafe { copy_c_string(name) })
+        let text = |name: &CStr| name.to_string_lossy().into_owned();
+        match self.kind() {
+            TypeKind::Struct => self.inkwell_struct().get_name().map(text),
+            TypeKind::Target => Some(text(unsafe { CStr::from_ptr(LLVMGetTargetExtTypeName(self.0)) })),
+            _ => None,
+        }
     }
 
     pub fn array(self, length: u64) -> Type {
@@ -218,7 +219,11 @@ impl Type {
 
     /// The type of a function that returns `self`.
     pub fn function(self, params: &[Type]) -> Type {
-        Type(unsafe { LLVMFunctionType(self.0, raw(params), params.len() as u32, 0) })
+        self.signature(params, false)
+    }
+
+    pub(super) fn signature(self, params: &[Type], is_variadic: bool) -> Type {
+        Type(unsafe { LLVMFunctionType(self.0, raw(params), params.len() as u32, is_variadic.into()) })
     }
 
     /// The type of a function that takes these arguments and returns `self`.
@@ -228,7 +233,7 @@ impl Type {
 
     /// Of a function type.
     pub fn is_variadic(self) -> bool {
-        self.kind() == TypeKind::Function && unsafe { LLVMIsFunctionVarArg(self.0) != 0 }
+        self.kind() == TypeKind::Function && self.inkwell_function().is_var_arg()
     }
 
     /// The integer parameters of a `target(...)` type; nothing for other types.
@@ -245,7 +250,7 @@ impl Type {
 
     /// Of a struct.
     pub fn field(self, index: usize) -> Type {
-        assert!(self.kind() == TypeKind::Struct && index < unsafe { LLVMCountStructElementTypes(self.0) } as usize);
+        assert!(index < self.inkwell_struct().count_fields() as usize, "{self} has no field {index}");
         Type(unsafe { LLVMStructGetTypeAtIndex(self.0, index as u32) })
     }
 }
@@ -254,7 +259,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name() {
             Some(name) if self.kind() == TypeKind::Struct => write!(f, "%{name}"),
-            _ => f.write_str(&unsafe { take_message(LLVMPrintTypeToString(self.0)) }),
+            _ => f.write_str(&self.print_to_string().to_string()),
         }
     }
 }

@@ -3,10 +3,12 @@
 use std::ffi::c_void;
 use std::fmt;
 
+use inkwell::values::{AnyValue, BasicValue};
+
 use super::sys::core::*;
 use super::sys::prelude::{LLVMUseRef, LLVMValueRef};
 use super::sys::target::LLVMTargetDataRef;
-use super::text::{Found, collect_values, copy_text, non_null, take_message, walk};
+use super::text::{Found, collect_values, copy_text};
 use super::{Context, DataLayout, Opcode, Type};
 
 unsafe extern "C" {
@@ -48,7 +50,7 @@ macro_rules! subclass {
 
         impl Value {
             pub fn $cast(self) -> Option<$name> {
-                ($(!unsafe { $test(self.raw()) }.is_null())||+).then(|| $name::from_raw(self.raw()))
+                ($(self.is_a($test))||+).then(|| $name::from_raw(self.raw()))
             }
         }
     };
@@ -62,6 +64,11 @@ impl Value {
 
     pub(super) fn raw(self) -> LLVMValueRef {
         self.0
+    }
+
+    /// `isa<T>`, given the C API's `LLVMIsAT`.
+    pub(super) fn is_a(self, cast: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
+        !unsafe { cast(self.0) }.is_null()
     }
 
     /// Upcasts any handle.
@@ -93,10 +100,10 @@ impl Value {
 
     /// Of an instruction or a constant expression.
     pub fn opcode(self) -> Option<Opcode> {
-        if self.as_inst().is_some() {
-            return Some(unsafe { LLVMGetInstructionOpcode(self.0) }.into());
+        if let Some(inst) = self.as_instruction_value() {
+            return Some(inst.get_opcode());
         }
-        non_null(unsafe { LLVMIsAConstantExpr(self.0) }).map(|constant| unsafe { LLVMGetConstOpcode(constant) }.into())
+        self.is_a(LLVMIsAConstantExpr).then(|| unsafe { LLVMGetConstOpcode(self.0) }.into())
     }
 
     pub fn is(self, opcode: Opcode) -> bool {
@@ -104,7 +111,7 @@ impl Value {
     }
 
     pub fn operand_count(self) -> usize {
-        non_null(unsafe { LLVMIsAUser(self.0) }).map_or(0, |user| unsafe { LLVMGetNumOperands(user) } as usize)
+        if self.is_a(LLVMIsAUser) { unsafe { LLVMGetNumOperands(self.0) as usize } } else { 0 }
     }
 
     pub fn operand(self, index: usize) -> Value {
@@ -124,9 +131,9 @@ impl Value {
     /// Nothing for literal constants, whose uses LLVM does not track.
     pub fn uses(self) -> impl Iterator<Item = Use> {
         let is_literal = self.is_constant() && self.as_symbol().is_none() && self.operand_count() == 0;
-        let first = if is_literal { std::ptr::null_mut() } else { unsafe { LLVMGetFirstUse(self.0) } };
-        walk(first, LLVMGetNextUse)
-            .map(|edge| unsafe { Use { user: Value(LLVMGetUser(edge)), operand: kerf_operand_number(edge) as usize } })
+        let first = if is_literal { None } else { self.get_first_use() };
+        let edges = std::iter::successors(first, |edge| edge.get_next_use()).map(|edge| edge.as_mut_ptr());
+        edges.map(|edge| unsafe { Use { user: Value(LLVMGetUser(edge)), operand: kerf_operand_number(edge) as usize } })
     }
 
     pub fn users(self) -> impl Iterator<Item = Value> {
@@ -170,7 +177,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.as_symbol() {
             Some(symbol) => write!(f, "@{}", symbol.name()),
-            None => f.write_str(unsafe { take_message(LLVMPrintValueToString(self.0)) }.trim()),
+            None => f.write_str(self.print_to_string().to_string().trim()),
         }
     }
 }

@@ -12,7 +12,7 @@ const LAYOUT: &str = "layout.json";
 
 pub fn write(folder: &Path, module: Module, shaders: &[Shader], mut report: Kept) -> Result<()> {
     let source: PathBuf =
-        Path::new(&module.source_file_name()).components().filter(|&part| part != Component::CurDir).collect();
+        Path::new(&module.source_file()).components().filter(|&part| part != Component::CurDir).collect();
     report.complete(
         &source.to_string_lossy(),
         shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)),
