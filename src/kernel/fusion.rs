@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::grid::{Section, Subject};
+use super::launch_condition::LaunchCondition;
 use crate::llvm::{Error, Function, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -25,7 +26,9 @@ pub struct Contract {
     pub max_items: u64,
     pub global_offset: bool,
     pub non_uniform: bool,
-    pub conditions: Vec<String>,
+    /// Recorded as text, which is not read back: [`Section::read`] leaves this empty.
+    #[serde(skip_deserializing)]
+    pub conditions: Vec<LaunchCondition>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub views: Vec<ViewCondition>,
 }
@@ -54,10 +57,12 @@ impl Fusion {
     /// Fails if a fused kernel's host may use a feature of launches that the proof does not cover.
     pub fn check_host(kernel: Function, global_offset: bool, non_uniform: bool) -> Result<()> {
         let Some(Fusion { contract, .. }) = Fusion::read(Subject::Kernel(kernel))? else { return Ok(()) };
-        let (option, feature) = match () {
-            () if global_offset && !contract.global_offset => ("global-offset", "a global offset"),
-            () if non_uniform && !contract.non_uniform => ("non-uniform", "a partial work-group"),
-            () => return Ok(()),
+        let (option, feature) = if global_offset && !contract.global_offset {
+            ("global-offset", "a global offset")
+        } else if non_uniform && !contract.non_uniform {
+            ("non-uniform", "a partial work-group")
+        } else {
+            return Ok(());
         };
         let message = format!(
             "the fusion of '{}' is not proved for {feature}, which the option {option} allows; drop the option, or \

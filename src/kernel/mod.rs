@@ -9,6 +9,7 @@ pub mod grid;
 pub mod grid_plan;
 pub mod journal;
 pub mod launch;
+pub mod launch_condition;
 pub mod promotion;
 pub mod work_items;
 

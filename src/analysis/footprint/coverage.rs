@@ -6,8 +6,8 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use super::Footprint;
 use super::algebra::{Condition, Interval, Kind, Poly, Prover, Scope};
+use super::trace::Footprint;
 use crate::llvm::{Block, Inst, Opcode};
 
 /// How the iteration of the main loop in which the facts hold relates to the iteration on the path.
@@ -45,6 +45,8 @@ impl<'k, 'a> Coverage<'k, 'a> {
         if let Some(goal) = goal {
             return !self.finds_path(header, Timing::Unrelated, marks, |inst| inst == goal, |_| false);
         }
+        // The iteration must run and must pass a mark. So the loop is always entered, no earlier iteration leaves it,
+        // and no path through this iteration avoids the marks.
         let leaves = |to| !self.kernel.is_in_main_loop(to);
         let enters = HashSet::from([header.instructions().next().expect("a finished block")]);
         self.passes(&enters, None)
@@ -52,6 +54,7 @@ impl<'k, 'a> Coverage<'k, 'a> {
             && !self.finds_path(header, Timing::Same, marks, |_| false, |to| to == header || leaves(to))
     }
 
+    /// Whether a path that the facts allow gets to a goal, or along an edge that `ends_at`, without passing a mark.
     fn finds_path(
         &self,
         start: Block,
@@ -71,7 +74,9 @@ impl<'k, 'a> Coverage<'k, 'a> {
                 if ends_at(next) {
                     return true;
                 }
-                pending.extend(seen.insert(next).then_some(next));
+                if seen.insert(next) {
+                    pending.push(next);
+                }
             }
         }
         false
@@ -95,6 +100,7 @@ impl<'k, 'a> Coverage<'k, 'a> {
             Timing::Unrelated => atoms.unknown(Interval::NATURAL),
             Timing::Later => Poly::from(iteration) + 1 + atoms.unknown(Interval::NATURAL),
         };
+        // A fact is dropped if it has the iteration inside another atom, where `substitute` does not reach.
         let is_buried = |poly: &Poly| poly.atoms().any(|a| a != iteration && atoms.atom_scope(a) == Scope::Iteration);
         let kept = self.facts.iter().filter(|fact| !fact.polys().into_iter().any(is_buried));
         kept.map(|fact| fact.map(&|poly| poly.substitute(|atom| (atom == iteration).then(|| theirs.clone())))).collect()

@@ -1,6 +1,14 @@
 //! Loop counters: `i = start + count * step`, and the test at the end of a rotated loop as an invariant of its body.
 //!
 //! The body is evaluated once on trial, with an unknown for the phi, to see by how much it moves.
+//!
+//! ```text
+//! if (id < n) for (i = id; ; ) { ...; i += size; if (i >= n) break; }
+//!
+//! the trial gives  next = current + size, and the loop goes on while next < n
+//! so               i = id + count * size
+//! and i < n        in every iteration: by the guard in the first, and by the loop's test in the others
+//! ```
 
 use std::collections::HashSet;
 
@@ -13,7 +21,7 @@ use crate::llvm::{Block, Flow, Inst, Opcode, Phi, Value};
 const MAX_TRIAL: usize = 48;
 
 #[derive(Default)]
-pub struct Knowledge {
+pub struct LoopFacts {
     /// They hold in every iteration.
     pub invariants: Vec<Condition>,
     /// For the launch contract.
@@ -38,12 +46,12 @@ struct Limit {
 }
 
 /// Sets the numbers of the header's counters.
-pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, is_main: bool) -> Knowledge {
-    let mut knowledge = Knowledge::default();
-    let [first, second] = header.predecessors().take(3).collect::<Vec<_>>()[..] else { return knowledge };
+pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, is_main: bool) -> LoopFacts {
+    let mut facts = LoopFacts::default();
+    let [first, second] = header.predecessors().take(3).collect::<Vec<_>>()[..] else { return facts };
     let (entry, latch) = if flow[&header].dominator == Some(first) { (first, second) } else { (second, first) };
     if flow[&header].dominator != Some(entry) || flow.get_index_of(&latch) < flow.get_index_of(&header) {
-        return knowledge;
+        return facts;
     }
     let count = if is_main { values.atoms.poly(Kind::Iteration) } else { values.atoms.unknown(Interval::NATURAL) };
     let on_entry: Vec<_> = guards.of(entry).iter().cloned().chain(guards.edge(entry, header)).collect();
@@ -55,11 +63,13 @@ pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, i
             && let Some(trial) = try_iteration(values, phi, from(latch), latch)
         {
             let counter = Counter { values, prover: &prover, phi, bits, start: from(entry), count: &count, trial };
-            solved.extend(counter.solve(&mut knowledge).map(|number| (phi, number)));
+            solved.extend(counter.solve(&mut facts).map(|number| (phi, number)));
         }
     }
-    solved.into_iter().for_each(|(phi, number)| values.set(phi.value(), number));
-    knowledge
+    for (phi, number) in solved {
+        values.set(phi.value(), number);
+    }
+    facts
 }
 
 fn try_iteration(values: &mut Values, phi: Phi, next: Value, latch: Block) -> Option<Trial> {
@@ -67,7 +77,9 @@ fn try_iteration(values: &mut Values, phi: Phi, next: Value, latch: Block) -> Op
     let body = slice(values, [next].into_iter().chain(tested).collect()).or_else(|| slice(values, vec![next]))?;
     let current = values.unknown(phi.ty());
     values.set(phi.value(), current.clone());
-    body.iter().for_each(|&inst| values.evaluate(inst));
+    for &inst in &body {
+        values.evaluate(inst);
+    }
     let continues = match (tested, &latch.successors().map(|to| to == phi.block()).collect::<Vec<_>>()[..]) {
         (Some(tested), [true, false]) => values.condition(tested),
         (Some(tested), [false, true]) => values.condition(tested).negated(),
@@ -75,7 +87,9 @@ fn try_iteration(values: &mut Values, phi: Phi, next: Value, latch: Block) -> Op
     };
     let [signed, unsigned] = View::BOTH.map(|view| values.view(next, view));
     let next = Number { signed, unsigned, ..values.number(next) };
-    body.iter().map(|inst| inst.value()).chain([phi.value()]).for_each(|value| values.forget(value));
+    for inst in body.iter().chain([&*phi]) {
+        values.forget(inst.value());
+    }
     let widens = body.iter().any(|inst| inst.is(Opcode::SExt) || inst.is(Opcode::ZExt));
     Some(Trial { current, next, continues, widens })
 }
@@ -117,24 +131,29 @@ impl Counter<'_> {
         self.values.atoms.scope(poly) <= Scope::Item
     }
 
-    fn solve(&self, knowledge: &mut Knowledge) -> Option<Number> {
+    fn solve(&self, facts: &mut LoopFacts) -> Option<Number> {
         let Trial { current, next, .. } = &self.trial;
         let step = self.values.atoms.modulo(self.bits, &(&next.modular - &current.modular));
         let step = Some(self.prover.resolve(&step)).filter(|step| self.is_invariant(step))?;
         let start = self.values.number(self.start);
         let mut number = self.values.modular(self.phi.ty(), &start.modular + self.count * &step);
         let limits = self.limits(&step);
+        // That is right modulo 2^bits. It is exact in a view in which the counter cannot overflow: because of `nsw` or
+        // `nuw`, or because a limit stops it first.
         for view in View::BOTH {
             let by_flags = Some(next.get(view) - current.get(view)).filter(|step| self.is_invariant(step));
             let mut upper = limits.iter().filter(|limit| limit.view == view && limit.sign < 0);
-            let by_limit = || upper.any(|limit| self.stays_in_range(limit, &step, knowledge)).then(|| step.clone());
+            let by_limit = || upper.any(|limit| self.stays_in_range(limit, &step, facts)).then(|| step.clone());
             if let Some(step) = by_flags.or_else(by_limit) {
                 let exact = self.values.view(self.start, view) + self.count * step;
-                *(if view == View::Signed { &mut number.signed } else { &mut number.unsigned }) = exact;
+                match view {
+                    View::Signed => number.signed = exact,
+                    View::Unsigned => number.unsigned = exact,
+                }
             }
         }
         let invariant = |limit: &Limit| Condition::NonNegative(number.get(limit.view) * limit.sign + &limit.rest);
-        knowledge.invariants.extend(limits.iter().map(invariant));
+        facts.invariants.extend(limits.iter().map(invariant));
         Some(number)
     }
 
@@ -175,7 +194,7 @@ impl Counter<'_> {
 
     /// Whether a step from at most `limit.rest` cannot overflow. For the grid-stride loop `i < n; i += global size` that
     /// depends on the launch, and goes into its contract.
-    fn stays_in_range(&self, limit: &Limit, step: &Poly, knowledge: &mut Knowledge) -> bool {
+    fn stays_in_range(&self, limit: &Limit, step: &Poly, facts: &mut LoopFacts) -> bool {
         let (atoms, furthest, most) = (self.values.atoms, &limit.rest + step, limit.view.range(self.bits).high);
         let fits = Condition::at_most(&furthest, &most.into());
         if !self.prover.non_negative(step) || self.prover.refutes(&fits) {
@@ -185,7 +204,9 @@ impl Counter<'_> {
             return true;
         }
         let is_for_launch = self.bits >= 32 && atoms.scope(&furthest) == Scope::Launch;
-        knowledge.conditions.extend(is_for_launch.then(|| atoms.ceiling(&furthest, most)));
+        if is_for_launch {
+            facts.conditions.push(atoms.ceiling(&furthest, most));
+        }
         is_for_launch
     }
 }

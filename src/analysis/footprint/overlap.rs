@@ -1,35 +1,63 @@
-//! Who can touch the same byte through two accesses.
+//! The race proof: who can touch the same byte through two accesses.
 //!
-//! Suppose that one work-item's first access and another's second meet: their offsets are equal. If both offsets are
-//! `stride * q + r` with `0 <= r < stride`, then the two `q` are equal, and so are the two `r`. Splitting again and
-//! again either ends in a contradiction or reads off, digit by digit, that the two work-items have the same ids:
+//! Suppose that one work-item runs the first access, that some work-item runs the second, and that they meet at a byte.
+//! Then their offsets are equal. That is an *equation*, whose left side is about the first execution and whose right side
+//! is about the second. So `x = x` is no triviality: it says that both executions have the same `x`. Such an atom is
+//! called *shared*. The arguments and the launch's sizes are shared from the start.
+//!
+//! If both sides are `stride * q + r` with `0 <= r < stride`, then the two `q` are equal, and so are the two `r`, just as
+//! equal numbers have equal digits. For two accesses to `float t[w * y + x]` under `x < w`, with `'` marking the second:
 //!
 //! ```text
-//! 4 * (w * y + x) + byte  --by 4-->  w * y + x  --by w, as x < w-->  x, y  --by the group size-->  group and local ids
+//! 4 * (w * y + x) + byte = 4 * (w * y' + x') + byte'
+//! split by 4                 byte = byte'  and  w * y + x = w * y' + x'
+//! split by w, as x < w       x = x'  and  y = y'
+//! split by the group size    group_id = group_id'  and  local_id = local_id', in both dimensions
 //! ```
+//!
+//! All ids are shared, so the two executions belong to one work-item. For `t[2 * x]` and `t[2 * x + 1]`, splitting
+//! arrives at `0 = 1`, so they never meet. For `t[x]` and `t[x + 1]` no split is valid, and nothing is learnt.
+//!
+//! Each step only draws conclusions from the supposition. Stopping early, or dropping an equation, is therefore safe: it
+//! leaves fewer atoms shared, and the answer is more cautious.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
-use super::Span;
-use super::algebra::{Atom, Atoms, Id, Interval, Kind, Poly, Prover, Scope};
+use super::algebra::{Atom, Atoms, Ceiling, Id, Interval, Kind, Poly, Prover, Scope};
 
 /// Bounds the work on one pair of accesses.
 const MAX_EQUATIONS: usize = 64;
 
-/// From best to worst.
+/// The bytes of one access.
+pub struct Span<'a> {
+    /// From the start of the object.
+    pub offset: Poly,
+    pub size: u64,
+    /// Knows what holds whenever the access runs.
+    pub prover: Rc<Prover<'a>>,
+    /// What the launch must satisfy for `offset` to be right.
+    pub conditions: Vec<Ceiling>,
+}
+
+/// Who may touch one byte through both accesses, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sharing {
     Nobody,
     /// One work-item, in iterations of the two main loops that have the same number.
     Iteration,
+    /// One work-item.
     Item,
+    /// Work-items of one work-group.
     Group,
+    /// Any two work-items, for all that was proved.
     Unknown,
 }
 
 /// `dimensions` are those in which the launch may have more than one work-item.
 pub fn overlap(atoms: &Atoms, dimensions: [bool; 3], first: &Span, second: &Span) -> Sharing {
     let mut solver = Solver { atoms, provers: [&first.prover, &second.prover], equal: HashSet::new() };
+    // Each access may meet the other at any of its bytes.
     let bytes = [first, second].map(|span| match span.size {
         1 => span.offset.clone(),
         size => &span.offset + atoms.poly(Kind::Byte(size)),
@@ -37,6 +65,7 @@ pub fn overlap(atoms: &Atoms, dimensions: [bool; 3], first: &Span, second: &Span
     if solver.solve(bytes).is_err() {
         return Sharing::Nobody;
     }
+    // Read off which ids the two executions must have in common.
     let agree = |id| (0..3).filter(|&d| dimensions[d]).all(|d| atoms.id(id, d).atoms().all(|a| solver.is_shared(a)));
     match (agree(Id::Group), agree(Id::Local), solver.is_shared(atoms.atom(Kind::Iteration))) {
         (true, true, true) => Sharing::Iteration,
@@ -49,10 +78,12 @@ pub fn overlap(atoms: &Atoms, dimensions: [bool; 3], first: &Span, second: &Span
 /// The left side is about the first access's execution, and the right side about the second's.
 type Equation = [Poly; 2];
 
+/// An equation cannot hold, so the accesses do not meet.
 struct Contradiction;
 
 struct Solver<'a> {
     atoms: &'a Atoms,
+    /// What the guards say of the first execution, and of the second.
     provers: [&'a Prover<'a>; 2],
     /// The atoms found to have one value in both executions.
     equal: HashSet<Atom>,
@@ -60,6 +91,7 @@ struct Solver<'a> {
 
 impl Solver<'_> {
     fn is_shared(&self, atom: Atom) -> bool {
+        // Such as `local_id(0)`, if both accesses are under `if (local_id(0) == 0)`.
         let is_pinned = || {
             let [first, second] = self.provers.map(|prover| prover.bounds(&atom.into()));
             first == second && first.low == first.high
@@ -67,19 +99,23 @@ impl Solver<'_> {
         self.atoms.atom_scope(atom) == Scope::Launch || self.equal.contains(&atom) || is_pinned()
     }
 
+    /// The terms that have one value in both executions.
     fn shared_part(&self, poly: &Poly) -> Poly {
         poly.filter(|term| term.atoms.iter().all(|&atom| self.is_shared(atom)))
     }
 
+    /// Draws conclusions until none is left, and collects the shared atoms in `equal`.
     fn solve(&mut self, equation: Equation) -> Result<(), Contradiction> {
         let (mut pending, mut stuck) = (vec![equation], Vec::new());
         for _ in 0..MAX_EQUATIONS {
             let Some(equation) = pending.pop() else { break };
+            log::debug!("    then {} = {}", self.atoms.spell(&equation[0]), self.atoms.spell(&equation[1]));
             let known = self.equal.len();
             match self.step(&equation)? {
                 Some(simpler) => pending.extend(simpler),
                 None => stuck.push(equation),
             }
+            // With one more atom shared, an equation that was stuck may split.
             if self.equal.len() > known {
                 pending.splice(0..0, stuck.drain(..));
             }
@@ -87,27 +123,31 @@ impl Solver<'_> {
         Ok(())
     }
 
-    /// Equations that follow from this one and replace it.
+    /// Equations that follow from this one and replace it. `None` if it is stuck.
     fn step(&mut self, equation: &Equation) -> Result<Option<Vec<Equation>>, Contradiction> {
         let [left, right] = equation;
         if left.is_lost() || right.is_lost() {
             return Ok(Some(Vec::new()));
         }
+        // 1. The sides may have no value in common, as under `x < 8` and `x >= 8`.
         if self.provers[0].bounds(left).intersect(self.provers[1].bounds(right)).is_empty() {
             return Err(Contradiction);
         }
+        // 2. If all is shared, the sides can be subtracted: `n = n + 1` is false, and `n = m` says nothing of the ids.
         let shared = [left, right].map(|side| self.shared_part(side));
         let own = [left - &shared[0], right - &shared[1]];
         if own.iter().all(Poly::is_zero) {
             let differ = (left - right).as_constant().is_some_and(|difference| difference != 0);
             return if differ { Err(Contradiction) } else { Ok(Some(Vec::new())) };
         }
+        // 3. `4 * x + n = 4 * x + n` makes `x` shared. If it is a wrap or a division, more may follow about its operand.
         if let Some(atom) = own[0].as_scaled_atom().filter(|_| left == right) {
             self.equal.insert(atom);
-            return Ok(Some(
-                [self.unwrap(atom), self.undivide(atom), self.unrotate(atom)].into_iter().flatten().collect(),
-            ));
+            let about_operand = [self.unwrap(atom), self.undivide(atom), self.unrotate(atom)];
+            return Ok(Some(about_operand.into_iter().flatten().collect()));
         }
+        // 4. Otherwise look for a stride to split by. A shared offset may be in the way, as in `w * y + x + start`, so
+        // also try with it subtracted from both sides. If an index runs backwards, try with both sides negated.
         let mut shifts = vec![Poly::default()];
         for shift in shared.iter().flat_map(|part| [part - part.constant_term(), part.clone()]) {
             if !shifts.contains(&shift) {
@@ -136,7 +176,7 @@ impl Solver<'_> {
         let (Kind::Quotient(a, b) | Kind::Remainder(a, b)) = &*self.atoms.kind(atom) else { return None };
         let mut parts = [Kind::Quotient, Kind::Remainder].into_iter().map(|part| part(a.clone(), b.clone()));
         let is_known = self.shared_part(b) == *b && parts.all(|part| self.is_shared(self.atoms.atom(part)));
-        is_known.then(|| [a.clone(), a.clone()])
+        if is_known { Some([a.clone(), a.clone()]) } else { None }
     }
 
     /// A rotation such as `(lane + 1) % size` loses nothing of a `lane` below `size`.
@@ -144,10 +184,11 @@ impl Solver<'_> {
         let Kind::Remainder(a, b) = &*self.atoms.kind(atom) else { return None };
         let own = a - self.shared_part(a);
         let is_known = self.shared_part(b) == *b && self.provers.iter().all(|prover| prover.is_below(&own, b));
-        is_known.then(|| [own.clone(), own])
+        if is_known { Some([own.clone(), own]) } else { None }
     }
 
-    /// What multiplies each varying part, and each shared term that is not constant; the simplest first.
+    /// The strides worth trying, the simplest first: what multiplies each varying part, and each shared term that is not
+    /// constant. For `4 * w * y + 4 * x` they are `4` and `4 * w`. All are shared, as a split needs.
     fn strides(&self, equation: &Equation) -> Vec<Poly> {
         let mut strides = Vec::new();
         for side in equation {
@@ -168,11 +209,13 @@ impl Solver<'_> {
         strides
     }
 
+    /// The equations of the quotients and of the remainders, if each side's guards keep its remainder below the stride.
     fn split(&self, [left, right]: &Equation, stride: &Poly) -> Option<Vec<Equation>> {
         let (left_quotient, left_rest) = self.provers[0].split(left, stride)?;
         let (right_quotient, right_rest) = self.provers[1].split(right, stride)?;
         let quotients = [left_quotient, right_quotient];
+        // If the quotients are one shared value, the remainders are just the old equation again.
         let is_progress = quotients[0] != quotients[1] || self.shared_part(&quotients[0]) != quotients[0];
-        is_progress.then(|| vec![quotients, [left_rest, right_rest]])
+        if is_progress { Some(vec![quotients, [left_rest, right_rest]]) } else { None }
     }
 }

@@ -1,12 +1,15 @@
 //! The atoms of one plan. Equal descriptions get the same atom, so two stages that compute the same thing agree.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::poly::Term;
-use super::{Atom, Interval, Poly};
+use super::interval::Interval;
+use super::poly::{Atom, Poly, Term};
+use crate::analysis::footprint::operation::Operation;
+use crate::llvm::Type;
 use crate::llvm::graph::reach;
 
 /// The launch contract: fewer than 2^31 work-items.
@@ -45,8 +48,10 @@ impl View {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// What an atom stands for.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Kind {
+    /// In one dimension.
     Launch(Id, usize),
     /// The signed value of one of the plan's names.
     Argument {
@@ -69,10 +74,13 @@ pub enum Kind {
     Minimum(Poly, Poly),
     /// Some function of the operands alone, such as a load from a buffer that no stage writes.
     Pure {
-        operation: String,
+        operation: Operation,
+        /// Of the operands, and then of the result.
+        types: Vec<Type>,
         operands: Vec<Poly>,
         range: Interval,
     },
+    /// A value that equals no other, as far as is known.
     Unknown {
         serial: usize,
         range: Interval,
@@ -93,8 +101,11 @@ impl Kind {
 /// What a value may depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
+    /// It is the same throughout the launch, like an argument.
     Launch,
+    /// It is fixed for each work-item, like an id.
     Item,
+    /// It is fixed for each iteration of a work-item's main loop.
     Iteration,
     /// It may differ each time that it is computed.
     Execution,
@@ -242,13 +253,13 @@ impl Atoms {
         product * Interval::point(term.coefficient)
     }
 
-    /// Whether each atom is bounded by a factor of its own in the number of work-items.
+    /// Whether each atom is bounded by a factor of its own in the number of work-items, which is the product of a group
+    /// size and a group count for each dimension. `group_id(0) * local_size(0)` is then below 2^31, and not just 2^62.
     fn divides_launch(&self, atoms: &[Atom]) -> bool {
-        let mut taken = [[false; 2]; 3];
+        let mut factors = HashSet::new();
         atoms.iter().all(|&atom| match *self.kind(atom) {
-            Kind::Launch(id, dimension) => {
-                !std::mem::replace(&mut taken[dimension][usize::from(matches!(id, Id::Local | Id::GroupSize))], true)
-            }
+            Kind::Launch(Id::Local | Id::GroupSize, dimension) => factors.insert((Id::GroupSize, dimension)),
+            Kind::Launch(Id::Group | Id::GroupCount, dimension) => factors.insert((Id::GroupCount, dimension)),
             _ => false,
         })
     }
@@ -270,6 +281,8 @@ impl Atoms {
     }
 
     /// The simplest polynomial that equals this one modulo 2^bits.
+    ///
+    /// A wrap changes a value by a multiple of a power of two, which may not show: modulo 2^34, `4 * int32(x)` is `4 * x`.
     pub fn modulo(&self, bits: u32, poly: &Poly) -> Poly {
         let unwrapped = poly.map_terms(|term| {
             let needed = bits.saturating_sub(term.coefficient.trailing_zeros());

@@ -1,6 +1,6 @@
 //! What a branch tests.
 
-use super::Poly;
+use super::poly::Poly;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {

@@ -25,11 +25,11 @@ impl Interval {
     }
 
     pub fn lower_bound(self) -> Option<i128> {
-        (self.low > -INFINITE).then_some(self.low)
+        if self.low > -INFINITE { Some(self.low) } else { None }
     }
 
     pub fn upper_bound(self) -> Option<i128> {
-        (self.high < INFINITE).then_some(self.high)
+        if self.high < INFINITE { Some(self.high) } else { None }
     }
 
     pub fn contains(self, other: Interval) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-/// An integer that is not broken down further: an index into [`super::Atoms`].
+/// An integer that is not broken down further: an index into the table of atoms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Atom(pub(super) u32);
 
@@ -57,7 +57,13 @@ impl Poly {
             return Poly::LOST;
         }
         terms.sort_by(|a, b| (a.atoms.len(), &a.atoms).cmp(&(b.atoms.len(), &b.atoms)));
-        terms.dedup_by(|next, kept| (next.atoms == kept.atoms).then(|| kept.coefficient += next.coefficient).is_some());
+        terms.dedup_by(|next, kept| {
+            let is_alike = next.atoms == kept.atoms;
+            if is_alike {
+                kept.coefficient += next.coefficient;
+            }
+            is_alike
+        });
         terms.retain(|term| term.coefficient != 0);
         if terms.len() > MAX_TERMS { Poly::LOST } else { Poly { terms, lost: false } }
     }
@@ -89,11 +95,9 @@ impl Poly {
 
     /// The atom that this is a multiple of.
     pub fn as_scaled_atom(&self) -> Option<Atom> {
-        if let [Term { atoms, .. }] = &self.terms[..] {
-            atoms.first().copied().filter(|_| atoms.len() == 1)
-        } else {
-            None
-        }
+        let [term] = &self.terms[..] else { return None };
+        let [atom] = term.atoms[..] else { return None };
+        Some(atom)
     }
 
     /// The sum of what `replace` makes of each term.
@@ -121,7 +125,8 @@ impl Poly {
         })
     }
 
-    /// `(q, r)` with `self = divisor * q + r`, where `q` takes the terms that divide exactly.
+    /// `(q, r)` with `self = divisor * q + r`, where `q` takes the terms that divide exactly. Dividing
+    /// `w * y + x` by `w` gives `(y, x)`. Nothing is said of the size of `r`.
     pub fn divide(&self, divisor: &Poly) -> (Poly, Poly) {
         let (mut quotient, mut rest) = (Poly::default(), self.clone());
         let Some(leading) = divisor.terms.last() else { return (quotient, rest) };
@@ -171,9 +176,8 @@ impl Neg for &Poly {
     type Output = Poly;
 
     fn neg(self) -> Poly {
-        let mut negated = self.clone();
-        negated.terms.iter_mut().for_each(|term| term.coefficient = -term.coefficient);
-        negated
+        let negate = |term: &Term| Term { coefficient: -term.coefficient, ..term.clone() };
+        Poly { terms: self.terms.iter().map(negate).collect(), lost: self.lost }
     }
 }
 

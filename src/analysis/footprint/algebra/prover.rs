@@ -3,12 +3,23 @@
 //! To show `goal >= 0` it picks the term that can be lowest, and cancels it with a multiple of some `fact >= 0`, until
 //! the atoms' ranges suffice. That is Fourier-Motzkin elimination, steered by the goal. The search is bounded, and
 //! giving up means "not proved".
+//!
+//! ```text
+//! facts:  w - x - 1 >= 0 and h - y - 1 >= 0, with x, y >= 0
+//! goal:   w * h - w * y - x - 1 >= 0     the lowest term is -w * y: subtract w times the second fact
+//!         w - x - 1 >= 0                 subtract the first fact
+//!         0 >= 0
+//! ```
+//!
+//! Each step subtracts something that is not negative, so each line implies the one above it.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use super::poly::Term;
-use super::{Atom, Atoms, Condition, Id, Interval, Kind, Poly};
+use super::atoms::{Atoms, Id, Kind};
+use super::condition::Condition;
+use super::interval::Interval;
+use super::poly::{Atom, Poly, Term};
 
 const MAX_STEPS: u32 = 96;
 const MAX_DEPTH: u32 = 9;
@@ -40,8 +51,13 @@ impl<'a> Prover<'a> {
     fn assume(&mut self, condition: &Condition) {
         match condition {
             Condition::NonNegative(poly) => self.add_fact(self.resolve(poly)),
-            Condition::All(parts) => parts.iter().for_each(|part| self.assume(part)),
+            Condition::All(parts) => {
+                for part in parts {
+                    self.assume(part);
+                }
+            }
             Condition::Any(parts) => {
+                // If all ways but one are ruled out, that one is a fact.
                 let open: Vec<_> = parts.iter().filter(|part| !self.refutes(part)).collect();
                 match open[..] {
                     [only] => self.assume(only),
@@ -65,7 +81,8 @@ impl<'a> Prover<'a> {
         self.proved.get_mut().clear();
     }
 
-    /// Learns from `term + rest >= 0`.
+    /// Narrows the ranges of a term's atoms, given `term + rest >= 0`. From `-4 * x + 10 >= 0` follows `x <= 2`. From
+    /// `-w * x + 10 >= 0` follows `x <= 10`, if `w` is at least 1.
     fn narrow(&mut self, term: &Term, rest: i128) {
         let most = rest.div_euclid(term.coefficient.abs());
         for (index, &atom) in term.atoms.iter().enumerate() {
@@ -129,6 +146,7 @@ impl<'a> Prover<'a> {
     }
 
     fn search(&self, goal: &Poly, depth: u32, steps: &Cell<u32>) -> bool {
+        // The atoms' ranges may settle it, alone or with one fact.
         let bounds = self.bounds(goal);
         if bounds.low >= 0 || bounds.high < 0 {
             return bounds.low >= 0;
@@ -136,22 +154,29 @@ impl<'a> Prover<'a> {
         if self.facts.iter().any(|fact| self.bounds(&(goal - fact)).low >= 0) {
             return true;
         }
+        // Otherwise the term that can be lowest has to go.
         let lowest = |term: &&Term| self.atoms.term_bounds(term, &|atom| self.range(atom)).low;
         let Some(worst) = goal.terms().iter().rev().filter(|term| !term.atoms.is_empty()).min_by_key(lowest) else {
             return false;
         };
-        if depth == 0 || steps.replace(steps.get().saturating_sub(1)) == 0 {
+        if depth == 0 || steps.get() == 0 {
             return false;
         }
+        steps.set(steps.get() - 1);
+        // Each fact or axiom that cancels it gives a goal that implies this one. The shortest are tried first, and last
+        // of all the term is replaced with its lower bound.
         let axioms: Vec<_> = worst.atoms.iter().flat_map(|&atom| self.axioms(atom)).collect();
-        let mut weaker: Vec<_> = self.facts.iter().chain(&axioms).filter_map(|f| self.cancel(goal, worst, f)).collect();
-        weaker.sort_by_key(|goal| goal.terms().len());
+        let mut sufficient: Vec<_> =
+            self.facts.iter().chain(&axioms).filter_map(|f| self.cancel(goal, worst, f)).collect();
+        sufficient.sort_by_key(|goal| goal.terms().len());
         let least = self.bounds(&worst.clone().into()).lower_bound();
-        weaker.extend(least.map(|least| goal.filter(|term| term != worst) + least));
-        weaker.iter().any(|goal| self.search(goal, depth - 1, steps))
+        sufficient.extend(least.map(|least| goal.filter(|term| term != worst) + least));
+        sufficient.iter().any(|goal| self.search(goal, depth - 1, steps))
     }
 
     /// A polynomial without `term` that is negative wherever the goal is, given `fact >= 0`.
+    ///
+    /// It is the goal less a multiple of the fact. The multiplier must not be negative, so its atoms must not be.
     fn cancel(&self, goal: &Poly, term: &Term, fact: &Poly) -> Option<Poly> {
         let alike = |other: &&Term| !other.atoms.is_empty() && other.coefficient.signum() == term.coefficient.signum();
         let (other, atoms) = fact.terms().iter().rev().filter(alike).find_map(|other| {
@@ -160,7 +185,7 @@ impl<'a> Prover<'a> {
         })?;
         let (ours, theirs) = (term.coefficient.abs(), other.coefficient.abs());
         let (scale, coefficient) = if ours % theirs == 0 { (1, ours / theirs) } else { (theirs, ours) };
-        // Over the integers `goal > -1` is enough.
+        // Over the integers `goal > -1` is enough, and so is `scale * (goal + 1) >= 1`.
         Some((goal + 1) * scale - 1 - fact * Poly::from(Term { atoms, coefficient }))
     }
 

@@ -1,7 +1,11 @@
 //! Opens up the atoms that the facts make plain: a wrap that does not wrap, or a division that comes out even.
+//!
+//! Under `0 <= x < n`, `int32(x + 1)` is `x + 1`. Under `0 <= x < w`, `(w * y + x) / w` is `y`.
 
-use super::poly::Term;
-use super::{Atom, Ceiling, Kind, Poly, Prover, Scope, View};
+use super::atoms::{Kind, Scope, View};
+use super::poly::{Atom, Poly, Term};
+use super::prover::Prover;
+use super::spelling::Ceiling;
 
 /// Overflow is left to the launch contract only where it takes a huge launch: with steps between neighbours of at most
 /// this many elements, and between rows or work-groups of at most that many.
@@ -24,9 +28,9 @@ impl Prover<'_> {
             Kind::Quotient(a, b) => self.division(&self.resolve(a), &self.resolve(b)).0,
             Kind::Remainder(a, b) => self.division(&self.resolve(a), &self.resolve(b)).1,
             Kind::Minimum(a, b) => self.atoms.poly(Kind::Minimum(self.resolve(a), self.resolve(b))),
-            Kind::Pure { operation, operands, range } => {
+            Kind::Pure { operation, types, operands, range } => {
                 let operands = operands.iter().map(|operand| self.resolve(operand)).collect();
-                self.atoms.poly(Kind::Pure { operation: operation.clone(), operands, range: *range })
+                self.atoms.poly(Kind::Pure { operation: *operation, types: types.clone(), operands, range: *range })
             }
             _ => return None,
         };
@@ -35,10 +39,8 @@ impl Prover<'_> {
     }
 
     fn resolve_wrap(&self, view: View, bits: u32, value: &Poly) -> Poly {
-        let mut readings = self.readings(bits, value).into_iter();
-        readings
-            .find(|each| self.is_within(each, view.range(bits)))
-            .unwrap_or_else(|| self.atoms.wrap(view, bits, value))
+        let fitting = self.readings(bits, value).into_iter().find(|each| self.is_within(each, view.range(bits)));
+        fitting.unwrap_or_else(|| self.atoms.wrap(view, bits, value))
     }
 
     /// Polynomials that equal `value` modulo 2^bits. An argument's atom is its signed value, but the source may mean
@@ -62,6 +64,9 @@ impl Prover<'_> {
     }
 
     /// `(q, r)` with `value = stride * q + r` and, provably, `0 <= r < stride`.
+    ///
+    /// Dividing term by term may leave a rest outside that range, and then whole strides are carried over: `4 * x - 1`
+    /// is `4 * (x - 1) + 3`.
     pub fn split(&self, value: &Poly, stride: &Poly) -> Option<(Poly, Poly)> {
         let (quotient, rest) = value.divide(stride);
         let carries = match stride.as_constant() {
@@ -107,6 +112,7 @@ impl Prover<'_> {
         })
     }
 
+    /// Whether it grows slowly enough with the ids that only a huge launch overflows it, unlike a hash of an id.
     fn is_modest(&self, index: &Poly) -> bool {
         let varies = |term: &&Term| term.atoms.iter().any(|&atom| self.atoms.atom_scope(atom) != Scope::Launch);
         let steps = || index.terms().iter().filter(varies).map(|term| term.coefficient.abs());

@@ -1,104 +1,87 @@
-//! Writes polynomials for people, with `global_id(0)` put back together.
+//! Writes polynomials as expressions for people and hosts, with `global_id(0)` and `global_size(0)` put back together.
 
-use indexmap::IndexMap;
-
-use super::{Atom, Atoms, Id, Kind, Poly, View};
+use super::atoms::{Atoms, Id, Kind, View};
+use super::poly::{Atom, Poly, Term};
+use crate::kernel::launch_condition::{Expression, LaunchCondition, Quantity};
 
 /// Longer text than this, inside one atom, helps nobody.
 const MAX_ATOM_LENGTH: usize = 120;
 
-/// A bound that the launch must keep.
+/// An upper bound that a proof supposes, and that the launch must therefore keep.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Ceiling {
-    expression: String,
-    most: i128,
+    pub condition: LaunchCondition,
     /// At least zero while the bound is kept.
     pub slack: Poly,
 }
 
-impl Ceiling {
-    /// One inequality for each expression.
-    pub fn spell_lowest<'a>(ceilings: impl IntoIterator<Item = &'a Ceiling>) -> Vec<String> {
-        let mut lowest = IndexMap::new();
-        for Ceiling { expression, most, .. } in ceilings {
-            let known = lowest.entry(expression).or_insert(*most);
-            *known = (*known).min(*most);
-        }
-        let spell = |(expression, most): (_, i128)| match most {
-            1.. if (most + 1).count_ones() == 1 => format!("{expression} < 2^{}", (most + 1).ilog2()),
-            1.. if most.count_ones() == 1 => format!("{expression} <= 2^{}", most.ilog2()),
-            _ => format!("{expression} <= {most}"),
-        };
-        lowest.into_iter().map(spell).collect()
-    }
-}
-
 impl Atoms {
-    pub fn spell(&self, poly: &Poly) -> String {
-        let mut parts = Vec::new();
-        let mut rest = poly.clone();
-        for dimension in (0..3).rev() {
-            let (times, others) = rest.divide(&self.global_id(dimension));
-            if !times.is_zero() && others.terms().len() < rest.terms().len() {
-                parts.extend(self.products(&times, &[format!("global_id({dimension})")]));
-                rest = others;
-            }
-        }
-        parts.extend(self.products(&rest, &[]));
-        match &parts[..] {
-            _ if poly.is_lost() => "?".into(),
-            [] => "0".into(),
-            _ => parts.join(" + ").replace("+ -", "- "),
-        }
-    }
-
     /// `poly <= limit`
     pub fn ceiling(&self, poly: &Poly, limit: i128) -> Ceiling {
         let constant = poly.constant_term();
-        Ceiling { expression: self.spell(&(poly - constant)), most: limit - constant, slack: -poly + limit }
+        let expression = self.spell(&(poly - constant));
+        Ceiling { condition: LaunchCondition { least: None, expression, most: limit - constant }, slack: -poly + limit }
     }
 
-    /// Each term, times the `extra` factors.
-    fn products(&self, poly: &Poly, extra: &[String]) -> Vec<String> {
-        let spell_term = |term: &super::poly::Term| {
-            let mut factors: Vec<_> = term.atoms.iter().map(|&atom| self.spell_atom(atom)).collect();
-            for dimension in 0..3 {
-                let halves = [format!("local_size({dimension})"), format!("num_groups({dimension})")];
-                if let [Some(size), Some(count)] = halves.map(|half| factors.iter().position(|each| *each == half)) {
-                    factors[size] = format!("global_size({dimension})");
-                    factors.remove(count);
-                }
+    pub fn spell(&self, poly: &Poly) -> Expression {
+        if poly.is_lost() {
+            return Expression::Unknown;
+        }
+        let (multiples, rest) = self.split_global_ids(poly, [2, 1, 0]);
+        let mut terms = Vec::new();
+        for (dimension, times) in multiples {
+            for term in times.terms().iter().rev() {
+                let global_id = Expression::Launch(Quantity::GlobalId, dimension);
+                terms.push((term.coefficient, [self.factors(term), vec![global_id]].concat()));
             }
-            factors.extend_from_slice(extra);
-            match term.coefficient {
-                coefficient if factors.is_empty() => coefficient.to_string(),
-                1 => factors.join(" * "),
-                -1 => format!("-{}", factors.join(" * ")),
-                coefficient => format!("{coefficient} * {}", factors.join(" * ")),
-            }
-        };
-        poly.terms().iter().rev().map(spell_term).collect()
+        }
+        terms.extend(rest.terms().iter().rev().map(|term| (term.coefficient, self.factors(term))));
+        Expression::Sum(terms)
     }
 
-    fn spell_atom(&self, atom: Atom) -> String {
-        let operand = |poly: &Poly| match self.spell(poly) {
-            text if text.contains(' ') => format!("({text})"),
-            text => text,
+    /// Takes out the multiple of each dimension's global id, in this order, where that leaves fewer terms. Returns the
+    /// dimensions with their multipliers, and what is left.
+    pub fn split_global_ids(&self, poly: &Poly, dimensions: [usize; 3]) -> (Vec<(usize, Poly)>, Poly) {
+        let (mut multiples, mut rest) = (Vec::new(), poly.clone());
+        for dimension in dimensions {
+            let (times, others) = rest.divide(&self.global_id(dimension));
+            if !times.is_zero() && others.terms().len() < rest.terms().len() {
+                multiples.push((dimension, times));
+                rest = others;
+            }
+        }
+        (multiples, rest)
+    }
+
+    fn factors(&self, term: &Term) -> Vec<Expression> {
+        let mut factors: Vec<_> = term.atoms.iter().map(|&atom| self.spell_atom(atom)).collect();
+        for dimension in 0..3 {
+            let find = |quantity| factors.iter().position(|each| *each == Expression::Launch(quantity, dimension));
+            if let (Some(size), Some(count)) = (find(Quantity::LocalSize), find(Quantity::NumGroups)) {
+                factors[size] = Expression::Launch(Quantity::GlobalSize, dimension);
+                factors.remove(count);
+            }
+        }
+        factors
+    }
+
+    fn spell_atom(&self, atom: Atom) -> Expression {
+        let spell = |poly: &Poly| Box::new(self.spell(poly));
+        let expression = match &*self.kind(atom) {
+            Kind::Launch(Id::Local, dimension) => Expression::Launch(Quantity::LocalId, *dimension),
+            Kind::Launch(Id::Group, dimension) => Expression::Launch(Quantity::GroupId, *dimension),
+            Kind::Launch(Id::GroupSize, dimension) => Expression::Launch(Quantity::LocalSize, *dimension),
+            Kind::Launch(Id::GroupCount, dimension) => Expression::Launch(Quantity::NumGroups, *dimension),
+            Kind::Argument { index, .. } => return Expression::Argument(self.argument_names[*index].clone()),
+            Kind::Iteration => Expression::Iteration,
+            Kind::Wrap { view, bits, value } => {
+                Expression::Wrap { is_signed: *view == View::Signed, bits: *bits, value: spell(value) }
+            }
+            Kind::Quotient(a, b) => Expression::Quotient(spell(a), spell(b)),
+            Kind::Remainder(a, b) => Expression::Remainder(spell(a), spell(b)),
+            Kind::Minimum(a, b) => Expression::Minimum(spell(a), spell(b)),
+            Kind::Byte(_) | Kind::Pure { .. } | Kind::Unknown { .. } => Expression::Unknown,
         };
-        let text = match &*self.kind(atom) {
-            Kind::Launch(Id::Local, dimension) => format!("local_id({dimension})"),
-            Kind::Launch(Id::Group, dimension) => format!("group_id({dimension})"),
-            Kind::Launch(Id::GroupSize, dimension) => format!("local_size({dimension})"),
-            Kind::Launch(Id::GroupCount, dimension) => format!("num_groups({dimension})"),
-            Kind::Argument { index, .. } => return self.argument_names[*index].clone(),
-            Kind::Iteration => "iteration".into(),
-            Kind::Wrap { view: View::Signed, bits, value } => format!("int{bits}({})", self.spell(value)),
-            Kind::Wrap { view: View::Unsigned, bits, value } => format!("uint{bits}({})", self.spell(value)),
-            Kind::Quotient(a, b) => format!("({} / {})", operand(a), operand(b)),
-            Kind::Remainder(a, b) => format!("({} % {})", operand(a), operand(b)),
-            Kind::Minimum(a, b) => format!("min({}, {})", self.spell(a), self.spell(b)),
-            Kind::Byte(_) | Kind::Pure { .. } | Kind::Unknown { .. } => "?".into(),
-        };
-        if text.len() > MAX_ATOM_LENGTH { "?".into() } else { text }
+        if expression.to_string().len() > MAX_ATOM_LENGTH { Expression::Unknown } else { expression }
     }
 }

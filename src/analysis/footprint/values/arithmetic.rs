@@ -3,6 +3,7 @@
 use super::{Number, Values};
 use crate::analysis::footprint::algebra::{Interval, Kind, Poly, View};
 use crate::analysis::footprint::calls::library_name;
+use crate::analysis::footprint::operation::Operation;
 use crate::analysis::origin::{ByteOffset, Step};
 use crate::llvm::{Call, Inst, Opcode, Value};
 
@@ -23,7 +24,8 @@ impl Values<'_> {
             return self.extreme(call);
         }
         let first = inst.operands().next().filter(|first| first.ty().is_int() && self.bits(first.ty()).is_some())?;
-        let constant = inst.operands().nth(1).and_then(Value::as_i64);
+        let second = inst.operands().nth(1);
+        let constant = second.and_then(Value::as_i64);
         let shift = constant.and_then(|amount| u32::try_from(amount).ok()).filter(|&amount| amount < bits);
         Some(match inst.op() {
             Add => self.combine(inst, |a, b| a + b),
@@ -41,18 +43,18 @@ impl Values<'_> {
             Freeze if is_only_divided(inst) => self.number(first),
             AShr => self.shift_right(first, View::Signed, bits, shift?),
             LShr => self.shift_right(first, View::Unsigned, bits, shift?),
-            UDiv | URem => self.divide(inst, View::Unsigned)?,
-            SDiv | SRem => self.divide(inst, View::Signed)?,
+            UDiv | URem => self.divide(inst, first, second?, View::Unsigned)?,
+            SDiv | SRem => self.divide(inst, first, second?, View::Signed)?,
             Xor if constant == Some(-1) => self.modular(ty, -&self.number(first).modular - 1),
-            And => self.mask(inst, bits, inst.operand(1).as_u64()?)?,
-            Or | Xor => self.change_low_bits(inst, u64::try_from(constant?).ok()?),
+            And => self.mask(inst, first, bits, second?.as_u64()?)?,
+            Or | Xor => self.change_low_bits(inst, first, u64::try_from(constant?).ok()?),
             _ => return None,
         })
     }
 
     /// An operation that commutes with reduction modulo 2^bits. A unary one gets its operand twice.
     fn combine(&self, inst: Inst, operation: impl Fn(&Poly, &Poly) -> Poly) -> Number {
-        let (left, right) = (inst.operand(0), inst.operand(inst.operand_count() - 1));
+        let (left, right) = (inst.operands().next().expect("an operand"), inst.operands().last().expect("an operand"));
         let mut number = self.modular(inst.ty(), operation(&self.number(left).modular, &self.number(right).modular));
         let exactly = |view| operation(&self.view(left, view), &self.view(right, view));
         if inst.exactness().signed {
@@ -64,6 +66,7 @@ impl Values<'_> {
         number
     }
 
+    /// The distance from the root after a `getelementptr`. Only one that is `inbounds` is sure not to wrap.
     fn advance(&self, gep: Inst, base: Value, offset: &ByteOffset) -> Option<Number> {
         let (bits, base) = (self.bits(gep.ty())?, self.number(base));
         let mut distance = Poly::from(i128::from(offset.constant));
@@ -100,8 +103,8 @@ impl Values<'_> {
     }
 
     /// C's division is Euclid's only for a dividend that is not negative.
-    fn divide(&self, inst: Inst, view: View) -> Option<Number> {
-        let [dividend, divisor] = [0, 1].map(|operand| self.view(inst.operand(operand), view));
+    fn divide(&self, inst: Inst, dividend: Value, divisor: Value, view: View) -> Option<Number> {
+        let [dividend, divisor] = [dividend, divisor].map(|operand| self.view(operand, view));
         if divisor.is_zero() || (view == View::Signed && !self.prover.non_negative(&dividend)) {
             return None;
         }
@@ -115,11 +118,12 @@ impl Values<'_> {
         if count == 0 { 0.into() } else { self.prover.resolve(&wrapped()) }
     }
 
-    fn mask(&self, inst: Inst, bits: u32, mask: u64) -> Option<Number> {
-        let (value, start) = (inst.operand(0), mask.trailing_zeros());
+    /// `x & 0b1100` is `x % 16`, rounded down to a multiple of 4. Of a mask with gaps only a bound is known.
+    fn mask(&self, inst: Inst, value: Value, bits: u32, mask: u64) -> Option<Number> {
+        let start = mask.trailing_zeros();
         let length = mask.checked_shr(start)?.trailing_ones();
         let result = if length != mask.count_ones() {
-            self.pure_atom(inst, "", Interval::new(0, mask.into()))
+            self.pure_atom(inst, Operation::Plain(Opcode::And), Interval::new(0, mask.into()))
         } else if start == 0 {
             self.low_bits(value, length)
         } else if self.low_bits(value, start).is_zero() {
@@ -135,11 +139,11 @@ impl Values<'_> {
         self.prover.resolve(&self.atoms.poly(Kind::Quotient(poly.clone(), (1i128 << count).into()))) * (1i128 << count)
     }
 
-    /// `or` or `xor` with a constant that is not negative.
-    fn change_low_bits(&self, inst: Inst, constant: u64) -> Number {
+    /// `or` or `xor` with a constant that is not negative: the bits above the constant's stay as they are.
+    fn change_low_bits(&self, inst: Inst, value: Value, constant: u64) -> Number {
         let count = u64::BITS - constant.leading_zeros();
-        let low = self.pure_atom(inst, "low bits", Interval::new(0, (1 << count) - 1));
-        self.exact(inst.ty(), View::Signed, self.round_down(&self.view(inst.operand(0), View::Signed), count) + low)
+        let low = self.pure_atom(inst, Operation::LowBits(inst.op()), Interval::new(0, (1 << count) - 1));
+        self.exact(inst.ty(), View::Signed, self.round_down(&self.view(value, View::Signed), count) + low)
     }
 
     /// A minimum or maximum of two integers.

@@ -19,37 +19,41 @@ impl Values<'_> {
     /// The value of a test that the launch contract settles.
     pub(super) fn decided(&self, value: Value) -> Option<bool> {
         let condition = self.conditions.get(&value)?;
-        if self.prover.holds(condition) { Some(true) } else { self.prover.refutes(condition).then_some(false) }
+        let holds = self.prover.holds(condition);
+        if holds || self.prover.refutes(condition) { Some(holds) } else { None }
     }
 
     pub(super) fn test(&self, inst: Inst) -> Option<Condition> {
-        let part = |operand| self.condition(inst.operand(operand));
-        let truth = |operand| inst.operand(operand).as_u64();
-        let condition = match inst.op() {
-            _ if inst.ty().int_bits() != Some(1) => return None,
-            Opcode::ICmp => self.comparison(inst)?,
-            Opcode::And => Condition::All(vec![part(0), part(1)]),
-            Opcode::Or => Condition::Any(vec![part(0), part(1)]),
-            Opcode::Xor if truth(1) == Some(1) => return self.conditions.get(&inst.operand(0)).map(Condition::negated),
-            Opcode::Select => match (truth(1), truth(2)) {
-                (_, Some(0)) => Condition::All(vec![part(0), part(1)]),
-                (Some(1), _) => Condition::Any(vec![part(0), part(2)]),
-                (Some(0), _) => Condition::All(vec![part(0).negated(), part(2)]),
-                (_, Some(1)) => Condition::Any(vec![part(0).negated(), part(1)]),
+        if inst.ty().int_bits() != Some(1) {
+            return None;
+        }
+        let when = |value| self.condition(value);
+        let condition = match (inst.op(), &inst.operands().collect::<Vec<_>>()[..]) {
+            (Opcode::ICmp, &[left, right]) => self.comparison(inst.int_predicate()?, left, right)?,
+            (Opcode::And, &[left, right]) => Condition::All(vec![when(left), when(right)]),
+            (Opcode::Or, &[left, right]) => Condition::Any(vec![when(left), when(right)]),
+            (Opcode::Xor, &[left, right]) if right.as_u64() == Some(1) => self.conditions.get(&left)?.negated(),
+            // This is how LLVM spells `&&` and `||`.
+            (Opcode::Select, &[test, if_true, if_false]) => match (if_true.as_u64(), if_false.as_u64()) {
+                (_, Some(0)) => Condition::All(vec![when(test), when(if_true)]),
+                (Some(1), _) => Condition::Any(vec![when(test), when(if_false)]),
+                (Some(0), _) => Condition::All(vec![when(test).negated(), when(if_false)]),
+                (_, Some(1)) => Condition::Any(vec![when(test).negated(), when(if_true)]),
                 _ => return None,
             },
             _ => return None,
         };
         let polys = condition.polys();
-        (polys.len() <= MAX_COMPARISONS && !polys.iter().any(|poly| poly.is_lost())).then_some(condition)
+        if polys.len() > MAX_COMPARISONS || polys.iter().any(|poly| poly.is_lost()) { None } else { Some(condition) }
     }
 
-    fn comparison(&self, inst: Inst) -> Option<Condition> {
+    fn comparison(&self, predicate: IntPredicate, left: Value, right: Value) -> Option<Condition> {
         use IntPredicate::*;
-        let (predicate, ty) = (inst.int_predicate()?, inst.operand(0).ty());
-        self.bits(ty).filter(|_| ty.is_int())?;
+        if left.ty().int_bits()? > 64 {
+            return None;
+        }
         let view = if matches!(predicate, ULT | ULE | UGT | UGE) { View::Unsigned } else { View::Signed };
-        let [left, right] = [0, 1].map(|operand| self.view(inst.operand(operand), view));
+        let [left, right] = [left, right].map(|operand| self.view(operand, view));
         Some(match predicate {
             EQ => Condition::equal(&left, &right),
             NE => Condition::equal(&left, &right).negated(),
@@ -62,17 +66,16 @@ impl Values<'_> {
 
     pub(super) fn choice(&self, inst: Inst) -> Option<Number> {
         self.bits(inst.ty())?;
-        match inst.op() {
-            Opcode::Select => match self.decided(inst.operand(0)) {
-                Some(truth) => Some(self.number(inst.operand(if truth { 1 } else { 2 }))),
-                None => self.one_of(inst, &[inst.operand(1), inst.operand(2)]),
-            },
-            // A value that comes along a back edge is not known yet.
-            Opcode::Phi if inst.operands().all(|each| each.as_inst().is_none() || self.is_known(each)) => {
-                self.one_of(inst, &inst.operands().collect::<Vec<_>>())
-            }
-            _ => None,
+        if let Some(select) = inst.as_select() {
+            return match self.decided(select.condition()) {
+                Some(truth) => Some(self.number(if truth { select.if_true() } else { select.if_false() })),
+                None => self.one_of(inst, &[select.if_true(), select.if_false()]),
+            };
         }
+        // A value that comes along a back edge is not known yet.
+        let is_known = |value: Value| value.as_inst().is_none() || self.is_known(value);
+        let phi = inst.as_phi().filter(|phi| phi.operands().all(is_known))?;
+        self.one_of(inst, &phi.operands().collect::<Vec<_>>())
     }
 
     /// Candidates that differ only by constants, such as `t[2 * i]` and `t[2 * i + 1]`.
@@ -84,9 +87,9 @@ impl Values<'_> {
         if spread.low == spread.high {
             return Some(self.exact(inst.ty(), View::Signed, first.clone()));
         }
-        let distance = match inst.op() {
-            Opcode::Select => (-&self.view(inst.operand(0), View::Unsigned) + 1) * distances[1],
-            _ => self.atoms.unknown(spread),
+        let distance = match inst.as_select() {
+            Some(select) => (-&self.view(select.condition(), View::Unsigned) + 1) * distances[1],
+            None => self.atoms.unknown(spread),
         };
         Some(self.exact(inst.ty(), View::Signed, first + distance))
     }

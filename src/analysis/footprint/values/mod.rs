@@ -10,7 +10,8 @@ mod logic;
 use std::collections::HashMap;
 
 use super::algebra::{Atoms, Condition, Interval, Kind, Poly, Prover, View};
-use super::{Effects, Object, Touch};
+use super::effects::{Effects, Object, Touch};
+use super::operation::Operation;
 use crate::analysis::origin::{AccessKind, Origins};
 use crate::llvm::{DataLayout, Function, Inst, Opcode, Type, Value};
 use crate::target::opaque;
@@ -85,12 +86,9 @@ impl<'a> Values<'a> {
         self.numbers.get(&value).cloned().or_else(|| self.leaf(value)).unwrap_or_else(|| self.unknown(value.ty()))
     }
 
+    /// The integer that a value's bits are in this view.
     pub fn view(&self, value: Value, view: View) -> Poly {
         self.prover.resolve(self.number(value).get(view))
-    }
-
-    pub fn offset(&self, address: Value) -> Poly {
-        self.view(address, View::Signed)
     }
 
     pub fn equals(&self, value: Value, poly: &Poly) -> bool {
@@ -139,19 +137,13 @@ impl<'a> Values<'a> {
     }
 
     /// The atom of an instruction whose result depends only on its operands' values.
-    fn pure_atom(&self, inst: Inst, detail: &str, range: Interval) -> Poly {
-        let operands = inst.as_call().map_or_else(|| inst.operands().collect(), |call| call.args());
-        let types: Vec<_> = operands.iter().map(|operand| operand.ty()).collect();
-        let operation = format!("{:?} {detail} {types:?} {}", inst.op(), inst.ty());
-        let operands = operands.iter().map(|&operand| self.view(operand, self.natural_range(operand.ty()).0)).collect();
-        self.atoms.poly(Kind::Pure { operation, operands, range })
+    fn pure_atom(&self, inst: Inst, operation: Operation, range: Interval) -> Poly {
+        let types = inst.operands().map(Value::ty).chain([inst.ty()]).collect();
+        let operands = inst.operands().map(|operand| self.view(operand, self.natural_range(operand.ty()).0)).collect();
+        self.atoms.poly(Kind::Pure { operation, types, operands, range })
     }
 
-    fn pure(&self, inst: Inst, detail: &str) -> Number {
-        let (view, range) = self.natural_range(inst.ty());
-        self.exact(inst.ty(), view, self.pure_atom(inst, detail, range))
-    }
-
+    /// Gives an instruction its number, and a truth value its condition too. Its operands must have theirs.
     pub fn evaluate(&mut self, inst: Inst) {
         if inst.ty().is_void() || self.is_known(inst.value()) {
             return;
@@ -165,34 +157,33 @@ impl<'a> Values<'a> {
         let launch = Read::of(inst.value()).and_then(|read| launch::value(self.atoms, read));
         let number = launch.map(|poly| self.exact(inst.ty(), View::Unsigned, poly));
         let number =
-            number.or_else(|| self.arithmetic(inst)).or_else(|| self.choice(inst)).or_else(|| self.other(inst));
+            number.or_else(|| self.arithmetic(inst)).or_else(|| self.choice(inst)).or_else(|| self.uninterpreted(inst));
         self.set(inst.value(), number.unwrap_or_else(|| self.unknown(inst.ty())));
     }
 
-    /// Floating-point arithmetic is left out: two stages may round one expression differently.
-    fn other(&self, inst: Inst) -> Option<Number> {
+    /// An atom for an [`Operation`]. Floating-point arithmetic is none: two stages may round one expression differently.
+    fn uninterpreted(&self, inst: Inst) -> Option<Number> {
         use Opcode::*;
         let has_pointers = inst.operands().any(|operand| operand.ty().scalar().is_pointer());
-        let detail = match inst.op() {
-            Load if !inst.ty().scalar().is_pointer() => match *self.stable_loads.get(&inst)? {
-                Object::Argument(index) => index.to_string(),
-                Object::Variable(global) => Some(global.value().to_string()).filter(|_| !global.name().is_empty())?,
-                Object::DynamicLocal => return None,
-            },
+        let (view, range) = self.natural_range(inst.ty());
+        let operation = match inst.op() {
+            Load if !inst.ty().scalar().is_pointer() => Operation::Load(*self.stable_loads.get(&inst)?),
             // Only the distance from the root is known of other pointers.
             ICmp if has_pointers => {
-                let param = inst.operand(0).as_param().filter(|_| inst.operand(1).is_zero())?;
-                let operation = format!("{:?} {} null", inst.int_predicate(), self.params[param.index()]);
-                let test = Kind::Pure { operation, operands: Vec::new(), range: Interval::new(0, 1) };
-                return Some(self.exact(inst.ty(), View::Unsigned, self.atoms.poly(test)));
+                let test = inst.as_cmp().filter(|test| test.right().is_zero())?;
+                let argument = self.params[test.left().as_param()?.index()];
+                let operation = Operation::CompareWithNull(inst.int_predicate()?, argument);
+                let atom = Kind::Pure { operation, types: Vec::new(), operands: Vec::new(), range };
+                return Some(self.exact(inst.ty(), view, self.atoms.poly(atom)));
             }
             _ if has_pointers => return None,
-            ICmp | FCmp => format!("{:?} {:?}", inst.int_predicate(), inst.float_predicate()),
+            ICmp => Operation::CompareIntegers(inst.int_predicate()?),
+            FCmp => Operation::CompareFloats(inst.float_predicate()?),
             And | Or | Xor | Shl | LShr | AShr | SDiv | SRem | Select | ExtractElement | FPToSI | FPToUI => {
-                String::new()
+                Operation::Plain(inst.op())
             }
             _ => return None,
         };
-        Some(self.pure(inst, &detail))
+        Some(self.exact(inst.ty(), view, self.pure_atom(inst, operation, range)))
     }
 }

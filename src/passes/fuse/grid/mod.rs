@@ -114,7 +114,7 @@ fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<Fused> 
     let kernel = signature::declare(&binding)?;
     let mut fused = prove_and_join(&binding, kernel, &[], optimizer)?;
     if plan.coarsening > 1 {
-        coarsen::coarsen(kernel, &binding, &mut fused.fusion.contract.conditions, optimizer)?;
+        coarsen::coarsen(kernel, &binding, &mut fused.fusion.contract, optimizer)?;
     }
     fused.fusion.record(Subject::Kernel(kernel));
     let [global_offset, non_uniform] = signature::host_features(&binding)?;

@@ -2,16 +2,19 @@
 
 use super::hazards::Hazards;
 use super::stage::Stages;
-use crate::analysis::footprint::algebra::{Ceiling, MAX_ITEMS};
+use crate::analysis::footprint::algebra::{MAX_ITEMS, View};
 use crate::kernel::fusion::{Contract, Fusion, ViewCondition};
+use crate::kernel::launch_condition::{Expression, LaunchCondition};
 use crate::target::queries::Query;
 
 pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize], views: Vec<ViewCondition>) -> Fusion {
     let binding = stages.binding;
     let range = |&index: &usize| {
         let name = &binding.names[index];
-        format!("0 <= {} < 2^{}", name.text, name.first.param.ty().int_bits().expect("an integer") - 1)
+        let most = View::Signed.range(name.first.param.ty().int_bits().expect("an integer")).high;
+        LaunchCondition { least: Some(0), expression: Expression::Argument(name.text.clone()), most }
     };
+    let ceilings = LaunchCondition::tightest(hazards.conditions.iter().map(|ceiling| &ceiling.condition));
     let ignores_groups = ignores_groups(stages, hazards);
     Fusion {
         plan: binding.plan.to_string(),
@@ -25,7 +28,7 @@ pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize], views: Vec
             max_items: MAX_ITEMS as u64,
             global_offset: ignores_groups,
             non_uniform: ignores_groups,
-            conditions: counts.iter().map(range).chain(Ceiling::spell_lowest(&hazards.conditions)).collect(),
+            conditions: counts.iter().map(range).chain(ceilings).collect(),
             views,
         },
     }
@@ -39,8 +42,9 @@ pub fn summary(fusion: &Fusion, name: &str) -> String {
     if fusion.coarsening > 1 {
         text += &format!("; launch it with 1/{} of the work-groups in dimension 0", fusion.coarsening);
     }
-    if !fusion.contract.conditions.is_empty() {
-        text += &format!("; the launch must keep {}", fusion.contract.conditions.join(" and "));
+    let conditions: Vec<_> = fusion.contract.conditions.iter().map(LaunchCondition::to_string).collect();
+    if !conditions.is_empty() {
+        text += &format!("; the launch must keep {}", conditions.join(" and "));
     }
     for view in &fusion.contract.views {
         text += &format!("; it assumes that {view}");

@@ -76,14 +76,11 @@ impl<'a> Emitter<'a> {
 
     /// As an `i64`, modulo 2^64.
     fn poly(&self, poly: &Poly, lane: u32) -> Value {
-        let (builder, mut rest, mut parts) = (&self.builder, poly.clone(), Vec::new());
-        for dimension in 0..3 {
-            let (times, others) = rest.divide(&self.atoms.global_id(dimension));
-            if !times.is_zero() && others.terms().len() < rest.terms().len() {
-                let id = if dimension == 0 { self.item(builder.i32(lane)) } else { self.global_id(dimension) };
-                parts.push(builder.mul(self.widen(id), self.terms(&times)));
-                rest = others;
-            }
+        let (builder, mut parts) = (&self.builder, Vec::new());
+        let (multiples, rest) = self.atoms.split_global_ids(poly, [0, 1, 2]);
+        for (dimension, times) in multiples {
+            let id = if dimension == 0 { self.item(builder.i32(lane)) } else { self.global_id(dimension) };
+            parts.push(builder.mul(self.widen(id), self.terms(&times)));
         }
         parts.into_iter().fold(self.terms(&rest), |sum, part| builder.add(sum, part))
     }
@@ -108,7 +105,7 @@ impl<'a> Emitter<'a> {
                 let narrow = builder.zext_or_trunc(self.poly(value, 0), builder.context().int(*bits));
                 if *view == View::Signed { builder.sext_or_trunc(narrow, i64) } else { self.widen(narrow) }
             }
-            other => unreachable!("{other:?} in a linear form"),
+            _ => unreachable!("an atom that `Linear::of` refuses"),
         }
     }
 

@@ -18,10 +18,12 @@ use indexmap::IndexSet;
 use super::assemble::{TIDY, redirect};
 use super::binding::Binding;
 use super::stage::{share_reads, simplify};
-use crate::analysis::footprint::algebra::{Atoms, Ceiling, Condition, Poly, Prover};
+use crate::analysis::footprint::algebra::{Atoms, Condition, Poly, Prover};
 use crate::analysis::footprint::{Coverage, Effects, Footprint, Object, Span, Touch};
 use crate::analysis::origin::AccessKind;
+use crate::kernel::fusion::Contract;
 use crate::kernel::grid::ArgumentKind;
+use crate::kernel::launch_condition::LaunchCondition;
 use crate::llvm::{Builder, Error, Function, Inst, Opcode, Optimizer, Result, Type, Value};
 use crate::rewrite::tile::{self, Tile};
 use crate::target::queries::{Dimension, Query, Read};
@@ -43,8 +45,8 @@ struct Strip {
     guards: Vec<Linear>,
 }
 
-/// Adds to `conditions` what the proof asks of the launch.
-pub fn coarsen(kernel: Function, binding: &Binding, conditions: &mut Vec<String>, optimizer: &Optimizer) -> Result<()> {
+/// Adds to the contract what the proof asks of the launch.
+pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, optimizer: &Optimizer) -> Result<()> {
     let (context, factor) = (kernel.context(), binding.plan.coarsening);
     let names = binding.parameters().map(|(_, name)| name.text.clone()).collect();
     let atoms = Atoms::new(binding.groups(), names, Vec::new());
@@ -57,8 +59,10 @@ pub fn coarsen(kernel: Function, binding: &Binding, conditions: &mut Vec<String>
     check_independence(&narrow.effects)?;
 
     let strips = strips(&wide, &atoms, binding)?;
-    for condition in Ceiling::spell_lowest(&wide.conditions) {
-        conditions.extend((!conditions.contains(&condition)).then_some(condition));
+    for condition in LaunchCondition::tightest(wide.conditions.iter().map(|ceiling| &ceiling.condition)) {
+        if !contract.conditions.contains(&condition) {
+            contract.conditions.push(condition);
+        }
     }
 
     let emitter = Emitter::new(restart(kernel), binding.target, &atoms, &narrow.effects, factor);

@@ -1,0 +1,97 @@
+//! Walks a function once, in dominance order, to find the address and the guards of each access.
+
+use std::cell::OnceCell;
+
+use super::algebra::{Atoms, Ceiling, Condition, Kind, Poly, View};
+use super::effects::{Effects, Object, Touch};
+use super::guards::Guards;
+use super::induction;
+use super::overlap::Span;
+use super::values::Values;
+use crate::llvm::{Block, Flow, Function, Inst, Value};
+
+pub struct Footprint<'a> {
+    pub function: Function,
+    pub effects: Effects,
+    pub flow: Flow,
+    /// The header of the loop that [`Kind::Iteration`] counts.
+    pub main_loop: Option<Block>,
+    /// What the launch must satisfy for the loops' counters not to overflow.
+    pub conditions: Vec<Ceiling>,
+    pub(super) atoms: &'a Atoms,
+    values: Values<'a>,
+    pub(super) guards: Guards<'a>,
+    /// One for each touch.
+    spans: Vec<OnceCell<Option<Span<'a>>>>,
+}
+
+impl<'a> Footprint<'a> {
+    /// `is_stable` says which objects keep their contents throughout the plan. The main loop is the first outermost one
+    /// around a touch of the highest `interest`.
+    pub fn new(
+        function: Function,
+        effects: Effects,
+        atoms: &'a Atoms,
+        is_stable: impl Fn(Object) -> bool,
+        interest: impl Fn(&Touch) -> u32,
+    ) -> Footprint<'a> {
+        let flow = function.flow();
+        let in_loops = effects.touches.iter().rev().filter_map(|t| Some((t, flow.get(&t.inst.block())?.outermost?)));
+        let main_loop = in_loops.max_by_key(|(touch, _)| interest(touch)).map(|(_, header)| header);
+        let mut values = Values::new(atoms, function, &effects, is_stable);
+        let (mut guards, mut conditions) = (Guards::new(atoms), Vec::new());
+        for (&block, place) in &flow {
+            guards.enter(block, place.dominator);
+            if place.header == Some(block) {
+                let known = induction::solve(&mut values, &flow, block, &guards, main_loop == Some(block));
+                guards.add(block, known.invariants);
+                conditions.extend(known.conditions);
+            }
+            for inst in block.instructions() {
+                values.evaluate(inst);
+            }
+            if let Some(tested) = block.terminator().and_then(|last| last.condition()) {
+                guards.set_test(block, values.condition(tested));
+            }
+        }
+        let spans = effects.touches.iter().map(|_| OnceCell::new()).collect();
+        Footprint { function, effects, flow, main_loop, conditions, atoms, values, guards, spans }
+    }
+
+    /// Of the touch with this index; `None` if its extent is unknown.
+    pub fn span(&self, touch: usize) -> Option<&Span<'a>> {
+        let compute = || {
+            let Touch { inst, address, size, .. } = self.effects.touches[touch];
+            let (size, prover, mut conditions) = (size?, self.guards.prover(inst.block()), Vec::new());
+            let offset = prover.resolve_without_overflow(&self.values.view(address, View::Signed), &mut conditions);
+            if offset.is_lost() { None } else { Some(Span { offset, size, prover, conditions }) }
+        };
+        self.spans[touch].get_or_init(compute).as_ref()
+    }
+
+    /// What holds whenever `inst` runs.
+    pub fn guards_of(&self, inst: Inst) -> &[Condition] {
+        self.guards.of(inst.block())
+    }
+
+    pub fn is_in_main_loop(&self, block: Block) -> bool {
+        self.main_loop.is_some() && self.flow.get(&block).is_some_and(|place| place.outermost == self.main_loop)
+    }
+
+    /// The arguments of 32 bits or more that a guard or an index of some touch reads as unsigned.
+    pub fn unsigned_arguments(&self) -> Vec<usize> {
+        let guards = self.effects.touches.iter().flat_map(|touch| self.guards_of(touch.inst));
+        let argument = |atom| {
+            let Kind::Wrap { view: View::Unsigned, value, .. } = &*self.atoms.kind(atom) else { return None };
+            let Kind::Argument { index, bits: 32.. } = *self.atoms.kind(value.as_scaled_atom()?) else { return None };
+            Some(index)
+        };
+        let offsets = (0..self.spans.len()).filter_map(|touch| Some(&self.span(touch)?.offset));
+        guards.flat_map(Condition::polys).chain(offsets).flat_map(Poly::atoms).filter_map(argument).collect()
+    }
+
+    /// Whether an integer is `poly`, as far as its bits go.
+    pub fn equals(&self, value: Value, poly: &Poly) -> bool {
+        self.values.equals(value, poly)
+    }
+}
