@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::grid::Section;
-use super::grid::section::Entry;
+use super::grid::section::RawSection;
 use crate::llvm::{Function, Result};
 
 #[derive(Serialize)]
@@ -22,7 +22,7 @@ impl Section for HostContract {
 impl HostContract {
     /// Whether an earlier run lowered the kernel without this feature: `global_offset` or `non_uniform`.
     pub fn rules_out(kernel: Function, feature: &str) -> Result<bool> {
-        Ok(Entry::all(kernel)?.iter().any(|entry| entry.key == Self::KEY && entry.value[feature] == false))
+        Ok(RawSection::all(kernel)?.iter().any(|entry| entry.key == Self::KEY && entry.value[feature] == false))
     }
 }
 

@@ -13,8 +13,8 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::amdil_sizes::{size_in_features, tagged_size};
-use super::{ImageAccess, Space};
-use crate::llvm::{Error, Function, Global, Linkage, Module, Result, TypeKind, Value};
+use super::argument::{ImageAccess, Space};
+use crate::llvm::{Attr, Error, Function, Global, Linkage, Module, Result, TypeKind, Value};
 use crate::target::opencl::KERNEL_BODY;
 
 const KERNELS: &str = "llvm.global.annotations";
@@ -106,7 +106,9 @@ pub fn replace_array_lists(module: Module, lists: &HashMap<Function, Vec<Global>
         row.ty().const_aggregate(&fields)
     };
     table.set_initializer(table.value_type().const_aggregate(&rows.map(rewrite).collect::<Vec<_>>()));
-    stale.into_iter().filter(|list| list.is_local() && !list.is_referenced()).for_each(Global::erase);
+    for list in stale.into_iter().filter(|list| list.is_local() && !list.is_referenced()) {
+        list.erase();
+    }
 }
 
 /// The space of a variable. AMDIL also marks a region array by its name, which a user's constant may share.
@@ -124,7 +126,7 @@ fn is_named_as_region(global: Global) -> bool {
 
 /// The size of a group or region that the kernel does not fix.
 pub fn default_size(function: Function) -> Result<[u32; 3]> {
-    size_in_features(&function.setting("target-features").unwrap_or_default()).map_err(|feature| {
+    size_in_features(&function.setting(Attr::TargetFeatures).unwrap_or_default()).map_err(|feature| {
         let message = format!("kernel '{}' has the feature '+mwgs-{feature}': expected +mwgs-N-X-Y-Z", function.name());
         Error::new(message).at(function.value())
     })

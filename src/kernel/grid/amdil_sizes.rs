@@ -25,7 +25,9 @@ pub fn size_in_features(features: &str) -> Result<[u32; 3], String> {
     let Some(text) = features.rsplit(',').find_map(|feature| feature.strip_prefix("+mwgs-")) else { return Ok(size) };
     match text.split('-').map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>().as_deref() {
         Some(&[count @ 0..=3, ref given @ ..]) if given.len() >= count as usize => {
-            size.iter_mut().zip(&given[..count as usize]).for_each(|(size, &given)| *size = given.max(1));
+            for dimension in 0..count as usize {
+                size[dimension] = given[dimension].max(1);
+            }
             Ok(size)
         }
         _ => Err(text.to_owned()),

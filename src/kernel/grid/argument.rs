@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::kernel::promotion;
-use crate::llvm::{Module, Param, Type};
+use crate::llvm::{Attr, Module, Param, Type};
 use crate::target;
 
 /// The attribute of an integer parameter that stands for a `local` pointer, as an offset into dynamic local memory.
@@ -16,7 +16,7 @@ pub const HIDDEN_RESTRICT: &str = "kerf.restrict";
 
 /// Whether the source declared it `restrict`.
 pub fn is_restrict(param: Param) -> bool {
-    ["noalias", HIDDEN_RESTRICT].iter().any(|name| param.attribute(name).is_some())
+    param.has(Attr::NoAlias) || param.has(Attr::Named(HIDDEN_RESTRICT))
 }
 
 #[derive(Clone, Debug)]
@@ -32,7 +32,8 @@ pub struct Argument {
 impl Argument {
     /// How reports spell its kind. A parameter that a pass added says in `"kerf.hidden"` what the host is to pass.
     pub fn kind_name(&self) -> String {
-        let hidden = self.param.attribute(promotion::HIDDEN).and_then(|attribute| attribute.string_value());
+        let hidden =
+            self.param.attribute(Attr::Named(promotion::HIDDEN)).and_then(|attribute| attribute.string_value());
         let name = hidden.as_deref().unwrap_or(match self.kind {
             ArgumentKind::Buffer(_) => "buffer",
             ArgumentKind::Local => "local",

@@ -52,17 +52,17 @@ pub trait Section: Serialize + Sized {
         let Some(node) = nodes(function).into_iter().find(|&node| is_about(node, Self::KEY, argument)) else {
             return Ok(None);
         };
-        let entry = Entry::parse(function, node)?;
-        if entry.version != Self::VERSION {
-            let versions = format!("'{}' has version {}, not {}", Self::KEY, entry.version, Self::VERSION);
+        let raw = RawSection::parse(function, node)?;
+        if raw.version != Self::VERSION {
+            let versions = format!("'{}' has version {}, not {}", Self::KEY, raw.version, Self::VERSION);
             return Err(unreadable(function, &versions));
         }
-        serde_json::from_value(entry.value).map_err(|cause| unreadable(function, &format!("'{}': {cause}", Self::KEY)))
+        serde_json::from_value(raw.value).map_err(|cause| unreadable(function, &format!("'{}': {cause}", Self::KEY)))
     }
 }
 
 /// A section of any type.
-pub struct Entry {
+pub struct RawSection {
     pub key: String,
     pub version: u32,
     pub value: serde_json::Value,
@@ -70,13 +70,13 @@ pub struct Entry {
     pub argument: Option<usize>,
 }
 
-impl Entry {
+impl RawSection {
     /// In the order of recording.
-    pub fn all(function: Function) -> Result<Vec<Entry>> {
-        nodes(function).into_iter().map(|node| Entry::parse(function, node)).collect()
+    pub fn all(function: Function) -> Result<Vec<RawSection>> {
+        nodes(function).into_iter().map(|node| RawSection::parse(function, node)).collect()
     }
 
-    fn parse(function: Function, node: Metadata) -> Result<Entry> {
+    fn parse(function: Function, node: Metadata) -> Result<RawSection> {
         let decode = || {
             let fields = node.as_tuple()?;
             let (&[key, version, text], rest) = fields.split_first_chunk()?;
@@ -86,7 +86,7 @@ impl Entry {
                 _ => return None,
             };
             let value = serde_json::from_str(&text.as_string()?).ok()?;
-            Some(Entry { key: key.as_string()?, version: version.as_u64()?.try_into().ok()?, value, argument })
+            Some(RawSection { key: key.as_string()?, version: version.as_u64()?.try_into().ok()?, value, argument })
         };
         decode().ok_or_else(|| unreadable(function, "expected a key, a version, JSON and perhaps an argument's index"))
     }
@@ -95,8 +95,9 @@ impl Entry {
 /// For a kernel or argument that is made from another: records about `heir` what is recorded about `model` under `key`.
 pub fn inherit(key: &str, model: Subject, heir: Subject) -> Result<()> {
     let (function, argument) = model.split();
-    let entry = Entry::all(function)?.into_iter().find(|entry| entry.key == key && entry.argument == argument);
-    entry.inspect(|entry| store(heir, key, entry.version, &entry.value));
+    if let Some(raw) = RawSection::all(function)?.into_iter().find(|raw| raw.key == key && raw.argument == argument) {
+        store(heir, key, raw.version, &raw.value);
+    }
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use crate::llvm::{Error, Location, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// A name, which for a C++ kernel may have namespaces and template arguments.
     Word,
     Number,
@@ -11,7 +11,7 @@ pub enum Kind {
 }
 
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub location: Location,
 }
@@ -42,16 +42,16 @@ const ZERO_WIDTH_SPACE: char = '\u{200b}';
 const END_OF_FILE: char = '\u{1a}';
 
 /// The kind and length of the token that `text` starts with. Space and comments have no kind.
-fn next(text: &str) -> Result<(Option<Kind>, usize), String> {
+fn next(text: &str) -> Result<(Option<TokenKind>, usize), String> {
     let first = text.chars().next().expect("some text");
     Ok(match first {
         BYTE_ORDER_MARK | ZERO_WIDTH_SPACE | END_OF_FILE => (None, first.len_utf8()),
         _ if first.is_whitespace() => (None, first.len_utf8()),
         _ if first == '#' || text.starts_with("//") => (None, text.find(['\n', '\r']).unwrap_or(text.len())),
         _ if text.starts_with("/*") => (None, text[2..].find("*/").ok_or("this comment has no closing '*/'")? + 4),
-        '=' | '(' | ')' | ',' | ';' => (Some(Kind::Sign), 1),
-        '0'..='9' | '-' | '+' | '.' => (Some(Kind::Number), number_length(text)),
-        _ if first.is_alphabetic() || first == '_' || first == '$' => (Some(Kind::Word), word_length(text)?),
+        '=' | '(' | ')' | ',' | ';' => (Some(TokenKind::Sign), 1),
+        '0'..='9' | '-' | '+' | '.' => (Some(TokenKind::Number), number_length(text)),
+        _ if first.is_alphabetic() || first == '_' || first == '$' => (Some(TokenKind::Word), word_length(text)?),
         '\0' => return Err("the plan has a NUL character; save it as UTF-8".into()),
         _ => return Err(format!("unexpected {first:?} (U+{:04X}) in a plan", u32::from(first))),
     })

@@ -55,15 +55,9 @@ fn read_marker(marker: Global) -> Result<Vec<Plan>> {
 /// UTF-8, or UTF-16 with a byte-order mark, which is what PowerShell and Notepad's "Unicode" write.
 fn read_file(path: &str) -> Result<String> {
     // Enough for the parser to see that it is too long, in either encoding.
-    let (mut bytes, enough) = (Vec::new(), 2 * parser::MAX_BYTES as u64 + 2);
+    let (mut bytes, enough) = (Vec::new(), 2 * parser::MAX_BYTES as u64 + 4);
     let read = File::open(path).and_then(|file| file.take(enough).read_to_end(&mut bytes));
     read.map_err(|cause| Error::new(format!("cannot read plan file '{path}': {cause}")))?;
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
-    };
-    Ok(match bytes[..] {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(&bytes).into_owned(),
-    })
+    let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.into_owned())
 }

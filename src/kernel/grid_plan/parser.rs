@@ -7,7 +7,7 @@
 //!       | "view" NAME "=" NAME ("," NAME)*
 //! ```
 
-use super::lexer::{self, Kind, Token};
+use super::lexer::{self, Token, TokenKind};
 use super::syntax::{Operand, Plan, StageCall};
 use crate::llvm::{Error, Location, Result};
 
@@ -58,10 +58,14 @@ impl<'a> Parser<'a> {
     }
 
     fn accept(&mut self, text: &str) -> bool {
-        (self.peek(0) == Some(text)).then(|| self.advance()).is_some()
+        let is_next = self.peek(0) == Some(text);
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
-    fn take(&mut self, kind: Kind, expected: &str) -> Result<&'a str> {
+    fn take(&mut self, kind: TokenKind, expected: &str) -> Result<&'a str> {
         match self.rest.first() {
             Some(token) if token.kind == kind => Ok(self.advance()),
             _ => Err(self.unexpected(expected)),
@@ -86,7 +90,7 @@ impl<'a> Parser<'a> {
     }
 
     fn identifier(&mut self, expected: &str) -> Result<String> {
-        let word = self.take(Kind::Word, expected)?;
+        let word = self.take(TokenKind::Word, expected)?;
         if word.contains(['.', ':', '<']) {
             return Err(self.error(format!("expected {expected}, but '{word}' is not an identifier")));
         }
@@ -97,14 +101,8 @@ impl<'a> Parser<'a> {
         let name = self.identifier("a plan such as 'F = first(x, t); second(t, y)'")?;
         let location = self.location.clone();
         self.expect("=", "'=' after the fused kernel's name")?;
-        let mut plan = Plan {
-            name,
-            stages: Vec::new(),
-            temps: Default::default(),
-            views: Default::default(),
-            coarsening: 1,
-            location,
-        };
+        let (stages, temps, views) = Default::default();
+        let mut plan = Plan { name, stages, temps, views, coarsening: 1, location };
         loop {
             while self.accept(";") {}
             match (self.peek(0), self.peek(1)) {
@@ -114,9 +112,8 @@ impl<'a> Parser<'a> {
                 (Some("coarsen"), next) if next != Some("(") => self.coarsening(&mut plan)?,
                 (Some("view"), next) if next != Some("(") => self.view(&mut plan)?,
                 _ if plan.stages.len() == MAX_STAGES => {
-                    return Err(
-                        self.error(format!("'{}' has more than {MAX_STAGES} stages; split the plan", plan.name))
-                    );
+                    let problem = format!("'{}' has more than {MAX_STAGES} stages; split the plan", plan.name);
+                    return Err(self.error(problem));
                 }
                 _ => plan.stages.push(self.stage()?),
             }
@@ -136,11 +133,11 @@ impl<'a> Parser<'a> {
     fn view(&mut self, plan: &mut Plan) -> Result<()> {
         self.advance();
         // A variable's name may have namespaces.
-        let handle = self.take(Kind::Word, "the name of a texture, surface or image after 'view'")?;
+        let handle = self.take(TokenKind::Word, "the name of a texture, surface or image after 'view'")?;
         self.expect("=", &format!("'=' and a buffer's name or 'none' after 'view {handle}'"))?;
         let buffers = plan.views.entry(handle.into()).or_default();
         loop {
-            buffers.insert(self.take(Kind::Word, "a buffer's name or 'none'")?.into());
+            buffers.insert(self.take(TokenKind::Word, "a buffer's name or 'none'")?.into());
             if !self.accept(",") {
                 return Ok(());
             }
@@ -149,7 +146,7 @@ impl<'a> Parser<'a> {
 
     fn coarsening(&mut self, plan: &mut Plan) -> Result<()> {
         self.advance();
-        let text = self.take(Kind::Number, "a factor after 'coarsen'")?;
+        let text = self.take(TokenKind::Number, "a factor after 'coarsen'")?;
         match text.parse().ok().filter(|factor| FACTORS.contains(factor)) {
             _ if plan.coarsening != 1 => return Err(self.error("a plan takes one 'coarsen'".into())),
             Some(factor) => plan.coarsening = factor,
@@ -159,7 +156,7 @@ impl<'a> Parser<'a> {
     }
 
     fn stage(&mut self) -> Result<StageCall> {
-        let kernel = self.take(Kind::Word, "a kernel's call, 'temp', 'view' or 'coarsen'")?.to_owned();
+        let kernel = self.take(TokenKind::Word, "a kernel's call, 'temp', 'view' or 'coarsen'")?.to_owned();
         let location = self.location.clone();
         if !self.accept("(") {
             let forms =
@@ -177,7 +174,7 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Result<Operand> {
-        if self.rest.first().is_some_and(|token| token.kind == Kind::Number) {
+        if self.rest.first().is_some_and(|token| token.kind == TokenKind::Number) {
             return number(self.advance()).map_err(|problem| self.error(problem));
         }
         let name = self.identifier("a name or a number")?;

@@ -63,13 +63,15 @@ impl fmt::Display for Plan {
             format!("{}({})", stage.kernel, arguments.join(", "))
         };
         let mut items: Vec<_> = self.stages.iter().map(call).collect();
-        items.extend(
-            (!self.temps.is_empty()).then(|| format!("temp {}", Vec::from_iter(self.temps.clone()).join(", "))),
-        );
+        if !self.temps.is_empty() {
+            items.push(format!("temp {}", Vec::from_iter(self.temps.clone()).join(", ")));
+        }
         for (handle, buffers) in &self.views {
             items.push(format!("view {handle} = {}", Vec::from_iter(buffers.clone()).join(", ")));
         }
-        items.extend((self.coarsening > 1).then(|| format!("coarsen {}", self.coarsening)));
+        if self.coarsening > 1 {
+            items.push(format!("coarsen {}", self.coarsening));
+        }
         write!(f, "{} = {}", self.name, items.join("; "))
     }
 }

@@ -75,7 +75,9 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         let rehearsal = module.duplicate();
         prepare(*rehearsal)?;
         Work::plan(*rehearsal, &sources, options)?;
-        prepare(module)?.into_iter().for_each(|warning| warning.context(PASS.name).warn(module));
+        for warning in prepare(module)? {
+            warning.context(PASS.name).warn(module);
+        }
     }
     let changed = Work::plan(module, &sources, options)?.apply();
     Ok(Changed::from(changed || needs_preparing))
@@ -93,18 +95,17 @@ impl Work {
     fn plan(module: Module, sources: &Sources, options: &Options) -> Result<Work> {
         let model = Model::read(module)?;
         let (requests, renames, grid) = match (&options.name, &options.kernels) {
-            (Some(name), Some(stages)) => (
-                Vec::from_iter(requests::by_name(&model, name, &Vec::from_iter(stages.iter().map(String::as_str)))?),
-                Vec::new(),
-                None,
-            ),
+            (Some(name), Some(stages)) => {
+                let stages: Vec<_> = stages.iter().map(String::as_str).collect();
+                (Vec::from_iter(requests::by_name(&model, name, &stages)?), Vec::new(), None)
+            }
             (None, None) => {
                 let requests = requests::in_source(&model)?.into_iter().chain(script_flags::merges(&model, sources)?);
                 (requests.collect(), script_flags::invokes(&model, sources)?, Some(grid::Plans::build(module)?))
             }
             _ => return Err(Error::new("'name' and 'kernels' go together: kerf-fuse<name=NAME;kernels=A+B+C>")),
         };
-        let mut proof = elements::Proof::new(&model, options.assume_independent);
+        let mut proof = elements::Independence::new(&model, options.assume_independent);
         let chains =
             requests.into_iter().map(|request| Chain::plan(&model, request, &mut proof)).collect::<Result<Vec<_>>>()?;
 
@@ -120,12 +121,17 @@ impl Work {
     /// Returns whether there was anything to do.
     fn apply(mut self) -> bool {
         let has_element_work = !self.chains.is_empty() || !self.renames.is_empty();
-        self.chains.into_iter().for_each(|chain| elements::apply(&chain, &mut self.model));
-        self.renames.into_iter().for_each(|rename| rename.apply(&mut self.model));
+        for chain in &self.chains {
+            elements::apply(chain, &mut self.model);
+        }
+        for rename in self.renames {
+            rename.apply(&mut self.model);
+        }
         if has_element_work {
             self.model.write_script();
         }
-        let grid = self.grid.filter(|plans| !plans.is_empty());
-        grid.map(grid::Plans::apply).is_some() || has_element_work
+        let Some(grid) = self.grid.filter(|plans| !plans.is_empty()) else { return has_element_work };
+        grid.apply();
+        true
     }
 }

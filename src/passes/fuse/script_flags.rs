@@ -15,7 +15,9 @@ pub fn claim(module: Module) {
             Error::new(message).context(format!("{}={text}", Flag::Invoke)).warn(module);
         }
     }
-    Flag::PLANS.into_iter().for_each(Flag::claim_all);
+    for flag in Flag::PLANS {
+        flag.claim_all();
+    }
 }
 
 pub fn merges(model: &Model, sources: &Sources) -> Result<Vec<Request>> {

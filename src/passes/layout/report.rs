@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 use crate::analysis::layout::{
     Arena, ArgumentLayout, Binding, Constants, KernelLayout, Layout, Placement, Slot, Source, placement_of,
 };
-use crate::kernel::grid::section::{self, Entry};
+use crate::kernel::grid::section::{self, RawSection};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
 use crate::llvm::Result;
 use crate::llvm::output::write_atomically;
@@ -175,7 +175,7 @@ impl Report {
         };
         for (&function, placed) in &layout.kernels {
             let mut kernel = Kernel::new(placed, id(function));
-            for entry in Entry::all(function)? {
+            for entry in RawSection::all(function)? {
                 if *report.sections.entry(entry.key.clone()).or_insert(entry.version) != entry.version {
                     return Err(section::unreadable(function, &format!("'{}' has two versions", entry.key)));
                 }
@@ -238,7 +238,7 @@ impl Kernel {
     }
 
     /// Returns the key if its subject has it already.
-    fn add(&mut self, Entry { key, value, argument, .. }: Entry) -> Result<(), String> {
+    fn add(&mut self, RawSection { key, value, argument, .. }: RawSection) -> Result<(), String> {
         let (present, sections) = match argument.map(|index| &mut self.args[index]) {
             Some(argument) => (serde_json::to_value(&argument), &mut argument.sections),
             None => (serde_json::to_value(&self), &mut self.sections),

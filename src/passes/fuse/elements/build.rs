@@ -7,18 +7,29 @@ use crate::kernel::element::{
     fused_body,
 };
 use crate::kernel::journal;
-use crate::llvm::{AttrIndex, Attributed, Builder, Function, Remark, Value};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Function, Remark, Value};
 
 /// What the ABI needs to find a parameter. Other attributes state facts about one stage, such as `noalias`, which need
 /// not hold for the chain.
-const ABI_ATTRIBUTES: &[&str] = &["sret", "byval", "align", "alignstack", "inreg", "zeroext", "signext", "noundef"];
+const ABI_ATTRIBUTES: &[Attr] = &[
+    Attr::StructRet,
+    Attr::ByVal,
+    Attr::Align,
+    Attr::AlignStack,
+    Attr::InReg,
+    Attr::ZeroExt,
+    Attr::SignExt,
+    Attr::NoUndef,
+];
 
 pub fn apply(chain: &Chain, model: &mut Model) {
     let request = &chain.request;
     let fused = declare(&request.name, &request.stages, request.marked.is_some());
     define(&fused, chain);
     model.add_fused(&fused, &request.stages, request.marked.as_ref());
-    request.journal_entry().inspect(|entry| journal::record(model.module, entry));
+    if let Some(entry) = request.journal_entry() {
+        journal::record(model.module, &entry);
+    }
     let message = format!("'{}' fuses {} stages", request.name, request.stages.len());
     let location = request.marked.as_ref().map(|plan| plan.location.clone()).or(fused.location());
     Remark::Applied("Fused").emit_at(fused.function, location.as_ref(), &message);
@@ -50,8 +61,9 @@ fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
     }
     let mut params = fused.input_params().into_iter();
     for input in &fused.inputs {
-        params.next().inspect(|param| param.set_name("DataIn"));
-        if let Some(second) = matches!(input.passing, Passing::Split(..)).then(|| params.next()).flatten() {
+        params.next().expect("a parameter for each input").set_name("DataIn");
+        if let Passing::Split(..) = input.passing {
+            let second = params.next().expect("a parameter for each half");
             second.add_attribute(context.string_attribute(SECOND_HALF_ATTRIBUTE, ""));
         }
     }
@@ -59,8 +71,9 @@ fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
 }
 
 fn copy_abi(function: Function, place: AttrIndex, source: Function, from: AttrIndex) {
-    let attributes = ABI_ATTRIBUTES.iter().filter_map(|name| source.attribute(from, name));
-    attributes.for_each(|attribute| function.add_attribute(place, attribute));
+    for attribute in ABI_ATTRIBUTES.iter().filter_map(|&name| source.attribute(from, name)) {
+        function.add_attribute(place, attribute);
+    }
 }
 
 /// One slot for all of a chain's large elements, which would otherwise overflow the stack. A thunk of `kerf.h` may have

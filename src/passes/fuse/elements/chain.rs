@@ -1,6 +1,6 @@
 //! Checks that the stages of a request fit together.
 
-use super::independence::Proof;
+use super::independence::Independence;
 use super::requests::{self, Request};
 use crate::kernel::element::{Element, Kernel, Model, Passing, Size};
 use crate::llvm::{Error, Result, Type};
@@ -20,7 +20,7 @@ pub enum Link {
 }
 
 impl Chain {
-    pub fn plan(model: &Model, request: Request, proof: &mut Proof) -> Result<Chain> {
+    pub fn plan(model: &Model, request: Request, proof: &mut Independence) -> Result<Chain> {
         match check(model, &request, proof) {
             Ok(links) => Ok(Chain { request, links }),
             Err(error) => {
@@ -31,7 +31,7 @@ impl Chain {
     }
 }
 
-fn check(model: &Model, request: &Request, proof: &mut Proof) -> Result<Vec<Link>> {
+fn check(model: &Model, request: &Request, proof: &mut Independence) -> Result<Vec<Link>> {
     let stages = &request.stages;
     if request.marked.is_none() {
         model.check_name_is_free(&request.name)?;

@@ -13,7 +13,7 @@ use crate::analysis::effects::{Effects, Storage, Witness};
 use crate::kernel::element::{Kernel, Model};
 use crate::llvm::{Error, Function, Lto, Module, Result, Scratch};
 
-pub struct Proof<'a> {
+pub struct Independence<'a> {
     model: &'a Model,
     /// The user's promise that unknown pointers and calls carry nothing between stages.
     assume_independent: bool,
@@ -25,26 +25,27 @@ const CONTEXT: Storage = Storage::Param(0);
 
 /// One stage's access to one place.
 #[derive(Clone)]
-struct Touch<'a> {
+struct StageAccess<'a> {
     stage: &'a Kernel,
     place: Storage,
     writes: bool,
     witness: Witness,
 }
 
-impl Touch<'_> {
+impl StageAccess<'_> {
     fn unseen_callee(&self) -> Option<&str> {
         self.witness.callee.as_deref().filter(|callee| self.place != Storage::Hidden && !callee.starts_with("llvm."))
     }
 }
 
-impl<'a> Proof<'a> {
-    pub fn new(model: &'a Model, assume_independent: bool) -> Proof<'a> {
-        Proof { model, assume_independent, known: HashMap::new() }
+impl<'a> Independence<'a> {
+    pub fn new(model: &'a Model, assume_independent: bool) -> Independence<'a> {
+        Independence { model, assume_independent, known: HashMap::new() }
     }
 
     pub fn check(&mut self, stages: &[Kernel]) -> Result<()> {
-        self.conflict(stages).map_or(Ok(()), |(first, second)| Err(explain(&first, &second)))
+        let Some((first, second)) = self.conflict(stages) else { return Ok(()) };
+        Err(explain(&first, &second))
     }
 
     /// The function for want of whose body the proof fails, if that is why.
@@ -53,28 +54,38 @@ impl<'a> Proof<'a> {
         first.unseen_callee().or(second.unseen_callee()).map(str::to_owned)
     }
 
-    fn conflict<'k>(&mut self, stages: &'k [Kernel]) -> Option<(Touch<'k>, Touch<'k>)> {
-        let mut earlier = Touches::default();
+    fn conflict<'k>(&mut self, stages: &'k [Kernel]) -> Option<(StageAccess<'k>, StageAccess<'k>)> {
+        let mut earlier = EarlierAccesses::default();
         for stage in stages.iter().filter(|_| stages.len() > 1) {
-            let touches = self.touches(stage);
-            if let Some((first, second)) = touches.iter().find_map(|touch| Some((earlier.conflict(touch)?, touch))) {
+            let accesses = self.accesses(stage);
+            if let Some((first, second)) = accesses.iter().find_map(|access| Some((earlier.conflict(access)?, access)))
+            {
                 return Some((first.clone(), second.clone()));
             }
-            touches.into_iter().for_each(|touch| earlier.add(touch));
+            log::debug!("'{}' does not communicate with the stages before it", stage.name);
+            for access in accesses {
+                earlier.add(access);
+            }
         }
         None
     }
 
-    fn touches<'k>(&mut self, stage: &'k Kernel) -> Vec<Touch<'k>> {
+    fn accesses<'k>(&mut self, stage: &'k Kernel) -> Vec<StageAccess<'k>> {
         let model = self.model;
         let effects = self.known.entry(stage.function).or_insert_with(|| Rc::new(shared_effects(stage, model)));
-        let touch = |writes| {
-            move |(&place, witness): (&Storage, &Witness)| Touch { stage, place, writes, witness: witness.clone() }
+        let access = |writes| {
+            move |(&place, witness): (&Storage, &Witness)| StageAccess {
+                stage,
+                place,
+                writes,
+                witness: witness.clone(),
+            }
         };
-        let all = effects.writes.iter().map(touch(true)).chain(effects.reads.iter().map(touch(false)));
-        let is_promised =
-            |touch: &Touch| self.assume_independent && matches!(touch.place, Storage::Unknown | Storage::Hidden);
-        all.filter(|touch| !is_promised(touch)).collect()
+        let all = effects.writes.iter().map(access(true)).chain(effects.reads.iter().map(access(false)));
+        let is_promised = |access: &StageAccess| {
+            self.assume_independent && matches!(access.place, Storage::Unknown | Storage::Hidden)
+        };
+        all.filter(|access| !is_promised(access)).collect()
     }
 }
 
@@ -95,53 +106,54 @@ fn shared_effects(stage: &Kernel, model: &Model) -> Effects {
 
 /// The first read and the first write of each place by the stages so far.
 #[derive(Default)]
-struct Touches<'a> {
-    by_place: HashMap<(Storage, bool), Touch<'a>>,
+struct EarlierAccesses<'a> {
+    by_place: HashMap<(Storage, bool), StageAccess<'a>>,
     /// Of any global, for comparison with an unknown pointer.
-    any_global: HashMap<bool, Touch<'a>>,
+    any_global: HashMap<bool, StageAccess<'a>>,
 }
 
-impl<'a> Touches<'a> {
-    fn add(&mut self, touch: Touch<'a>) {
-        if matches!(touch.place, Storage::Global(_)) {
-            self.any_global.entry(touch.writes).or_insert_with(|| touch.clone());
+impl<'a> EarlierAccesses<'a> {
+    fn add(&mut self, access: StageAccess<'a>) {
+        if matches!(access.place, Storage::Global(_)) {
+            self.any_global.entry(access.writes).or_insert_with(|| access.clone());
         }
-        self.by_place.entry((touch.place, touch.writes)).or_insert(touch);
+        self.by_place.entry((access.place, access.writes)).or_insert(access);
     }
 
-    fn conflict(&self, touch: &Touch) -> Option<&Touch<'a>> {
+    fn conflict(&self, access: &StageAccess) -> Option<&StageAccess<'a>> {
         // Two stages may both set errno, as long as neither looks at it.
         let clashes = |&writes: &bool| {
-            if touch.place == Storage::Hidden { writes != touch.writes } else { writes || touch.writes }
+            if access.place == Storage::Hidden { writes != access.writes } else { writes || access.writes }
         };
         [true, false].into_iter().filter(clashes).find_map(|writes| {
-            let overlapping = match touch.place {
+            let overlapping = match access.place {
                 Storage::Global(_) => self.by_place.get(&(Storage::Unknown, writes)),
                 Storage::Unknown => self.any_global.get(&writes),
                 Storage::Param(_) | Storage::Hidden => None,
             };
-            self.by_place.get(&(touch.place, writes)).or(overlapping)
+            self.by_place.get(&(access.place, writes)).or(overlapping)
         })
     }
 }
 
-fn explain(first: &Touch, second: &Touch) -> Error {
-    let describe = |touch: &Touch| {
-        let verb = if touch.writes { "writes" } else { "reads" };
-        let line = touch.witness.location.as_ref().map_or(String::new(), |location| format!(" at {location}"));
-        format!("'{}' {verb} {}{line}", touch.stage.name, touch.place.describe(&touch.witness))
+fn explain(first: &StageAccess, second: &StageAccess) -> Error {
+    let describe = |access: &StageAccess| {
+        let verb = if access.writes { "writes" } else { "reads" };
+        let line = access.witness.location.as_ref().map_or(String::new(), |location| format!(" at {location}"));
+        format!("'{}' {verb} {}{line}", access.stage.name, access.place.describe(&access.witness))
     };
     let unseen = first.unseen_callee().or(second.unseen_callee());
     let is_certain = unseen.is_none()
         && first.place == second.place
         && matches!(first.place, Storage::Global(_) | Storage::Param(_));
-    let (verdict, way_out) = match is_certain {
-        true => ("communicate", "pass that value in the element, or run the stages separately"),
-        false => (
+    let (verdict, way_out) = if is_certain {
+        ("communicate", "pass that value in the element, or run the stages separately")
+    } else {
+        (
             "may communicate",
             "if they do not, promise it with kerf-fuse<assume-independent>, or in clang with \
  -mllvm '-kerf-passes=kerf-cpu<assume-independent>'",
-        ),
+        )
     };
     let mut message = format!("its stages {verdict}: {} and {}; {way_out}", describe(first), describe(second));
     if let Some(callee) = unseen.filter(|_| first.stage.mark().is_some()) {

@@ -12,5 +12,5 @@ mod rounding;
 
 pub use build::apply;
 pub use chain::Chain;
-pub use independence::Proof;
+pub use independence::Independence;
 pub use other_files::wait_for_link;

@@ -3,7 +3,7 @@
 //! The proof that stages are independent needs their bodies. Under full LTO the plan waits for the link, which has all
 //! of them. A ThinLTO back end gets only those that happen to be small, so kerf does not count on it.
 
-use super::independence::Proof;
+use super::independence::Independence;
 use super::requests;
 use crate::kernel::element::{self, Model};
 use crate::llvm::{Lto, Module, Remark};
@@ -15,7 +15,7 @@ pub fn wait_for_link(module: Module) -> bool {
     }
     // Whatever else is wrong, kerf-fuse reports it.
     let Ok(model) = Model::read(module) else { return false };
-    let mut proof = Proof::new(&model, false);
+    let mut proof = Independence::new(&model, false);
     requests::in_source(&model).into_iter().flatten().any(|request| {
         let Some(callee) = proof.missing_body(&request.stages) else { return false };
         let message = format!("'{}' waits for the link, since '{callee}' is not in this file", request.name);

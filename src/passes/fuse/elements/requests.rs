@@ -16,7 +16,7 @@ impl Request {
     /// Its entry in the journal. A marked plan needs none: fusing turns its mark into a kernel's.
     pub fn journal_entry(&self) -> Option<String> {
         let stages: Vec<_> = self.stages.iter().map(|stage| stage.name.as_str()).collect();
-        self.marked.is_none().then(|| journal_entry(&self.name, &stages))
+        if self.marked.is_none() { Some(journal_entry(&self.name, &stages)) } else { None }
     }
 }
 

@@ -24,7 +24,7 @@ impl Boundary {
         let function = stages[stage].function;
         let target = target::of(function.module()).filter(|target| target.gpu.is_some())?;
         let mut instructions = with_callees([function]).into_iter().flat_map(|each| each.instructions());
-        instructions.any(|inst| inst.may_be_contracted()).then_some(Boundary { target, stage })
+        if instructions.any(|inst| inst.may_be_contracted()) { Some(Boundary { target, stage }) } else { None }
     }
 
     pub fn hide(&self, builder: &Builder, value: Value) -> Value {

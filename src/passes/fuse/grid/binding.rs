@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::constants;
-use super::views::{self, Views};
+use crate::analysis::footprint::Object;
 use crate::analysis::footprint::algebra::Groups;
 use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject, volume};
@@ -11,6 +13,12 @@ use crate::kernel::grid_plan::{Operand, Plan, StageCall};
 use crate::llvm::{Error, Module, Result, Value};
 use crate::target::limits::Resource;
 use crate::target::{self, Target};
+
+/// For each argument or variable that holds handles, the buffers and variables that the plan says they view.
+pub type Views = IndexMap<Object, IndexSet<Object>>;
+
+/// In `view tex = none`. It is no reserved word: a buffer of that name takes precedence.
+pub const NONE: &str = "none";
 
 /// A module's kernels, by each name that a plan may use: the symbol, or the C++ name with or without namespaces and
 /// template arguments.
@@ -30,11 +38,10 @@ impl Kernels {
             let full = without_spaces(&kernel.function.source_name());
             let (path, arguments) = full.split_at(full.find('<').unwrap_or(full.len()));
             let base = path.rsplit("::").next().unwrap_or(path);
-            let mut names = vec![kernel.function.name(), path.into(), base.into(), format!("{base}{arguments}")];
-            names.push(full);
-            names.sort();
-            names.dedup();
-            names.into_iter().for_each(|name| by_name.entry(name).or_default().push(kernel.clone()));
+            let names = [kernel.function.name(), path.into(), base.into(), format!("{base}{arguments}"), full.clone()];
+            for name in IndexSet::from(names) {
+                by_name.entry(name).or_default().push(kernel.clone());
+            }
         }
         Kernels { module, by_name }
     }
@@ -56,6 +63,7 @@ impl Kernels {
     }
 }
 
+/// A plan, with each of its words looked up in the module.
 pub struct Binding<'a> {
     pub plan: &'a Plan,
     pub module: Module,
@@ -70,6 +78,7 @@ pub struct Binding<'a> {
     pub warnings: Vec<Error>,
 }
 
+/// A word that the plan passes as an argument: a parameter of the fused kernel, or a temporary.
 pub struct Name {
     pub text: String,
     /// The first parameter that it is passed to.
@@ -112,14 +121,18 @@ impl<'a> Binding<'a> {
         for call in &plan.stages {
             binding.add_stage(kernels, call).map_err(|error| error.located(Some(call.location.clone())))?;
         }
-        plan.temps.iter().try_for_each(|temp| binding.mark_temp(temp))?;
+        for temp in &plan.temps {
+            binding.mark_temp(temp)?;
+        }
         binding.required_group_size = binding.agree_on_group_size()?;
-        binding.views = views::bind(&binding)?;
+        for (handle, buffers) in &plan.views {
+            binding.add_view(handle, buffers)?;
+        }
         Ok(binding)
     }
 
-    pub fn index_of(&self, name: &str) -> Option<usize> {
-        self.indices.get(name).copied()
+    pub fn is_temp(&self, object: Object) -> bool {
+        matches!(object, Object::Argument(index) if self.names[index].is_temp)
     }
 
     /// The fused kernel's parameters, each with its index among the names.
@@ -154,8 +167,8 @@ impl<'a> Binding<'a> {
             if let Some(doubt) = constants::doubt(&formal, operand) {
                 self.warnings.push(Error::new(format!("{place}: {doubt}")).located(Some(call.location.clone())));
             }
-            arguments
-                .push(self.bind(formal, operand).map_err(|problem| Error::new(format!("{place}, but {problem}")))?);
+            let actual = self.bind(formal, operand).map_err(|problem| Error::new(format!("{place}, but {problem}")))?;
+            arguments.push(actual);
         }
         self.stages.push(BoundStage { kernel, arguments });
         Ok(())
@@ -171,18 +184,49 @@ impl<'a> Binding<'a> {
             return Ok(Actual::Name(self.names.len() - 1));
         };
         let first = &self.names[index].first;
-        let is_same = first.param.ty() == formal.param.ty() && first.kind == formal.kind;
-        is_same.then_some(Actual::Name(index)).ok_or(format!("'{text}' was first used as {}", describe(first)))
+        if first.param.ty() != formal.param.ty() || first.kind != formal.kind {
+            return Err(format!("'{text}' was first used as {}", describe(first)));
+        }
+        Ok(Actual::Name(index))
     }
 
     fn mark_temp(&mut self, temp: &str) -> Result<()> {
         let Some(name) = self.indices.get(temp).map(|&index| &mut self.names[index]) else {
             return Err(Error::new(format!("no stage takes the temporary '{temp}'")));
         };
-        name.is_temp = matches!(name.first.kind, ArgumentKind::Buffer(Space::Global | Space::Generic));
-        let problem =
-            || Error::new(format!("a temporary is a global buffer, but '{temp}' is {}", describe(&name.first)));
-        name.is_temp.then_some(()).ok_or_else(problem)
+        if !matches!(name.first.kind, ArgumentKind::Buffer(Space::Global | Space::Generic)) {
+            let problem = format!("a temporary is a global buffer, but '{temp}' is {}", describe(&name.first));
+            return Err(Error::new(problem));
+        }
+        name.is_temp = true;
+        Ok(())
+    }
+
+    fn add_view(&mut self, handle: &str, buffers: &IndexSet<String>) -> Result<()> {
+        let Some(holder) = self.object_named(handle) else {
+            return Err(Error::new(format!("'view' names '{handle}', which is no stage's argument and no variable")));
+        };
+        let is_memory = |object: &Object| match *object {
+            Object::Argument(index) => matches!(self.names[index].first.kind, ArgumentKind::Buffer(_)),
+            Object::Variable(_) | Object::DynamicLocal => true,
+        };
+        let mut viewed = Vec::new();
+        for buffer in buffers {
+            if let Some(object) = self.object_named(buffer).filter(is_memory) {
+                viewed.push(object);
+            } else if buffer != NONE {
+                let problem = format!("'{handle}' views '{buffer}', which is no buffer of the plan and no variable");
+                let way_out = format!("if it views none of them, write 'view {handle} = {NONE}'");
+                return Err(Error::new(format!("{problem}; {way_out}")));
+            }
+        }
+        self.views.entry(holder).or_default().extend(viewed);
+        Ok(())
+    }
+
+    fn object_named(&self, text: &str) -> Option<Object> {
+        let variable = || self.module.globals().find(|each| each.name() == text || each.source_name() == text);
+        self.indices.get(text).copied().map(Object::Argument).or_else(|| variable().map(Object::Variable))
     }
 
     fn agree_on_group_size(&self) -> Result<Option<[u32; 3]>> {

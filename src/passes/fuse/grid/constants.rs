@@ -1,10 +1,9 @@
 //! Gives a plan's literals the types of the parameters that they are passed to.
 
-use std::ops::RangeInclusive;
-
+use crate::analysis::footprint::algebra::{Interval, View};
 use crate::kernel::grid::{Argument, ArgumentKind};
 use crate::kernel::grid_plan::Operand;
-use crate::llvm::{Type, TypeKind, Value};
+use crate::llvm::{Attr, Type, TypeKind, Value};
 
 /// The error completes "the parameter is of this type, but ...".
 pub fn convert(formal: &Argument, literal: &Operand) -> Result<Value, String> {
@@ -23,11 +22,12 @@ pub fn convert(formal: &Argument, literal: &Operand) -> Result<Value, String> {
             }
         }
         (TypeKind::Int { bits: bits @ ..=64 }, &Operand::Integer { value, .. }) => {
-            let range = range(bits, signedness(formal));
-            if range.contains(&value) {
+            let either = Interval::new(View::Signed.range(bits).low, View::Unsigned.range(bits).high);
+            let Interval { low, high } = signedness(formal).map_or(either, |view| view.range(bits));
+            if (low..=high).contains(&value) {
                 return Ok(ty.const_int(value as u64));
             }
-            Err(format!("{misfit}: it takes {} to {}", range.start(), range.end()))
+            Err(format!("{misfit}: it takes {low} to {high}"))
         }
         (TypeKind::Float { bits }, Operand::Integer { .. } | Operand::Real(_)) => {
             real(ty, bits, &literal.to_string()).ok_or(misfit)
@@ -42,41 +42,27 @@ pub fn doubt(formal: &Argument, literal: &Operand) -> Option<String> {
     else {
         return None;
     };
-    if signedness(formal).is_some() || range(bits, Some(Signedness::Signed)).contains(&value) {
+    if signedness(formal).is_some() || View::Signed.range(bits).contains(Interval::point(value)) {
         return None;
     }
     let wrapped = value - (1 << bits);
     Some(format!("if it is signed, {value} does not fit, and is read as {wrapped}; if it is unsigned, write {value}u"))
 }
 
-#[derive(Clone, Copy)]
-enum Signedness {
-    Signed,
-    Unsigned,
-}
-
-fn range(bits: u32, signedness: Option<Signedness>) -> RangeInclusive<i128> {
-    let half = 1 << (bits - 1);
-    match signedness {
-        Some(Signedness::Signed) => -half..=half - 1,
-        Some(Signedness::Unsigned) => 0..=2 * half - 1,
-        None => -half..=2 * half - 1,
-    }
-}
-
 /// IR's integers have no sign, but OpenCL's metadata, a C++ symbol or the way that a small one is passed may tell.
-fn signedness(formal: &Argument) -> Option<Signedness> {
+fn signedness(formal: &Argument) -> Option<View> {
     let param = formal.param;
-    if param.attribute("signext").is_some() {
-        return Some(Signedness::Signed);
+    if param.has(Attr::SignExt) {
+        return Some(View::Signed);
     }
-    if param.attribute("zeroext").is_some() || param.ty().int_bits() == Some(1) {
-        return Some(Signedness::Unsigned);
+    if param.has(Attr::ZeroExt) || param.ty().int_bits() == Some(1) {
+        return Some(View::Unsigned);
     }
     match source_type(formal)?.as_str() {
-        "char" | "signed char" | "short" | "int" | "long" | "long long" => Some(Signedness::Signed),
-        "uchar" | "ushort" | "uint" | "ulong" => Some(Signedness::Unsigned),
-        name => name.starts_with("unsigned ").then_some(Signedness::Unsigned),
+        "char" | "signed char" | "short" | "int" | "long" | "long long" => Some(View::Signed),
+        "uchar" | "ushort" | "uint" | "ulong" => Some(View::Unsigned),
+        name if name.starts_with("unsigned ") => Some(View::Unsigned),
+        _ => None,
     }
 }
 
@@ -97,5 +83,6 @@ fn real(ty: Type, bits: u32, text: &str) -> Option<Value> {
         if bits == 32 || text.ends_with('f') { digits.parse::<f32>().ok()?.into() } else { digits.parse().ok()? };
     let constant = ty.const_float(value);
     let is_zero = !digits.split('e').next()?.contains(|digit| matches!(digit, '1'..='9'));
-    constant.as_f64().is_some_and(|rounded| rounded.is_finite() && (rounded != 0.0 || is_zero)).then_some(constant)
+    let rounded = constant.as_f64()?;
+    if rounded.is_finite() && (rounded != 0.0 || is_zero) { Some(constant) } else { None }
 }

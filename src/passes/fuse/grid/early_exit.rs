@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::hazards::Hazards;
 use super::loops::Merge;
 use super::signature::is_opencl;
-use super::stage::Stages;
+use super::stages::Stages;
 use crate::analysis::footprint::Footprint;
 use crate::analysis::footprint::algebra::Id;
 use crate::llvm::graph::reach;
@@ -58,14 +58,15 @@ fn is_warp_wide(inst: &Inst) -> bool {
 /// Such as `threadIdx.x / 32` and `threadIdx.x < 32`.
 fn tells_warp(stages: &Stages, footprint: &Footprint, inst: Inst) -> bool {
     use IntPredicate::*;
-    let Some(constant) = inst.operands().nth(1).and_then(|second| second.as_u64()) else { return false };
+    let [left, right, ..] = inst.operands().collect::<Vec<_>>()[..] else { return false };
+    let Some(constant) = right.as_u64() else { return false };
     let is_coarse = match (inst.op(), inst.int_predicate()) {
         (Opcode::LShr | Opcode::AShr, _) => constant >= WARP.ilog2().into(),
         (Opcode::UDiv | Opcode::SDiv, _) | (_, Some(ULT | SLT | UGE | SGE)) => constant % WARP == 0,
         (_, Some(ULE | SLE | UGT | SGT)) => constant % WARP == WARP - 1,
         _ => false,
     };
-    is_coarse && footprint.equals(inst.operand(0), &stages.atoms.id(Id::Local, 0))
+    is_coarse && footprint.equals(left, &stages.atoms.id(Id::Local, 0))
 }
 
 /// A branch at which some threads may head for one of `waits`, and others for none.

@@ -1,10 +1,20 @@
 //! The proof that no work-item depends on another across stages, or only on those of its own work-group.
+//!
+//! Between two launches, every work-item waits for all others. Without that wait, a pair of accesses from different stages
+//! can go wrong if they touch one byte and one of them writes. [`overlap`] says who can be the two parties:
+//!
+//! | Answer | Example | Then |
+//! |---|---|---|
+//! | Nobody | `t[2 * i]` and `t[2 * i + 1]` | The order does not matter |
+//! | One work-item | `t[i]` and `t[i]` | It runs its stages in order anyway |
+//! | One work-group | `t[i]` and `t[group_id * local_size]` | A barrier goes between the stages |
+//! | Unknown | `t[i]` and `t[i + 1]` | The plan is refused |
 
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::stage::{Site, Stages};
+use super::stages::{Site, Stages};
 use crate::analysis::footprint::algebra::Ceiling;
 use crate::analysis::footprint::{Object, Sharing, overlap};
 use crate::analysis::origin::AccessKind;
@@ -33,9 +43,8 @@ pub struct Hazards {
 impl Hazards {
     pub fn find(stages: &Stages) -> Result<Hazards> {
         let mut hazards = Hazards::default();
-        for (earlier, later) in
-            hazards.conflicts(stages, stages.sites(), |earlier, later| earlier.stage < later.stage)?
-        {
+        let pairs = hazards.conflicts(stages, stages.sites(), |earlier, later| earlier.stage < later.stage)?;
+        for (earlier, later) in pairs {
             hazards.add(stages, earlier, later)?;
         }
         Ok(hazards)
@@ -54,13 +63,14 @@ impl Hazards {
             let touch = stages.touch(site);
             let (all, writes) = seen.entry(touch.object).or_default();
             all.push(site);
-            writes.extend(touch.writes().then_some(site));
+            if touch.writes() {
+                writes.push(site);
+            }
             let partners = if touch.writes() { all } else { writes };
             pairs.extend(partners.iter().map(|&other| (other, site)).take_while(|&(other, _)| is_pair(other, site)));
             if self.pairs + pairs.len() > MAX_PAIRS {
-                return Err(Error::new(format!(
-                    "it has over {MAX_PAIRS} pairs of accesses to compare; split the plan"
-                )));
+                let problem = format!("it has over {MAX_PAIRS} pairs of accesses to compare; split the plan");
+                return Err(Error::new(problem));
             }
         }
         self.pairs += pairs.len();
@@ -71,11 +81,13 @@ impl Hazards {
     fn add(&mut self, stages: &Stages, earlier: Site, later: Site) -> Result<()> {
         let touches = [earlier, later].map(|site| stages.touch(site));
         let is_atomic = touches.iter().any(|touch| touch.kind == AccessKind::Update);
-        let sharing = match () {
+        let sharing = if touches[0].is_local {
             // The later stage reuses the memory, so the earlier one must be done with it.
-            () if touches[0].is_local => Sharing::Group,
-            () if is_atomic => Sharing::Unknown,
-            () => self.compare(stages, earlier, later),
+            Sharing::Group
+        } else if is_atomic {
+            Sharing::Unknown
+        } else {
+            self.compare(stages, earlier, later)
         };
         match sharing {
             Sharing::Nobody => return Ok(()),
@@ -95,7 +107,10 @@ impl Hazards {
         for (site, span) in [(first, left), (second, right)] {
             self.conditions.extend(stages.footprints[site.stage].conditions.iter().chain(&span.conditions).cloned());
         }
-        overlap(stages.atoms, stages.dimensions, left, right)
+        log::debug!("  suppose that these meet: {}; {}", stages.describe(first), stages.describe(second));
+        let sharing = overlap(stages.atoms, stages.dimensions, left, right);
+        log::debug!("    so they are shared by: {sharing:?}");
+        sharing
     }
 }
 

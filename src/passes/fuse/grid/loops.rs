@@ -12,8 +12,8 @@ use std::ops::RangeInclusive;
 use indexmap::IndexSet;
 
 use super::hazards::{Dependence, Hazards};
-use super::stage::{Site, Stages};
-use super::temps::Cell;
+use super::stages::{Site, Stages};
+use super::temps::Partition;
 use crate::analysis::footprint::Sharing;
 use crate::llvm::graph::reach;
 use crate::llvm::{Block, Builder, Error, Function, IntPredicate, Metadata, Result, Value};
@@ -58,9 +58,12 @@ impl Phases {
     }
 }
 
-pub fn plan(stages: &Stages, hazards: &Hazards, cells: &[Cell]) -> Result<Vec<Merge>> {
-    let extent = |cell: &Cell| Some(cell.accesses.first()?.0.stage..=cell.accesses.last()?.0.stage);
-    let mut wanted: Vec<_> = cells.iter().filter(|cell| cell.is_per_iteration).filter_map(extent).collect();
+pub fn plan(stages: &Stages, hazards: &Hazards, partitions: &[Partition]) -> Result<Vec<Merge>> {
+    // A partition that lasts for one iteration ties together the stages from its first access to its last. Ranges of
+    // stages that overlap become one.
+    let extent = |partition: &Partition| Some(partition.accesses.first()?.0.stage..=partition.accesses.last()?.0.stage);
+    let mut wanted: Vec<_> =
+        partitions.iter().filter(|partition| partition.is_per_iteration).filter_map(extent).collect();
     wanted.sort_by_key(|merge| *merge.start());
     let mut merges: Vec<Merge> = Vec::new();
     for next in wanted.into_iter().filter(|merge| merge.start() != merge.end()) {
@@ -70,10 +73,14 @@ pub fn plan(stages: &Stages, hazards: &Hazards, cells: &[Cell]) -> Result<Vec<Me
         }
     }
     let phases: Vec<_> = stages.footprints.iter().map(|each| Phases::of(each.function, each.main_loop)).collect();
-    merges.iter().try_for_each(|merge| check(stages, hazards, &phases, merge))?;
+    for merge in &merges {
+        check(stages, hazards, &phases, merge)?;
+    }
     Ok(merges)
 }
 
+/// Merging moves a later stage's prologue ahead of an earlier stage's loop, and its iteration `k` ahead of that stage's
+/// iteration `k + 1`. No two accesses that depend on each other may change places that way, or need a barrier.
 fn check(stages: &Stages, hazards: &Hazards, phases: &[Phases], merge: &Merge) -> Result<()> {
     let [first, last] = [merge.start(), merge.end()].map(|&stage| stages.binding.stage_name(stage));
     let problem = |why: &str| format!("a temporary needs the loops from {first} to {last} merged, but {why}");
@@ -109,7 +116,7 @@ fn check(stages: &Stages, hazards: &Hazards, phases: &[Phases], merge: &Merge) -
 }
 
 /// A stage's blocks inside the fused kernel, with no phis and no values that cross blocks.
-pub struct Piece {
+pub struct StageBlocks {
     pub entry: Block,
     /// Empty and unfinished: where the stage's returns go.
     pub done: Block,
@@ -120,16 +127,16 @@ pub struct Piece {
 const RUNNING: u32 = 0;
 
 /// Goes on from the builder's block, and leaves the builder where the last epilogue ends.
-pub fn interleave(builder: &Builder, pieces: &[Piece]) {
+pub fn interleave(builder: &Builder, stages: &[StageBlocks]) {
     let (function, i32) = (builder.function(), builder.context().i32());
-    let states: Vec<_> = pieces.iter().map(|_| builder.alloca(i32, 4)).collect();
+    let states: Vec<_> = stages.iter().map(|_| builder.alloca(i32, 4)).collect();
     let is_in = |state, wanted| builder.icmp(IntPredicate::EQ, builder.load(i32, state, 4), builder.i32(wanted));
-    let mut epilogues = vec![IndexSet::new(); pieces.len()];
+    let mut epilogues = vec![IndexSet::new(); stages.len()];
 
-    for ((piece, &state), epilogues) in pieces.iter().zip(&states).zip(&mut epilogues) {
-        builder.br(piece.entry);
+    for ((stage, &state), epilogues) in stages.iter().zip(&states).zip(&mut epilogues) {
+        builder.br(stage.entry);
         builder.move_to_end(function.append_block("prologue.done"));
-        piece.cut(Phase::Prologue, state, builder.block(), epilogues);
+        stage.cut(Phase::Prologue, state, builder.block(), epilogues);
     }
     let [test, body, done] = ["loops", "loops.body", "loops.done"].map(|name| function.append_block(name));
     builder.br(test);
@@ -138,28 +145,28 @@ pub fn interleave(builder: &Builder, pieces: &[Piece]) {
     builder.cond_br(running.expect("two stages"), body, done);
 
     builder.move_to_end(body);
-    for ((piece, &state), epilogues) in pieces.iter().zip(&states).zip(&mut epilogues) {
-        let Some(header) = piece.phases.header else { continue };
+    for ((stage, &state), epilogues) in stages.iter().zip(&states).zip(&mut epilogues) {
+        let Some(header) = stage.phases.header else { continue };
         let next = function.append_block("iteration.done");
         builder.cond_br(is_in(state, RUNNING), header, next);
-        piece.cut(Phase::Body, state, next, epilogues);
+        stage.cut(Phase::Body, state, next, epilogues);
         builder.move_to_end(next);
     }
     builder.br(test);
 
     builder.move_to_end(done);
-    for ((piece, &state), epilogues) in pieces.iter().zip(&states).zip(&epilogues) {
+    for ((stage, &state), epilogues) in stages.iter().zip(&states).zip(&epilogues) {
         for (&start, number) in epilogues.iter().zip(RUNNING + 1..).skip(1) {
             let otherwise = function.append_block("epilogue");
             builder.cond_br(is_in(state, number), start, otherwise);
             builder.move_to_end(otherwise);
         }
-        builder.br(epilogues.first().copied().unwrap_or(piece.done));
-        builder.move_to_end(piece.done);
+        builder.br(epilogues.first().copied().unwrap_or(stage.done));
+        builder.move_to_end(stage.done);
     }
 }
 
-impl Piece {
+impl StageBlocks {
     /// Sends the edges that end a phase to `next`, noting in `state` where they went.
     fn cut(&self, phase: Phase, state: Value, next: Block, epilogues: &mut IndexSet<Block>) {
         for (&block, _) in self.phases.blocks.iter().filter(|(_, each)| **each == phase) {
@@ -173,7 +180,7 @@ impl Piece {
                 builder.store(builder.i32(number), state, 4);
                 builder.br(next);
                 block.redirect(to, builder.block());
-                block.terminator().inspect(|last| last.set_metadata("llvm.loop", Metadata::NULL));
+                block.terminator().expect("a branch").set_metadata("llvm.loop", Metadata::NULL);
             }
         }
     }

@@ -9,6 +9,8 @@
 //! Between two launches every work-item waits for all others, and in the fused kernel none does. So each stage is copied
 //! with its arguments bound and its calls inlined, and the copies' footprints are compared before they are joined.
 //!
+//! The steps are [`binding`], [`stages`], [`legality`], [`assemble`] and, if the plan asks for it, [`coarsen`].
+//!
 //! Proves:  each byte that one stage writes and another touches belongs to one work-item, or else to one work-group, in
 //!          which case a barrier goes between them; each byte read from a temporary was written by the same work-item.
 //! Assumes: the launch contract in docs/grid-fusion.md, which the layout JSON repeats; different names do not overlap;
@@ -21,13 +23,16 @@ mod binding;
 mod coarsen;
 mod constants;
 mod early_exit;
+mod handles;
 mod hazards;
+mod legality;
 mod loops;
+mod normal_form;
 mod report;
 mod rounding;
 mod signature;
 mod stack;
-mod stage;
+mod stages;
 mod temps;
 mod views;
 
@@ -43,9 +48,8 @@ use crate::kernel::journal::{self, Journal};
 use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
 use crate::target;
 use binding::{Binding, Kernels};
-use hazards::Hazards;
-
-use stage::Stages;
+use legality::Legality;
+use stages::Stages;
 
 /// The plans for one module, each of which is known to work.
 pub struct Plans {
@@ -60,6 +64,7 @@ impl Plans {
         let (journal, mut seen) = (Journal::of(module), HashSet::new());
         plans.retain(|plan| !journal.has(&plan.to_string()) && seen.insert(plan.to_string()));
         if !plans.is_empty() {
+            log::debug!("rehearsing the plans on a copy of the module");
             fuse_all(*module.duplicate(), &plans)?;
         }
         Ok(Plans { module, plans })
@@ -70,11 +75,7 @@ impl Plans {
     }
 
     pub fn apply(self) {
-        let fused = if self.plans.is_empty() {
-            Vec::new()
-        } else {
-            fuse_all(self.module, &self.plans).expect("rehearsed plans")
-        };
+        let fused = fuse_all(self.module, &self.plans).expect("rehearsed plans");
         for (plan, Fused { kernel, fusion, warnings }) in self.plans.iter().zip(fused) {
             journal::record(self.module, &plan.to_string());
             Remark::Applied("GridKernelsFused").emit(kernel.value(), &report::summary(&fusion, &plan.name));
@@ -85,7 +86,9 @@ impl Plans {
         }
         let markers: Vec<_> = grid_plan::markers(self.module).collect();
         self.module.stop_keeping_alive(&markers.iter().map(|marker| **marker).collect::<Vec<_>>());
-        markers.into_iter().filter(|marker| !marker.is_referenced()).for_each(|marker| marker.erase());
+        for marker in markers.into_iter().filter(|marker| !marker.is_referenced()) {
+            marker.erase();
+        }
     }
 }
 
@@ -97,6 +100,9 @@ struct Fused {
 }
 
 fn fuse_all(module: Module, plans: &[Plan]) -> Result<Vec<Fused>> {
+    if plans.is_empty() {
+        return Ok(Vec::new());
+    }
     let (kernels, optimizer) = (Kernels::of(module), Optimizer::new(module));
     let explain = |plan: &Plan, error: Error| {
         error.context(format!("cannot fuse '{}'", plan.name)).located(Some(plan.location.clone()))
@@ -110,6 +116,7 @@ fn fuse_all(module: Module, plans: &[Plan]) -> Result<Vec<Fused>> {
 }
 
 fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<Fused> {
+    log::debug!("fusing {plan}");
     let binding = Binding::new(kernels, plan)?;
     let kernel = signature::declare(&binding)?;
     let mut fused = prove_and_join(&binding, kernel, &[], optimizer)?;
@@ -130,38 +137,24 @@ fn prove_and_join(binding: &Binding, kernel: Function, counts: &[usize], optimiz
     let names = binding.names.iter().map(|name| name.text.clone()).collect();
     let atoms = Atoms::new(binding.groups(), names, counts.to_vec());
     let stages = Stages::prepare(binding, kernel, &atoms, optimizer)?;
-    let proof = match Proof::build(&stages) {
-        Ok(proof) => proof,
+    let legality = match Legality::prove(&stages) {
+        Ok(legality) => legality,
         Err(refusal) => {
             let bounds: BTreeSet<_> = stages.footprints.iter().flat_map(Footprint::unsigned_arguments).collect();
             if bounds.is_empty() || !counts.is_empty() {
                 return Err(refusal);
             }
-            stages.footprints.iter().for_each(|footprint| footprint.function.erase());
+            log::debug!("refused; trying again with the names numbered {bounds:?} taken not to be negative");
+            for footprint in &stages.footprints {
+                footprint.function.erase();
+            }
             return prove_and_join(binding, kernel, &Vec::from_iter(bounds), optimizer);
         }
     };
     let (view_conditions, view_warnings) = views::conditions(&stages);
-    let fusion = report::describe(&stages, &proof.hazards, counts, view_conditions);
-    signature::describe_buffers(kernel, &stages, &proof.hazards);
-    rounding::hide_shared_reads(&stages);
-    assemble::join(kernel, &stages, &proof, optimizer);
+    let fusion = report::describe(&stages, &legality.hazards, counts, view_conditions);
+    signature::describe_buffers(kernel, &stages, &legality.hazards);
+    rounding::hide_shared_reads(&stages.footprints, binding.target);
+    assemble::join(kernel, &stages, &legality, optimizer);
     Ok(Fused { kernel, fusion, warnings: [binding.warnings.clone(), view_warnings].concat() })
-}
-
-/// Why the stages can be joined, and how.
-struct Proof {
-    hazards: Hazards,
-    cells: Vec<temps::Cell>,
-    merges: Vec<loops::Merge>,
-}
-
-impl Proof {
-    fn build(stages: &Stages) -> Result<Proof> {
-        let mut hazards = Hazards::find(stages)?;
-        let cells = temps::plan(stages, &mut hazards)?;
-        let merges = loops::plan(stages, &hazards, &cells)?;
-        early_exit::check(stages, &hazards, &merges)?;
-        Ok(Proof { hazards, cells, merges })
-    }
 }

@@ -1,7 +1,7 @@
 //! Tells the host, and the user, what came of a plan.
 
 use super::hazards::Hazards;
-use super::stage::Stages;
+use super::stages::Stages;
 use crate::analysis::footprint::algebra::{MAX_ITEMS, View};
 use crate::kernel::fusion::{Contract, Fusion, ViewCondition};
 use crate::kernel::launch_condition::{Expression, LaunchCondition};

@@ -2,23 +2,32 @@
 
 use super::binding::{Binding, Name};
 use super::hazards::Hazards;
-use super::stage::Stages;
+use super::stages::Stages;
 use crate::analysis::footprint::Object;
 use crate::analysis::origin::AccessKind;
 use crate::kernel::grid::{ArgumentKind, Section, Subject, section};
 use crate::kernel::work_items::HostContract;
 use crate::llvm::{
-    AttrIndex, Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata, Result,
+    Attr, AttrIndex, Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata,
+    Result,
 };
 use crate::target::nvptx;
-use crate::target::opencl::HIDDEN_REQUIRED_SIZE;
+use crate::target::opencl::{HIDDEN_REQUIRED_SIZE, REQUIRED_SIZE};
 
 /// Settings of which one kernel has one value, and which change what it computes or where it can run.
-const MUST_AGREE: &[&str] =
-    &["target-cpu", "target-features", "denormal-fp-math", "denormal-fp-math-f32", "amdgpu-ieee", "nvvm.cluster_dim"];
-const SIZE_SETTINGS: &[&str] = &["nvvm.reqntid", "nvvm.maxntid", "amdgpu-flat-work-group-size"];
+const MUST_AGREE: &[Attr] = &[
+    Attr::TargetCpu,
+    Attr::TargetFeatures,
+    Attr::DenormalFpMath,
+    Attr::DenormalFpMathF32,
+    Attr::AmdgpuIeee,
+    Attr::NvvmClusterDim,
+];
+const SIZE_SETTINGS: &[Attr] =
+    &[Attr::Named("nvvm.reqntid"), Attr::Named("nvvm.maxntid"), Attr::AmdgpuFlatWorkGroupSize];
 /// Those that say how an argument is passed. The others describe what one stage does with it.
-const PASSING: &[&str] = &["byval", "byref", "align", "signext", "zeroext", "inreg", "noundef"];
+const PASSING: &[Attr] =
+    &[Attr::ByVal, Attr::ByRef, Attr::Align, Attr::SignExt, Attr::ZeroExt, Attr::InReg, Attr::NoUndef];
 const ARGUMENT_LISTS: &[&str] = &["addr_space", "access_qual", "type", "base_type", "type_qual"];
 /// What `kerf-work-items` asks of the host, if it has run already.
 const WORK_ITEMS: &str = HostContract::KEY;
@@ -29,7 +38,8 @@ pub fn declare(binding: &Binding) -> Result<Function> {
     let types: Vec<_> = binding.parameters().map(|(_, name)| name.first.param.ty()).collect();
     let kernel = module.add_function(&binding.plan.name, module.context().void().function(&types), Linkage::External);
     kernel.set_calling_convention(binding.target.kernel_convention);
-    ["convergent", "nounwind"].into_iter().for_each(|flag| kernel.add_flag(flag));
+    kernel.add_flag(Attr::Convergent);
+    kernel.add_flag(Attr::NoUnwind);
     if first.calling_convention() == CallingConvention::AMDGPU_KERNEL {
         kernel.set_visibility(GlobalVisibility::Protected);
     }
@@ -41,7 +51,9 @@ pub fn declare(binding: &Binding) -> Result<Function> {
         let model = name.first.param;
         let marks = model.function().attributes(AttrIndex::Param(model.index()));
         let marks = marks.into_iter().filter(|attribute| attribute.key_and_value().is_some());
-        PASSING.iter().filter_map(|key| model.attribute(key)).chain(marks).for_each(|each| param.add_attribute(each));
+        for attribute in PASSING.iter().filter_map(|&key| model.attribute(key)).chain(marks) {
+            param.add_attribute(attribute);
+        }
         param.set_name(&name.text);
         section::inherit(WORK_ITEMS, Subject::Argument(model), Subject::Argument(param))?;
     }
@@ -56,7 +68,9 @@ pub fn declare(binding: &Binding) -> Result<Function> {
 pub fn host_features(binding: &Binding) -> Result<[bool; 2]> {
     let mut entries = Vec::new();
     for stage in &binding.stages {
-        entries.extend(section::Entry::all(stage.kernel.function)?.into_iter().filter(|entry| entry.key == WORK_ITEMS));
+        entries.extend(
+            section::RawSection::all(stage.kernel.function)?.into_iter().filter(|entry| entry.key == WORK_ITEMS),
+        );
     }
     Ok(["global_offset", "non_uniform"].map(|feature| entries.iter().any(|entry| entry.value[feature] == true)))
 }
@@ -64,23 +78,24 @@ pub fn host_features(binding: &Binding) -> Result<[bool; 2]> {
 /// Keeps the settings that all stages have. Any other is a promise about one stage, such as an id that it does not read.
 fn share_settings(kernel: Function, binding: &Binding) -> Result<()> {
     let functions: Vec<_> = binding.stages.iter().map(|stage| stage.kernel.function).collect();
-    let differs = |key: &str| functions.iter().position(|function| function.setting(key) != functions[0].setting(key));
+    let differs = |key: Attr| functions.iter().position(|function| function.setting(key) != functions[0].setting(key));
     let clash = |first, other, what: &str| {
         let (first, other) = (binding.stage_name(first), binding.stage_name(other));
         Err(Error::new(format!("{first} and {other} differ in {what}; compile them with the same options")))
     };
-    if let Some((key, other)) = MUST_AGREE.iter().find_map(|key| Some((key, differs(key)?))) {
+    if let Some((key, other)) = MUST_AGREE.iter().find_map(|&key| Some((key, differs(key)?))) {
         return clash(0, other, &format!("'{key}'"));
     }
     for (key, value) in functions[0].attributes(AttrIndex::Function).iter().filter_map(|each| each.key_and_value()) {
-        if differs(&key).is_none() && !SIZE_SETTINGS.contains(&key.as_str()) {
-            kernel.set_setting(&key, &value);
+        if differs(Attr::Named(&key)).is_none() && !SIZE_SETTINGS.iter().any(|size| size.name() == key) {
+            kernel.set_setting(Attr::Named(&key), &value);
         }
     }
     let mut sizes = functions.iter().enumerate().filter_map(|(index, f)| Some((index, f.metadata(SUB_GROUP_SIZE)?)));
     let Some((first, size)) = sizes.next() else { return Ok(()) };
     kernel.set_metadata(SUB_GROUP_SIZE, size);
-    sizes.find(|&(_, other)| other != size).map_or(Ok(()), |(other, _)| clash(first, other, "their sub-group size"))
+    let Some((other, _)) = sizes.find(|&(_, other)| other != size) else { return Ok(()) };
+    clash(first, other, "their sub-group size")
 }
 
 /// Takes over the limits of the stage that has the tightest.
@@ -89,19 +104,21 @@ fn limit_group_size(kernel: Function, binding: &Binding) {
     let tightest =
         kernels.min_by_key(|each| (each.required_group_size.is_none(), each.max_group_size.unwrap_or(u64::MAX)));
     let model = tightest.expect("a plan has a stage");
-    for key in SIZE_SETTINGS {
-        model.function.setting(key).inspect(|value| kernel.set_setting(key, value));
+    for &key in SIZE_SETTINGS {
+        if let Some(value) = model.function.setting(key) {
+            kernel.set_setting(key, &value);
+        }
     }
-    let required = model.function.metadata("reqd_work_group_size");
-    required.inspect(|&size| kernel.set_metadata("reqd_work_group_size", size));
-    if let Some(size) = model.function.metadata(HIDDEN_REQUIRED_SIZE) {
-        kernel.set_metadata(HIDDEN_REQUIRED_SIZE, size);
+    for kind in [REQUIRED_SIZE, HIDDEN_REQUIRED_SIZE] {
+        kernel.set_metadata(kind, model.function.metadata(kind).unwrap_or(Metadata::NULL));
     }
     // Older versions of LLVM keep NVPTX's limits outside the function.
-    if binding.target == &nvptx::TARGET && required.is_none() {
-        let exactly = model.required_group_size.map(|size| (BlockSize::Exactly, size));
-        let at_most = || Some((BlockSize::AtMost, [model.max_group_size?.try_into().ok()?, 1, 1]));
-        exactly.or_else(at_most).map(|(kind, size)| kernel.set_block_size(kind, size));
+    if binding.target == &nvptx::TARGET && kernel.metadata(REQUIRED_SIZE).is_none() {
+        if let Some(size) = model.required_group_size {
+            kernel.set_block_size(BlockSize::Exactly, size);
+        } else if let Some(Ok(most)) = model.max_group_size.map(u32::try_from) {
+            kernel.set_block_size(BlockSize::AtMost, [most, 1, 1]);
+        }
     }
 }
 
@@ -139,7 +156,7 @@ pub fn describe_buffers(kernel: Function, stages: &Stages, hazards: &Hazards) {
     for (param, (index, name)) in kernel.params().zip(stages.binding.parameters()) {
         let is_written = stages.written.contains(&Object::Argument(index));
         if matches!(name.first.kind, ArgumentKind::Buffer(_)) && !(is_written && communicates) {
-            param.add_attribute(context.flag_attribute("noalias"));
+            param.add_flag(Attr::NoAlias);
         }
         if let Some(words) = qualifiers.get_mut(param.index()).filter(|_| is_written) {
             let is_volatile = words.as_string().is_some_and(|words| words.contains("volatile"));

@@ -13,9 +13,9 @@ impl StackContents {
     pub fn of(function: Function) -> StackContents {
         let mut contents: HashMap<_, Vec<_>> = HashMap::new();
         for inst in function.instructions() {
-            let (address, source) = match inst.as_call() {
-                Some(call) if call.is_memory_intrinsic() => (call.operand(0), call.operand(1)),
-                None if inst.is(Opcode::Store) => (inst.operand(1), inst.operand(0)),
+            let (address, source) = match (inst.as_store(), inst.as_mem_intrinsic()) {
+                (Some(store), _) => (store.address(), store.stored_value()),
+                (_, Some(call)) => (call.destination(), call.source().or(call.fill_byte()).expect("a copy or a fill")),
                 _ => continue,
             };
             for variable in address.underlying_objects().into_iter().filter(|&object| is_own_variable(object)) {

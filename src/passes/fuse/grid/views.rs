@@ -8,86 +8,13 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::binding::Binding;
-use super::stack::{StackContents, is_own_variable};
-use super::stage::Stages;
-use crate::analysis::footprint::{Effects, Object, Touch};
-use crate::analysis::origin::AccessKind;
+use super::binding::NONE;
+use super::handles::holders;
+use super::stack::StackContents;
+use super::stages::Stages;
+use crate::analysis::footprint::Object;
 use crate::kernel::fusion::ViewCondition;
-use crate::kernel::grid::ArgumentKind;
-use crate::llvm::graph::reach;
-use crate::llvm::{Error, Function, Opcode, Result, Value};
-
-/// For each argument or variable that holds handles, the buffers and variables that the plan says they view.
-pub type Views = IndexMap<Object, IndexSet<Object>>;
-
-/// In `view tex = none`. It is no reserved word: a buffer of that name takes precedence.
-const NONE: &str = "none";
-
-pub fn bind(binding: &Binding) -> Result<Views> {
-    let mut views = Views::new();
-    for (handle, buffers) in &binding.plan.views {
-        let Some(holder) = object_named(binding, handle) else {
-            return Err(Error::new(format!("'view' names '{handle}', which is no stage's argument and no variable")));
-        };
-        let viewed = views.entry(holder).or_default();
-        for buffer in buffers {
-            match object_named(binding, buffer) {
-                Some(object) if is_memory(binding, object) => _ = viewed.insert(object),
-                _ if buffer == NONE => {}
-                _ => {
-                    let way_out = format!("if it views none of them, write 'view {handle} = {NONE}'");
-                    let problem =
-                        format!("'{handle}' views '{buffer}', which is no buffer of the plan and no variable");
-                    return Err(Error::new(format!("{problem}; {way_out}")));
-                }
-            }
-        }
-    }
-    Ok(views)
-}
-
-fn object_named(binding: &Binding, text: &str) -> Option<Object> {
-    let variable = || binding.module.globals().find(|each| each.name() == text || each.source_name() == text);
-    binding.index_of(text).map(Object::Argument).or_else(|| variable().map(Object::Variable))
-}
-
-fn is_memory(binding: &Binding, object: Object) -> bool {
-    match object {
-        Object::Argument(index) => matches!(binding.names[index].first.kind, ArgumentKind::Buffer(_)),
-        Object::Variable(_) | Object::DynamicLocal => true,
-    }
-}
-
-/// Adds to a stage's effects the reads that the plan says it makes through handles.
-pub fn add_reads(views: &Views, function: Function, effects: &mut Effects) {
-    let stack = StackContents::of(function);
-    for (inst, handles) in effects.handle_reads.clone() {
-        let holders = holders(&handles, &stack, effects);
-        for &object in holders.iter().filter_map(|holder| views.get(holder)).flatten() {
-            let (kind, address) = (AccessKind::Read, handles[0]);
-            effects.touches.push(Touch { inst, object, kind, is_local: false, address, size: None, operand: None });
-        }
-    }
-}
-
-/// The arguments and variables that these handles come from: as their values, or from a struct or an array of them.
-fn holders(handles: &[Value], stack: &StackContents, effects: &Effects) -> Vec<Object> {
-    let sources = |value: Value| -> Vec<Value> {
-        match value.opcode() {
-            _ if is_own_variable(value) => stack.behind(value),
-            Some(Opcode::GetElementPtr | Opcode::ExtractElement) => vec![value.operand(0)],
-            Some(Opcode::Select) => value.operands().skip(1).collect(),
-            Some(_) => value.operands().collect(),
-            None => Vec::new(),
-        }
-    };
-    let holder = |value: Value| {
-        let argument = value.as_param().map(|param| Object::Argument(effects.numbers[param.index()]));
-        argument.or(value.as_global().filter(|_| !is_own_variable(value)).map(Object::Variable))
-    };
-    reach(handles.iter().copied(), sources).into_iter().filter_map(holder).collect()
-}
+use crate::llvm::Error;
 
 /// What the proof assumes of the handles, and the warnings for the user.
 pub fn conditions(stages: &Stages) -> (Vec<ViewCondition>, Vec<Error>) {
@@ -111,9 +38,8 @@ pub fn conditions(stages: &Stages) -> (Vec<ViewCondition>, Vec<Error>) {
     }
     for &holder in binding.views.keys().filter(|&&holder| !readers.contains_key(&Some(holder))) {
         let name = name_in_plan(stages, holder);
-        warnings.push(Error::new(format!(
-            "'view {name}' has no effect: no stage reads a texture, surface or image through it"
-        )));
+        let problem = format!("'view {name}' has no effect: no stage reads a texture, surface or image through it");
+        warnings.push(Error::new(problem));
     }
     (conditions, warnings)
 }
@@ -149,7 +75,7 @@ fn unsafe_to_view(stages: &Stages, readers: &BTreeSet<usize>) -> IndexSet<Object
     let mut objects = IndexSet::new();
     for site in stages.sites() {
         let touch = stages.touch(site);
-        let is_temp = matches!(touch.object, Object::Argument(index) if stages.binding.names[index].is_temp);
+        let is_temp = stages.binding.is_temp(touch.object);
         if touch.writes() && !touch.is_local && (is_temp || readers.iter().any(|&reader| reader != site.stage)) {
             objects.insert(touch.object);
         }
@@ -162,7 +88,6 @@ fn assumption(condition: &ViewCondition, reader: &str) -> Error {
         Some(handle) => format!("add 'view {handle} = {NONE}' or 'view {handle} = BUFFER' to the plan"),
         None => "give the handle a name in the plan, and say with 'view' what it views".into(),
     };
-    Error::new(format!(
-        "{reader} reads a texture, surface or image, so the result is right only if {condition}; {way_out}"
-    ))
+    let problem = format!("{reader} reads a texture, surface or image, so the result is right only if {condition}");
+    Error::new(format!("{problem}; {way_out}"))
 }

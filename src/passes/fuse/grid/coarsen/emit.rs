@@ -42,18 +42,14 @@ type Ask = fn(&Target, &Builder, usize) -> Value;
 
 pub struct Emitter<'a> {
     pub builder: Builder,
-    target: &'static Target,
-    atoms: &'a Atoms,
+    pub target: &'static Target,
+    pub atoms: &'a Atoms,
     /// Of the body. Asking for ids as it does keeps a module that `kerf-work-items` has lowered in that form.
-    effects: &'a Effects,
-    factor: u32,
+    pub effects: &'a Effects,
+    pub factor: u32,
 }
 
-impl<'a> Emitter<'a> {
-    pub fn new(builder: Builder, target: &'static Target, atoms: &'a Atoms, effects: &'a Effects, factor: u32) -> Self {
-        Emitter { builder, target, atoms, effects, factor }
-    }
-
+impl Emitter<'_> {
     /// The global id, an `i32`, of the old work-item that this lane stands for.
     pub fn item(&self, lane: Value) -> Value {
         self.builder.add_nsw(self.builder.mul_nuw(self.global_id(0), self.builder.i32(self.factor)), lane)
@@ -127,12 +123,10 @@ impl<'a> Emitter<'a> {
             Id::GroupSize => (&[Query::LocalSize, Query::EnqueuedLocalSize], Target::local_size),
             Id::GroupCount => (&[Query::NumGroups, Query::FullGroups], Target::group_count),
         };
-        match self.atoms.id(id, dimension).as_constant() {
-            Some(required) => self.builder.i32(required as u32),
-            None => {
-                self.as_the_body_does(queries, dimension).unwrap_or_else(|| ask(self.target, &self.builder, dimension))
-            }
+        if let Some(required) = self.atoms.id(id, dimension).as_constant() {
+            return self.builder.i32(required as u32);
         }
+        self.as_the_body_does(queries, dimension).unwrap_or_else(|| ask(self.target, &self.builder, dimension))
     }
 
     fn as_the_body_does(&self, queries: &[Query], dimension: usize) -> Option<Value> {
@@ -140,11 +134,10 @@ impl<'a> Emitter<'a> {
         let &(model, _) = reads.find(|(_, read)| read.dimension == Dimension::Constant(dimension as u32))?;
         // A read is a call, or a short chain from a constant or a call, each link the first operand of the next.
         let chain: Vec<Inst> = std::iter::successors(Some(model), |inst| inst.operands().next()?.as_inst()).collect();
-        let copy = chain.into_iter().rev().fold(None, |previous: Option<Value>, inst| {
-            let copy = self.builder.copy_of(inst);
-            previous.inspect(|&operand| copy.set_operand(0, operand));
-            Some(copy.value())
-        });
-        Some(self.builder.zext_or_trunc(copy?, self.builder.context().i32()))
+        let copies: Vec<_> = chain.into_iter().rev().map(|inst| self.builder.copy_of(inst)).collect();
+        for link in copies.windows(2) {
+            link[1].set_operand(0, link[0].value());
+        }
+        Some(self.builder.zext_or_trunc(copies.last()?.value(), self.builder.context().i32()))
     }
 }

@@ -17,7 +17,7 @@ use indexmap::IndexSet;
 
 use super::assemble::{TIDY, redirect};
 use super::binding::Binding;
-use super::stage::{share_reads, simplify};
+use super::normal_form::{share_reads, simplify};
 use crate::analysis::footprint::algebra::{Atoms, Condition, Poly, Prover};
 use crate::analysis::footprint::{Coverage, Effects, Footprint, Object, Span, Touch};
 use crate::analysis::origin::AccessKind;
@@ -47,14 +47,14 @@ struct Strip {
 
 /// Adds to the contract what the proof asks of the launch.
 pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, optimizer: &Optimizer) -> Result<()> {
-    let (context, factor) = (kernel.context(), binding.plan.coarsening);
+    let (context, target, factor) = (kernel.context(), binding.target, binding.plan.coarsening);
     let names = binding.parameters().map(|(_, name)| name.text.clone()).collect();
     let atoms = Atoms::new(binding.groups(), names, Vec::new());
     simplify(kernel, optimizer);
     // Both bodies take the work-item and the group size. The wide one also takes the element of each parameter.
     let mut extra = vec![context.i32(); 2];
     let narrow = trace(kernel.clone_with_params("", &extra), &atoms)?;
-    extra.extend(kernel.params().map(|_| context.ptr_in(binding.target.spaces.private)));
+    extra.extend(kernel.params().map(|_| context.ptr_in(target.spaces.private)));
     let wide = trace(kernel.clone_with_params("", &extra), &atoms)?;
     check_independence(&narrow.effects)?;
 
@@ -65,7 +65,7 @@ pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, opt
         }
     }
 
-    let emitter = Emitter::new(restart(kernel), binding.target, &atoms, &narrow.effects, factor);
+    let emitter = Emitter { builder: restart(kernel), target, atoms: &atoms, effects: &narrow.effects, factor };
     let builder = &emitter.builder;
     let tiles: Vec<_> = strips.iter().map(|strip| tile_of(strip, &wide, &emitter)).collect();
     let is_full = strips.iter().flat_map(|strip| &strip.guards).map(|guard| emitter.holds_for_all(guard));
@@ -74,11 +74,13 @@ pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, opt
     let arguments = |lane| [kernel.param_values(), vec![emitter.item(lane), group_size]].concat();
     let run_wide = |lane: u32, elements: &[Value]| {
         let mut slots = vec![extra[2].poison(); kernel.param_count()];
-        strips.iter().zip(elements).for_each(|(strip, &element)| slots[strip.param] = element);
+        for (strip, &element) in strips.iter().zip(elements) {
+            slots[strip.param] = element;
+        }
         builder.call(wide.function, &[arguments(builder.i32(lane)), slots].concat());
     };
     // SPIR-V's logical pointers have no address to test, and its drivers need no promise to merge accesses.
-    let tests_alignment = binding.target != &spir::TARGET;
+    let tests_alignment = target != &spir::TARGET;
     tile::run(builder, &tiles, factor, is_full, tests_alignment, run_wide, |lane| {
         builder.call(narrow.function, &arguments(lane));
     });
@@ -89,7 +91,9 @@ pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, opt
     }
     for strip in &strips {
         let element = wide.function.param(kernel.param_count() + 2 + strip.param).value();
-        strip.touches.iter().for_each(|&(touch, offset)| redirect(&wide.effects.touches[touch], element, offset));
+        for &(touch, offset) in &strip.touches {
+            redirect(&wide.effects.touches[touch], element, offset);
+        }
     }
     finish(kernel, [narrow.function, wide.function], optimizer);
     Ok(())
@@ -119,13 +123,14 @@ fn check_independence(effects: &Effects) -> Result<()> {
 fn strips(body: &Footprint, atoms: &Atoms, binding: &Binding) -> Result<Vec<Strip>> {
     let (mut strips, mut guards) = (Vec::new(), Vec::new());
     for (param, (_, name)) in binding.parameters().enumerate() {
-        let is_buffer = matches!(name.first.kind, ArgumentKind::Buffer(_));
-        let Some(strip) = is_buffer.then(|| strip(body, atoms, param, binding.plan.coarsening)).flatten() else {
+        if !matches!(name.first.kind, ArgumentKind::Buffer(_)) {
             continue;
-        };
+        }
+        let Some(strip) = strip(body, atoms, param, binding.plan.coarsening) else { continue };
         // The two sides of a branch cannot both be the fast path.
         let (known, own) = (Prover::new(atoms, &guards), conditions_of(&strip.guards));
         if !own.iter().any(|guard| known.refutes(guard)) {
+            log::debug!("  '{}' gets wide accesses", name.text);
             guards.extend(own);
             strips.push(strip);
         }
@@ -133,10 +138,9 @@ fn strips(body: &Footprint, atoms: &Atoms, binding: &Binding) -> Result<Vec<Stri
     let why = "in no buffer does each work-item touch just the whole element at its global id, outside any loop and \
                under guards that use only ids and integer arguments";
     if strips.is_empty() {
-        Err(Error::new(format!("there is nothing to widen: {why}; remove 'coarsen'")))
-    } else {
-        Ok(strips)
+        return Err(Error::new(format!("there is nothing to widen: {why}; remove 'coarsen'")));
     }
+    Ok(strips)
 }
 
 fn conditions_of(guards: &[Linear]) -> Vec<Condition> {
@@ -144,6 +148,7 @@ fn conditions_of(guards: &[Linear]) -> Vec<Condition> {
 }
 
 fn strip(body: &Footprint, atoms: &Atoms, param: usize, factor: u32) -> Option<Strip> {
+    // 1. Every access is a plain load or store within one element: `size` bytes at `size * global_id(0) + rest`.
     let all = &body.effects.touches;
     let own = (0..all.len()).filter(|&index| all[index].object == Object::Argument(param));
     let plain = |index: usize| Some((index, all[index].operand.and(all[index].inst.access()).and(body.span(index))?));
@@ -157,6 +162,7 @@ fn strip(body: &Footprint, atoms: &Atoms, param: usize, factor: u32) -> Option<S
     };
     let touches = spans.iter().map(within).collect::<Option<Vec<_>>>()?;
 
+    // 2. The guards that all accesses have, and that can be computed ahead of the body, will select the wide path.
     let is_common = |fact: &&Poly| spans.iter().all(|(_, span)| span.prover.non_negative(fact));
     let testable = |fact: &Poly| Linear::of(atoms, fact).filter(|guard| guard.comparison(atoms).is_some());
     let mut guards: Vec<_> = lowest.prover.facts().iter().filter(is_common).filter_map(testable).collect();
@@ -164,6 +170,7 @@ fn strip(body: &Footprint, atoms: &Atoms, param: usize, factor: u32) -> Option<S
     for ceiling in spans.iter().flat_map(|(_, span)| &span.conditions).collect::<IndexSet<_>>() {
         guards.push(testable(&ceiling.slack)?);
     }
+    // 3. Under those guards the whole element is written, or else read, so a wide access touches no byte too many.
     let coverage = Coverage::new(body, &conditions_of(&guards));
     let is_written = touches.iter().any(|&(index, _)| all[index].writes());
     let bytes = |&(index, offset): &(usize, u64)| offset..offset + all[index].size.unwrap_or(0);
@@ -172,7 +179,9 @@ fn strip(body: &Footprint, atoms: &Atoms, param: usize, factor: u32) -> Option<S
         coverage.passes(&covering.map(|&(index, _)| all[index].inst).collect(), None)
     };
     let cuts: BTreeSet<_> = touches.iter().map(bytes).flat_map(|bytes| [bytes.start, bytes.end]).collect();
-    cuts.range(..size).copied().all(is_covered).then_some(())?;
+    if !cuts.range(..size).copied().all(is_covered) {
+        return None;
+    }
 
     let (inst, layout) = (all[first].inst, body.function.module().data_layout());
     let scalar = inst.access()?.1.scalar();
@@ -215,7 +224,9 @@ fn renumber(body: &Footprint, item: usize, atoms: &Atoms, factor: u32) {
         inst.replace_uses_with(builder.zext_or_trunc(make(&builder), inst.ty()));
     };
     let whole: Vec<_> = body.function.instructions().filter(|inst| body.equals(inst.value(), &global_id)).collect();
-    whole.into_iter().for_each(|inst| replace(inst, &|_| item));
+    for inst in whole {
+        replace(inst, &|_| item);
+    }
     for &(inst, read) in body.effects.reads.iter().filter(|(_, read)| read.dimension == Dimension::Constant(0)) {
         match read.query {
             Query::LocalId => replace(inst, &|builder| builder.urem(item, group_size)),
@@ -232,7 +243,9 @@ fn renumber(body: &Footprint, item: usize, atoms: &Atoms, factor: u32) {
 
 fn finish(kernel: Function, bodies: [Function; 2], optimizer: &Optimizer) {
     kernel.inline_calls(usize::MAX, |_, callee| bodies.contains(&callee));
-    bodies.into_iter().for_each(Function::erase);
+    for body in bodies {
+        body.erase();
+    }
     optimizer.run_on(kernel, "simplifycfg");
     share_reads(kernel);
     optimizer.run_on(kernel, &format!("{TIDY},linear-instcombine,simplifycfg"));

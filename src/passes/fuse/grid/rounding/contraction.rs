@@ -30,11 +30,16 @@ pub fn settle(stage: Function, is_coarsened: bool, target: &Target, tag: usize, 
         return;
     }
     for Choice { sum, winner, has_rival } in predict(stage, target, optimizer) {
-        let has_rival = has_rival || as_product(sum.operand(1 - winner)).is_some();
-        if is_sure_to_contract(sum, winner) && (has_rival || is_coarsened) {
-            contract(sum, winner);
+        let sides: Vec<_> = sum.operands().collect();
+        let other = sides[1 - winner];
+        let has_rival = has_rival || as_product(other).is_some();
+        // Some back ends contract only a product that has no other user.
+        if let Some(product) = as_product(sides[winner]).filter(|product| product.uses().count() == 1)
+            && (has_rival || is_coarsened)
+        {
+            contract(sum, product, other, winner == 1);
         } else if has_rival {
-            sum.set_operand(1 - winner, target.opaque_copy(&Builder::before(sum), sum.operand(1 - winner), tag));
+            sum.set_operand(1 - winner, target.opaque_copy(&Builder::before(sum), other, tag));
         }
     }
 }
@@ -83,20 +88,15 @@ fn contracted_product(sum: Inst, target: &Target) -> Option<Inst> {
     in_ir.or_else(|| products().filter(|it| it.block() == sum.block()).min_by_key(|it| it.uses().count()))
 }
 
-/// Some back ends contract only a product that has no other user.
-fn is_sure_to_contract(sum: Inst, side: usize) -> bool {
-    as_product(sum.operand(side)).is_some_and(|product| product.uses().count() == 1)
-}
-
 /// `llvm.fmuladd` is an `fma` on just the devices whose back end contracts.
-fn contract(sum: Inst, side: usize) {
-    let (builder, product) = (Builder::before(sum), sum.operand(side).as_inst().expect("a product"));
-    let (mut factor, mut addend) = (product.operand(0), sum.operand(1 - side));
+fn contract(sum: Inst, product: Inst, mut addend: Value, is_product_on_right: bool) {
+    let builder = Builder::before(sum);
+    let (mut factor, multiplier) = product.operands_of(Opcode::FMul).expect("a product");
     if sum.is(Opcode::FSub) {
-        let subtracted = if side == 1 { &mut factor } else { &mut addend };
+        let subtracted = if is_product_on_right { &mut factor } else { &mut addend };
         *subtracted = builder.fneg(*subtracted);
     }
-    sum.replace_with(builder.intrinsic("llvm.fmuladd", &[sum.ty()], &[factor, product.operand(1), addend]));
+    sum.replace_with(builder.intrinsic("llvm.fmuladd", &[sum.ty()], &[factor, multiplier, addend]));
     product.erase();
 }
 

@@ -1,11 +1,12 @@
 //! Brings a function into the form that footprints are read from, whether clang optimised it or not.
 
+mod respell;
+mod reveal;
+
 use std::collections::HashMap;
 
-use super::respell::respell;
 use crate::analysis::inlined_size::MAX_INSTRUCTIONS;
 use crate::llvm::{Call, Function, Metadata, Optimizer};
-use crate::passes::fuse::grid::rounding::reveal_constants;
 use crate::target::is_barrier;
 use crate::target::queries::Read;
 
@@ -27,7 +28,9 @@ pub fn flatten(function: Function, optimizer: &Optimizer) {
         if inst.as_call().is_some_and(|call| call.is_intrinsic("llvm.experimental.noalias.scope.decl")) {
             inst.erase();
         } else if inst.may_read_memory() || inst.may_write_memory() {
-            LAUNCH_BOUND.iter().for_each(|kind| inst.set_metadata(kind, Metadata::NULL));
+            for kind in LAUNCH_BOUND {
+                inst.set_metadata(kind, Metadata::NULL);
+            }
         }
     }
     optimizer.run_on(function, INTO_REGISTERS);
@@ -35,8 +38,8 @@ pub fn flatten(function: Function, optimizer: &Optimizer) {
 
 pub fn simplify(function: Function, optimizer: &Optimizer) {
     flatten(function, optimizer);
-    respell(function);
-    reveal_constants(function);
+    respell::respell(function);
+    reveal::reveal_constants(function);
     share_reads(function);
     optimizer.run_on(function, NORMAL_FORM);
 }

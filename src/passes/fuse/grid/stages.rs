@@ -1,20 +1,17 @@
 //! Private copies of a plan's stages. Their parameters are numbered as the plan's names, so footprints are comparable.
 
-mod respell;
-mod simplify;
-
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
-pub use simplify::{flatten, share_reads, simplify};
 
 use super::binding::{Actual, Binding};
-use super::{rounding, views};
+use super::normal_form::simplify;
+use super::{handles, rounding};
 use crate::analysis::footprint::algebra::Atoms;
 use crate::analysis::footprint::{Effects, Footprint, Object, Span, Touch};
 use crate::analysis::inlined_size;
 use crate::analysis::origin::AccessKind;
-use crate::llvm::{Builder, Error, Function, Linkage, Location, Optimizer, Result};
+use crate::llvm::{Attr, Builder, Error, Function, Linkage, Location, Optimizer, Result};
 
 pub struct Stages<'a> {
     pub binding: &'a Binding<'a>,
@@ -47,7 +44,7 @@ impl<'a> Stages<'a> {
                 inlined.erase();
             }
             let mut effects = Effects::numbered(copy, names).map_err(explain)?;
-            views::add_reads(&binding.views, copy, &mut effects);
+            handles::add_reads(&binding.views, copy, &mut effects);
             copies.push((copy, effects));
         }
         let touches = copies.iter().flat_map(|(_, effects)| &effects.touches);
@@ -56,8 +53,8 @@ impl<'a> Stages<'a> {
             let is_required = binding.required_group_size.is_some_and(|size| size[dimension] > 1);
             dimension == 0 || is_required || copies.iter().any(|(_, effects)| effects.dimensions()[dimension])
         });
-        let is_temp = |object| matches!(object, Object::Argument(index) if binding.names[index].is_temp);
-        let interest = |touch: &Touch| 2 * u32::from(is_temp(touch.object)) + u32::from(touch.writes());
+        // The main loop should be the one that a temporary is in, or else one that writes.
+        let interest = |touch: &Touch| 2 * u32::from(binding.is_temp(touch.object)) + u32::from(touch.writes());
         let trace = |(copy, effects)| Footprint::new(copy, effects, atoms, |each| !written.contains(&each), interest);
         let footprints = copies.into_iter().map(trace).collect();
         Ok(Stages { binding, atoms, footprints, written, dimensions })
@@ -103,7 +100,7 @@ impl<'a> Stages<'a> {
         Error::new(lines.join("\n")).located(location(last)).at(kernel.value())
     }
 
-    fn describe(&self, site: Site) -> String {
+    pub fn describe(&self, site: Site) -> String {
         let touch = self.touch(site);
         let verb = match touch.kind {
             AccessKind::Read => "reads",
@@ -139,11 +136,12 @@ fn bound_copy(binding: &Binding, position: usize, body: Function, kernel: Functi
     let types: Vec<_> = names.iter().map(|&index| binding.names[index].first.param.ty()).collect();
     let copy = binding.module.add_function("", context.void().function(&types), Linkage::Internal);
     copy.compile_like(original);
-    copy.add_flag("convergent");
+    copy.add_flag(Attr::Convergent);
     copy.borrow_scope_of(kernel);
     for (param, _) in copy.params().zip(&names).filter(|&(_, &index)| binding.names[index].is_temp) {
         // For kernels that test whether an optional buffer was given.
-        ["nonnull", "noundef"].into_iter().for_each(|flag| param.add_attribute(context.flag_attribute(flag)));
+        param.add_flag(Attr::NonNull);
+        param.add_flag(Attr::NoUndef);
     }
     let value = |actual: &Actual| match *actual {
         Actual::Name(index) => copy.param(names.get_index_of(&index).expect("one of its names")).value(),

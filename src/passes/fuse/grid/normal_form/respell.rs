@@ -1,7 +1,9 @@
 //! Rewrites the spellings of libraries and optimisers that footprints cannot follow into plain ones.
+//!
+//! Each rule gives `None` if it does not apply, and has then changed nothing.
 
 use crate::analysis::footprint::{is_dispatch_data, library_name};
-use crate::llvm::{Builder, Call, Function, Inst, IntPredicate, Opcode, Phi, Type, Value};
+use crate::llvm::{Attr, Builder, Call, Cmp, Function, Inst, IntPredicate, Load, Opcode, Phi, Type, Value};
 use crate::rewrite::transfer::Transfer;
 use crate::target::amdgpu;
 
@@ -10,66 +12,75 @@ const MAX_PIECES: u64 = 64;
 
 pub fn respell(function: Function) {
     for inst in function.instructions().collect::<Vec<_>>() {
-        let _ = match (inst.as_call(), inst.as_phi()) {
-            (Some(call), _) => expand_vector_access(call).or_else(|| expand_block_access(call)),
-            (_, Some(phi)) => narrow_counter(phi),
-            _ => [restore_cast, restore_remainder, split_dispatch_load, settle_null_test]
-                .iter()
-                .find_map(|rule| rule(inst)),
-        };
+        if let Some(call) = inst.as_call() {
+            expand_vector_access(call).or_else(|| expand_block_access(call));
+        } else if let Some(phi) = inst.as_phi() {
+            narrow_counter(phi);
+        } else if let Some(plain) = plain_form(inst) {
+            inst.replace_with(plain);
+        }
+    }
+}
+
+/// Builds a plainer value that equals this instruction's, if a rule knows one.
+fn plain_form(inst: Inst) -> Option<Value> {
+    match inst.op() {
+        Opcode::IntToPtr => restore_cast(inst),
+        Opcode::Sub => restore_remainder(inst),
+        Opcode::Load => split_dispatch_load(inst.as_load()?),
+        _ => settle_null_test(inst.as_cmp()?),
     }
 }
 
 /// A HIP kernel takes global pointers and uses them as generic ones, which have the same bits. clang converts them
 /// through memory, and SROA makes a round trip through an integer of that.
-fn restore_cast(inst: Inst) -> Option<()> {
-    let bits = inst.is(Opcode::IntToPtr).then(|| inst.operand(0)).filter(|bits| bits.is(Opcode::PtrToInt))?;
-    let (source, spaces) = (bits.operand(0), amdgpu::TARGET.spaces);
+fn restore_cast(inst: Inst) -> Option<Value> {
+    let bits = inst.source_of(Opcode::IntToPtr)?;
+    let (source, spaces) = (bits.source_of(Opcode::PtrToInt)?, amdgpu::TARGET.spaces);
     let is_cast = [source.ty(), inst.ty()].map(Type::address_space) == [Some(spaces.global), Some(spaces.generic)]
         && bits.ty().int_bits() == Some(64)
         && amdgpu::TARGET.serves(inst.function().module());
-    is_cast.then(|| inst.replace_with(Builder::before(inst).cast(Opcode::AddrSpaceCast, source, inst.ty())))
+    if is_cast { Some(Builder::before(inst).cast(Opcode::AddrSpaceCast, source, inst.ty())) } else { None }
 }
 
 /// Beside `a / b`, LLVM computes `a % b` as `a - a / b * b`.
-fn restore_remainder(inst: Inst) -> Option<()> {
-    let product = inst.is(Opcode::Sub).then(|| inst.operand(1)).filter(|product| product.is(Opcode::Mul))?;
-    let (dividend, quotient, divisor) = (inst.operand(0), product.operand(0), product.operand(1));
+fn restore_remainder(inst: Inst) -> Option<Value> {
+    let (dividend, product) = inst.operands_of(Opcode::Sub)?;
+    let (quotient, divisor) = product.operands_of(Opcode::Mul)?;
     let remainder = match quotient.opcode()? {
         Opcode::SDiv => Opcode::SRem,
         Opcode::UDiv => Opcode::URem,
         _ => return None,
     };
     let is_same = quotient.operands().eq([dividend, divisor]);
-    is_same.then(|| inst.replace_with(Builder::before(inst).binary(remainder, dividend, divisor)))
+    if is_same { Some(Builder::before(inst).binary(remainder, dividend, divisor)) } else { None }
 }
 
 /// HIP's `blockDim.x` loads either the full or the partial group size, by choosing between two offsets.
-fn split_dispatch_load(load: Inst) -> Option<()> {
-    let address = load.is(Opcode::Load).then(|| load.operand(0).as_inst())??;
+fn split_dispatch_load(load: Load) -> Option<Value> {
+    let address = load.address().as_inst()?;
     let [base, index] = address.operands().collect::<Vec<_>>()[..] else { return None };
-    let choice = if index.is(Opcode::SExt) { index.operand(0) } else { index };
-    let is_fixed = choice.is(Opcode::Select) && choice.operands().skip(1).all(Value::is_constant);
+    let choice = index.source_of(Opcode::SExt).unwrap_or(index).as_select()?;
+    let is_fixed = choice.if_true().is_constant() && choice.if_false().is_constant();
     let stride = address.gep_source_type().filter(|_| is_fixed && is_dispatch_data(base))?;
-    let builder = Builder::before(load);
-    let field = |side| builder.load(load.ty(), builder.gep(stride, base, &[choice.operand(side)]), load.align());
-    load.replace_with(builder.select(choice.operand(0), field(1), field(2)));
-    Some(())
+    let builder = Builder::before(*load);
+    let field = |offset| builder.load(load.ty(), builder.gep(stride, base, &[offset]), load.align());
+    Some(builder.select(choice.condition(), field(choice.if_true()), field(choice.if_false())))
 }
 
 /// Kernels test whether an optional buffer was given. LLVM leaves that open where it sees a cast between address spaces,
 /// which is how clang spells SPIR's null pointer.
-fn settle_null_test(test: Inst) -> Option<()> {
+fn settle_null_test(test: Cmp) -> Option<Value> {
     let predicate = test.int_predicate().filter(|each| matches!(each, IntPredicate::EQ | IntPredicate::NE))?;
-    let mut sides =
-        [0, 1].map(|side| test.operand(side)).map(|side| side.ty().is_pointer().then(|| side.strip_casts()));
-    sides.sort_by_key(|side| side.is_some_and(Value::is_zero));
-    let (pointer, null) = (sides[0]?, sides[1].filter(|null| null.is_zero())?);
-    [pointer, null, test.operand(0)].into_iter().all(has_null_at_zero).then_some(())?;
-    let is_given = pointer.as_param().is_some_and(|param| param.attribute("nonnull").is_some());
-    let is_absent = pointer.is_zero();
-    let answer = test.ty().const_int(u64::from(is_absent == (predicate == IntPredicate::EQ)));
-    (is_given || is_absent).then(|| test.replace_with(answer))
+    let left = Some(test.left()).filter(|left| left.ty().is_pointer())?.strip_casts();
+    let right = test.right().strip_casts();
+    let (pointer, null) = if right.is_zero() { (left, right) } else { (right, left) };
+    if !null.is_zero() || ![pointer, null, test.left()].into_iter().all(has_null_at_zero) {
+        return None;
+    }
+    let is_given = pointer.as_param().is_some_and(|param| param.has(Attr::NonNull));
+    let answer = test.ty().const_int(u64::from(pointer.is_zero() == (predicate == IntPredicate::EQ)));
+    if is_given || pointer.is_zero() { Some(answer) } else { None }
 }
 
 /// On AMDGPU, address 0 is a real one in the local and private spaces.
@@ -81,20 +92,24 @@ fn has_null_at_zero(pointer: Value) -> bool {
 /// InstCombine widens the `int` of `i += get_global_size(0)` to 64 bits, and cuts it back at each use.
 fn narrow_counter(phi: Phi) -> Option<()> {
     let i32 = phi.context().i32();
-    let takes_low_half = |user: Value| match user.opcode() {
-        Some(Opcode::Trunc) => user.ty() == i32,
-        Some(Opcode::Shl) => user.operand(1).as_u64() == Some(32) && !is_flagged(user),
-        Some(Opcode::And) => user.operand(1).as_u64() == Some(u32::MAX.into()),
+    let takes_low_half = |user: Value| match (user.opcode(), user.as_binary().and_then(|it| it.right().as_u64())) {
+        (Some(Opcode::Trunc), _) => user.ty() == i32,
+        (Some(Opcode::Shl), Some(32)) => !is_flagged(user),
+        (Some(Opcode::And), Some(0xffff_ffff)) => true,
         _ => false,
     };
     let mut edges: Vec<_> = phi.incoming().collect();
     let is_simple = edges.len() == 2 && edges[0].1 != edges[1].1 && edges.iter().all(|edge| edge.0 != phi.value());
-    (phi.ty().int_bits() == Some(64) && is_simple && phi.users().all(takes_low_half)).then_some(())?;
+    if phi.ty().int_bits() != Some(64) || !is_simple || !phi.users().all(takes_low_half) {
+        return None;
+    }
     for (value, from) in &mut edges {
         *value = Builder::before(from.terminator()?).zext_or_trunc(*value, i32);
     }
     let narrow = Builder::before(*phi).phi(i32);
-    edges.into_iter().for_each(|(value, from)| narrow.add_incoming(value, from));
+    for (value, from) in edges {
+        narrow.add_incoming(value, from);
+    }
     let builder = Builder::before(phi.block().first_non_phi()?);
     for user in phi.users().filter_map(Value::as_inst).collect::<Vec<_>>() {
         let whole = if user.is(Opcode::Trunc) && user.exactness().signed { Opcode::SExt } else { Opcode::ZExt };
@@ -121,9 +136,10 @@ fn expand_vector_access(call: Call) -> Option<()> {
     let (lanes, builder) = (lanes.parse().ok().filter(fits)?, Builder::before(call.inst()));
     let address = builder.gep_inbounds(ty.scalar().array(lanes.into()), base, &[offset]);
     let align = builder.module().data_layout().align(ty.scalar());
-    match stored {
-        Some(value) => drop(builder.store(value, address, align)),
-        None => call.replace_uses_with(builder.load(ty, address, align)),
+    if let Some(value) = stored {
+        builder.store(value, address, align);
+    } else {
+        call.replace_uses_with(builder.load(ty, address, align));
     }
     call.erase();
     Some(())
@@ -131,11 +147,11 @@ fn expand_vector_access(call: Call) -> Option<()> {
 
 /// A small `memcpy`, `memmove` or `memset`, which is how clang assigns a struct, becomes loads and stores.
 fn expand_block_access(call: Call) -> Option<()> {
-    let transfer = (call.is_memory_intrinsic() && !call.is_volatile()).then_some(Transfer(call))?;
+    let (intrinsic, transfer) = (call.as_mem_intrinsic().filter(|it| !it.is_volatile())?, Transfer(call));
     let length = transfer.length().as_u64()?;
     let is_private = |pointer: Value| pointer.underlying_objects().iter().all(|object| object.is(Opcode::Alloca));
     let unit = transfer.unit(length.trailing_zeros());
-    let is_plain = transfer.from().is_some() || call.operand(1).is_zero();
+    let is_plain = intrinsic.fill_byte().is_none_or(Value::is_zero);
     if length / unit > MAX_PIECES || is_private(transfer.to()) && transfer.from().is_none_or(is_private) || !is_plain {
         return None;
     }
