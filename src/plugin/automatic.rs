@@ -80,7 +80,10 @@ fn run_early(session: &Session, pending: &Pending) -> Result<Changed> {
 }
 
 fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {
-    let mut steps = pending.take().map_or_else(|| steps::choose(session.module), Ok)?;
+    let mut steps = match pending.take() {
+        Some(late) => late,
+        None => steps::choose(session.module)?,
+    };
     if Flag::Reflect.is_given() {
         steps.push(reflect::PASS.name.to_owned());
     }
@@ -88,11 +91,11 @@ fn run_late(session: &Session, pending: &Pending) -> Result<Changed> {
 }
 
 fn run(session: &Session, steps: &[String]) -> Result<Changed> {
-    if !steps.is_empty() {
-        session.run_pipeline(&steps.join(",")).map_err(|error| {
-            // LLVM's answer to a parenthesis among options.
-            if error.message.starts_with("invalid pipeline") { paths::advise(error) } else { error }
-        })?;
+    if !steps.is_empty()
+        && let Err(error) = session.run_pipeline(&steps.join(","))
+    {
+        // That is LLVM's answer to a parenthesis among options.
+        return Err(if error.message.starts_with("invalid pipeline") { paths::advise(error) } else { error });
     }
     if session.has_failed() {
         for function in session.module.functions().filter(|function| function.is_defined()) {

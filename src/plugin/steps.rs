@@ -76,13 +76,10 @@ fn is_same_pipeline(first: &str, second: &str) -> bool {
 
 /// Whether the step may fuse the plans in the source and the flags, as `kerf-fuse` does unless it is given a chain.
 fn may_carry_out_plans(step: &str) -> bool {
-    match table::find(step) {
-        Some((row, text)) if row.name() == fuse::PASS.name => !GivenOptions::parse(&row.specs(), text)
-            .is_ok_and(|given| fuse::names_a_chain(&fuse::Options::read(&given))),
-        Some(_) => false,
-        // Such as `module(kerf-cpu)`.
-        None => step.contains("kerf-"),
-    }
+    // A step that the table lacks may still hold kerf's passes, as `module(kerf-cpu)` does.
+    let Some((row, text)) = table::find(step) else { return step.contains("kerf-") };
+    let names_a_chain = |given| fuse::names_a_chain(&fuse::Options::read(&given));
+    row.name() == fuse::PASS.name && !GivenOptions::parse(&row.specs(), text).is_ok_and(names_a_chain)
 }
 
 /// A pipeline with bad options stays as it is, and is reported when it is parsed.

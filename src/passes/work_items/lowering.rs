@@ -24,9 +24,9 @@ pub struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     pub fn plan(module: Module, target: &'a dyn Primitives, features: Features, replace_linked: bool) -> Result<Self> {
         let formulas = Formulas { target, features, required: None };
-        let replaced = Replaceable::find(module, target, replace_linked)?;
-        let callers = module.functions().filter(|&function| !replaced.contains(function));
-        let calls: Vec<_> = callers.flat_map(|function| replaced.calls_in(function)).collect();
+        let replaced = sites::find(module, target, replace_linked)?;
+        let callers = module.functions().filter(|function| !replaced.contains_key(function));
+        let calls: Vec<_> = callers.flat_map(|function| sites::calls_in(function, &replaced)).collect();
         let readers = calls.iter().filter(|(_, read)| formulas.depends_on_group_size(*read));
         let specializations = Specializations::plan(module, readers.map(|(call, _)| call.function()), &replaced);
 
@@ -36,7 +36,7 @@ impl<'a> Lowering<'a> {
                 needed.extend(Formulas { required, ..formulas }.needs(read));
             }
         }
-        for (function, builtin) in replaced.functions().filter(|&(function, _)| sites::outlives_its_calls(function)) {
+        for (&function, builtin) in replaced.iter().filter(|&(&function, _)| sites::outlives_its_calls(function)) {
             needed.extend(formulas.needs(read_by_body(function, builtin)));
         }
         let needed = Vec::from_iter(needed);
@@ -46,7 +46,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn has_builtins(&self) -> bool {
-        self.replaced.functions().next().is_some()
+        !self.replaced.is_empty()
     }
 
     /// Returns whether the module changed.
@@ -55,22 +55,23 @@ impl<'a> Lowering<'a> {
         let Lowering { module, formulas, replaced, specializations, needed } = self;
         let target = formulas.target;
         changed |= target.declare(module, &needed);
-        for (function, _) in replaced.functions() {
+        // A library's bodies go first, so that what they call is neither copied nor lowered for their sake.
+        for function in replaced.keys() {
             function.delete_body();
         }
         let sizes = specializations.apply(module);
-        let builtins = replaced.functions().map(|(function, _)| function);
-        for function in reach(builtins, Function::callers) {
+        for function in reach(replaced.keys().copied(), Function::callers) {
             target.admit_reads(function);
         }
 
         for function in module.functions() {
             let formulas = Formulas { required: sizes.get(&function).copied(), ..formulas };
-            for (call, read) in replaced.calls_in(function) {
+            for (call, read) in sites::calls_in(function, &replaced) {
                 call.replace_with(formulas.emit(&Builder::before(call.inst()), read, call.ty()));
             }
         }
-        for (function, builtin) in replaced.functions() {
+        // A builtin whose address is still taken gets a body, which works for any group size.
+        for (function, builtin) in replaced {
             if function.is_referenced() { define(function, builtin, formulas) } else { function.erase() }
         }
         let required =

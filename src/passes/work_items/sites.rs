@@ -7,45 +7,35 @@ use crate::target::primitives::Primitives;
 use crate::target::queries::{self, Read, WORK_ITEM_FUNCTIONS, WorkItemFunction};
 
 /// The functions that stand for builtins, each with the right signature.
-pub struct Replaceable(IndexMap<Function, &'static WorkItemFunction>);
+pub type Replaceable = IndexMap<Function, &'static WorkItemFunction>;
 
-impl Replaceable {
-    pub fn find(module: Module, target: &dyn Primitives, replace_linked: bool) -> Result<Replaceable> {
-        let mut found = IndexMap::new();
-        for builtin in WORK_ITEM_FUNCTIONS {
-            let Some(symbol) = module.symbol(&builtin.symbol()) else { continue };
-            match symbol.as_function() {
-                Some(function) if !function.is_defined() || (replace_linked && queries::is_standard(function)) => {
-                    check_signature(function, builtin)?;
-                    if !target.keeps_calls(builtin.query) {
-                        found.insert(function, builtin);
-                    }
+pub fn find(module: Module, target: &dyn Primitives, replace_linked: bool) -> Result<Replaceable> {
+    let mut found = IndexMap::new();
+    for builtin in WORK_ITEM_FUNCTIONS {
+        let Some(symbol) = module.symbol(&builtin.symbol()) else { continue };
+        match symbol.as_function() {
+            Some(function) if !function.is_defined() || (replace_linked && queries::is_standard(function)) => {
+                check_signature(function, builtin)?;
+                if !target.keeps_calls(builtin.query) {
+                    found.insert(function, builtin);
                 }
-                Some(function) if replace_linked => remark_on_kept(function, builtin),
-                None if symbol.as_global().is_some() => {
-                    let message = format!("the variable '{}' clashes with {}; rename it", symbol.name(), builtin.name);
-                    return Err(Error::new(message).at(symbol.value()));
-                }
-                _ => {}
             }
+            Some(function) if replace_linked => remark_on_kept(function, builtin),
+            None if symbol.as_global().is_some() => {
+                let message = format!("the variable '{}' clashes with {}; rename it", symbol.name(), builtin.name);
+                return Err(Error::new(message).at(symbol.value()));
+            }
+            _ => {}
         }
-        Ok(Replaceable(found))
     }
+    Ok(found)
+}
 
-    pub fn functions(&self) -> impl Iterator<Item = (Function, &'static WorkItemFunction)> {
-        self.0.iter().map(|(&function, &builtin)| (function, builtin))
-    }
-
-    /// The calls in a function that can be expanded in place.
-    pub fn calls_in(&self, function: Function) -> impl Iterator<Item = (Call, Read)> {
-        let is_replaced = |call: &Call| call.callee().is_some_and(|callee| self.0.contains_key(&callee));
-        let calls = function.calls().filter(|call| call.is(Opcode::Call)).filter(is_replaced);
-        calls.filter_map(|call| Some((call, Read::of(call.value())?)))
-    }
-
-    pub fn contains(&self, function: Function) -> bool {
-        self.0.contains_key(&function)
-    }
+/// The calls in a function that can be expanded in place.
+pub fn calls_in(function: Function, replaced: &Replaceable) -> impl Iterator<Item = (Call, Read)> {
+    let is_replaced = |call: &Call| call.callee().is_some_and(|callee| replaced.contains_key(&callee));
+    let calls = function.calls().filter(|call| call.is(Opcode::Call)).filter(is_replaced);
+    calls.filter_map(|call| Some((call, Read::of(call.value())?)))
 }
 
 /// Whether a builtin needs a body, because its address is taken or it is the target of an `invoke`.

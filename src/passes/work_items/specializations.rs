@@ -36,7 +36,7 @@ impl Specializations {
     ) -> Specializations {
         // First, which functions depend on the size: the readers, and whatever calls them.
         // A library's builtin is about to lose its body, and with it whatever that calls.
-        let dependent = reach(readers, |callee| callee.callers().filter(|&f| !replaced.contains(f)));
+        let dependent = reach(readers, |callee| callee.callers().filter(|f| !replaced.contains_key(f)));
         let mut kernels = IndexMap::<GroupSize, Vec<Function>>::new();
         for kernel in GridKernel::all(module).filter(|kernel| dependent.contains(&kernel.function)) {
             // A kernel that is also called runs with its caller's size then.
