@@ -135,6 +135,8 @@ def main() -> None:
         module = emulator.Module((folder / "kernels.ll").read_text(), folder / "emulated.so")
         checker = Checker(folder, emulator.allocate, module.kernel)
         print(f"{checker.check_all(large=False)} launches are right on the emulator")
+    elif reason := cuda.missing():
+        raise SystemExit(f"this needs an NVIDIA GPU: {reason}")
     else:
         with cuda.Device() as device:
             checker = Checker(folder, device.allocate, device.load((folder / "kernels.ptx").read_text()).kernel)
