@@ -8,7 +8,7 @@ mod step;
 mod usage;
 mod uses;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -16,6 +16,7 @@ pub use step::{ByteOffset, Step, Term};
 pub use usage::{Usage, Usages};
 pub use uses::{Access, AccessKind, Escape, Extent, Role};
 
+use crate::llvm::graph::reach;
 use crate::llvm::{Function, Global, Inst, Param, Use, Value};
 
 /// Where a chain of derivations starts.
@@ -136,17 +137,13 @@ impl Origins {
 
     /// The roots of all these pointers together, in one walk and the same order. `undef` and `poison` have none.
     pub fn roots(&self, pointers: impl IntoIterator<Item = Value>) -> Vec<Root> {
-        let mut pending: Vec<_> = pointers.into_iter().collect();
-        let (mut seen, mut found) = (HashSet::new(), Vec::new());
-        while let Some(pointer) = pending.pop() {
-            match &self.nodes[self.index(pointer)] {
-                _ if !seen.insert(pointer) => {}
-                PointerNode { step: Some(step), roots } if roots.len() > KEPT_ROOTS => pending.extend(step.sources()),
-                PointerNode { roots, .. } => found.extend(roots.iter().copied()),
-            }
-        }
-        found.sort_unstable();
-        found.dedup();
+        let node = |pointer| &self.nodes[self.index(pointer)];
+        // A pointer with too many roots has kept only some of them, so its sources are asked as well.
+        let reached = reach(pointers, |pointer| match node(pointer) {
+            PointerNode { step: Some(step), roots } if roots.len() > KEPT_ROOTS => step.sources(),
+            _ => Vec::new(),
+        });
+        let found: BTreeSet<_> = reached.into_iter().flat_map(|pointer| node(pointer).roots.iter().copied()).collect();
         found.into_iter().map(|root| self.root_at(root)).collect()
     }
 

@@ -51,17 +51,12 @@ impl ByteOffset {
 #[derive(Clone, Debug)]
 pub enum Step {
     /// A `getelementptr`, instruction or constant.
-    Offset {
-        base: Value,
-        offset: ByteOffset,
-    },
+    Offset { base: Value, offset: ByteOffset },
     /// A `bitcast`, `addrspacecast` or `freeze`.
     Cast(Value),
-    Select {
-        condition: Value,
-        if_true: Value,
-        if_false: Value,
-    },
+    /// A choice between two pointers.
+    Select { condition: Value, if_true: Value, if_false: Value },
+    /// A choice by the path taken. Only this step can close a cycle in reachable code.
     Phi(Phi),
 }
 

@@ -68,6 +68,7 @@ impl<'a> Legality<'a> {
         accesses
     }
 
+    /// Accesses to local and private memory are none of the pass's business, and get no remark.
     fn may_be_device_memory(&self, address: Value) -> bool {
         let may_be = |root: Root| match root {
             Root::Argument(param) => self.draft.buffers.space(param.index()).is_some(),
@@ -84,11 +85,10 @@ impl<'a> Legality<'a> {
     /// The offsets of those accesses that may be to a buffer.
     pub fn ranges(&self, accesses: &[Access], facts: &'a Facts) -> Ranges<'a> {
         // Where every buffer is bound by its allocation, ranges only serve to notice a plainly broken promise.
-        let is_moot =
-            self.draft.options.buffer_offset == Some(BufferOffset::Required) && !self.draft.options.positive_offsets;
+        let options = self.draft.options;
+        let is_moot = options.buffer_offset == Some(BufferOffset::Required) && !options.positive_offsets;
         let addresses = accesses.iter().map(|access| access.address).filter(|&it| self.buffers_behind(it).is_ok());
-        let effort = if is_moot { Effort::Glance } else { Effort::Proof };
-        Ranges::solve(self.draft.function, addresses, &self.draft.origins, facts, effort)
+        Ranges::solve(self.draft, addresses.collect(), facts, if is_moot { Effort::Glance } else { Effort::Proof })
     }
 
     pub fn check(&self, access: Access, ranges: &Ranges) -> Result<AccessSite, Refusal> {
@@ -103,6 +103,7 @@ impl<'a> Legality<'a> {
         Ok(AccessSite { access, buffers, offset, anchor: None, is_invariant })
     }
 
+    /// The arguments that `address` may derive from, if it derives from nothing else.
     fn buffers_behind(&self, address: Value) -> Result<Vec<usize>, Refusal> {
         let roots = self.draft.origins.few_roots(address).ok_or("its address may be in any of more than 16 objects")?;
         // An access through any other null is in no allocation, so it does not happen.

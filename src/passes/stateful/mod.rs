@@ -46,7 +46,6 @@ use mode::AddressingMode;
 use options::Options;
 use planned_draft::PlannedDraft;
 use prepare::{Draft, Drafter};
-use sweep::Sweeper;
 
 use crate::analysis::origin::Origins;
 use crate::kernel::grid::{GridKernel, Section, Subject};
@@ -69,7 +68,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     if kernels.is_empty() {
         return Ok(Changed::No);
     }
-    let sweeper = Sweeper::new(module);
+    let unused_before = sweep::unused_symbols(module);
     let drafter = Drafter::new(module, &kernels, mode)?;
     // Kernels may call each other, so all are copied before any is replaced.
     let drafts: Vec<_> = kernels.iter().map(|buffers| drafter.draft(buffers)).collect();
@@ -78,7 +77,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         let draft = Draft { function, origins: Origins::of(function), buffers, mode, options };
         changed |= promote(&draft, &drafter.optimizer);
     }
-    sweeper.sweep();
+    sweep::sweep(module, unused_before);
     Ok(changed.into())
 }
 

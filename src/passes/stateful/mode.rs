@@ -12,7 +12,9 @@ pub trait AddressingMode {
 
     /// Whether the runtime binds a descriptor to each buffer. Every access that can be exposed and is legal is then
     /// promoted. Otherwise the result is for a stock back end and runtime, and a cost model has the last word.
-    fn binds_descriptors(&self) -> bool;
+    fn binds_descriptors(&self) -> bool {
+        matches!(self.name(), Mode::Bindful | Mode::Bindless)
+    }
 
     /// The default is the size of Intel's descriptor cache.
     fn default_max_buffers(&self) -> usize {

@@ -50,10 +50,10 @@ fn choose_accesses(draft: &Draft) -> PromotionPlan {
     let candidates = legality.candidates(&mut plan.refusals);
     let ranges = legality.ranges(&candidates, &facts);
     for access in candidates {
-        let verdict = legality.check(access, &ranges).and_then(|site| match &cost_model {
-            Some(cost_model) => cost_model.check(site, &facts),
-            None => Ok(site),
-        });
+        let mut verdict = legality.check(access, &ranges);
+        if let Some(cost_model) = &cost_model {
+            verdict = verdict.and_then(|site| cost_model.check(site, &facts));
+        }
         log::debug!("{}: {}", access.inst.value(), verdict.as_ref().err().map_or("may be promoted", String::as_str));
         match verdict {
             Ok(site) => plan.sites.push(site),

@@ -16,10 +16,11 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
+use super::prepare::Draft;
 use crate::analysis::footprint::algebra::Interval;
-use crate::analysis::origin::{ByteOffset, Origins, Step};
+use crate::analysis::origin::{ByteOffset, Step};
 use crate::llvm::graph::reach;
-use crate::llvm::{Facts, Function, Inst, Opcode, Value};
+use crate::llvm::{Facts, Inst, Opcode, Value};
 
 /// How often a phi or select may grow before it is widened.
 const PATIENCE: u32 = 3;
@@ -35,23 +36,17 @@ pub enum Effort {
 
 pub struct Ranges<'a> {
     effort: Effort,
-    origins: &'a Origins,
+    draft: &'a Draft<'a>,
     facts: &'a Facts,
-    function: Function,
     /// What holds for each derived pointer wherever it is defined.
     known: HashMap<Value, Interval>,
 }
 
 impl<'a> Ranges<'a> {
     /// [`Ranges::at`] may then be asked about any of the `addresses`.
-    pub fn solve(
-        function: Function,
-        addresses: impl Iterator<Item = Value>,
-        origins: &'a Origins,
-        facts: &'a Facts,
-        effort: Effort,
-    ) -> Ranges<'a> {
-        let mut ranges = Ranges { effort, origins, facts, function, known: HashMap::new() };
+    pub fn solve(draft: &'a Draft, addresses: Vec<Value>, facts: &'a Facts, effort: Effort) -> Ranges<'a> {
+        let Draft { function, origins, .. } = draft;
+        let mut ranges = Ranges { effort, draft, facts, known: HashMap::new() };
         let needed = reach(addresses, |pointer| origins.step(pointer).map(Step::sources).unwrap_or_default());
         let derived = function.instructions().filter(|inst| needed.contains(&**inst) && origins.step(**inst).is_some());
         // A fixed point, in layout order. Each interval only grows, and widening bounds how often.
@@ -85,7 +80,7 @@ impl<'a> Ranges<'a> {
     /// `None` while nothing is known to reach the pointer.
     fn evaluate(&self, pointer: Value) -> Option<Interval> {
         let inst = pointer.as_inst()?;
-        let range = match *self.origins.step(pointer)? {
+        let range = match *self.draft.origins.step(pointer)? {
             Step::Offset { base, ref offset } => self.advance(self.lookup(base)?, pointer, offset, inst),
             // A frozen pointer may have been poison, of which `inbounds` and `nsw` say nothing.
             Step::Cast(_) if pointer.is(Opcode::Freeze) => return Some(self.full(pointer)),
@@ -104,7 +99,7 @@ impl<'a> Ranges<'a> {
 
     /// A root is at offset 0 from itself.
     fn lookup(&self, pointer: Value) -> Option<Interval> {
-        match self.origins.step(pointer) {
+        match self.draft.origins.step(pointer) {
             None => Some(Interval::point(0)),
             Some(_) if pointer.is_constant() => Some(self.full(pointer)),
             Some(_) => self.known.get(&pointer).copied(),
@@ -114,7 +109,8 @@ impl<'a> Ranges<'a> {
     /// Adds up the last few GEPs again. They dominate `at`, so their indices still have the same values there.
     fn revisit(&self, pointer: Value, at: Inst) -> Option<Interval> {
         let (mut top, mut steps) = (pointer, Vec::new());
-        while let Some(Step::Offset { base, offset }) = self.origins.step(top).filter(|_| steps.len() < REVISITED_STEPS)
+        while steps.len() < REVISITED_STEPS
+            && let Some(Step::Offset { base, offset }) = self.draft.origins.step(top)
         {
             steps.push((top, offset));
             top = *base;
@@ -125,7 +121,7 @@ impl<'a> Ranges<'a> {
 
     /// Intersects with what ScalarEvolution knows of the whole distance from the root.
     fn sharpen(&self, range: Interval, pointer: Value, at: Inst) -> Interval {
-        let root = self.origins.root(pointer).filter(|_| self.effort == Effort::Proof);
+        let root = self.draft.origins.root(pointer).filter(|_| self.effort == Effort::Proof);
         let whole = root.and_then(|root| self.facts.distance(pointer, root.value(), at));
         whole.map_or(range, |whole| meet(range, interval(whole)))
     }
@@ -147,7 +143,7 @@ impl<'a> Ranges<'a> {
 
     /// Every signed offset at the pointer's width.
     fn full(&self, pointer: Value) -> Interval {
-        let half = 1 << (self.function.module().data_layout().index_bits(pointer.ty()).min(64) - 1);
+        let half = 1 << (self.draft.function.module().data_layout().index_bits(pointer.ty()).min(64) - 1);
         Interval::new(-half, half - 1)
     }
 }

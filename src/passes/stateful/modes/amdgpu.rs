@@ -26,10 +26,6 @@ impl AddressingMode for Amdgpu {
         Mode::Amdgpu
     }
 
-    fn binds_descriptors(&self) -> bool {
-        false
-    }
-
     fn check_kernel(&self, kernel: Function) -> Result<()> {
         DescriptorFlags::of(kernel).map(|_| ())
     }

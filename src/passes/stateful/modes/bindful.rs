@@ -22,10 +22,6 @@ impl AddressingMode for Bindful {
         Mode::Bindful
     }
 
-    fn binds_descriptors(&self) -> bool {
-        true
-    }
-
     /// Assembly may do anything with an address, and a binding table gives it none to work with.
     fn refuses_all(&self, draft: Function) -> Option<&'static str> {
         let touches_pointer = |call: Call| call.ty().is_pointer() || call.args().iter().any(|it| it.ty().is_pointer());

@@ -22,10 +22,6 @@ impl AddressingMode for Bindless {
         Mode::Bindless
     }
 
-    fn binds_descriptors(&self) -> bool {
-        true
-    }
-
     fn passes_handles(&self) -> bool {
         true
     }

@@ -24,10 +24,6 @@ impl AddressingMode for Offset32 {
         Mode::Offset32
     }
 
-    fn binds_descriptors(&self) -> bool {
-        false
-    }
-
     /// There is no descriptor to keep in a cache.
     fn default_max_buffers(&self) -> usize {
         usize::MAX
