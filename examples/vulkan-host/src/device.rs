@@ -120,12 +120,6 @@ unsafe fn create(
         ("shaderDenormPreserveFloat16", floats.shader_denorm_preserve_float16),
         ("shaderDenormPreserveFloat32", floats.shader_denorm_preserve_float32),
         ("shaderDenormPreserveFloat64", floats.shader_denorm_preserve_float64),
-        ("shaderDenormFlushToZeroFloat16", floats.shader_denorm_flush_to_zero_float16),
-        ("shaderDenormFlushToZeroFloat32", floats.shader_denorm_flush_to_zero_float32),
-        ("shaderDenormFlushToZeroFloat64", floats.shader_denorm_flush_to_zero_float64),
-        ("shaderRoundingModeRTEFloat16", floats.shader_rounding_mode_rte_float16),
-        ("shaderRoundingModeRTEFloat32", floats.shader_rounding_mode_rte_float32),
-        ("shaderRoundingModeRTEFloat64", floats.shader_rounding_mode_rte_float64),
     ];
     let independence = match floats.denorm_behavior_independence {
         vk::ShaderFloatControlsIndependence::ALL => Independence::All,

@@ -11,11 +11,11 @@ use ash::vk;
 
 use crate::device::Device;
 use crate::layout::Shader;
-use crate::plan::{Dispatch, Plan};
+use crate::plan::{Dispatch, LaunchPlan};
 use crate::resources::{Arena, Interface};
 
 /// Returns the seconds that each run took on the device.
-pub fn run(device: &Device, shader: &Shader, plan: &Plan, repeat: NonZeroU32) -> Result<Vec<f64>> {
+pub fn run(device: &Device, shader: &Shader, plan: &LaunchPlan, repeat: NonZeroU32) -> Result<Vec<f64>> {
     device.check_support(shader)?;
     let mut arena = Arena::new(device);
     let (mut buffers, mut distinct) = (Vec::new(), Vec::new());

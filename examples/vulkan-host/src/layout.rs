@@ -93,7 +93,7 @@ pub enum Parameter {
 pub struct LaunchValue {
     pub name: Quantity,
     #[serde(flatten)]
-    pub place: Place,
+    pub delivery: Delivery,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -111,7 +111,7 @@ pub enum Quantity {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Place {
+pub enum Delivery {
     /// In the push constants.
     Offset(usize),
     SpecIds(Vec<u32>),

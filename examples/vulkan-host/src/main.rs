@@ -26,7 +26,7 @@ use serde_json::json;
 
 use device::Device;
 use layout::Kernel;
-use plan::Plan;
+use plan::LaunchPlan;
 use request::Request;
 
 fn main() -> Result<ExitCode> {
@@ -55,7 +55,7 @@ fn main() -> Result<ExitCode> {
 fn launch(device: &Device, line: &str) -> Result<Vec<f64>> {
     let request: Request = serde_json::from_str(line).context("malformed request")?;
     let kernel = Kernel::read(&request.layout, &request.kernel)?;
-    Plan::new(&kernel, &request, &device.limits)
+    LaunchPlan::new(&kernel, &request, &device.limits)
         .and_then(|plan| execute::run(device, &kernel.vulkan, &plan, request.repeat))
         .with_context(|| format!("cannot launch '{}'", kernel.name))
 }

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 
-use crate::layout::{Kernel, Parameter, Place};
+use crate::layout::{Delivery, Kernel, Parameter};
 use crate::range::{Extent, Range, Region};
 use crate::request::{Argument, Request};
 
-pub struct Plan {
+pub struct LaunchPlan {
     pub bindings: Vec<Binding>,
     pub dispatches: Vec<Dispatch>,
 }
@@ -37,7 +37,7 @@ pub struct Constants {
     pub specialization: Vec<(u32, u32)>,
 }
 
-impl Plan {
+impl LaunchPlan {
     pub fn new(kernel: &Kernel, request: &Request, limits: &vk::PhysicalDeviceLimits) -> Result<Self> {
         let range = Range::new(kernel, request, limits.max_compute_work_group_size[0])?;
         let (bindings, constants) = place_arguments(kernel, &request.args)?;
@@ -67,11 +67,8 @@ impl Plan {
                 within("groups in one dimension", count.into(), limit)?;
             }
         }
-        within(
-            "work-items in a group",
-            group.map(u64::from).iter().product(),
-            limits.max_compute_work_group_invocations,
-        )?;
+        let work_items = group.map(u64::from).iter().product();
+        within("work-items in a group", work_items, limits.max_compute_work_group_invocations)?;
         let local_arguments = request.args.iter().map(|argument| match argument {
             Argument::Local(bytes) => bytes.get().into(),
             _ => 0,
@@ -129,9 +126,9 @@ fn place_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<(Vec<Bindi
 fn dispatch(kernel: &Kernel, range: &Range, region: &Region, mut constants: Constants) -> Result<Dispatch> {
     for wanted in &kernel.vulkan.launch_values {
         let words = range.value(wanted.name, region);
-        match &wanted.place {
-            Place::SpecIds(ids) => constants.specialization.extend(ids.iter().copied().zip(words)),
-            Place::Offset(offset) => {
+        match &wanted.delivery {
+            Delivery::SpecIds(ids) => constants.specialization.extend(ids.iter().copied().zip(words)),
+            Delivery::Offset(offset) => {
                 let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
                 store(&mut constants.push, *offset, &bytes)?;
             }

@@ -37,12 +37,8 @@ impl Range {
 
         let global = extent(&request.global_size);
         let required = kernel.required_group_size.map(|size| extent(&size));
-        let local = request
-            .local_size
-            .as_deref()
-            .map(extent)
-            .or(required)
-            .unwrap_or_else(|| default_group(global, widest_group));
+        let requested = request.local_size.as_deref().map(extent);
+        let local = requested.or(required).unwrap_or_else(|| default_group(global, widest_group));
         if let Some(required) = required {
             ensure!(local == required, "it requires the group size {required:?}");
         }

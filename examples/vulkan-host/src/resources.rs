@@ -25,7 +25,7 @@ pub struct Arena<'a> {
 
 /// Memory on the device, and a copy that the host can reach.
 #[derive(Clone, Copy)]
-pub struct Buffer {
+pub struct StagedBuffer {
     pub on_device: vk::Buffer,
     pub staging: vk::Buffer,
     pub size: u64,
@@ -53,18 +53,18 @@ impl<'a> Arena<'a> {
         Ok(handle)
     }
 
-    pub fn buffer(&mut self, contents: &[u8]) -> Result<Buffer> {
+    pub fn buffer(&mut self, contents: &[u8]) -> Result<StagedBuffer> {
         use vk::MemoryPropertyFlags as Memory;
         let size = contents.len().max(1).next_multiple_of(BUFFER_GRANULE) as u64;
         let (on_device, _) = self.allocate(size, Memory::DEVICE_LOCAL)?;
         let (staging, memory) = self.allocate(size, Memory::HOST_VISIBLE | Memory::HOST_COHERENT)?;
         let mapped = unsafe { self.device.raw.map_memory(memory, 0, size, vk::MemoryMapFlags::empty()) }?.cast::<u8>();
         unsafe { mapped.copy_from(contents.as_ptr(), contents.len()) };
-        Ok(Buffer { on_device, staging, size, mapped })
+        Ok(StagedBuffer { on_device, staging, size, mapped })
     }
 
     /// The staging copy of one of this arena's buffers.
-    pub fn contents(&self, buffer: &Buffer) -> &[u8] {
+    pub fn contents(&self, buffer: &StagedBuffer) -> &[u8] {
         unsafe { std::slice::from_raw_parts(buffer.mapped, buffer.size as usize) }
     }
 
@@ -88,7 +88,7 @@ impl<'a> Arena<'a> {
         Ok((buffer, memory))
     }
 
-    pub fn interface(&mut self, shader: &Shader, bindings: &[Binding], buffers: &[Buffer]) -> Result<Interface> {
+    pub fn interface(&mut self, shader: &Shader, bindings: &[Binding], buffers: &[StagedBuffer]) -> Result<Interface> {
         const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
         const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
         let raw = &self.device.raw;
@@ -168,6 +168,8 @@ impl<'a> Arena<'a> {
 
 impl Drop for Arena<'_> {
     fn drop(&mut self) {
-        self.destructors.drain(..).rev().for_each(|destroy| destroy());
+        while let Some(destroy) = self.destructors.pop() {
+            destroy();
+        }
     }
 }

@@ -7,18 +7,21 @@
 //!          ; branch on %p.tag, load from %a or from %b, and join the results in a phi
 //! ```
 //!
-//! Comparisons of pointers, and their conversions to integers, are computed from tags and offsets too (see
-//! [`super::comparisons`]). Whether a buffer argument is null, the host says in a specialization constant.
+//! A *tag* is the number of the object that a pointer is in. Comparisons of pointers, and their conversions to integers, are
+//! computed from tags and offsets too (see [`super::comparisons`]). Whether a buffer argument is null, the host says in a
+//! specialization constant.
 //!
 //! Proves:  each address derives only from arguments, variables and stack slots.
 //! Assumes: buffers are under 4080 MiB.
 //! Refuses: pointers that come from, or go to, memory or a call; pointers made from integers.
 
-use super::comparisons::{Comparisons, Tags};
-use super::{aliases, bits, copies, each_kernel, packed, refuse};
+use super::aliases::{self, BufferSet};
+use super::comparisons::{Comparisons, ObjectNumbers};
+use super::step::{each_kernel, refuse, replace_together};
+use super::{bits, copies, packed};
 use crate::analysis::origin::{Escape, Origins, Root};
 use crate::kernel::grid::GridKernel;
-use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
+use crate::llvm::{Builder, Call, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
 use crate::passes::{Definition, NoOptions, Phase};
 use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
@@ -27,7 +30,7 @@ pub const PASS: Definition = Definition {
     name: "kerf-vulkan-addresses",
     summary: "Prove which object each access reaches, and at what offset",
     phase: Phase::Late,
-    run: &NoOptions(|session| each_kernel(session.module, resolve)),
+    run: &NoOptions(|session| each_kernel(session.module, check, resolve)),
 };
 
 /// Intrinsics that only inform the optimiser. A trap is always followed by `unreachable`, which becomes a return.
@@ -38,37 +41,43 @@ const HINTS: &[&str] = &[
     "llvm.trap", "llvm.debugtrap",
 ];
 
-fn resolve(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
-    let function = kernel.function;
-    let origins = Origins::of(function);
-    check(&origins, function)?;
-    let shared = aliases::sharing_an_address(function, &origins);
-    for hint in function.calls().filter(|call| HINTS.iter().any(|name| call.is_intrinsic(name))).collect::<Vec<_>>() {
+fn is_hint(call: Call) -> bool {
+    HINTS.iter().any(|name| call.is_intrinsic(name))
+}
+
+fn resolve(kernel: &GridKernel, shared: BufferSet, optimizer: &Optimizer) -> Result<()> {
+    let (function, i32) = (kernel.function, kernel.function.context().i32());
+    for hint in function.calls().filter(|&call| is_hint(call)) {
         if hint.is_used() {
             hint.replace_uses_with(hint.ty().poison());
         }
         hint.erase();
     }
+    log::debug!("  the arguments that seem to start at one address are {shared:?}");
     copies::expand(function);
     unfold_constants(function);
 
-    let (origins, tags) = (Origins::of(function), Tags::default());
-    let mut resolver = Resolver::new(function, &origins, &tags);
-    let mut comparisons = Comparisons::new(function, &origins, &tags, &shared);
-    let detours: Vec<_> = origins.accesses().iter().filter_map(|access| resolver.detour(access.inst)).collect();
-    let integers: Vec<_> =
-        function.instructions().filter_map(|inst| Some((inst, comparisons.result_of(inst)?))).collect();
-    let replaced = detours.into_iter().rev().map(|detour| detour.apply());
-    // Nothing is erased until all is built, as one result may be an operand of the next.
-    let replaced: Vec<_> = replaced.chain(integers.into_iter().map(|(inst, value)| (inst, Some(value)))).collect();
-    replaced.iter().for_each(|&(inst, value)| value.into_iter().for_each(|value| inst.replace_uses_with(value)));
-    replaced.into_iter().for_each(|(inst, _)| inst.erase());
+    let (origins, numbers) = (Origins::of(function), ObjectNumbers::default());
+    let mut offsets = OffsetBuilder::new(function, &origins, |_| i32.zero());
+    let mut tags = OffsetBuilder::tags(function, &origins, |root| i32.const_int(numbers.of(root)));
+    let mut comparisons = Comparisons::new(function, &origins, &numbers, &shared);
+    let accesses = origins.accesses().iter();
+    let indirect: Vec<_> =
+        accesses.filter_map(|it| IndirectAccess::of(it.inst, &origins, &mut offsets, &mut tags)).collect();
+    let compared: Vec<_> = function.instructions().filter_map(|it| Some((it, comparisons.result_of(it)?))).collect();
+    // From the end, so that an access which splits its block has little to move.
+    let accessed = indirect.iter().rev().map(|it| (it.access, it.build()));
+    replace_together(&accessed.chain(compared).collect::<Vec<_>>());
     optimizer.run_on(function, "adce");
     Ok(())
 }
 
-fn check(origins: &Origins, function: Function) -> Result<()> {
-    const USE_INDEX: &str = "keep an index instead";
+/// Proves that each pointer derives from known objects, and stays in sight. Returns the buffers that share an address.
+///
+/// A pointer of unknown origin could only enter through a load, an `inttoptr`, a constant or a call, and one could only
+/// leave through what [`Origins`] lists as an escape. kerf-vulkan-inline has refused the calls.
+fn check(kernel: &GridKernel) -> Result<BufferSet> {
+    let (function, origins) = (kernel.function, Origins::of(kernel.function));
     for inst in function.instructions() {
         match inst.op() {
             Opcode::Load if !bits::is_plain(inst.ty()) => {
@@ -79,7 +88,7 @@ fn check(origins: &Origins, function: Function) -> Result<()> {
                 return refuse(inst.value(), format!("{what} is not supported; {USE_INDEX}"));
             }
             Opcode::IntToPtr => return refuse(inst.value(), FROM_INTEGER),
-            Opcode::Alloca if inst.operand(0).as_u64().is_none() => {
+            Opcode::Alloca if inst.as_alloca().is_some_and(|slot| slot.count().as_u64().is_none()) => {
                 return refuse(inst.value(), "a private array must have a constant size");
             }
             _ => {}
@@ -94,8 +103,7 @@ fn check(origins: &Origins, function: Function) -> Result<()> {
     for &(edge, escape) in origins.escapes() {
         let reason = match escape {
             Escape::Other if edge.user.is(Opcode::PtrToInt) => continue,
-            Escape::Passed(call) if Operation::of(call).is_some() => continue,
-            Escape::Passed(call) if HINTS.iter().any(|name| call.is_intrinsic(name)) => continue,
+            Escape::Passed(call) if Operation::of(call).is_some() || is_hint(call) => continue,
             Escape::Passed(call) => {
                 format!("a pointer is passed to {}, which only kerf-vulkan can inline", call.called_value())
             }
@@ -104,9 +112,10 @@ fn check(origins: &Origins, function: Function) -> Result<()> {
         };
         return refuse(edge.user, reason);
     }
-    Ok(())
+    Ok(aliases::sharing_an_address(function, &origins))
 }
 
+const USE_INDEX: &str = "keep an index instead";
 const FROM_INTEGER: &str = "a pointer made from an integer is not supported; add an offset to the original pointer";
 
 /// Makes instructions of the integer constants that depend on an address.
@@ -124,42 +133,8 @@ fn unfold_constants(function: Function) {
     }
 }
 
-struct Resolver<'a> {
-    origins: &'a Origins,
-    offsets: OffsetBuilder<'a>,
-    tags: OffsetBuilder<'a>,
-}
-
-impl<'a> Resolver<'a> {
-    fn new(function: Function, origins: &'a Origins, tags: &'a Tags) -> Self {
-        let i32 = function.context().i32();
-        Resolver {
-            origins,
-            offsets: OffsetBuilder::new(function, origins, move |_| i32.zero()),
-            tags: OffsetBuilder::tags(function, origins, move |root| i32.const_int(tags.of(root))),
-        }
-    }
-
-    /// `None` for an address that is only a few GEPs on an object. Its scaled indices say more than a byte offset would.
-    fn detour(&mut self, access: Inst) -> Option<Detour> {
-        const FEW_LINKS: usize = 16;
-        let (address, _) = access.access()?;
-        let is_object = |root: &Root| !matches!(root, Root::Null(_));
-        let roots = self.origins.roots([address]).into_iter().filter(is_object);
-        // Writing a constant is undefined, so only the other objects can be meant.
-        let is_constant = |root: &Root| matches!(root, Root::Global(global) if global.is_read_only());
-        let objects: Vec<_> = roots.filter(|root| access.is(Opcode::Load) || !is_constant(root)).collect();
-        if self.origins.is_near_root(address, FEW_LINKS) && !objects.is_empty() {
-            return None;
-        }
-        let objects: Vec<_> = objects.into_iter().map(|root| (root.value(), self.tags.of(root.value()))).collect();
-        let tag = (objects.len() > 1).then(|| self.tags.of(address));
-        Some(Detour { access, offset: self.offsets.of(address), tag, objects })
-    }
-}
-
 /// An access whose address passes through a phi, a select or a long chain.
-struct Detour {
+struct IndirectAccess {
     access: Inst,
     offset: Value,
     /// Absent if there is no choice.
@@ -168,23 +143,39 @@ struct Detour {
     objects: Vec<(Value, Value)>,
 }
 
-impl Detour {
-    /// Returns the access, and the value that is to replace it.
-    fn apply(self) -> (Inst, Option<Value>) {
-        let Detour { access, .. } = self;
-        let has_result = !access.ty().is_void();
-        let result = match (&self.objects[..], self.tag) {
-            ([], _) => access.ty().poison(),
-            (&[(object, _), ..], None) => self.copy_for(&Builder::before(access), object),
-            (_, Some(tag)) => access.insert_blocks(|builder| self.branch_on(builder, tag)),
-        };
-        (access, has_result.then_some(result))
+impl IndirectAccess {
+    /// `None` for an address that is only a few GEPs on an object. Its scaled indices say more than a byte offset would.
+    fn of(access: Inst, origins: &Origins, offsets: &mut OffsetBuilder, tags: &mut OffsetBuilder) -> Option<Self> {
+        const FEW_LINKS: usize = 16;
+        let (address, _) = access.access()?;
+        let mut roots = origins.roots([address]);
+        // Accessing null and writing a constant are undefined, so only the other objects can be meant.
+        roots.retain(|root| match root {
+            Root::Global(global) => access.is(Opcode::Load) || !global.is_read_only(),
+            _ => !matches!(root, Root::Null(_)),
+        });
+        if origins.is_near_root(address, FEW_LINKS) && !roots.is_empty() {
+            return None;
+        }
+        log::debug!("  {} reaches one of {roots:?}", access.value());
+        let objects: Vec<_> = roots.into_iter().map(|root| (root.value(), tags.of(root.value()))).collect();
+        let tag = (objects.len() > 1).then(|| tags.of(address));
+        Some(IndirectAccess { access, offset: offsets.of(address), tag, objects })
+    }
+
+    /// Returns the value that is to replace the access.
+    fn build(&self) -> Value {
+        match (&self.objects[..], self.tag) {
+            ([], _) => self.access.ty().poison(),
+            (&[(object, _), ..], None) => self.copy_for(&Builder::before(self.access), object),
+            (_, Some(tag)) => self.access.insert_blocks(|builder| self.branch_on(builder, tag)),
+        }
     }
 
     fn copy_for(&self, builder: &Builder, object: Value) -> Value {
         let address = builder.gep(builder.context().i8(), object, &[self.offset]);
         let copy = builder.copy_of(self.access);
-        copy.set_operand(copy.address_operand().expect("an access"), address);
+        copy.set_address(address);
         copy.value()
     }
 
@@ -212,7 +203,6 @@ impl Detour {
                 result = phi.value();
             }
         }
-
         result
     }
 }

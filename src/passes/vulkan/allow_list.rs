@@ -1,6 +1,6 @@
 //! The instructions that the back end is known to compile rightly. Nothing else reaches it.
 
-use super::refuse;
+use super::step::refuse;
 use crate::llvm::{Call, FloatPredicate, Function, Inst, Opcode, Result, Type, Value};
 use crate::target::vulkan::Operation;
 
@@ -19,22 +19,22 @@ pub fn check(function: Function) -> Result<()> {
 
 fn is_allowed(inst: Inst) -> bool {
     use {FloatPredicate::*, Opcode::*};
-    let is_all = |test: fn(Type) -> bool| test(inst.ty()) && inst.operands().all(|x| test(x.ty()) && is_operand(x));
     let has_operands = |test: fn(Type) -> bool| inst.operands().all(|x| test(x.ty()) && is_operand(x));
+    let is_all = |test: fn(Type) -> bool| test(inst.ty()) && has_operands(test);
+    let is_fixed = |number: Value| number.as_u64().is_some();
     match inst.op() {
         Add | Sub | Mul | UDiv | SDiv | URem | Shl | LShr | AShr | ZExt | SExt => is_all(is_number),
         FAdd | FSub | FMul | FDiv | FNeg | FPExt | FPTrunc | FPToUI | FPToSI | UIToFP | SIToFP => is_all(is_number),
         And | Or | Xor | Select | Phi | Freeze => is_all(is_scalar),
-        ICmp => has_operands(is_number),
-        FCmp => {
-            has_operands(is_number)
-                && !matches!(inst.float_predicate(), Some(ORD | UNO | PredicateTrue | PredicateFalse))
+        FCmp if matches!(inst.float_predicate(), Some(ORD | UNO | PredicateTrue | PredicateFalse)) => false,
+        ICmp | FCmp => has_operands(is_number),
+        ExtractElement => {
+            inst.as_extract_element().is_some_and(|it| is_element(it.vector().ty()) && is_fixed(it.index()))
         }
-        ExtractElement => is_element(inst.operand(0).ty()) && inst.operand(1).as_u64().is_some(),
-        InsertElement => is_all(is_element) && inst.operand(2).as_u64().is_some(),
+        InsertElement => is_all(is_element) && inst.as_insert_element().is_some_and(|it| is_fixed(it.index())),
         Br => inst.condition().is_none_or(is_operand),
         Return => inst.operand_count() == 0,
-        Alloca => inst.operand(0).as_u64().is_some(),
+        Alloca => inst.as_alloca().is_some_and(|slot| is_fixed(slot.count())),
         Call => inst.as_call().is_some_and(is_allowed_call),
         _ => false,
     }

@@ -1,12 +1,10 @@
 //! A run of bits held in several integers, from which any other integers can be cut.
 //!
 //! This is how a value is reinterpreted without a vector `bitcast`: to meet memory of another element type, or to
-//! stand for an integer that SPIR-V does not have.
+//! stand for an integer that SPIR-V does not have. From the words `a` and `b`, the 16 bits that start at bit 24 are
+//! `(a >> 24 | b << 8) & 0xffff`.
 
-use std::collections::HashSet;
-
-use super::refuse;
-use crate::llvm::{Builder, DataLayout, Function, Result, Type, TypeKind, Value};
+use crate::llvm::{Builder, DataLayout, Type, TypeKind, Value};
 
 #[derive(Clone, Copy)]
 struct Part {
@@ -26,37 +24,6 @@ pub fn width(ty: Type) -> u64 {
         TypeKind::Vector { element, lanes } => width(element) * u64::from(lanes),
         _ => panic!("{ty} is not a number"),
     }
-}
-
-const MOST_MEMBERS: u64 = 1 << 16;
-const DEEPEST_NESTING: u32 = 256;
-
-/// Refuses a function with a value that is too large to take apart. All else here recurses on types, and counts on that.
-pub fn check_sizes(function: Function) -> Result<()> {
-    let mut known = HashSet::new();
-    for inst in function.instructions() {
-        let types = inst.operands().map(Value::ty).chain([inst.ty()]);
-        if !types.filter(|&ty| (ty.is_aggregate() || ty.is_vector()) && known.insert(ty)).all(is_modest) {
-            let limits = format!("a value has over {MOST_MEMBERS} members, or nests over {DEEPEST_NESTING} deep");
-            return refuse(inst.value(), format!("{limits}; keep it in memory, and access its parts"));
-        }
-    }
-    Ok(())
-}
-
-fn is_modest(ty: Type) -> bool {
-    let (mut pending, mut members) = (vec![(ty, 1_u64, 0)], 0_u64);
-    while let Some((ty, copies, depth)) = pending.pop() {
-        members = members.saturating_add(copies.max(1));
-        let mut descend = |member, count: u64| pending.push((member, copies.saturating_mul(count), depth + 1));
-        match ty.kind() {
-            _ if members > MOST_MEMBERS + 1 || depth > DEEPEST_NESTING => return false,
-            TypeKind::Vector { element, lanes } => descend(element, lanes.into()),
-            TypeKind::Array { element, length } => descend(element, length),
-            _ => ty.fields().into_iter().for_each(|field| descend(field, 1)),
-        }
-    }
-    true
 }
 
 /// Whether [`Bits`] can hold the type: it is made of numbers alone.
@@ -94,9 +61,10 @@ impl Bits {
             return self.push_low(start, width(ty), builder.bitcast(value, ty.context().int(width(ty) as u32)));
         }
         for (index, (_, offset)) in members(ty, builder.module().data_layout()).into_iter().enumerate() {
-            let member = match ty.is_vector() {
-                true => builder.extract_element(value, builder.i32(index as u32)),
-                false => builder.extract_value(value, index),
+            let member = if ty.is_vector() {
+                builder.extract_element(value, builder.i32(index as u32))
+            } else {
+                builder.extract_value(value, index)
             };
             self.push(builder, start + offset, member);
         }
@@ -112,14 +80,16 @@ impl Bits {
         if ty.is_int() || ty.is_float() {
             return builder.bitcast(self.cut(builder, start, width(ty), ty.context().int(width(ty) as u32)), ty);
         }
-        let members = members(ty, builder.module().data_layout()).into_iter().enumerate();
-        members.fold(ty.poison(), |whole, (index, (member, offset))| {
+        let mut whole = ty.poison();
+        for (index, (member, offset)) in members(ty, builder.module().data_layout()).into_iter().enumerate() {
             let member = self.read(builder, start + offset, member);
-            match ty.is_vector() {
-                true => builder.insert_element(whole, member, builder.i32(index as u32)),
-                false => builder.insert_value(whole, member, index),
-            }
-        })
+            whole = if ty.is_vector() {
+                builder.insert_element(whole, member, builder.i32(index as u32))
+            } else {
+                builder.insert_value(whole, member, index)
+            };
+        }
+        whole
     }
 
     /// `length` bits from `start` on, zero-extended to the integer `ty`.

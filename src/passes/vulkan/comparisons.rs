@@ -1,5 +1,11 @@
 //! Computes comparisons of pointers, and their conversions to integers, from a tag for the object and an offset.
 //!
+//! Pointers into one object compare as their offsets do, and others as their tags do:
+//!
+//! ```text
+//! p < q    becomes    p.tag == q.tag ? p.offset < q.offset : p.tag < q.tag
+//! ```
+//!
 //! These offsets are signed and as wide as a pointer, unlike those of accesses: a loop may step far outside its buffer
 //! before it tests whether it has.
 
@@ -7,17 +13,17 @@ use std::cell::RefCell;
 
 use indexmap::IndexSet;
 
-use super::aliases::{Buffers, as_aliasable, as_buffer};
+use super::aliases::{BufferSet, as_aliasable, as_buffer};
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
 
-/// Numbers the objects of one kernel from 1. Null is 0.
+/// Gives each object of one kernel its tag, counting from 1. Null is 0.
 #[derive(Default)]
-pub struct Tags(RefCell<IndexSet<Root>>);
+pub struct ObjectNumbers(RefCell<IndexSet<Root>>);
 
-impl Tags {
+impl ObjectNumbers {
     pub fn of(&self, root: Root) -> u64 {
         if matches!(root, Root::Null(_)) { 0 } else { self.0.borrow_mut().insert_full(root).0 as u64 + 1 }
     }
@@ -35,14 +41,15 @@ pub struct Comparisons<'a> {
 
 impl<'a> Comparisons<'a> {
     /// The buffers in `shared` seem to start at one address.
-    pub fn new(function: Function, origins: &'a Origins, tags: &'a Tags, shared: &'a Buffers) -> Self {
+    pub fn new(function: Function, origins: &'a Origins, tags: &'a ObjectNumbers, shared: &'a BufferSet) -> Self {
         let (context, i32) = (function.context(), function.context().i32());
         let size_type = function.module().data_layout().int_ptr(context, 0);
         let identity = move |root| unless_absent(root, i32.const_int(tags.of(root)));
         let rank = move |root| if as_aliasable(root).is_some() { i32.all_ones() } else { i32.const_int(tags.of(root)) };
         let base = move |root| {
-            let first = as_aliasable(root).filter(|index| shared.contains(index)).and(shared.first());
-            let owner = first.map_or(root, |&index| Root::Argument(function.param(index)));
+            let is_shared = as_aliasable(root).is_some_and(|index| shared.contains(&index));
+            let owner =
+                if is_shared { Root::Argument(function.param(*shared.first().expect("this one"))) } else { root };
             let address = Builder::at_start(function).zext_or_trunc(base_address(function, tags.of(owner)), size_type);
             unless_absent(root, address)
         };
@@ -56,15 +63,14 @@ impl<'a> Comparisons<'a> {
 
     /// What the instruction gives, if it is a comparison of pointers or a `ptrtoint`.
     pub fn result_of(&mut self, inst: Inst) -> Option<Value> {
-        if !matches!(inst.op(), Opcode::ICmp | Opcode::PtrToInt) || !inst.operand(0).ty().is_pointer() {
-            return None;
-        }
-        let (builder, left) = (Builder::before(inst), inst.operand(0));
-        let Some(predicate) = inst.int_predicate() else {
-            let address = builder.add(self.bases.of(left), self.offsets.of(left));
+        if let Some(pointer) = inst.source_of(Opcode::PtrToInt).filter(|it| it.ty().is_pointer()) {
+            let builder = Builder::before(inst);
+            let address = builder.add(self.bases.of(pointer), self.offsets.of(pointer));
             return Some(builder.zext_or_trunc(address, inst.ty()));
-        };
-        let pointers = [left, inst.operand(1)];
+        }
+        let compare = inst.as_cmp().filter(|it| it.left().ty().is_pointer())?;
+        let (builder, predicate) = (Builder::before(inst), inst.int_predicate()?);
+        let pointers = [compare.left(), compare.right()];
         let [offset, other_offset] = pointers.map(|pointer| self.offsets.of(pointer));
         let (on_tags, on_offsets) = match predicate {
             IntPredicate::EQ | IntPredicate::NE => (predicate, predicate),

@@ -1,6 +1,11 @@
 //! Parses a control-flow graph into nested conditionals and loops, by collapsing each into the node that opens it.
 //!
-//! A graph is *structured* if that leaves one node.
+//! A graph is *structured* if that leaves one node. For `if (c) x(); y();`:
+//!
+//! ```text
+//! 0 -> 1 -> 2     a selection,        0 -> 2     a sequence        0
+//! '---------^     with the arm 1:                of 0 and 2:
+//! ```
 
 use indexmap::IndexSet;
 
@@ -35,8 +40,10 @@ pub struct End {
 
 /// Inner constructs first; `None` if the graph is not structured.
 pub fn parse(successors: Vec<Vec<usize>>) -> Option<Vec<Construct>> {
-    let mut graph = Graph(successors.iter().map(|_| Node::default()).collect());
-    successors.into_iter().enumerate().for_each(|(node, successors)| graph.set_successors(node, successors));
+    let mut graph = Graph(vec![Node::default(); successors.len()]);
+    for (node, successors) in successors.into_iter().enumerate() {
+        graph.set_successors(node, successors);
+    }
     let (mut pending, mut constructs): (Vec<_>, _) = ((0..graph.0.len()).collect(), Vec::new());
     while let Some(node) = pending.pop() {
         if let Some(construct) = graph.collapse(node) {
@@ -45,10 +52,10 @@ pub fn parse(successors: Vec<Vec<usize>>) -> Option<Vec<Construct>> {
             pending.push(node);
         }
     }
-    graph.0.iter().all(|node| node.successors.is_empty()).then_some(constructs)
+    if graph.0.iter().all(|node| node.successors.is_empty()) { Some(constructs) } else { None }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Node {
     successors: Vec<usize>,
     predecessors: IndexSet<usize>,
@@ -96,7 +103,7 @@ impl Graph {
     /// Where `arm` leads, if only `head` enters it and it leads to one place.
     fn arm_end(&self, head: usize, arm: usize) -> Option<usize> {
         let [end] = self.0[arm].successors[..] else { return None };
-        (self.only_predecessor(arm) == Some(head)).then_some(end)
+        if self.only_predecessor(arm) == Some(head) { Some(end) } else { None }
     }
 
     fn only_predecessor(&self, node: usize) -> Option<usize> {
@@ -105,7 +112,9 @@ impl Graph {
     }
 
     fn absorb(&mut self, node: usize, inner: &[usize], successors: Vec<usize>) {
-        inner.iter().for_each(|&inner| self.set_successors(inner, Vec::new()));
+        for &absorbed in inner {
+            self.set_successors(absorbed, Vec::new());
+        }
         self.set_successors(node, successors);
     }
 

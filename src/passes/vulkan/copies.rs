@@ -12,6 +12,7 @@ pub fn expand(function: Function) {
     if calls.is_empty() {
         return;
     }
+    // Facts describe the function as it is now, so all units are chosen before the first edit.
     let facts = Facts::of(function);
     let unit_of = |&call: &Call| Transfer(call).unit(facts.trailing_zeros(Transfer(call).length(), call.inst()));
     let units: Vec<_> = calls.iter().map(unit_of).collect();

@@ -5,11 +5,12 @@
 //!
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
-use super::{barriers, each_kernel, packed, round_trips, supported};
+use super::step::each_kernel;
+use super::{barriers, packed, round_trips, supported};
 use crate::analysis::inlined_size;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{AttrIndex, Attributed, Function, Inst, Opcode, Optimizer, Result};
+use crate::llvm::{Attr, AttrIndex, Attributed, Function, Inst, Opcode, Optimizer, Result};
 use crate::passes::{Definition, NoOptions, Phase};
 use crate::rewrite::{atomics, pointer_arrays};
 
@@ -29,28 +30,32 @@ const TIDY: &str = "lower-constant-intrinsics,simplifycfg,adce";
 const LAST_RESORT: &str = "sccp,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
 fn run(session: &Session) -> Result<Changed> {
-    let changed = each_kernel(session.module, flatten)?;
+    let changed = each_kernel(session.module, |kernel| inlined_size::check(kernel.function), flatten)?;
     if changed == Changed::Yes {
         Optimizer::new(session.module).run_on_module("globaldce");
     }
     Ok(changed)
 }
 
-fn flatten(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
+fn flatten(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
-    inlined_size::check(function)?;
-    function.remove_attribute(AttrIndex::Function, "optnone");
+    function.remove_attribute(AttrIndex::Function, Attr::OptNone);
     function.inline_calls(inlined_size::MAX_INSTRUCTIONS, |_, _| true);
     simplify(function, optimizer);
     if pointer_arrays::unroll_accesses(function) {
         simplify(function, optimizer);
     }
     barriers::lower(function);
-    if function.calls().filter(|&call| atomics::lower(call)).count() > 0 {
+    let mut had_atomics = false;
+    for call in function.calls() {
+        had_atomics |= atomics::lower(call);
+    }
+    if had_atomics {
         // The expected value of a compare-exchange was passed by address.
         optimizer.run_on(function, "sroa<modify-cfg>,instsimplify");
     }
     if supported::check(kernel).is_err() {
+        log::debug!("  something unsupported is left; simplifying further, in case it is dead");
         optimizer.run_on(function, LAST_RESORT);
     }
     // The SLP vectoriser pairs up the addresses of a check for overlap.

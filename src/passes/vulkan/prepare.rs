@@ -3,13 +3,14 @@
 //! All else becomes internal. In clang this runs ahead of the optimiser, which would otherwise throw away the body of
 //! an `inline` function that it chose not to inline, and misread `restrict` (see [`restrict`]).
 
-use std::collections::HashSet;
+use indexmap::IndexSet;
 
-use super::{aliases, pending};
+use super::aliases;
+use super::step::pending;
 use crate::builtins;
 use crate::kernel::grid::{GridKernel, GridKernels};
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{self, CallingConvention, Error, Module, Optimizer, Result};
+use crate::llvm::{self, Attr, CallingConvention, Error, Function, Module, Optimizer, Result};
 use crate::passes::options::options;
 use crate::passes::{Definition, Phase, WithOptions, restrict};
 
@@ -32,39 +33,38 @@ pub const PASS: Definition = Definition {
 };
 
 /// What `-cl-fast-relaxed-math` says of a function.
-const FAST_MATH: [&str; 3] = ["no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"];
+const FAST_MATH: [Attr; 3] = [Attr::NoNansFpMath, Attr::NoInfsFpMath, Attr::NoSignedZerosFpMath];
 
 /// The attribute of a kernel that promises to meet no NaN or infinity, and not to care for the sign of zero.
-pub const IGNORES_SPECIALS: &str = "kerf.vulkan.ignores-specials";
+pub const IGNORES_SPECIALS: Attr = Attr::Named("kerf.vulkan.ignores-specials");
 
 /// The attributes of a kernel that was prepared with these options. A later command may be the one that emits it.
-pub const GLOBAL_OFFSET: &str = "kerf.vulkan.global-offset";
-pub const NON_UNIFORM: &str = "kerf.vulkan.non-uniform";
+pub const GLOBAL_OFFSET: Attr = Attr::Named("kerf.vulkan.global-offset");
+pub const NON_UNIFORM: Attr = Attr::Named("kerf.vulkan.non-uniform");
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
     llvm::require_version(22, "kerf-vulkan")?;
     check_triple(module)?;
-    let unwanted = match &options.kernels {
-        Some(names) => kernels_other_than(module, names)?,
-        None => Vec::new(),
-    };
+    let unwanted = unwanted_kernels(module, options)?;
     if unwanted.is_empty() && pending(module).is_empty() {
         return Ok(Changed::No);
     }
-    let (optimizer, left_out) = (Optimizer::new(module), unwanted.iter().map(|it| it.function).collect::<HashSet<_>>());
-    for GridKernel { function, .. } in pending(module).into_iter().filter(|it| !left_out.contains(&it.function)) {
+    let optimizer = Optimizer::new(module);
+    for GridKernel { function, .. } in pending(module).into_iter().filter(|it| !unwanted.contains(&it.function)) {
         aliases::warn_of_guesses(function, &optimizer);
         // Inlining a builtin would take these attributes away.
-        if FAST_MATH.iter().all(|name| function.setting(name).as_deref() == Some("true")) {
+        if FAST_MATH.iter().all(|&attr| function.setting(attr).as_deref() == Some("true")) {
             function.set_setting(IGNORES_SPECIALS, "");
         }
     }
     builtins::define(module)?;
     restrict::hide_from_optimizer(module);
-    for GridKernel { function, .. } in unwanted {
+    for function in unwanted {
         function.set_calling_convention(CallingConvention::SPIR_FUNC);
-        function.call_sites().for_each(|call| call.set_calling_convention(CallingConvention::SPIR_FUNC));
+        for call in function.call_sites() {
+            call.set_calling_convention(CallingConvention::SPIR_FUNC);
+        }
     }
     let kernels = GridKernels::of(module);
     for function in module.functions().filter(|&function| function.is_defined() && !kernels.contains(function)) {
@@ -88,13 +88,14 @@ fn check_triple(module: Module) -> Result<()> {
     Err(Error::new(format!("the module is for '{triple}'; compile it with -target spir, spir64, spirv32 or spirv64")))
 }
 
-fn kernels_other_than(module: Module, names: &[String]) -> Result<Vec<GridKernel>> {
-    let kernels = GridKernels::of(module);
-    if let Some(unknown) = names.iter().find(|name| !module.function(name).is_some_and(|it| kernels.contains(it))) {
-        let known: Vec<_> = GridKernel::all(module).map(|kernel| kernel.function.name()).collect();
-        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+/// Those that `kernels=` does not name.
+fn unwanted_kernels(module: Module, options: &Options) -> Result<IndexSet<Function>> {
+    let Some(wanted) = &options.kernels else { return Ok(IndexSet::new()) };
+    let known: IndexSet<_> = GridKernel::all(module).map(|kernel| kernel.function.name()).collect();
+    if let Some(unknown) = wanted.iter().find(|&name| !known.contains(name)) {
+        let known = if known.is_empty() { "none".to_owned() } else { Vec::from_iter(known).join(", ") };
         return Err(Error::new(format!("there is no kernel '{unknown}'; the module has {known}")));
     }
-    let names: HashSet<_> = names.iter().map(String::as_str).collect();
-    Ok(GridKernel::all(module).filter(|kernel| !names.contains(kernel.function.name().as_str())).collect())
+    let wanted: IndexSet<_> = wanted.iter().filter_map(|name| module.function(name)).collect();
+    Ok(GridKernel::all(module).map(|kernel| kernel.function).filter(|kernel| !wanted.contains(kernel)).collect())
 }

@@ -1,11 +1,12 @@
 //! Takes the layout report while kernels still have loads, stores and atomics, and keeps it for the last step.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use super::pending;
+use super::step::pending;
 use crate::analysis::layout::{Layout, Settings};
 use crate::kernel::grid::Section;
 use crate::llvm::host::{Changed, Session};
@@ -34,18 +35,18 @@ fn run(session: &Session) -> Result<Changed> {
     Ok(Changed::Yes)
 }
 
-/// A kept report. It names only the members that the last step touches.
+/// The report as `layout.json` has it. It names only the members that the last step touches.
 #[derive(Serialize, Deserialize)]
-pub struct Kept {
+pub struct LayoutFile {
     version: u32,
-    kernels: Vec<Kernel>,
+    kernels: Vec<KernelRecord>,
     sections: Map<String, Json>,
     #[serde(flatten)]
     rest: Map<String, Json>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Kernel {
+struct KernelRecord {
     name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     source_file: Option<String>,
@@ -53,32 +54,22 @@ struct Kernel {
     rest: Map<String, Json>,
 }
 
-/// Kernels of an earlier layout that a new one leaves out, though they may still be wanted.
-pub struct Displaced {
-    pub kernels: Vec<String>,
-    pub source: String,
-}
-
-impl Kept {
-    pub fn read(module: Module) -> Result<Kept> {
+impl LayoutFile {
+    pub fn read(module: Module) -> Result<LayoutFile> {
         let text = module.named_metadata(METADATA).first().and_then(|node| node.as_tuple()?.first()?.as_string());
         let missing = || Error::new(format!("the module has no readable !{METADATA}; run kerf-vulkan on it"));
         text.and_then(|text| serde_json::from_str(&text).ok()).ok_or_else(missing)
     }
 
     /// `None` for anything but a `layout.json` of this version.
-    pub fn parse(text: &[u8]) -> Option<Kept> {
-        serde_json::from_slice(text).ok().filter(|layout: &Kept| layout.version == 1)
+    pub fn load(path: &Path) -> Option<LayoutFile> {
+        serde_json::from_slice(&std::fs::read(path).ok()?).ok().filter(|layout: &LayoutFile| layout.version == 1)
     }
 
     /// Leaves only these kernels, each with its source file and one more section.
-    pub fn complete<'a, S: Section + 'a>(
-        &mut self,
-        source: &str,
-        sections: impl Iterator<Item = (&'a str, &'a S)>,
-    ) -> Result<()> {
+    pub fn complete<S: Section>(&mut self, source: &str, sections: &[(&str, &S)]) -> Result<()> {
         let mut known: HashMap<_, _> = self.kernels.drain(..).map(|it| (it.name.clone(), it)).collect();
-        for (name, section) in sections {
+        for &(name, section) in sections {
             let absent = || Error::new(format!("!{METADATA} lacks kernel '{name}'; compile it again from source"));
             let mut kernel = known.remove(name).ok_or_else(absent)?;
             kernel.source_file = Some(source.to_owned());
@@ -97,32 +88,32 @@ impl Kept {
         }
     }
 
-    /// Takes over the kernels that other source files put into an earlier layout, unless their names are taken.
+    /// Takes over the kernels that other source files put into an earlier layout, unless their names are taken. Returns
+    /// the names of the kernels that are lost, by source file.
     ///
     /// A kernel that this file no longer has is reported too. An edit may have removed it, but so may other `-D` flags, or
     /// a file of the same name in another folder.
-    pub fn merge(&mut self, is_own: impl Fn(&str) -> bool, earlier: Kept) -> Vec<Displaced> {
+    pub fn merge(&mut self, is_own: impl Fn(&str) -> bool, earlier: LayoutFile) -> BTreeMap<String, Vec<String>> {
         let names: HashSet<_> = self.kernels.iter().map(|kernel| kernel.name.clone()).collect();
-        let (mut kept, mut lost) = (Vec::new(), Vec::new());
+        let (mut kept, mut lost) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for kernel in earlier.kernels {
             match (kernel.source_file.as_deref().is_none_or(&is_own), names.contains(&kernel.name)) {
                 (true, true) => {} // It was compiled again.
                 (false, false) => kept.push(kernel),
-                _ => lost.push(kernel),
+                _ => lost
+                    .entry(kernel.source_file.unwrap_or("an earlier file".to_owned()))
+                    .or_default()
+                    .push(kernel.name),
             }
         }
         if !kept.is_empty() {
             self.adopt(kept, earlier.sections);
         }
-        let mut by_source = BTreeMap::<_, Vec<_>>::new();
-        for kernel in lost {
-            by_source.entry(kernel.source_file.unwrap_or("an earlier file".to_owned())).or_default().push(kernel.name);
-        }
-        by_source.into_iter().map(|(source, kernels)| Displaced { kernels, source }).collect()
+        lost
     }
 
     /// The result does not depend on which file was compiled last.
-    fn adopt(&mut self, kernels: Vec<Kernel>, sections: Map<String, Json>) {
+    fn adopt(&mut self, kernels: Vec<KernelRecord>, sections: Map<String, Json>) {
         self.kernels.extend(kernels);
         self.kernels.sort_by(|left, right| left.source_file.cmp(&right.source_file));
         for (key, version) in sections {

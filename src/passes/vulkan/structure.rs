@@ -5,7 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::{LOWERED, constructs, each_kernel};
+use super::constructs;
+use super::step::{LOWERED, each_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::graph::{post_order, reach};
 use crate::llvm::{Block, Builder, Function, Opcode, Optimizer, Remark, Result};
@@ -15,10 +16,10 @@ pub const PASS: Definition = Definition {
     name: "kerf-vulkan-structure",
     summary: "Structure control flow that is not structured already",
     phase: Phase::Late,
-    run: &NoOptions(|session| each_kernel(session.module, structure)),
+    run: &NoOptions(|session| each_kernel(session.module, |_| Ok(()), structure)),
 };
 
-fn structure(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
+fn structure(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
     let before = function.blocks().count();
     // With two back edges a loop would be parsed as two, and work-items would meet its barriers in different rounds.

@@ -1,6 +1,6 @@
 //! Refuses, in the user's terms, the parts of OpenCL that a flattened kernel still uses and that have no lowering.
 
-use super::refuse;
+use super::step::refuse;
 use crate::builtins;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::graph::post_order;

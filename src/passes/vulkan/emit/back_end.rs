@@ -1,9 +1,12 @@
 //! Hands each kernel to LLVM's SPIR-V back end, as a function that mentions no pointer.
+//!
+//! Each [`Operation`] becomes a call of a *marker*: an undefined function, `kerf.marker.N`, whose number stands for the
+//! operation and its object. The back end passes such calls through, and [`super::finish`] replaces them.
 
 use indexmap::IndexSet;
 use rspirv::dr;
 
-use super::objects::{Objects, element_of};
+use super::objects::{Objects, element_of, object_of};
 use crate::llvm::{self, Builder, Error, Function, Linkage, Opcode, OwnedModule, Result, Scratch, Type, Value};
 use crate::target::vulkan::{self, Operation};
 
@@ -50,21 +53,21 @@ fn isolate(kernel: Function, objects: &Objects) -> (OwnedModule, Markers) {
     let (mut markers, mut functions) = (IndexSet::new(), Vec::new());
     for (original, call) in kernel.calls().zip(copy.calls().collect::<Vec<_>>()) {
         let Some(operation) = Operation::of(original) else { continue };
-        let view = operation.is_access().then(|| (objects.number_of(original.operand(0)), element_of(original)));
-        let args = &call.args()[view.iter().len()..];
+        let object_number = || objects.get_index_of(&object_of(original)).expect("an object that is accessed");
+        let view = operation.is_access().then(|| (object_number(), element_of(original)));
+        let args = &call.args()[usize::from(view.is_some())..];
         let signature = call.ty().function_taking(args);
         let (number, is_new) = markers.insert_full(Marker { operation, view, signature });
         if is_new {
-            functions.push(copy.module().add_function(
-                &format!("{MARKER_PREFIX}{number}"),
-                signature,
-                Linkage::External,
-            ));
+            let name = format!("{MARKER_PREFIX}{number}");
+            functions.push(copy.module().add_function(&name, signature, Linkage::External));
         }
         call.replace_with(Builder::before(call.inst()).call(functions[number], args).value());
     }
     settle_undefined(copy);
-    copy.instructions().filter(|inst| inst.is(Opcode::Alloca)).for_each(|slot| slot.erase());
+    for slot in copy.instructions().filter(|inst| inst.is(Opcode::Alloca)) {
+        slot.erase();
+    }
     (copy.isolate_body("kerf.body"), Markers(markers))
 }
 
@@ -74,15 +77,12 @@ fn settle_undefined(function: Function) {
     for inst in function.instructions() {
         let is_partly_undefined = |value: Value| value.is_undefined() || value.members().any(Value::is_undefined);
         for (index, operand) in inst.operands().enumerate().filter(|&(_, operand)| is_partly_undefined(operand)) {
-            let lanes: Vec<_> =
-                operand.members().map(|lane| if lane.is_undefined() { lane.ty().zero() } else { lane }).collect();
-            inst.set_operand(
-                index,
-                if lanes.is_empty() { operand.ty().zero() } else { operand.ty().const_aggregate(&lanes) },
-            );
+            let settled = |lane: Value| if lane.is_undefined() { lane.ty().zero() } else { lane };
+            let (ty, lanes) = (operand.ty(), Vec::from_iter(operand.members().map(settled)));
+            inst.set_operand(index, if lanes.is_empty() { ty.zero() } else { ty.const_aggregate(&lanes) });
         }
-        if inst.is(Opcode::Freeze) {
-            inst.replace_with(inst.operand(0));
+        if let Some(freeze) = inst.as_freeze() {
+            inst.replace_with(freeze.source());
         }
     }
 }

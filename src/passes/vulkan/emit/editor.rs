@@ -38,11 +38,12 @@ impl Editor {
 
     pub fn shared(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
         let key = Instruction::new(op, ty, None, operands);
-        self.known.get(&key).copied().unwrap_or_else(|| {
-            let id = self.distinct(op, ty, key.operands.clone());
-            self.known.insert(key, id);
-            id
-        })
+        if let Some(&id) = self.known.get(&key) {
+            return id;
+        }
+        let id = self.distinct(op, ty, key.operands.clone());
+        self.known.insert(key, id);
+        id
     }
 
     pub fn int(&mut self, bits: u32) -> Word {
@@ -107,15 +108,10 @@ impl Editor {
     }
 
     pub fn glsl_import(&mut self) -> Word {
-        self.module.ext_inst_imports.first().and_then(|import| import.result_id).unwrap_or_else(|| {
-            let id = self.fresh_id();
-            self.module.ext_inst_imports.push(Instruction::new(
-                Op::ExtInstImport,
-                None,
-                Some(id),
-                vec!["GLSL.std.450".into()],
-            ));
-            id
-        })
+        if self.module.ext_inst_imports.is_empty() {
+            let import = Instruction::new(Op::ExtInstImport, None, Some(self.fresh_id()), vec!["GLSL.std.450".into()]);
+            self.module.ext_inst_imports.push(import);
+        }
+        self.module.ext_inst_imports[0].result_id.expect("an import has an id")
     }
 }

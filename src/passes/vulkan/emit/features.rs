@@ -49,14 +49,13 @@ fn drop_unused(module: &mut Module) {
     };
     let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
     let mut used: HashSet<Word> = code.chain(&module.annotations).flat_map(mentions).collect();
-    let is_used = |inst: &Instruction| {
-        inst.result_id.is_none_or(|id| used.contains(&id)) && {
+    // Backwards, since each declaration mentions only earlier ones.
+    for inst in module.types_global_values.iter().rev() {
+        if inst.result_id.is_none_or(|id| used.contains(&id)) {
             used.extend(mentions(inst));
-            true
         }
-    };
-    module.types_global_values = module.types_global_values.drain(..).rev().filter(is_used).collect();
-    module.types_global_values.reverse();
+    }
+    module.types_global_values.retain(|inst| inst.result_id.is_none_or(|id| used.contains(&id)));
 }
 
 #[derive(Default)]
@@ -131,10 +130,8 @@ impl Needs {
                 && widths.get(pointee) == Some(&64)
             {
                 let is_local = *class == StorageClass::Workgroup;
-                self.add(
-                    Capability::Int64Atomics,
-                    if is_local { "shaderSharedInt64Atomics" } else { "shaderBufferInt64Atomics" },
-                );
+                let feature = if is_local { "shaderSharedInt64Atomics" } else { "shaderBufferInt64Atomics" };
+                self.add(Capability::Int64Atomics, feature);
             }
         }
     }

@@ -11,7 +11,7 @@ use super::editor::{Editor, ids};
 use super::interface::{GROUP_SIZE_IDS, Interface};
 use super::merges;
 use super::objects::Objects;
-use super::variables::{Name, Variable, Variables};
+use super::variables::{Variable, VariableKey, Variables};
 use crate::llvm::{Error, Result};
 use crate::target::vulkan::{LaunchValue, Operation, Reach, is_sub_group_input};
 
@@ -29,11 +29,12 @@ pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interfac
         Finisher { editor, variables: Variables::new(objects, interface), interface, group_size, code: Vec::new() };
     for block in &mut blocks {
         for inst in block.instructions.drain(..) {
-            let callee =
-                inst.operands.first().and_then(Operand::id_ref_any).filter(|_| inst.class.opcode == Op::FunctionCall);
-            match callee.and_then(|callee| markers.get(&callee)) {
-                Some(&marker) => finisher.replace(marker, &inst),
-                None => finisher.keep(inst),
+            if inst.class.opcode == Op::FunctionCall
+                && let Some(&marker) = markers.get(&inst.operands[0].unwrap_id_ref())
+            {
+                finisher.replace(marker, &inst);
+            } else {
+                finisher.keep(inst);
             }
         }
         block.instructions = std::mem::take(&mut finisher.code);
@@ -50,7 +51,7 @@ pub fn finish(mut module: Module, markers: &Markers, objects: &Objects, interfac
 
 fn declare_entry_point(module: &mut Module, name: &str) {
     // The first version that has all of this without extensions.
-    module.header.iter_mut().for_each(|header| header.set_version(1, 5));
+    module.header.as_mut().expect("a module that was read has a header").set_version(1, 5);
     module.ext_inst_imports.clear();
     module.debug_string_source.clear();
     let model = vec![AddressingModel::Logical.into(), MemoryModel::GLSL450.into()];
@@ -100,10 +101,8 @@ impl Finisher<'_> {
     /// Without `NoContraction`, drivers fold `(a + b) - a` and `(double)(float)x`, and so undo compensated arithmetic.
     fn keep(&mut self, inst: Instruction) {
         use Op::*;
-        if matches!(
-            inst.class.opcode,
-            FAdd | FSub | FMul | FDiv | FConvert | ConvertFToS | ConvertFToU | ConvertSToF | ConvertUToF
-        ) {
+        let rounding = [FAdd, FSub, FMul, FDiv, FConvert, ConvertFToS, ConvertFToU, ConvertSToF, ConvertUToF];
+        if rounding.contains(&inst.class.opcode) {
             self.editor.decorate(inst.result_id.expect("a result"), Decoration::NoContraction, []);
         }
         self.code.push(inst);
@@ -124,19 +123,17 @@ impl Finisher<'_> {
                 (Op::MemoryBarrier, ids(&[self.editor.word(scope as u32), self.semantics(reach)]))
             }
             Operation::Input(input, axis) => {
-                self.load_word(Name::Input(input), (!is_sub_group_input(input)).then_some(axis))
+                self.load_word(VariableKey::Input(input), (!is_sub_group_input(input)).then_some(axis))
             }
             Operation::Launch(LaunchValue::GroupSize, axis) => (Op::CopyObject, ids(&[self.group_size[axis as usize]])),
             Operation::Launch(value, axis) => {
                 let offset = self.interface.push_constant_offset(value).expect("a place for each value that is read");
-                self.load_word(Name::PushConstants, Some(offset / 4 + axis))
+                self.load_word(VariableKey::PushConstants, Some(offset / 4 + axis))
             }
             Operation::Argument(word) => {
                 let buffer = self.interface.argument_buffer.as_ref();
-                self.load_word(
-                    buffer.map_or(Name::PushConstants, |it| Name::ArgumentBuffer { binding: it.binding }),
-                    Some(word),
-                )
+                let block = buffer.map_or(VariableKey::PushConstants, |it| VariableKey::ArgumentBuffer(it.binding));
+                self.load_word(block, Some(word))
             }
             Operation::Present(index) => (Op::CopyObject, ids(&[self.variables.presence(&mut self.editor, index)])),
             Operation::Core(op) => (op, ids(&args)),
@@ -147,7 +144,7 @@ impl Finisher<'_> {
             }
         };
         let has_result = !matches!(op, Op::Store | Op::AtomicStore | Op::ControlBarrier | Op::MemoryBarrier);
-        let [ty, id] = [call.result_type, call.result_id].map(|word| word.filter(|_| has_result));
+        let (ty, id) = if has_result { (call.result_type, call.result_id) } else { (None, None) };
         self.code.push(Instruction::new(op, ty, id, operands));
     }
 
@@ -159,7 +156,7 @@ impl Finisher<'_> {
     fn access(&mut self, marker: Marker, args: &[Word]) -> (Op, Vec<Operand>) {
         let (number, element) = marker.view.expect("an access has an object");
         let (variable, ty) =
-            (self.variables.get(&mut self.editor, Name::View(number, element)), self.editor.element(element));
+            (self.variables.get(&mut self.editor, VariableKey::View(number, element)), self.editor.element(element));
         let (pointer, values) = (self.element_pointer(variable, ty, args[0]), &args[1..]);
         let plain = |volatile: bool| {
             let flags = volatile.then(|| MemoryAccess::VOLATILE.into());
@@ -177,7 +174,7 @@ impl Finisher<'_> {
         }
     }
 
-    fn load_word(&mut self, name: Name, index: Option<u32>) -> (Op, Vec<Operand>) {
+    fn load_word(&mut self, name: VariableKey, index: Option<u32>) -> (Op, Vec<Operand>) {
         let (variable, word) = (self.variables.get(&mut self.editor, name), self.editor.int(32));
         let index = index.map(|index| self.editor.word(index));
         (Op::Load, ids(&[index.map_or(variable.id, |index| self.element_pointer(variable, word, index))]))

@@ -3,20 +3,23 @@
 use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
 
-use super::Shader;
+use super::interface::Interface;
 use crate::llvm::output::write_together;
 use crate::llvm::{Error, Module, Result};
-use crate::passes::vulkan::report::{Displaced, Kept};
+use crate::passes::vulkan::report::LayoutFile;
 
 const LAYOUT: &str = "layout.json";
 
-pub fn write(folder: &Path, module: Module, shaders: &[Shader], mut report: Kept) -> Result<()> {
+pub struct Shader {
+    pub interface: Interface,
+    pub bytes: Vec<u8>,
+}
+
+pub fn write(folder: &Path, module: Module, shaders: &[Shader], mut report: LayoutFile) -> Result<()> {
     let source: PathBuf =
         Path::new(&module.source_file()).components().filter(|&part| part != Component::CurDir).collect();
-    report.complete(
-        &source.to_string_lossy(),
-        shaders.iter().map(|shader| (shader.interface.entry_point.as_str(), &shader.interface)),
-    )?;
+    let sections: Vec<_> = shaders.iter().map(|it| (it.interface.entry_point.as_str(), &it.interface)).collect();
+    report.complete(&source.to_string_lossy(), &sections)?;
     for (kernel, shader) in shaders.iter().enumerate() {
         for &argument in &shader.interface.atomically_written {
             report.mark_written(kernel, argument);
@@ -28,18 +31,19 @@ pub fn write(folder: &Path, module: Module, shaders: &[Shader], mut report: Kept
     // systems have no locks, which is no reason to fail.
     let _lock = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
     let path = folder.join(LAYOUT);
-    let earlier = path.is_file().then(|| fs::read(&path).ok()).flatten().and_then(|text| Kept::parse(&text));
+    // Reading a pipe of that name would never end.
+    let earlier = if path.is_file() { LayoutFile::load(&path) } else { None };
     let real_source = source.canonicalize().ok();
     let is_own =
         |file: &str| source == Path::new(file) || fs::canonicalize(file).is_ok_and(|it| Some(it) == real_source);
-    let displaced = earlier.map_or(Vec::new(), |earlier| report.merge(is_own, earlier));
+    let lost = earlier.map(|earlier| report.merge(is_own, earlier)).unwrap_or_default();
 
     // The layout goes last, so that it never names a file which is not there yet.
     let layout = report.to_text();
     let modules = shaders.iter().map(|shader| (folder.join(&shader.interface.module), &shader.bytes[..]));
     write_together(&modules.chain([(path.clone(), layout.as_bytes())]).collect::<Vec<_>>())?;
 
-    for Displaced { kernels, source } in displaced {
+    for (source, kernels) in lost {
         let (path, kernels) = (path.display(), kernels.join("', '"));
         let warning = format!("'{path}' no longer describes '{kernels}' of '{source}'; to keep both, use another out=");
         Error::new(warning).context("kerf-vulkan").warn(module);

@@ -6,10 +6,10 @@ use rspirv::spirv::Op;
 use serde::Serialize;
 
 use super::features::Independence;
-use super::objects::Objects;
+use super::objects::{Objects, object_of};
 use crate::kernel::grid::{ArgumentKind, GridKernel, Section};
 use crate::llvm::{Attributed, Call, Result};
-use crate::passes::vulkan::{arguments, prepare};
+use crate::passes::vulkan::{arguments, bits, prepare};
 use crate::target::vulkan::{LaunchValue, Operation};
 
 /// What every Vulkan device has room for.
@@ -73,12 +73,13 @@ pub enum Parameter {
 pub struct LaunchSlot {
     pub name: LaunchValue,
     #[serde(flatten)]
-    pub place: Place,
+    pub delivery: Delivery,
 }
 
+/// How the host hands over a launch value.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Place {
+pub enum Delivery {
     /// In the push constants.
     Offset(u32),
     SpecIds([u32; 3]),
@@ -99,7 +100,8 @@ impl Interface {
                 bindings.next().map(|binding| Parameter::Buffer { binding, present_spec_id })
             }
             ArgumentKind::Local => {
-                let element_bytes = objects.get(argument.param.value()).map_or(4, |object| object.element_bytes);
+                let element_bytes =
+                    objects.get(&argument.param.value()).map_or(4, |object| bits::width(object.element) / 8);
                 spec_ids.next().map(|spec_id| Parameter::Local { spec_id, element_bytes })
             }
             _ => slots.next().map(|slot| Parameter::Value { offset: slot.offset, size: slot.size }),
@@ -108,6 +110,7 @@ impl Interface {
 
         let pushed = pushed_values(&operations);
         let fits = argument_bytes + pushed.iter().copied().map(size_of_value).sum::<u32>() <= PUSH_CONSTANT_BYTES;
+        log::debug!("{argument_bytes} bytes of arguments; they fit in the push constants: {fits}");
         // The regions at the edge of a non-uniform range have smaller groups than the required ones.
         let fixed_group_size = kernel.required_group_size.filter(|_| !non_uniform);
         let mut interface = Interface {
@@ -125,12 +128,13 @@ impl Interface {
             atomically_written: kernel.function.calls().filter_map(atomically_written_argument).collect(),
         };
         if fixed_group_size.is_none() {
-            interface
-                .launch_values
-                .push(LaunchSlot { name: LaunchValue::GroupSize, place: Place::SpecIds(GROUP_SIZE_IDS) });
+            let delivery = Delivery::SpecIds(GROUP_SIZE_IDS);
+            interface.launch_values.push(LaunchSlot { name: LaunchValue::GroupSize, delivery });
         }
         for name in pushed {
-            interface.launch_values.push(LaunchSlot { name, place: Place::Offset(interface.push_constant_bytes) });
+            interface
+                .launch_values
+                .push(LaunchSlot { name, delivery: Delivery::Offset(interface.push_constant_bytes) });
             interface.push_constant_bytes += size_of_value(name);
         }
         Ok(interface)
@@ -138,23 +142,23 @@ impl Interface {
 
     pub fn push_constant_offset(&self, name: LaunchValue) -> Option<u32> {
         let slot = self.launch_values.iter().find(|slot| slot.name == name)?;
-        if let Place::Offset(offset) = slot.place { Some(offset) } else { None }
+        if let Delivery::Offset(offset) = slot.delivery { Some(offset) } else { None }
     }
 }
 
 fn atomically_written_argument(call: Call) -> Option<usize> {
     match Operation::of(call)? {
-        Operation::Atomic(op) if op != Op::AtomicLoad => Some(call.operand(0).as_param()?.index()),
+        Operation::Atomic(op) if op != Op::AtomicLoad => Some(object_of(call).as_param()?.index()),
         _ => None,
     }
 }
 
 fn pushed_values(operations: &HashSet<Operation>) -> BTreeSet<LaunchValue> {
     let read = operations.iter().filter_map(|&operation| match operation {
-        Operation::Launch(value, _) => Some(value),
+        Operation::Launch(value, _) if value != LaunchValue::GroupSize => Some(value),
         _ => None,
     });
-    read.filter(|&value| value != LaunchValue::GroupSize).collect()
+    read.collect()
 }
 
 fn size_of_value(value: LaunchValue) -> u32 {

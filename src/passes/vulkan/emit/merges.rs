@@ -21,22 +21,30 @@ const DEEPEST_NESTING: usize = 1023;
 
 /// Returns the blocks in the order of nesting. The first must be the entry.
 pub fn declare(editor: &mut Editor, mut blocks: Vec<Block>) -> Result<Vec<Block>> {
-    blocks.iter_mut().for_each(drop_idle_condition);
+    for block in &mut blocks {
+        // A condition whose two targets are one opens no construct.
+        if let [left, right] = targets(block)[..]
+            && left == right
+        {
+            *block.instructions.last_mut().expect("a terminator") = branch(left);
+        }
+    }
     let numbers: HashMap<_, _> = blocks.iter().map(label).zip(0..).collect();
     let successors = blocks.iter().map(|block| targets(block).iter().map(|target| numbers[target]).collect());
     let unstructured = || Error::new("its control flow could not be structured; please report this");
     let constructs = constructs::parse(successors.collect()).ok_or_else(unstructured)?;
     let variables = blocks[0].instructions.iter().take_while(|inst| inst.class.opcode == Op::Variable);
     let private_arrays = variables.filter_map(|variable| variable.result_id).collect();
-    let contents = blocks.iter().map(|block| Contents::of(block, &private_arrays)).collect();
+    let summaries = blocks.iter().map(|block| NodeSummary::of(block, &private_arrays)).collect();
     let mut nodes =
-        Nodes { editor, contents, nodes: blocks.into_iter().map(|block| LinkedList::from([block])).collect() };
-    constructs.into_iter().for_each(|construct| nodes.collapse(construct));
-    if nodes.contents[0].depth >= DEEPEST_NESTING {
-        return Err(Error::new(format!(
-            "its branches nest {} deep, counting each early exit, which is more than SPIR-V allows; use a loop",
-            nodes.contents[0].depth
-        )));
+        Nodes { editor, summaries, nodes: blocks.into_iter().map(|block| LinkedList::from([block])).collect() };
+    for construct in constructs {
+        nodes.collapse(construct);
+    }
+    let depth = nodes.summaries[0].depth;
+    if depth >= DEEPEST_NESTING {
+        let problem = format!("its branches nest {depth} deep, counting each early exit");
+        return Err(Error::new(format!("{problem}, which is more than SPIR-V allows; use a loop")));
     }
     Ok(nodes.nodes.swap_remove(0).into_iter().collect())
 }
@@ -55,18 +63,9 @@ fn branch(target: Word) -> Instruction {
     Instruction::new(Op::Branch, None, None, ids(&[target]))
 }
 
-fn drop_idle_condition(block: &mut Block) {
-    if let [left, right] = targets(block)[..]
-        && left == right
-    {
-        block.instructions.pop();
-        block.instructions.push(branch(left));
-    }
-}
-
-/// A summary of one node.
+/// What the blocks of one node hold.
 #[derive(Clone, Copy)]
-struct Contents {
+struct NodeSummary {
     /// Of the most deeply nested construct.
     depth: usize,
     conditionals: usize,
@@ -74,10 +73,10 @@ struct Contents {
     indexes_private_array: bool,
 }
 
-impl Contents {
-    fn of(block: &Block, private_arrays: &HashSet<Word>) -> Contents {
+impl NodeSummary {
+    fn of(block: &Block, private_arrays: &HashSet<Word>) -> NodeSummary {
         let mut chains = block.instructions.iter().filter(|inst| inst.class.opcode == Op::AccessChain);
-        Contents {
+        NodeSummary {
             depth: 0,
             conditionals: usize::from(targets(block).len() > 1),
             indexes_private_array: chains.any(|chain| private_arrays.contains(&chain.operands[0].unwrap_id_ref())),
@@ -94,7 +93,7 @@ impl Contents {
 struct Nodes<'a> {
     editor: &'a mut Editor,
     nodes: Vec<LinkedList<Block>>,
-    contents: Vec<Contents>,
+    summaries: Vec<NodeSummary>,
 }
 
 impl Nodes<'_> {
@@ -106,20 +105,22 @@ impl Nodes<'_> {
                 let (merge, added) = self.merge_block(end, &sources);
                 annotate(self.last(node), Op::SelectionMerge, &[merge], SelectionControl::NONE.into());
                 for arm in arms {
-                    self.contents[arm].depth += 1;
+                    self.summaries[arm].depth += 1;
                     self.absorb(node, arm);
                 }
                 self.nodes[node].extend(added);
             }
             Construct::Loop { node, rest, entries, end } => {
                 let (merge, added) = self.merge_block(end, &[node]);
-                rest.into_iter().for_each(|rest| self.absorb(node, rest));
-                self.contents[node].depth += 1;
+                if let Some(rest) = rest {
+                    self.absorb(node, rest);
+                }
+                self.summaries[node].depth += 1;
                 let latch = self.funnel(node, &[node]);
                 let targets = [merge, label(&latch)];
                 self.nodes[node].push_back(latch);
                 let mut header = self.funnel(node, &[&entries[..], &[node]].concat());
-                annotate(&mut header, Op::LoopMerge, &targets, self.contents[node].loop_control().into());
+                annotate(&mut header, Op::LoopMerge, &targets, self.summaries[node].loop_control().into());
                 self.nodes[node].push_front(header);
                 self.nodes[node].extend(added);
             }
@@ -139,7 +140,9 @@ impl Nodes<'_> {
             let block = self.last(source);
             labels.insert(label(block));
             let operands = &mut block.instructions.last_mut().expect("a terminator").operands;
-            operands.iter_mut().filter_map(Operand::id_ref_any_mut).filter(|id| **id == old).for_each(|id| *id = new);
+            for id in operands.iter_mut().filter_map(Operand::id_ref_any_mut).filter(|id| **id == old) {
+                *id = new;
+            }
         }
         let mut instructions = Vec::new();
         let target = self.nodes[target].front_mut().expect("a node that is not absorbed");
@@ -158,10 +161,10 @@ impl Nodes<'_> {
     }
 
     fn absorb(&mut self, node: usize, inner: usize) {
-        let Contents { depth, conditionals, indexes_private_array } = self.contents[inner];
-        self.contents[node].depth = self.contents[node].depth.max(depth);
-        self.contents[node].conditionals += conditionals;
-        self.contents[node].indexes_private_array |= indexes_private_array;
+        let NodeSummary { depth, conditionals, indexes_private_array } = self.summaries[inner];
+        self.summaries[node].depth = self.summaries[node].depth.max(depth);
+        self.summaries[node].conditionals += conditionals;
+        self.summaries[node].indexes_private_array |= indexes_private_array;
         let mut inner = std::mem::take(&mut self.nodes[inner]);
         self.nodes[node].append(&mut inner);
     }

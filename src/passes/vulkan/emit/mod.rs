@@ -19,18 +19,17 @@ mod variables;
 use std::path::Path;
 
 use rspirv::binary::Assemble;
-use rspirv::dr;
 
-use super::report::Kept;
-use super::{LOWERED, allow_list, in_kernel};
+use super::allow_list;
+use super::report::LayoutFile;
+use super::step::{LOWERED, in_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attributed, Error, OwnedModule, Result};
+use crate::llvm::{Attributed, Error, Result};
 use crate::passes::options::options;
 use crate::passes::{Definition, Phase, WithOptions};
-use back_end::Markers;
+use folder::Shader;
 use interface::Interface;
-use objects::Objects;
 
 options! {
     struct Options {
@@ -48,17 +47,17 @@ pub const PASS: Definition = Definition {
     run: &WithOptions(run),
 };
 
-struct Shader {
-    interface: Interface,
-    bytes: Vec<u8>,
-}
-
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let subnormals = subnormal_widths(options)?;
     let kernels: Vec<_> = GridKernel::all(session.module).collect();
-    kernels.iter().try_for_each(|kernel| check(kernel).map_err(|error| in_kernel(error, kernel.function)))?;
+    for &GridKernel { function, .. } in &kernels {
+        if !function.has(LOWERED) {
+            return Err(in_kernel(Error::new("it has not been lowered; run kerf-vulkan"), function));
+        }
+        allow_list::check(function).map_err(|error| in_kernel(error, function))?;
+    }
     if let Some(folder) = &options.out {
-        let report = Kept::read(session.module)?;
+        let report = LayoutFile::read(session.module)?;
         folder::write(Path::new(folder), session.module, &compile(&kernels, &subnormals)?, report)?;
     }
     Ok(Changed::No)
@@ -72,42 +71,24 @@ fn subnormal_widths(options: &Options) -> Result<Vec<u32>> {
     options.subnormals.iter().flatten().map(width).collect()
 }
 
-fn check(kernel: &GridKernel) -> Result<()> {
-    if !kernel.function.has(LOWERED) {
-        return Err(Error::new("it has not been lowered; run kerf-vulkan"));
-    }
-    allow_list::check(kernel.function)
-}
-
+/// The back end runs in a process of its own, so it gets all kernels at once.
 fn compile(kernels: &[GridKernel], subnormals: &[u32]) -> Result<Vec<Shader>> {
-    let plan = |kernel: &GridKernel| Draft::plan(kernel).map_err(|error| in_kernel(error, kernel.function));
-    let (drafts, inputs): (Vec<_>, Vec<_>) = kernels.iter().map(plan).collect::<Result<_>>()?;
-    let outputs = kernels.iter().zip(drafts).zip(back_end::compile(&inputs));
-    let shaders = outputs.map(|((kernel, draft), output)| {
-        output.and_then(|module| draft.finish(module, subnormals)).map_err(|error| in_kernel(error, kernel.function))
-    });
-    shaders.collect()
-}
-
-/// What is known of a shader before the back end has run.
-struct Draft {
-    objects: Objects,
-    interface: Interface,
-    markers: Markers,
-}
-
-impl Draft {
-    fn plan(kernel: &GridKernel) -> Result<(Draft, OwnedModule)> {
-        let objects = Objects::of(kernel.function)?;
-        let interface = Interface::plan(kernel, &objects)?;
-        let (input, markers) = back_end::input(kernel.function, &objects)?;
-        Ok((Draft { objects, interface, markers }, input))
+    let (mut inputs, mut descriptions, mut shaders) = (Vec::new(), Vec::new(), Vec::new());
+    for kernel in kernels {
+        let named = |error| in_kernel(error, kernel.function);
+        let objects = objects::of(kernel.function).map_err(named)?;
+        let interface = Interface::plan(kernel, &objects).map_err(named)?;
+        let (input, markers) = back_end::input(kernel.function, &objects).map_err(named)?;
+        inputs.push(input);
+        descriptions.push((kernel.function, objects, interface, markers));
     }
-
-    fn finish(self, output: dr::Module, subnormals: &[u32]) -> Result<Shader> {
-        let Draft { objects, mut interface, markers } = self;
-        let mut module = finish::finish(output, &markers, &objects, &interface)?;
+    for ((kernel, objects, mut interface, markers), output) in descriptions.into_iter().zip(back_end::compile(&inputs))
+    {
+        let finished = output.and_then(|module| finish::finish(module, &markers, &objects, &interface));
+        let mut module = finished.map_err(|error| in_kernel(error, kernel))?;
         (interface.features, interface.denorm_independence) = features::declare(&mut module, subnormals);
-        Ok(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() })
+        log::debug!("kernel '{}' needs the features {:?}", kernel.name(), interface.features);
+        shaders.push(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() });
     }
+    Ok(shaders)
 }

@@ -13,14 +13,13 @@ use crate::passes::vulkan::bits;
 use crate::target::vulkan::is_sub_group_input;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Name {
+pub enum VariableKey {
     /// An object, by its number, as an array of this element.
     View(usize, Type),
     Input(BuiltIn),
     PushConstants,
-    ArgumentBuffer {
-        binding: u32,
-    },
+    /// At this binding.
+    ArgumentBuffer(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +31,7 @@ pub struct Variable {
 pub struct Variables<'a> {
     objects: &'a Objects,
     interface: &'a Interface,
-    declared: HashMap<Name, Variable>,
+    declared: HashMap<VariableKey, Variable>,
     presences: HashMap<u32, Word>,
     /// The variables that must open the function's first block.
     pub private: Vec<Instruction>,
@@ -43,24 +42,24 @@ impl<'a> Variables<'a> {
         Variables { objects, interface, declared: HashMap::new(), presences: HashMap::new(), private: Vec::new() }
     }
 
-    pub fn get(&mut self, editor: &mut Editor, name: Name) -> Variable {
+    pub fn get(&mut self, editor: &mut Editor, name: VariableKey) -> Variable {
         if let Some(&variable) = self.declared.get(&name) {
             return variable;
         }
         let word = editor.int(32);
         let variable = match name {
-            Name::View(number, element) => self.view(editor, self.objects.at(number), element),
-            Name::Input(input) => {
+            VariableKey::View(number, element) => self.view(editor, &self.objects[number], element),
+            VariableKey::Input(input) => {
                 let ty = if is_sub_group_input(input) { word } else { editor.vector(word, 3) };
                 let variable = global(editor, StorageClass::Input, ty, None);
                 editor.decorate(variable.id, Decoration::BuiltIn, [input.into()]);
                 variable
             }
-            Name::PushConstants => {
+            VariableKey::PushConstants => {
                 let block = editor.block(&vec![word; self.interface.push_constant_bytes as usize / 4], 4);
                 global(editor, StorageClass::PushConstant, block, None)
             }
-            Name::ArgumentBuffer { binding } => buffer(editor, binding, word, 4, [Decoration::NonWritable]),
+            VariableKey::ArgumentBuffer(binding) => buffer(editor, binding, word, 4, &[Decoration::NonWritable]),
         };
         *self.declared.entry(name).or_insert(variable)
     }
@@ -81,7 +80,7 @@ impl<'a> Variables<'a> {
         };
         match object.storage {
             Storage::Buffer(index) | Storage::LocalArgument(index) => match self.interface.args[index] {
-                Parameter::Buffer { binding, .. } => buffer(editor, binding, ty, stride, decorations(object)),
+                Parameter::Buffer { binding, .. } => buffer(editor, binding, ty, stride, &decorations(object)),
                 Parameter::Local { spec_id, .. } => {
                     let length = editor.spec_constant(spec_id);
                     let array = editor.shared(Op::TypeArray, None, ids(&[ty, length]));
@@ -89,11 +88,11 @@ impl<'a> Variables<'a> {
                 }
                 Parameter::Value { .. } => unreachable!("a by-value argument is copied before it is accessed"),
             },
-            Storage::Local { length } => {
+            Storage::Local(length) => {
                 let array = array(editor, length);
                 global(editor, StorageClass::Workgroup, array, None)
             }
-            Storage::Private { length } => {
+            Storage::Private(length) => {
                 let (array, class) = (array(editor, length), StorageClass::Function);
                 let (pointer, id) = (editor.pointer(class, array), editor.fresh_id());
                 self.private.push(Instruction::new(Op::Variable, Some(pointer), Some(id), vec![class.into()]));
@@ -115,32 +114,30 @@ fn global(editor: &mut Editor, class: StorageClass, ty: Word, initializer: Optio
     Variable { id: editor.variable(class, ty, initializer), class }
 }
 
-fn buffer(
-    editor: &mut Editor,
-    binding: u32,
-    element: Word,
-    stride: u32,
-    traits: impl IntoIterator<Item = Decoration>,
-) -> Variable {
+fn buffer(editor: &mut Editor, binding: u32, element: Word, stride: u32, decorations: &[Decoration]) -> Variable {
     let array = editor.distinct(Op::TypeRuntimeArray, None, ids(&[element]));
     editor.decorate(array, Decoration::ArrayStride, [stride.into()]);
     let block = editor.block(&[array], 0);
     let variable = global(editor, StorageClass::StorageBuffer, block, None);
     editor.decorate(variable.id, Decoration::DescriptorSet, [0u32.into()]);
     editor.decorate(variable.id, Decoration::Binding, [binding.into()]);
-    traits.into_iter().for_each(|decoration| editor.decorate(variable.id, decoration, []));
+    for &decoration in decorations {
+        editor.decorate(variable.id, decoration, []);
+    }
     variable
 }
 
 /// OpenCL lets a host pass one buffer as two arguments, where Vulkan assumes that variables do not overlap.
-fn decorations(buffer: &Object) -> impl Iterator<Item = Decoration> {
+fn decorations(buffer: &Object) -> Vec<Decoration> {
     let is_alone = buffer.is_exclusive && !(buffer.has_several_views && buffer.is_written);
-    let all = [
-        (true, if is_alone { Decoration::Restrict } else { Decoration::Aliased }),
-        (buffer.is_exclusive && !buffer.is_written, Decoration::NonWritable),
-        (buffer.is_shared, Decoration::Coherent),
-    ];
-    all.into_iter().filter_map(|(applies, decoration)| applies.then_some(decoration))
+    let mut decorations = vec![if is_alone { Decoration::Restrict } else { Decoration::Aliased }];
+    if buffer.is_exclusive && !buffer.is_written {
+        decorations.push(Decoration::NonWritable);
+    }
+    if buffer.is_shared {
+        decorations.push(Decoration::Coherent);
+    }
+    decorations
 }
 
 fn table_elements(editor: &mut Editor, element: Type, lanes: &[u64]) -> Vec<Word> {

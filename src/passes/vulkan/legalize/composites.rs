@@ -1,18 +1,17 @@
 //! Takes apart the vectors and aggregates that LLVM's scalarizer leaves whole.
 
-use super::Intrinsic;
+use super::intrinsic::{Intrinsic, call};
 use crate::llvm::{Builder, Function, Inst, Opcode, Phi, Value};
 use crate::passes::vulkan::bits::{self, Bits};
 
 /// Vector `bitcast`s and reductions.
 pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
-    if inst.is(Opcode::BitCast) && (inst.ty().is_vector() || inst.operand(0).ty().is_vector()) {
-        return bits::is_plain(inst.ty()).then(|| Bits::of(builder, inst.operand(0)).read(builder, 0, inst.ty()));
+    if let Some(source) = inst.source_of(Opcode::BitCast).filter(|it| it.ty().is_vector() || inst.ty().is_vector()) {
+        return bits::is_plain(inst.ty()).then(|| Bits::of(builder, source).read(builder, 0, inst.ty()));
     }
-    let Intrinsic { name, args, .. } = Intrinsic::of(inst.as_call()?)?;
+    let Intrinsic { name, args, .. } = Intrinsic::of(inst)?;
     let name = name.strip_prefix("vector.reduce.")?;
     let (&vector, start) = args.split_last()?;
-    let call = |name: &str, left, right| builder.intrinsic(&format!("llvm.{name}"), &[inst.ty()], &[left, right]);
     let lanes = (0..vector.ty().lanes()?).map(|lane| builder.extract_element(vector, builder.i32(lane)));
     start.iter().copied().chain(lanes).reduce(|left, right| match name {
         "add" => builder.add(left, right),
@@ -22,8 +21,8 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
         "xor" => builder.xor(left, right),
         "fadd" => builder.fadd(left, right),
         "fmul" => builder.fmul(left, right),
-        "fmin" | "fmax" => call(&format!("{}num", &name[1..]), left, right),
-        _ => call(name.trim_start_matches('f'), left, right),
+        "fmin" | "fmax" => call(builder, &format!("{}num", &name[1..]), &[left, right]),
+        _ => call(builder, name.trim_start_matches('f'), &[left, right]),
     })
 }
 
@@ -36,21 +35,21 @@ pub fn split_joins(function: Function) {
     while let Some(join) = pending.pop() {
         let members = bits::members(join.ty(), function.module().data_layout()).into_iter().enumerate();
         let builder = Builder::before(join);
-        let member = |operand, index| builder.extract_value(join.operand(operand), index);
-        let parts: Vec<_> = members
-            .map(|(index, (ty, _))| match join.as_phi() {
-                Some(phi) => member_phi(phi, builder.phi(ty), index),
-                None if join.is(Opcode::Freeze) => builder.freeze(member(0, index)),
-                None => builder.select(join.operand(0), member(1, index), member(2, index)),
-            })
-            .collect();
-        let builder = if join.is(Opcode::Phi) {
-            Builder::before(join.block().first_non_phi().expect("a terminator"))
-        } else {
-            builder
+        let part_of_join = |(index, (ty, _))| {
+            let member = |whole| builder.extract_value(whole, index);
+            match (join.as_phi(), join.as_select()) {
+                (Some(phi), _) => member_phi(phi, builder.phi(ty), index),
+                (_, Some(it)) => builder.select(it.condition(), member(it.if_true()), member(it.if_false())),
+                _ => builder.freeze(member(join.as_freeze().expect("the third kind of join").source())),
+            }
         };
-        let whole =
-            parts.iter().enumerate().fold(join.ty().poison(), |whole, (i, &part)| builder.insert_value(whole, part, i));
+        let parts: Vec<_> = members.map(part_of_join).collect();
+        let after_phis = || Builder::before(join.block().first_non_phi().expect("a terminator"));
+        let builder = if join.is(Opcode::Phi) { after_phis() } else { builder };
+        let mut whole = join.ty().poison();
+        for (index, &part) in parts.iter().enumerate() {
+            whole = builder.insert_value(whole, part, index);
+        }
         join.replace_with(whole);
         pending.extend(parts.into_iter().filter_map(Value::as_inst).filter(is_join));
     }

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl};
 
-use super::Intrinsic;
+use super::intrinsic::{Intrinsic, call};
 use crate::llvm::{Builder, FloatPredicate, IntPredicate, Opcode, Value};
 use crate::passes::vulkan::bits::width;
 use crate::target::vulkan::Operation;
@@ -42,10 +42,6 @@ pub fn in_float(builder: &Builder, operands: &[Value], compute: impl FnOnce(&[Va
     builder.cast(Opcode::FPTrunc, compute(&wide), operands[0].ty())
 }
 
-pub fn call(builder: &Builder, name: &str, args: &[Value]) -> Value {
-    builder.intrinsic(&format!("llvm.{name}"), &[args[0].ty()], args)
-}
-
 /// `x`, chosen by a test that holds in every real dispatch, which the driver cannot know as it compiles.
 fn hide_from_driver(builder: &Builder, x: Value) -> Value {
     let groups = |axis| Operation::Input(BuiltIn::NumWorkgroups, axis).emit(builder, x.context().i32(), &[]);
@@ -79,8 +75,8 @@ fn round_double_to_even(builder: &Builder, x: Value) -> Value {
 /// Vulkan's `Round` may take ties either way.
 fn round_away(builder: &Builder, x: Value) -> Value {
     let (ty, whole) = (x.ty(), whole_part(builder, x));
-    let is_up =
-        builder.fcmp(FloatPredicate::OGE, call(builder, "fabs", &[builder.fsub(x, whole)]), ty.const_float(0.5));
+    let fraction = call(builder, "fabs", &[builder.fsub(x, whole)]);
+    let is_up = builder.fcmp(FloatPredicate::OGE, fraction, ty.const_float(0.5));
     builder.fadd(whole, copy_sign(builder, builder.select(is_up, ty.const_float(1.0), ty.zero()), x))
 }
 
@@ -108,11 +104,8 @@ fn is_in_classes(builder: &Builder, x: Value, classes: u64) -> Value {
     let normal = 1 << infinity.trailing_zeros();
     let (quiet, magnitude) = (infinity + normal / 2, builder.and(bits, bits.ty().const_int(sign - 1)));
     let within = |value, (first, after): (u64, u64)| {
-        builder.icmp(
-            IntPredicate::ULT,
-            builder.sub(value, bits.ty().const_int(first)),
-            bits.ty().const_int(after - first),
-        )
+        let distance = builder.sub(value, bits.ty().const_int(first));
+        builder.icmp(IntPredicate::ULT, distance, bits.ty().const_int(after - first))
     };
     let has = |class: usize| classes >> class & 1 != 0;
     // LLVM numbers the classes: signalling NaN, quiet NaN, then from -infinity up to +infinity.

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::GlslStd450Op as Glsl;
 
-use super::Intrinsic;
+use super::intrinsic::{Intrinsic, call};
 use crate::llvm::IntPredicate::{self, *};
 use crate::llvm::{Builder, Opcode, Value};
 use crate::passes::vulkan::bits::{Bits, width};
@@ -31,7 +31,7 @@ pub fn expand(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
         "fshl" | "fshr" => funnel_shift(builder, name == "fshl", x, y, intrinsic.args[2]),
         _ => match name.split_once('.')? {
             (operation, "with.overflow") => {
-                let (value, overflowed) = checked(builder, operation, x, y)?;
+                let (value, overflowed) = with_overflow(builder, operation, x, y)?;
                 builder.insert_value(builder.insert_value(result.poison(), value, 0), overflowed, 1)
             }
             ("usub", "sat") if width(ty) > 32 => subtract_or_zero(builder, x, y),
@@ -63,9 +63,7 @@ fn count_bits(builder: &Builder, name: &str, x: Value) -> Value {
         "cttz" => words.rev().fold(builder.i32(bits), |higher, (start, word)| {
             unless_zero(word, builder.add(builder.i32(start), find(Glsl::FindILsb, word)), higher)
         }),
-        _ => {
-            words.fold(i32.zero(), |sum, (_, word)| builder.add(sum, builder.intrinsic("llvm.ctpop", &[i32], &[word])))
-        }
+        _ => words.fold(i32.zero(), |sum, (_, word)| builder.add(sum, call(builder, "ctpop", &[word]))),
     }
 }
 
@@ -80,7 +78,7 @@ fn swap_bytes(builder: &Builder, x: Value) -> Value {
 fn reverse_bits(builder: &Builder, x: Value) -> Value {
     let (words, mut reversed) = (words(builder, x), Bits::default());
     for (index, &word) in words.iter().rev().enumerate() {
-        reversed.push(builder, 32 * index as u64, builder.intrinsic("llvm.bitreverse", &[word.ty()], &[word]));
+        reversed.push(builder, 32 * index as u64, call(builder, "bitreverse", &[word]));
     }
     reversed.read(builder, 32 * words.len() as u64 - width(x.ty()), x.ty())
 }
@@ -92,14 +90,14 @@ fn funnel_shift(builder: &Builder, is_left: bool, high: Value, low: Value, amoun
     let amount =
         if bits.is_power_of_two() { builder.and(amount, last) } else { builder.urem(amount, ty.const_int(bits)) };
     let rest = builder.sub(last, amount);
-    match is_left {
-        true => builder.or(builder.shl(high, amount), builder.lshr(builder.lshr(low, one), rest)),
-        false => builder.or(builder.lshr(low, amount), builder.shl(builder.shl(high, one), rest)),
+    if is_left {
+        return builder.or(builder.shl(high, amount), builder.lshr(builder.lshr(low, one), rest));
     }
+    builder.or(builder.lshr(low, amount), builder.shl(builder.shl(high, one), rest))
 }
 
 /// The wrapped result, and whether it overflowed.
-fn checked(builder: &Builder, operation: &str, x: Value, y: Value) -> Option<(Value, Value)> {
+fn with_overflow(builder: &Builder, operation: &str, x: Value, y: Value) -> Option<(Value, Value)> {
     let both_differ = |a, b, from| is_negative(builder, builder.and(builder.xor(a, from), builder.xor(b, from)));
     let value = match operation {
         "uadd" | "sadd" => builder.add(x, y),
@@ -122,7 +120,7 @@ fn checked(builder: &Builder, operation: &str, x: Value, y: Value) -> Option<(Va
 }
 
 fn saturate(builder: &Builder, operation: &str, x: Value, y: Value) -> Option<Value> {
-    let (ty, (value, overflowed)) = (x.ty(), checked(builder, operation, x, y)?);
+    let (ty, (value, overflowed)) = (x.ty(), with_overflow(builder, operation, x, y)?);
     let limit = match operation {
         "uadd" => ty.all_ones(),
         "usub" => ty.zero(),

@@ -8,29 +8,32 @@
 mod composites;
 mod floats;
 mod integers;
+mod intrinsic;
 mod operators;
 mod specials;
 mod widths;
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{bits, each_kernel, prepare};
+use super::step::each_kernel;
+use super::{bits, prepare};
 use crate::kernel::grid::GridKernel;
-use crate::llvm::{Attributed, Builder, Call, Function, Inst, Optimizer, Result, Value};
+use crate::llvm::{Attributed, Builder, Function, Inst, Optimizer, Result, Value};
 use crate::passes::{Definition, NoOptions, Phase};
 use crate::target::vulkan::{INTRINSICS, Operation};
+use intrinsic::Intrinsic;
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-legalize",
     summary: "Expand the types, operators and intrinsics that the SPIR-V back end lacks or gets wrong",
     phase: Phase::Late,
-    run: &NoOptions(|session| each_kernel(session.module, legalize)),
+    run: &NoOptions(|session| each_kernel(session.module, |_| Ok(()), legalize)),
 };
 
 /// Passes that only remove: InstCombine would bring back what was expanded.
 const TIDY: &str = "instsimplify,early-cse,adce";
 
-fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
+fn legalize(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
     // Now that offsets have 32 bits, most 64-bit index arithmetic can be narrowed.
     optimizer.run_on(function, "early-cse,linear-instcombine,adce");
@@ -39,13 +42,13 @@ fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     composites::split_joins(function);
     optimizer.run_on(function, TIDY);
     let mut has_expanded = rewrite(function, |builder, inst| {
-        let intrinsic = Intrinsic::of(inst.as_call()?)?;
+        let intrinsic = Intrinsic::of(inst)?;
         integers::expand(builder, &intrinsic).or_else(|| floats::expand(builder, &intrinsic))
     });
     if !function.has(prepare::IGNORES_SPECIALS) {
-        has_expanded |= rewrite(function, |builder, inst| specials::guard(builder, &Intrinsic::of(inst.as_call()?)?));
+        has_expanded |= rewrite(function, |builder, inst| specials::guard(builder, &Intrinsic::of(inst)?));
     }
-    if has_expanded && widths::has_odd(function) {
+    if has_expanded && widths::has_illegal_width(function) {
         optimizer.run_on(function, "instsimplify");
     }
     if widths::widen(function)? || has_expanded {
@@ -53,7 +56,7 @@ fn legalize(kernel: &GridKernel, optimizer: &Optimizer) -> Result<()> {
     }
     rewrite(function, operators::expand_boolean);
     rewrite(function, operators::expand);
-    rewrite(function, |builder, inst| as_instruction(builder, &Intrinsic::of(inst.as_call()?)?));
+    rewrite(function, |builder, inst| as_instruction(builder, &Intrinsic::of(inst)?));
     Ok(())
 }
 
@@ -73,32 +76,17 @@ fn rewrite(function: Function, expand: impl Fn(&Builder, Inst) -> Option<Value>)
 
 /// Spells the intrinsics that Vulkan has an instruction for.
 fn as_instruction(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
-    let (ty, mut args) = (intrinsic.call.ty(), &intrinsic.args[..]);
-    let bits = (ty.is_int() || ty.is_float()).then(|| bits::width(ty))?;
+    let (ty, args) = (intrinsic.call.ty(), &intrinsic.args[..]);
+    if !ty.is_int() && !ty.is_float() {
+        return None;
+    }
+    let bits = bits::width(ty);
     let operation = match intrinsic.name.as_str() {
         "fma" => Operation::ExactFma,
         "ctpop" if bits == 32 => Operation::Core(Op::BitCount),
         "bitreverse" if bits == 32 => Operation::Core(Op::BitReverse),
-        "abs" => {
-            args = &args[..1];
-            Operation::Glsl(Glsl::SAbs)
-        }
+        "abs" => return Some(Operation::Glsl(Glsl::SAbs).emit(builder, ty, &args[..1])),
         name => Operation::Glsl(INTRINSICS.iter().find(|row| row.0 == name && bits <= row.2)?.1),
     };
     Some(operation.emit(builder, ty, args))
-}
-
-/// A call of an intrinsic that has operands.
-struct Intrinsic {
-    call: Call,
-    /// Without `llvm.` and the types: `sadd.sat`.
-    name: String,
-    args: Vec<Value>,
-}
-
-impl Intrinsic {
-    fn of(call: Call) -> Option<Intrinsic> {
-        let name = call.callee()?.intrinsic_name()?.strip_prefix("llvm.")?.to_owned();
-        Some(Intrinsic { call, name, args: call.args() }).filter(|intrinsic| !intrinsic.args.is_empty())
-    }
 }

@@ -18,7 +18,7 @@ pub fn expand_boolean(builder: &Builder, inst: Inst) -> Option<Value> {
     if matches!(inst.op(), FPToUI | FPToSI) && ty == i1 {
         return Some(builder.icmp(NE, builder.cast(FPToSI, x, ty.context().i32()), builder.i32(0)));
     }
-    let y = || inst.operand(1);
+    let y = || inst.operands().last().expect("a second operand");
     let choose = |if_true| builder.select(x, if_true, ty.zero());
     Some(match inst.op() {
         _ if x.ty() != i1 => return None,

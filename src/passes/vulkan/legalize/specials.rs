@@ -4,8 +4,8 @@
 //! any instruction of `GLSL.std.450`, so a driver may take `FAbs(x) == INFINITY` to be false. (The Vulkan specification,
 //! "Precision and Operation of SPIR-V Instructions".)
 
-use super::Intrinsic;
-use super::floats::{call, copy_sign, pattern};
+use super::floats::{copy_sign, pattern};
+use super::intrinsic::{Intrinsic, call};
 use crate::llvm::{Builder, FloatPredicate, IntPredicate, Value};
 use crate::passes::vulkan::bits::width;
 
@@ -19,7 +19,7 @@ pub fn guard(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value> {
             builder.select(is_finite(builder, x), copy_sign(builder, call(builder, name, &[x]), x), x)
         }
         // The library marks the roots of `native_` and `half_` functions this way.
-        "sqrt" if !intrinsic.call.inst().may_be_rearranged() => square_root(builder, x),
+        "sqrt" if !intrinsic.call.may_be_rearranged() => square_root(builder, x),
         _ => return None,
     })
 }

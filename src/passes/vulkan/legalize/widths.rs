@@ -4,23 +4,24 @@
 //! and forget to wrap. SPIR-V does have 8 and 16 bits, but they need device features, and NVIDIA's driver miscompiles
 //! a byte swap in 16.
 //!
-//! Such an integer becomes *limbs*: one `i32`, or as many `i64` as it takes, with the unused bits zero.
+//! An integer of such an *illegal* width becomes *limbs*: one `i32`, or as many `i64` as it takes, with the unused bits
+//! zero. So an `i24` is one `i32`, and an `i96` is two `i64`, the low one first.
 
 use std::collections::HashMap;
 
 use crate::llvm::graph::post_order;
-use crate::llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Phi, Result, Type, Value};
+use crate::llvm::{Block, Builder, Cmp, Function, Inst, IntPredicate, Opcode, Phi, Result, Type, Value};
 use crate::passes::vulkan::bits::{Bits, low_bits, width};
-use crate::passes::vulkan::refuse;
+use crate::passes::vulkan::step::refuse;
 
 type Limbs = Vec<Value>;
 
-fn is_odd(ty: Type) -> bool {
+fn is_illegal(ty: Type) -> bool {
     ty.int_bits().is_some_and(|bits| !matches!(bits, 1 | 32 | 64))
 }
 
 fn limb_type(ty: Type) -> Type {
-    if is_odd(ty) { ty.context().int(if width(ty) < 32 { 32 } else { 64 }) } else { ty }
+    if is_illegal(ty) { ty.context().int(if width(ty) < 32 { 32 } else { 64 }) } else { ty }
 }
 
 /// The bit at which each limb starts, and how many it holds.
@@ -28,38 +29,42 @@ fn spans(ty: Type) -> impl Iterator<Item = (u64, u64)> {
     (0..width(ty)).step_by(64).map(move |start| (start, (width(ty) - start).min(64)))
 }
 
-fn has_odd_type(inst: &Inst) -> bool {
-    is_odd(inst.ty()) || inst.operands().any(|operand| is_odd(operand.ty()))
+fn has_illegal_type(inst: &Inst) -> bool {
+    is_illegal(inst.ty()) || inst.operands().any(|operand| is_illegal(operand.ty()))
 }
 
-pub fn has_odd(function: Function) -> bool {
-    function.instructions().any(|inst| has_odd_type(&inst))
+pub fn has_illegal_width(function: Function) -> bool {
+    function.instructions().any(|inst| has_illegal_type(&inst))
 }
 
 /// Returns whether it changed anything.
 pub fn widen(function: Function) -> Result<bool> {
     let in_order = post_order(function.entry(), Block::successors).into_iter().rev().flat_map(Block::instructions);
-    let odd: Vec<_> = in_order.filter(has_odd_type).collect();
+    let illegal: Vec<_> = in_order.filter(has_illegal_type).collect();
     let mut widener = Widener::default();
-    for &inst in &odd {
+    for &inst in &illegal {
         let Some(limbs) = widener.lower(&Builder::before(inst), inst) else {
-            let ty = inst.operands().map(Value::ty).find(|&ty| is_odd(ty)).unwrap_or(inst.ty());
-            return refuse(
-                inst.value(),
-                format!("{:?} on an integer of {} bits is not supported", inst.op(), width(ty)),
-            );
+            let ty = inst.operands().map(Value::ty).find(|&ty| is_illegal(ty)).unwrap_or(inst.ty());
+            let (op, bits) = (inst.op(), width(ty));
+            return refuse(inst.value(), format!("{op:?} on an integer of {bits} bits is not supported"));
         };
         widener.limbs.insert(inst.value(), limbs);
     }
-    for phi in odd.iter().filter_map(|inst| inst.as_phi()) {
+    for phi in illegal.iter().filter_map(|inst| inst.as_phi()) {
         widener.complete(phi);
     }
     // Backwards, since the result of one may be another.
-    for inst in odd.iter().rev().filter(|inst| inst.is_used()) {
-        inst.replace_uses_with(if is_odd(inst.ty()) { inst.ty().poison() } else { widener.limbs[&inst.value()][0] });
+    for inst in illegal.iter().rev().filter(|inst| inst.is_used()) {
+        inst.replace_uses_with(if is_illegal(inst.ty()) {
+            inst.ty().poison()
+        } else {
+            widener.limbs[&inst.value()][0]
+        });
     }
-    odd.iter().for_each(|inst| inst.erase());
-    Ok(!odd.is_empty())
+    for inst in &illegal {
+        inst.erase();
+    }
+    Ok(!illegal.is_empty())
 }
 
 #[derive(Default)]
@@ -73,7 +78,10 @@ impl Widener {
         let ty = value.ty();
         let constant =
             || spans(ty).map(|(start, _)| limb_type(ty).const_int(value.constant_bits(start as u32 / 64).unwrap_or(0)));
-        self.limbs.get(&value).cloned().unwrap_or_else(|| if is_odd(ty) { constant().collect() } else { vec![value] })
+        self.limbs
+            .get(&value)
+            .cloned()
+            .unwrap_or_else(|| if is_illegal(ty) { constant().collect() } else { vec![value] })
     }
 
     fn complete(&self, phi: Phi) {
@@ -87,55 +95,60 @@ impl Widener {
     fn lower(&self, builder: &Builder, inst: Inst) -> Option<Limbs> {
         use Opcode::*;
         let (op, ty) = (inst.op(), inst.ty());
-        let limbs = |index| self.of(inst.operand(index));
         let wrap = |limbs: Limbs| {
             limbs.into_iter().zip(spans(ty)).map(|(limb, (_, bits))| low_bits(builder, limb, bits)).collect()
         };
-        Some(match op {
-            _ if inst.operands().any(|x| is_odd(x.ty()) && x.as_param().is_some()) => return None,
-            Call | BitCast => vec![self.keep_narrow(builder, inst)?],
-            Phi => spans(ty).map(|_| builder.phi(limb_type(ty)).value()).collect(),
-            Freeze => wrap(limbs(0).into_iter().map(|limb| builder.freeze(limb)).collect()),
-            Select => zip_with(limbs(1), limbs(2), |x, y| builder.select(limbs(0)[0], x, y)),
-            And | Or | Xor => zip_with(limbs(0), limbs(1), |x, y| builder.binary(op, x, y)),
-            Add | Sub => wrap(add_or_subtract(builder, op, &limbs(0), &limbs(1))),
-            Mul => wrap(multiply(builder, &limbs(0), &limbs(1))?),
-            ICmp => vec![self.compare(builder, inst)?],
-            Trunc | ZExt | SExt => self.window(builder, inst.operand(0), op == SExt, 0, ty),
-            Shl | LShr | AShr if inst.operand(1).is_constant() => {
-                let amount = inst.operand(1).constant_bits(0).unwrap_or(0).min(width(ty)) as i64;
-                self.window(builder, inst.operand(0), op == AShr, if op == Shl { -amount } else { amount }, ty)
+        Some(match (op, &Vec::from_iter(inst.operands())[..]) {
+            _ if inst.operands().any(|x| is_illegal(x.ty()) && x.as_param().is_some()) => return None,
+            (Call | BitCast, _) => vec![self.keep_narrow(builder, inst)?],
+            (Phi, _) => spans(ty).map(|_| builder.phi(limb_type(ty)).value()).collect(),
+            (Freeze, &[x]) => wrap(self.of(x).into_iter().map(|limb| builder.freeze(limb)).collect()),
+            (Select, &[test, x, y]) => zip_with(self.of(x), self.of(y), |x, y| builder.select(self.of(test)[0], x, y)),
+            (And | Or | Xor, &[x, y]) => zip_with(self.of(x), self.of(y), |x, y| builder.binary(op, x, y)),
+            (Add | Sub, &[x, y]) => wrap(add_or_subtract(builder, op, &self.of(x), &self.of(y))),
+            (Mul, &[x, y]) => wrap(multiply(builder, &self.of(x), &self.of(y))?),
+            (ICmp, _) => vec![self.compare(builder, inst.as_cmp()?)?],
+            (Trunc | ZExt | SExt, &[x]) => self.window(builder, x, op == SExt, 0, ty),
+            (Shl | LShr | AShr, &[x, amount]) if amount.is_constant() => {
+                let amount = amount.constant_bits(0).unwrap_or(0).min(width(ty)) as i64;
+                self.window(builder, x, op == AShr, if op == Shl { -amount } else { amount }, ty)
             }
-            _ => wrap(vec![self.lower_single(builder, inst)?]),
+            (_, operands) => wrap(vec![self.lower_single(builder, inst, operands)?]),
         })
     }
 
     /// Elements of memory, and the bits of a `half`, must have their own width on the way in and out.
     fn keep_narrow(&self, builder: &Builder, inst: Inst) -> Option<Value> {
         let mut types = inst.operands().map(Value::ty).chain([inst.ty()]);
-        if types.any(|ty| is_odd(ty) && !matches!(width(ty), 8 | 16)) {
+        if types.any(|ty| is_illegal(ty) && !matches!(width(ty), 8 | 16)) {
             return None;
         }
-        let narrowed = |x: Value| if is_odd(x.ty()) { builder.zext_or_trunc(self.of(x)[0], x.ty()) } else { x };
+        let narrowed = |x: Value| if is_illegal(x.ty()) { builder.zext_or_trunc(self.of(x)[0], x.ty()) } else { x };
         let operands: Vec<_> = inst.operands().map(narrowed).collect();
         let copy = builder.copy_of(inst);
-        operands.into_iter().enumerate().for_each(|(index, operand)| copy.set_operand(index, operand));
-        Some(if is_odd(inst.ty()) { builder.zext_or_trunc(copy.value(), limb_type(inst.ty())) } else { copy.value() })
+        for (index, operand) in operands.into_iter().enumerate() {
+            copy.set_operand(index, operand);
+        }
+        Some(if is_illegal(inst.ty()) {
+            builder.zext_or_trunc(copy.value(), limb_type(inst.ty()))
+        } else {
+            copy.value()
+        })
     }
 
     /// The operations that are only done on one limb.
-    fn lower_single(&self, builder: &Builder, inst: Inst) -> Option<Value> {
+    fn lower_single(&self, builder: &Builder, inst: Inst, operands: &[Value]) -> Option<Value> {
         use Opcode::*;
         let (op, ty) = (inst.op(), limb_type(inst.ty()));
-        let operand = |index, is_signed| match self.extended(builder, inst.operand(index), is_signed)[..] {
+        let limb = |operand, is_signed| match self.extended(builder, operand, is_signed)[..] {
             [only] => Some(only),
             _ => None,
         };
-        Some(match op {
-            Shl | LShr | UDiv | URem => builder.binary(op, operand(0, false)?, operand(1, false)?),
-            AShr | SDiv | SRem => builder.binary(op, operand(0, true)?, operand(1, op != AShr)?),
-            UIToFP | SIToFP => builder.cast(op, operand(0, op == SIToFP)?, ty),
-            FPToUI | FPToSI if width(inst.ty()) < 64 => builder.cast(op, operand(0, false)?, ty),
+        Some(match (op, operands) {
+            (Shl | LShr | UDiv | URem, &[x, y]) => builder.binary(op, limb(x, false)?, limb(y, false)?),
+            (AShr | SDiv | SRem, &[x, y]) => builder.binary(op, limb(x, true)?, limb(y, op != AShr)?),
+            (UIToFP | SIToFP, &[x]) => builder.cast(op, limb(x, op == SIToFP)?, ty),
+            (FPToUI | FPToSI, &[x]) if width(inst.ty()) < 64 => builder.cast(op, limb(x, false)?, ty),
             _ => return None,
         })
     }
@@ -170,7 +183,7 @@ impl Widener {
     }
 
     /// The highest limbs that differ decide, and only the top one has a sign.
-    fn compare(&self, builder: &Builder, inst: Inst) -> Option<Value> {
+    fn compare(&self, builder: &Builder, inst: Cmp) -> Option<Value> {
         use IntPredicate::*;
         let predicate = inst.int_predicate()?;
         let unsigned = match predicate {
@@ -180,7 +193,7 @@ impl Widener {
             SGE => UGE,
             other => other,
         };
-        let [left, right] = [0, 1].map(|index| self.extended(builder, inst.operand(index), unsigned != predicate));
+        let [left, right] = [inst.left(), inst.right()].map(|it| self.extended(builder, it, unsigned != predicate));
         let top = left.len() - 1;
         left.into_iter().zip(right).enumerate().fold(None, |lower, (index, (x, y))| {
             let here = builder.icmp(if index == top { predicate } else { unsigned }, x, y);

@@ -12,21 +12,23 @@
 //! Assumes: `kerf-vulkan-addresses` has run; accesses are as aligned as they say; buffers start on 16 bytes.
 //! Refuses: variables that outlive a launch, and atomics that Vulkan lacks.
 
-mod place;
+mod accessor;
 mod views;
 
-use indexmap::IndexMap;
+use std::collections::HashMap;
+
 use rspirv::spirv::Op;
 
-use super::{bits, each_kernel, refuse};
-use crate::analysis::origin::{Origins, Root};
+use super::bits;
+use super::step::{each_kernel, refuse, replace_together};
+use crate::analysis::origin::{Access, Origins, Root};
 use crate::kernel::grid::{GridKernel, Space};
 use crate::llvm::{AtomicRMWBinOp as Rmw, Builder, Inst, IntPredicate, Module, Opcode, Optimizer, Result, Value};
 use crate::passes::options::options;
 use crate::passes::{Definition, Phase, WithOptions};
 use crate::target::vulkan::{Operation, Reach};
-use place::Place;
-use views::{Demands, Storage, Views};
+use accessor::Accessor;
+use views::{Demands, NarrowStorage, Views};
 
 options! {
     struct Options {
@@ -41,47 +43,39 @@ pub const PASS: Definition = Definition {
     name: "kerf-vulkan-memory",
     summary: "Turn accesses to buffers and to local, private and constant memory into operations on array elements",
     phase: Phase::Late,
-    run: &WithOptions(|session, options| {
-        each_kernel(session.module, |kernel, optimizer| lower(kernel, optimizer, options))
+    run: &WithOptions(|session, options: &Options| {
+        let storage = NarrowStorage { bytes: options.byte_storage, shorts: options.short_storage };
+        each_kernel(session.module, |kernel| plan(kernel, storage), lower)
     }),
 };
 
-fn lower(kernel: &GridKernel, optimizer: &Optimizer, options: &Options) -> Result<()> {
-    let (function, module) = (kernel.function, kernel.function.module());
-    let storage = Storage { bytes: options.byte_storage, shorts: options.short_storage };
-    let origins = Origins::of(function);
-    let mut demands = IndexMap::<Root, Demands>::new();
-    let mut accesses = Vec::new();
-    for access in origins.accesses() {
-        let (base, offset) = origins.split(access.address);
-        let root = origins.root(base).filter(|root| root.value() == base && access.inst.access().is_some());
+fn plan(kernel: &GridKernel, storage: NarrowStorage) -> Result<Vec<Accessor>> {
+    let (module, origins) = (kernel.function.module(), Origins::of(kernel.function));
+    let (mut demands, mut accesses) = (HashMap::<Root, Demands>::new(), Vec::new());
+    for &Access { inst, address, .. } in origins.accesses() {
+        let (base, offset) = origins.split(address);
+        let root = origins.root(base).filter(|root| root.value() == base && inst.access().is_some());
         let Some(root @ (Root::Argument(_) | Root::Global(_) | Root::Alloca(_))) = root else {
-            return refuse(
-                access.inst.value(),
-                "the object of this access is unknown; run kerf-vulkan-addresses first",
-            );
+            return refuse(inst.value(), "the object of this access is unknown; run kerf-vulkan-addresses first");
         };
-        note(demands.entry(root).or_default(), access.inst, root, module)?;
-        accesses.push((access.inst, root, offset));
+        add_demand(demands.entry(root).or_default(), inst, root, module)?;
+        accesses.push((inst, root, offset));
     }
+    // The element of an array is known only once all its accesses are.
+    let accessor = |(access, root, offset)| {
+        let is_buffer = views::is_buffer(root, module);
+        let views = if is_buffer { Views::Buffer(storage) } else { Views::array(module.context(), &demands[&root]) };
+        Accessor { builder: Builder::before(access), access, object: root.value(), offset, views }
+    };
+    Ok(accesses.into_iter().map(accessor).collect())
+}
 
+fn lower(kernel: &GridKernel, accessors: Vec<Accessor>, optimizer: &Optimizer) -> Result<()> {
+    let function = kernel.function;
     let is_sequential = function.instructions().any(Inst::is_sequentially_consistent);
+    log::debug!("  {} accesses; sequentially consistent: {is_sequential}", accessors.len());
     // From the end, so that a store which splits its block has little to move.
-    accesses.reverse();
-    let mut results = Vec::new();
-    for (access, root, offset) in &accesses {
-        let views = match views::is_buffer(*root, module) {
-            true => Views::Buffer(storage),
-            false => Views::array(module.context(), &demands[root]),
-        };
-        let place = Place { builder: Builder::before(*access), access: *access, object: root.value(), offset, views };
-        results.push(rewrite(&place, is_sequential));
-    }
-    // Only now, since what one access loads may be in the offset of another.
-    for ((access, ..), result) in accesses.iter().zip(results) {
-        result.inspect(|&result| access.replace_uses_with(result));
-    }
-    accesses.iter().for_each(|(access, ..)| access.erase());
+    replace_together(&Vec::from_iter(accessors.iter().rev().map(|it| (it.access, rewrite(it, is_sequential)))));
     for fence in function.instructions().filter(|inst| inst.is(Opcode::Fence)) {
         Operation::Fence(Reach::All).emit(&Builder::before(fence), fence.ty(), &[]);
         fence.erase();
@@ -91,7 +85,7 @@ fn lower(kernel: &GridKernel, optimizer: &Optimizer, options: &Options) -> Resul
 }
 
 /// Adds one access to what is asked of its object, unless it cannot be lowered.
-fn note(demands: &mut Demands, access: Inst, root: Root, module: Module) -> Result<()> {
+fn add_demand(demands: &mut Demands, access: Inst, root: Root, module: Module) -> Result<()> {
     let (_, ty) = access.access().expect("a load, store or atomic");
     let space = views::space(root, module);
     if let Root::Global(global) = root
@@ -107,8 +101,7 @@ fn note(demands: &mut Demands, access: Inst, root: Root, module: Module) -> Resu
     }
     let size = module.data_layout().store_size(ty);
     if !access.is_atomic() {
-        let narrowest =
-            if access.is(Opcode::Load) { &mut demands.narrowest_load } else { &mut demands.narrowest_store };
+        let narrowest = if access.is(Opcode::Load) { &mut demands.load } else { &mut demands.store };
         *narrowest = views::pieces(size, access.align()).map(|piece| piece.size).chain(*narrowest).min();
         return Ok(());
     }
@@ -125,16 +118,18 @@ fn note(demands: &mut Demands, access: Inst, root: Root, module: Module) -> Resu
     refuse(access.value(), problem)
 }
 
-fn rewrite(place: &Place, is_sequential: bool) -> Option<Value> {
-    let access = place.access;
-    let (align, volatile) = (access.align(), access.is_volatile());
-    match access.op() {
-        _ if access.is_atomic() => rewrite_atomic(place, is_sequential),
-        Opcode::Load => Some(place.load(access.ty(), align, volatile)),
-        _ => {
-            place.store(access.operand(0), align, volatile);
-            None
-        }
+/// Returns what is to replace the access.
+fn rewrite(accessor: &Accessor, is_sequential: bool) -> Value {
+    let access = accessor.access;
+    // A store that came later may have split the block.
+    accessor.builder.move_before(access);
+    if access.is_atomic() {
+        rewrite_atomic(accessor, is_sequential)
+    } else if let Some(store) = access.as_store() {
+        accessor.store(store.stored_value());
+        store.value()
+    } else {
+        accessor.load()
     }
 }
 
@@ -143,38 +138,40 @@ fn rewrite(place: &Place, is_sequential: bool) -> Option<Value> {
 /// Vulkan has nothing stronger: two work-items that each store to one flag and then load the other's may both load 0. So
 /// in a kernel with any sequentially consistent operation, every atomic access reads and writes. Each then reads from the
 /// one before it at that address, and the fences synchronise the two. That orders them all in one way for everybody.
-fn rewrite_atomic(place: &Place, is_sequential: bool) -> Option<Value> {
-    let (builder, access, (_, ty)) = (&place.builder, place.access, place.access.access()?);
+fn rewrite_atomic(accessor: &Accessor, is_sequential: bool) -> Value {
+    let (builder, access) = (&accessor.builder, accessor.access);
+    let (_, ty) = access.access().expect("an atomic access");
     let word = ty.context().int(bits::width(ty) as u32);
-    let fence = || access.is_ordering().then(|| Operation::Fence(Reach::All).emit(builder, ty.context().void(), &[]));
-    let operands: &[usize] = match access.op() {
-        Opcode::Load => &[],
-        Opcode::Store => &[0],
-        Opcode::AtomicRMW => &[1],
-        _ => &[2, 1],
+    let fence = || {
+        if access.is_ordering() {
+            Operation::Fence(Reach::All).emit(builder, ty.context().void(), &[]);
+        }
     };
-    let operands: Vec<_> = operands.iter().map(|&index| builder.bitcast(access.operand(index), word)).collect();
+    // In SPIR-V's order. A load has none.
+    let operands = match (access.as_cmpxchg(), access.as_atomic_rmw()) {
+        (Some(exchange), _) => vec![exchange.replacement(), exchange.expected()],
+        (_, Some(update)) => vec![update.argument()],
+        _ => Vec::from_iter(access.as_store().map(|store| store.stored_value())),
+    };
+    let operands: Vec<_> = operands.into_iter().map(|operand| builder.bitcast(operand, word)).collect();
     fence();
-    let read_and_write_back = || place.atomic(Op::AtomicOr, word, &[word.zero()]);
-    let old = match atomic_op(access)? {
+    let read_and_write_back = || accessor.atomic(Op::AtomicOr, word, &[word.zero()]);
+    let old = match atomic_op(access).expect("an operation that was checked") {
         Op::AtomicLoad if is_sequential => read_and_write_back(),
-        Op::AtomicStore if is_sequential => place.atomic(Op::AtomicExchange, word, &operands),
+        Op::AtomicStore if is_sequential => accessor.atomic(Op::AtomicExchange, word, &operands),
         op @ Op::AtomicCompareExchange if is_sequential => {
             // One that fails only reads.
             read_and_write_back();
-            place.atomic(op, word, &operands)
+            accessor.atomic(op, word, &operands)
         }
-        op => place.atomic(op, word, &operands),
+        op => accessor.atomic(op, word, &operands),
     };
     fence();
-    match access.op() {
-        Opcode::Store => None,
-        Opcode::AtomicCmpXchg => {
-            let succeeded = builder.icmp(IntPredicate::EQ, old, access.operand(1));
-            Some(builder.insert_value(builder.insert_value(access.ty().poison(), old, 0), succeeded, 1))
-        }
-        _ => Some(builder.bitcast(old, ty)),
+    if let Some(exchange) = access.as_cmpxchg() {
+        let succeeded = builder.icmp(IntPredicate::EQ, old, exchange.expected());
+        return builder.insert_value(builder.insert_value(access.ty().poison(), old, 0), succeeded, 1);
     }
+    if access.is(Opcode::Store) { old } else { builder.bitcast(old, ty) }
 }
 
 fn atomic_op(access: Inst) -> Option<Op> {

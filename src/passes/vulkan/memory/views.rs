@@ -12,37 +12,37 @@ const WIDEST: u64 = 16;
 
 /// Bytes of an access that are aligned to their own size.
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct ByteRange {
     pub start: u64,
     pub size: u64,
 }
 
-/// Cuts an access into as few pieces as its alignment allows.
-pub fn pieces(size: u64, align: u64) -> impl Iterator<Item = Piece> {
+/// Cuts an access into as few pieces as its alignment allows: 14 bytes that are aligned to 8 give 8, 4 and 2.
+pub fn pieces(size: u64, align: u64) -> impl Iterator<Item = ByteRange> {
     let at = move |start: u64| {
-        (start < size).then(|| Piece { start, size: align.min(WIDEST).min(1 << (size - start).ilog2()) })
+        (start < size).then(|| ByteRange { start, size: align.min(WIDEST).min(1 << (size - start).ilog2()) })
     };
     std::iter::successors(at(0), move |piece| at(piece.start + piece.size))
 }
 
 /// The narrow elements that the device can address in a buffer.
 #[derive(Clone, Copy)]
-pub struct Storage {
+pub struct NarrowStorage {
     pub bytes: bool,
     pub shorts: bool,
 }
 
-/// What the accesses to one object ask of it. Each is a size in bytes.
+/// What the accesses to one object ask of it: the size in bytes of the narrowest of each kind.
 #[derive(Default)]
 pub struct Demands {
-    pub narrowest_load: Option<u64>,
-    pub narrowest_store: Option<u64>,
+    pub load: Option<u64>,
+    pub store: Option<u64>,
     pub atomic: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Views {
-    Buffer(Storage),
+    Buffer(NarrowStorage),
     Array { element: Type, size: u64 },
 }
 
@@ -60,17 +60,17 @@ impl Views {
         if let Some(size) = demands.atomic {
             return Views::Array { element: context.int(8 * size as u32), size };
         }
-        let wanted = demands.narrowest_load.map(|size| size.max(4)).into_iter().chain(demands.narrowest_store);
+        let wanted = demands.load.map(|size| size.max(4)).into_iter().chain(demands.store);
         let size = wanted.min().unwrap_or(4);
         Views::Array { element: context.chunk(size), size }
     }
 
     /// The element through which a piece is reached, and its size. It may be narrower or wider than the piece.
-    pub fn element(self, context: Context, piece: Piece) -> (Type, u64) {
+    pub fn element(self, context: Context, piece: ByteRange) -> (Type, u64) {
         let size = match (self, piece.size) {
             (Views::Array { element, size }, _) => return (element, size),
-            (Views::Buffer(Storage { shorts: true, .. }), 2) => 2,
-            (Views::Buffer(Storage { bytes: true, .. }), 1 | 2) => 1,
+            (Views::Buffer(NarrowStorage { shorts: true, .. }), 2) => 2,
+            (Views::Buffer(NarrowStorage { bytes: true, .. }), 1 | 2) => 1,
             (Views::Buffer(_), size) => size.max(4),
         };
         (context.chunk(size), size)
