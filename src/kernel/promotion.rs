@@ -7,9 +7,6 @@ use super::grid::Section;
 /// The most bytes that a 32-bit offset reaches.
 pub const MAX_BUFFER_BYTES: u32 = u32::MAX;
 
-/// The parameter attribute of an argument that the pass added. Its value says which kind.
-pub const HIDDEN: &str = "kerf.hidden";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {

@@ -6,5 +6,6 @@ pub mod link_scripts;
 pub mod offsets;
 pub mod pointer_arrays;
 pub mod rename_invokable;
+pub mod restrict;
 pub mod tile;
 pub mod transfer;

@@ -4,12 +4,14 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::kernel::promotion;
 use crate::llvm::{Attr, Module, Param, Type};
 use crate::target;
 
 /// The attribute of an integer parameter that stands for a `local` pointer, as an offset into dynamic local memory.
 pub const LOCAL_OFFSET: &str = "kerf.local-offset";
+
+/// The attribute of a parameter that a pass added. Its value says which kind.
+pub const HIDDEN_ARGUMENT: &str = "kerf.hidden";
 
 /// The attribute of a parameter whose `noalias` the optimiser must not see.
 pub const HIDDEN_RESTRICT: &str = "kerf.restrict";
@@ -32,8 +34,7 @@ pub struct Argument {
 impl Argument {
     /// How reports spell its kind. A parameter that a pass added says in `"kerf.hidden"` what the host is to pass.
     pub fn kind_name(&self) -> String {
-        let hidden =
-            self.param.attribute(Attr::Named(promotion::HIDDEN)).and_then(|attribute| attribute.string_value());
+        let hidden = self.param.attribute(Attr::Named(HIDDEN_ARGUMENT)).and_then(|attribute| attribute.string_value());
         let name = hidden.as_deref().unwrap_or(match self.kind {
             ArgumentKind::Buffer(_) => "buffer",
             ArgumentKind::Local => "local",

@@ -7,6 +7,8 @@ mod clang;
 mod kernels;
 pub mod section;
 
-pub use argument::{Argument, ArgumentKind, HIDDEN_RESTRICT, ImageAccess, LOCAL_OFFSET, Space, is_restrict};
+pub use argument::{
+    Argument, ArgumentKind, HIDDEN_ARGUMENT, HIDDEN_RESTRICT, ImageAccess, LOCAL_OFFSET, Space, is_restrict,
+};
 pub use kernels::{GridKernel, GridKernels, volume};
 pub use section::{Section, Subject};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::buffers::BufferArguments;
 use super::plan::PromotionPlan;
 use crate::analysis::origin::Origins;
-use crate::kernel::promotion::HIDDEN;
+use crate::kernel::grid::HIDDEN_ARGUMENT;
 use crate::llvm::{Builder, Call, CallingConvention, Function, Inst};
 
 pub struct PlannedDraft<'a> {
@@ -32,7 +32,7 @@ impl<'a> PlannedDraft<'a> {
             for (kind, index) in [("offset", buffer.offset_arg), ("handle", buffer.handle_arg)] {
                 let Some(param) = index.map(|index| kernel.param(index)) else { continue };
                 self.stand_ins[&param.index()].replace_with(param.value());
-                param.add_attribute(context.string_attribute(HIDDEN, &format!("buffer-{kind}")));
+                param.add_attribute(context.string_attribute(HIDDEN_ARGUMENT, &format!("buffer-{kind}")));
                 if let Some(name) = buffers.name(buffer.arg) {
                     param.set_name(&format!("{name}.{kind}"));
                 }

@@ -12,7 +12,8 @@ use crate::kernel::grid::{GridKernel, GridKernels};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{self, Attr, CallingConvention, Error, Function, Module, Optimizer, Result};
 use crate::passes::options::options;
-use crate::passes::{Definition, Phase, WithOptions, restrict};
+use crate::passes::{Definition, Phase, WithOptions};
+use crate::rewrite::restrict;
 
 options! {
     struct Options {
