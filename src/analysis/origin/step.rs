@@ -23,7 +23,12 @@ impl ByteOffset {
         let mut outer = gep.source_type().array(0);
         for index in gep.indices() {
             if let TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } = outer.kind() {
-                offset.add_scaled(index, layout.alloc_size(element));
+                let scale = layout.alloc_size(element);
+                match index.as_i64() {
+                    Some(count) => offset.constant = offset.constant.wrapping_add(count.wrapping_mul(scale as i64)),
+                    None if scale == 0 => {}
+                    None => offset.terms.push(Term { index, scale }),
+                }
                 outer = element;
             } else {
                 let field = index.as_u64().expect("a field number") as usize;
@@ -32,14 +37,6 @@ impl ByteOffset {
             }
         }
         offset
-    }
-
-    fn add_scaled(&mut self, index: Value, scale: u64) {
-        match index.as_i64() {
-            Some(count) => self.constant = self.constant.wrapping_add(count.wrapping_mul(scale as i64)),
-            None if scale == 0 => {}
-            None => self.terms.push(Term { index, scale }),
-        }
     }
 
     pub fn add(&mut self, other: &ByteOffset) {

@@ -1,61 +1,47 @@
 //! Which of a kernel's arguments may be promoted.
 
+use std::collections::BTreeSet;
+
 use super::marks;
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, ImageAccess, Space};
 use crate::llvm::{Error, Function, Result, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Eligibility {
-    Eligible,
-    /// A buffer for which the runtime has only an address, such as the sync buffer.
-    Marked,
-    NoBuffer,
-}
-
 /// One kernel's arguments, by index.
 pub struct BufferArguments {
     pub kernel: Function,
-    arguments: Vec<(Argument, Eligibility)>,
+    arguments: Vec<Argument>,
+    pub eligible: BTreeSet<usize>,
+    /// The buffers for which the runtime has only an address, such as the sync buffer.
+    pub marked: BTreeSet<usize>,
 }
 
 impl BufferArguments {
     /// `stateless` holds the patterns of that option.
     pub fn of(kernel: &GridKernel, stateless: &[String], takes_generic_pointers: bool) -> Result<Self> {
-        let marked = marks::marked_params(kernel.function)?;
-        let classify = |argument: Argument| {
-            let is_marked = marked.contains(&argument.param) || stateless.iter().any(|it| names(it, &argument));
-            let as_buffer = if is_marked { Eligibility::Marked } else { Eligibility::Eligible };
-            match argument.kind {
-                ArgumentKind::Buffer(Space::Global | Space::Constant) => (argument, as_buffer),
-                ArgumentKind::Buffer(Space::Generic) if takes_generic_pointers => (argument, as_buffer),
-                _ => (argument, Eligibility::NoBuffer),
-            }
+        let (arguments, with_mark) = (kernel.arguments(), marks::marked_params(kernel.function)?);
+        let is_buffer = |&index: &usize| match arguments[index].kind {
+            ArgumentKind::Buffer(Space::Generic) => takes_generic_pointers,
+            kind => matches!(kind, ArgumentKind::Buffer(Space::Global | Space::Constant)),
         };
-        Ok(Self { kernel: kernel.function, arguments: kernel.arguments().into_iter().map(classify).collect() })
-    }
-
-    pub fn eligibility(&self, index: usize) -> Eligibility {
-        self.arguments[index].1
-    }
-
-    pub fn eligible(&self) -> impl Iterator<Item = usize> {
-        (0..self.arguments.len()).filter(|&index| self.eligibility(index) == Eligibility::Eligible)
+        let is_marked = |it: &Argument| with_mark.contains(&it.param) || stateless.iter().any(|text| names(text, it));
+        let (marked, eligible) = (0..arguments.len()).filter(is_buffer).partition(|&it| is_marked(&arguments[it]));
+        Ok(BufferArguments { kernel: kernel.function, arguments, eligible, marked })
     }
 
     /// Whether an eligible buffer is among the roots of `pointer`, which is in a copy of the kernel.
     pub fn is_behind(&self, origins: &Origins, pointer: Value) -> bool {
         let mut params = origins.few_roots(pointer).into_iter().flatten().filter_map(Root::as_argument);
-        params.any(|param| self.eligibility(param.index()) == Eligibility::Eligible)
+        params.any(|param| self.eligible.contains(&param.index()))
     }
 
     /// Of an argument that points to memory which the host allocates, eligible or not.
     pub fn space(&self, index: usize) -> Option<Space> {
-        if let ArgumentKind::Buffer(space) = self.arguments[index].0.kind { Some(space) } else { None }
+        if let ArgumentKind::Buffer(space) = self.arguments[index].kind { Some(space) } else { None }
     }
 
     pub fn name(&self, index: usize) -> Option<&str> {
-        self.arguments[index].0.name.as_deref()
+        self.arguments[index].name.as_deref()
     }
 
     /// For a remark.
@@ -66,7 +52,7 @@ impl BufferArguments {
     /// They take the first slots of the binding table.
     pub fn writable_images(&self) -> u32 {
         let is_writable = |kind| matches!(kind, ArgumentKind::Image(ImageAccess::WriteOnly | ImageAccess::ReadWrite));
-        self.arguments.iter().filter(|(argument, _)| is_writable(argument.kind)).count() as u32
+        self.arguments.iter().filter(|argument| is_writable(argument.kind)).count() as u32
     }
 }
 
@@ -74,10 +60,8 @@ impl BufferArguments {
 pub fn check_stateless_names(kernels: &[GridKernel], stateless: &[String]) -> Result<()> {
     for pattern in stateless {
         if !kernels.iter().flat_map(GridKernel::arguments).any(|argument| names(pattern, &argument)) {
-            return Err(Error::new(format!(
-                "stateless={pattern} names no kernel's argument; give KERNEL:INDEX, or keep the names with \
-                 -cl-kernel-arg-info"
-            )));
+            let cure = "give KERNEL:INDEX, or keep the names with -cl-kernel-arg-info";
+            return Err(Error::new(format!("stateless={pattern} names no kernel's argument; {cure}")));
         }
     }
     Ok(())

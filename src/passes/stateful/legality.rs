@@ -8,12 +8,11 @@
 
 use std::collections::HashSet;
 
-use super::buffers::Eligibility;
 use super::library;
 use super::options::BufferOffset;
 use super::plan::{AccessSite, Refusal};
 use super::prepare::Draft;
-use super::range::{Effort, Ranges};
+use super::range::Ranges;
 use crate::analysis::footprint::algebra::Interval;
 use crate::analysis::origin::{Access, AccessKind, Escape, Extent, Root, Step};
 use crate::kernel::grid::Space;
@@ -84,11 +83,8 @@ impl<'a> Legality<'a> {
 
     /// The offsets of those accesses that may be to a buffer.
     pub fn ranges(&self, accesses: &[Access], facts: &'a Facts) -> Ranges<'a> {
-        // Where every buffer is bound by its allocation, ranges only serve to notice a plainly broken promise.
-        let options = self.draft.options;
-        let is_moot = options.buffer_offset == Some(BufferOffset::Required) && !options.positive_offsets;
         let addresses = accesses.iter().map(|access| access.address).filter(|&it| self.buffers_behind(it).is_ok());
-        Ranges::solve(self.draft, addresses.collect(), facts, if is_moot { Effort::Glance } else { Effort::Proof })
+        Ranges::solve(self.draft, addresses.collect(), facts)
     }
 
     pub fn check(&self, access: Access, ranges: &Ranges) -> Result<AccessSite, Refusal> {
@@ -110,8 +106,8 @@ impl<'a> Legality<'a> {
         let objects = roots.iter().filter(|root| !matches!(root, Root::Null(_)) || self.absolute_nulls.contains(root));
         let buffers = self.draft.buffers;
         let index_of = |root: &Root| match *root {
-            Root::Argument(param) if buffers.eligibility(param.index()) == Eligibility::Eligible => Ok(param.index()),
-            Root::Argument(param) if buffers.eligibility(param.index()) == Eligibility::Marked => {
+            Root::Argument(param) if buffers.eligible.contains(&param.index()) => Ok(param.index()),
+            Root::Argument(param) if buffers.marked.contains(&param.index()) => {
                 Err(format!("{} is marked as stateless", buffers.describe(param.index())))
             }
             Root::Opaque(_) | Root::Null(_) => Err("its address may come from memory, a call or an integer".into()),

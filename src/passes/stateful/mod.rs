@@ -51,7 +51,7 @@ use crate::analysis::origin::Origins;
 use crate::kernel::grid::{GridKernel, Section, Subject};
 use crate::kernel::promotion::Promotion;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Error, Module, Optimizer, Remark, Result};
+use crate::llvm::{Error, Module, Remark, Result};
 use crate::passes::{Definition, Phase, WithOptions};
 
 pub const PASS: Definition = Definition {
@@ -72,13 +72,25 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     let drafter = Drafter::new(module, &kernels, mode)?;
     // Kernels may call each other, so all are copied before any is replaced.
     let drafts: Vec<_> = kernels.iter().map(|buffers| drafter.draft(buffers)).collect();
-    let mut changed = false;
+    let mut changed = Changed::No;
     for (buffers, function) in kernels.iter().zip(drafts) {
         let draft = Draft { function, origins: Origins::of(function), buffers, mode, options };
-        changed |= promote(&draft, &drafter.optimizer);
+        log::debug!("planning '{}' in mode {:?}", buffers.kernel.name(), mode.name());
+        let plan = planner::plan(&draft);
+        report::emit_remarks(buffers.kernel, &plan);
+        if plan.buffers.is_empty() {
+            function.erase();
+            continue;
+        }
+        let planned = PlannedDraft::new(function, &draft.origins, &plan);
+        mode.rewrite(&planned);
+        let kernel = planned.install(buffers);
+        mode.clean_up(kernel, &plan, &drafter.optimizer);
+        report::record(kernel, plan, mode.name(), options.positive_offsets);
+        changed = Changed::Yes;
     }
     sweep::sweep(module, unused_before);
-    Ok(changed.into())
+    Ok(changed)
 }
 
 /// The kernels that no earlier run has promoted. A module keeps the mode that it got first.
@@ -110,22 +122,4 @@ fn open_kernels(module: Module, mode: &dyn AddressingMode, options: &Options) ->
         }
     }
     Ok(open)
-}
-
-/// Replaces the kernel with its draft, unless that would gain nothing.
-fn promote(draft: &Draft, optimizer: &Optimizer) -> bool {
-    let &Draft { function, buffers, mode, options, .. } = draft;
-    log::debug!("planning '{}' in mode {:?}", buffers.kernel.name(), mode.name());
-    let plan = planner::plan(draft);
-    report::emit_remarks(buffers.kernel, &plan);
-    if plan.buffers.is_empty() {
-        function.erase();
-        return false;
-    }
-    let planned = PlannedDraft::new(function, &draft.origins, &plan);
-    mode.rewrite(&planned);
-    let kernel = planned.install(buffers);
-    mode.clean_up(kernel, &plan, optimizer);
-    report::record(kernel, plan, mode.name(), options.positive_offsets);
-    true
 }

@@ -1,7 +1,7 @@
 //! The pass's options, checked against each other and against the module's target.
 
 use super::mode::AddressingMode;
-use super::modes::{Amdgpu, Bindful, Bindless, Offset32};
+use super::modes::{amdgpu::Amdgpu, bindful::Bindful, bindless::Bindless, offset32::Offset32};
 use crate::kernel::promotion::Mode;
 use crate::llvm::{Error, Module, Result};
 use crate::passes::options::{OptionValue, options};

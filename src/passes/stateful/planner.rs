@@ -117,7 +117,7 @@ fn bind(plan: &mut PromotionPlan, legality: &Legality) {
 /// They follow the kernel's own arguments: first all the offsets, and then all the handles.
 fn add_hidden_arguments(plan: &mut PromotionPlan, draft: &Draft) {
     let mut free_indices = draft.function.param_count()..;
-    for arg in draft.buffers.eligible() {
+    for &arg in &draft.buffers.eligible {
         let starts_at_allocation = plan.promoted(arg).is_some_and(|buffer| buffer.base == Base::Allocation);
         if starts_at_allocation || draft.options.buffer_offset == Some(BufferOffset::Required) {
             let buffer = plan.buffers.entry(arg).or_insert(PromotedBuffer { arg, ..Default::default() });

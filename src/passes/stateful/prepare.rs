@@ -62,7 +62,7 @@ impl<'a> Drafter<'a> {
     fn inline_callees(&self, draft: Function, buffers: &BufferArguments) {
         let is_stored = |index| self.usages.through(buffers.kernel.param(index).value()).escapes;
         // A pointer that went into a structure can travel behind any other pointer.
-        let travels_in_memory = buffers.eligible().any(is_stored);
+        let travels_in_memory = buffers.eligible.iter().copied().any(is_stored);
         let may_carry = |arg: Value| match arg.ty().address_space().map(|number| Space::of(draft.module(), number)) {
             Some(_) if travels_in_memory => true,
             Some(Space::Global | Space::Constant | Space::Generic) => !arg.underlying_objects().into_iter().all(is_own),

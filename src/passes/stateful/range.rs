@@ -16,6 +16,7 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
+use super::options::BufferOffset;
 use super::prepare::Draft;
 use crate::analysis::footprint::algebra::Interval;
 use crate::analysis::origin::{ByteOffset, Step};
@@ -27,15 +28,9 @@ const PATIENCE: u32 = 3;
 /// How many GEPs above an access are looked at again under the access's own conditions.
 const REVISITED_STEPS: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effort {
-    /// Known bits and sign bits alone.
-    Glance,
-    Proof,
-}
-
 pub struct Ranges<'a> {
-    effort: Effort,
+    /// Otherwise known bits and sign bits will do, which take no analysis.
+    needs_proof: bool,
     draft: &'a Draft<'a>,
     facts: &'a Facts,
     /// What holds for each derived pointer wherever it is defined.
@@ -44,9 +39,11 @@ pub struct Ranges<'a> {
 
 impl<'a> Ranges<'a> {
     /// [`Ranges::at`] may then be asked about any of the `addresses`.
-    pub fn solve(draft: &'a Draft, addresses: Vec<Value>, facts: &'a Facts, effort: Effort) -> Ranges<'a> {
-        let Draft { function, origins, .. } = draft;
-        let mut ranges = Ranges { effort, draft, facts, known: HashMap::new() };
+    pub fn solve(draft: &'a Draft, addresses: Vec<Value>, facts: &'a Facts) -> Ranges<'a> {
+        let Draft { function, origins, options, .. } = draft;
+        // Where every buffer is bound by its allocation, ranges only serve to notice a plainly broken promise.
+        let needs_proof = options.buffer_offset != Some(BufferOffset::Required) || options.positive_offsets;
+        let mut ranges = Ranges { needs_proof, draft, facts, known: HashMap::new() };
         let needed = reach(addresses, |pointer| origins.step(pointer).map(Step::sources).unwrap_or_default());
         let derived = function.instructions().filter(|inst| needed.contains(&**inst) && origins.step(**inst).is_some());
         // A fixed point, in layout order. Each interval only grows, and widening bounds how often.
@@ -121,7 +118,7 @@ impl<'a> Ranges<'a> {
 
     /// Intersects with what ScalarEvolution knows of the whole distance from the root.
     fn sharpen(&self, range: Interval, pointer: Value, at: Inst) -> Interval {
-        let root = self.draft.origins.root(pointer).filter(|_| self.effort == Effort::Proof);
+        let root = self.draft.origins.root(pointer).filter(|_| self.needs_proof);
         let whole = root.and_then(|root| self.facts.distance(pointer, root.value(), at));
         whole.map_or(range, |whole| meet(range, interval(whole)))
     }
@@ -129,7 +126,7 @@ impl<'a> Ranges<'a> {
     /// The offset of a GEP whose base is at `start`. The sum is exact, so it holds if the pointer's width has room for it.
     fn advance(&self, start: Interval, gep: Value, offset: &ByteOffset, at: Inst) -> Interval {
         let full = self.full(gep);
-        let range = if self.effort == Effort::Proof { Facts::range } else { Facts::rough_range };
+        let range = if self.needs_proof { Facts::range } else { Facts::rough_range };
         let mut sum = start + Interval::point(offset.constant.into());
         for term in &offset.terms {
             if term.index.ty().int_bits().is_none_or(|bits| bits > 64) {

@@ -1,13 +1,8 @@
 //! The addressing modes. `bindful` and `bindless` share [`descriptors`]; `offset32` and `amdgpu` share [`stock`].
 
-mod amdgpu;
-mod bindful;
-mod bindless;
+pub mod amdgpu;
+pub mod bindful;
+pub mod bindless;
 mod descriptors;
-mod offset32;
+pub mod offset32;
 mod stock;
-
-pub use amdgpu::Amdgpu;
-pub use bindful::Bindful;
-pub use bindless::Bindless;
-pub use offset32::Offset32;
