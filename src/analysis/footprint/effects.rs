@@ -92,10 +92,19 @@ impl Effects {
         if !handles.is_empty() {
             self.handle_reads.push((call.inst(), handles));
         }
-        self.barriers.extend(is_barrier.then_some(call.inst()));
-        self.collectives.extend(is_collective.then_some(call.inst()));
-        self.opaque_calls.extend(is_opaque.then_some(call.inst()));
-        accesses.into_iter().try_for_each(|(operand, kind)| self.add(origins, call.inst(), operand, kind, None))
+        if is_barrier {
+            self.barriers.push(call.inst());
+        }
+        if is_collective {
+            self.collectives.push(call.inst());
+        }
+        if is_opaque {
+            self.opaque_calls.push(call.inst());
+        }
+        for (operand, kind) in accesses {
+            self.add(origins, call.inst(), operand, kind, None)?;
+        }
+        Ok(())
     }
 
     fn add(
@@ -126,7 +135,7 @@ impl Effects {
                     return Err(Error::new(format!("an access {why}")).at(inst.value()));
                 }
             };
-            let operand = (roots.len() == 1).then_some(operand);
+            let operand = if roots.len() == 1 { Some(operand) } else { None };
             self.touches.push(Touch { inst, object, kind, is_local, address, size, operand });
         }
         Ok(())

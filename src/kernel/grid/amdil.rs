@@ -92,11 +92,8 @@ pub fn replace_array_lists(module: Module, lists: &HashMap<Function, Vec<Global>
         let kernel = fields[0].strip_casts().as_function().filter(|_| !is_annotate_record(&fields));
         let Some(arrays) = kernel.and_then(|kernel| lists.get(&kernel)) else { return row };
         let entries: Vec<_> = arrays.iter().map(|array| array.const_pointer_cast(pointer)).collect();
-        let list = module.add_constant(
-            "lvgv",
-            pointer.array(entries.len() as u64).const_aggregate(&entries),
-            Linkage::Internal,
-        );
+        let entries = pointer.array(entries.len() as u64).const_aggregate(&entries);
+        let list = module.add_constant("lvgv", entries, Linkage::Internal);
         let last = fields.len() - 1;
         for field in &mut fields[3..last] {
             stale.extend(field.strip_casts().as_global());
@@ -164,7 +161,10 @@ fn read_kernel(records: &mut Records, fields: &[Value]) -> Result<()> {
         let text = text.ok_or(Error::new("its second field is not a string"))?;
         record.group_size = tagged_size(&text, "RWG", default_size(function)?)?.or(record.group_size);
         record.region_size = tagged_size(&text, "RWR", default_size(function)?)?.or(record.region_size);
-        lists.iter().try_for_each(|&list| read_arrays(list, &mut record.arrays))
+        for &list in lists {
+            read_arrays(list, &mut record.arrays)?;
+        }
+        Ok(())
     };
     fill(record_of(records, function))
         .map_err(|error: Error| error.context(format!("kernel '{}'", function.name())).at(function.value()))

@@ -65,6 +65,11 @@ impl<'a> Parser<'a> {
         is_next
     }
 
+    /// No word is reserved: with a parenthesis after it, it is a kernel's name.
+    fn accept_keyword(&mut self, keyword: &str) -> bool {
+        self.peek(1) != Some("(") && self.accept(keyword)
+    }
+
     fn take(&mut self, kind: TokenKind, expected: &str) -> Result<&'a str> {
         match self.rest.first() {
             Some(token) if token.kind == kind => Ok(self.advance()),
@@ -108,9 +113,11 @@ impl<'a> Parser<'a> {
             match (self.peek(0), self.peek(1)) {
                 (None, _) | (_, Some("=")) if plan.stages.is_empty() => return Err(self.unexpected("a kernel's call")),
                 (None, _) | (_, Some("=")) => return Ok(plan),
-                (Some("temp"), next) if next != Some("(") => self.temps(&mut plan)?,
-                (Some("coarsen"), next) if next != Some("(") => self.coarsening(&mut plan)?,
-                (Some("view"), next) if next != Some("(") => self.view(&mut plan)?,
+                _ if self.accept_keyword("temp") => {
+                    plan.temps.extend(self.list(|parser| parser.identifier("a buffer's name after 'temp'"))?)
+                }
+                _ if self.accept_keyword("coarsen") => self.coarsening(&mut plan)?,
+                _ if self.accept_keyword("view") => self.view(&mut plan)?,
                 _ if plan.stages.len() == MAX_STAGES => {
                     let problem = format!("'{}' has more than {MAX_STAGES} stages; split the plan", plan.name);
                     return Err(self.error(problem));
@@ -120,32 +127,25 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn temps(&mut self, plan: &mut Plan) -> Result<()> {
-        self.advance();
-        loop {
-            plan.temps.insert(self.identifier("a buffer's name after 'temp'")?);
-            if !self.accept(",") {
-                return Ok(());
-            }
+    /// One or more, with commas between them.
+    fn list(&mut self, item: impl Fn(&mut Self) -> Result<String>) -> Result<Vec<String>> {
+        let mut items = vec![item(self)?];
+        while self.accept(",") {
+            items.push(item(self)?);
         }
+        Ok(items)
     }
 
     fn view(&mut self, plan: &mut Plan) -> Result<()> {
-        self.advance();
         // A variable's name may have namespaces.
         let handle = self.take(TokenKind::Word, "the name of a texture, surface or image after 'view'")?;
         self.expect("=", &format!("'=' and a buffer's name or 'none' after 'view {handle}'"))?;
-        let buffers = plan.views.entry(handle.into()).or_default();
-        loop {
-            buffers.insert(self.take(TokenKind::Word, "a buffer's name or 'none'")?.into());
-            if !self.accept(",") {
-                return Ok(());
-            }
-        }
+        let buffers = self.list(|parser| Ok(parser.take(TokenKind::Word, "a buffer's name or 'none'")?.into()))?;
+        plan.views.entry(handle.into()).or_default().extend(buffers);
+        Ok(())
     }
 
     fn coarsening(&mut self, plan: &mut Plan) -> Result<()> {
-        self.advance();
         let text = self.take(TokenKind::Number, "a factor after 'coarsen'")?;
         match text.parse().ok().filter(|factor| FACTORS.contains(factor)) {
             _ if plan.coarsening != 1 => return Err(self.error("a plan takes one 'coarsen'".into())),

@@ -38,8 +38,7 @@ pub struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     pub fn new(atoms: &'a Atoms, guards: &[Condition]) -> Prover<'a> {
-        let (facts, alternatives, ranges) = (Vec::new(), Vec::new(), HashMap::new());
-        let (resolved, proved) = (RefCell::default(), RefCell::default());
+        let (facts, alternatives, ranges, resolved, proved) = Default::default();
         let mut prover = Prover { atoms, facts, alternatives, ranges, resolved, proved };
         // A later guard can settle a wrap in an earlier one.
         for guard in guards.iter().chain(guards) {
@@ -181,7 +180,7 @@ impl<'a> Prover<'a> {
         let alike = |other: &&Term| !other.atoms.is_empty() && other.coefficient.signum() == term.coefficient.signum();
         let (other, atoms) = fact.terms().iter().rev().filter(alike).find_map(|other| {
             let atoms = term.atoms_without(other)?;
-            atoms.iter().all(|&atom| self.range(atom).low >= 0).then_some((other, atoms))
+            if atoms.iter().all(|&atom| self.range(atom).low >= 0) { Some((other, atoms)) } else { None }
         })?;
         let (ours, theirs) = (term.coefficient.abs(), other.coefficient.abs());
         let (scale, coefficient) = if ours % theirs == 0 { (1, ours / theirs) } else { (theirs, ours) };

@@ -95,7 +95,8 @@ fn shared_effects(stage: &Kernel, model: &Model) -> Effects {
     let body = ElementBody::for_analysis(stage, &model.optimizer);
     let shared = |places: IndexMap<Storage, Witness>| {
         let visible = places.into_iter().filter_map(|(place, witness)| match place {
-            Storage::Param(_) => (place == body.context()).then_some((CONTEXT, witness)),
+            _ if place == body.context() => Some((CONTEXT, witness)),
+            Storage::Param(_) => None,
             _ => Some((place, witness)),
         });
         visible.collect()

@@ -107,17 +107,9 @@ impl<'a> Binding<'a> {
         if module.symbol(&plan.name).is_some() {
             return Err(Error::new("that name is taken; choose a different one"));
         }
-        let mut binding = Binding {
-            plan,
-            module,
-            target,
-            names: Vec::new(),
-            indices: HashMap::new(),
-            stages: Vec::new(),
-            required_group_size: None,
-            views: Views::new(),
-            warnings: Vec::new(),
-        };
+        let (names, indices, stages, required_group_size, views, warnings) = Default::default();
+        let mut binding =
+            Binding { plan, module, target, names, indices, stages, required_group_size, views, warnings };
         for call in &plan.stages {
             binding.add_stage(kernels, call).map_err(|error| error.located(Some(call.location.clone())))?;
         }

@@ -42,6 +42,7 @@ pub struct Hazards {
 
 impl Hazards {
     pub fn find(stages: &Stages) -> Result<Hazards> {
+        log::debug!("looking for races; '?' is a value that has no name, such as the byte within an access");
         let mut hazards = Hazards::default();
         let pairs = hazards.conflicts(stages, stages.sites(), |earlier, later| earlier.stage < later.stage)?;
         for (earlier, later) in pairs {

@@ -1,8 +1,8 @@
 //! Private copies of a plan's stages. Their parameters are numbered as the plan's names, so footprints are comparable.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::binding::{Actual, Binding};
 use super::normal_form::simplify;
@@ -19,6 +19,8 @@ pub struct Stages<'a> {
     pub footprints: Vec<Footprint<'a>>,
     /// By any stage.
     pub written: HashSet<Object>,
+    /// For each holder of textures, surfaces or images, the stages that read through it.
+    pub handle_readers: IndexMap<Option<Object>, BTreeSet<usize>>,
     /// Those in which the launch may have more than one work-item.
     pub dimensions: [bool; 3],
 }
@@ -33,7 +35,7 @@ pub struct Site {
 impl<'a> Stages<'a> {
     /// The copies' blocks will be moved into `kernel`.
     pub fn prepare(binding: &'a Binding, kernel: Function, atoms: &'a Atoms, optimizer: &Optimizer) -> Result<Self> {
-        let mut copies = Vec::new();
+        let (mut copies, mut handle_readers) = (Vec::new(), IndexMap::<_, BTreeSet<_>>::new());
         for (index, stage) in binding.stages.iter().enumerate() {
             let explain = |error: Error| error.context(format!("in {}", binding.stage_name(index)));
             inlined_size::check(stage.kernel.function).map_err(explain)?;
@@ -44,7 +46,9 @@ impl<'a> Stages<'a> {
                 inlined.erase();
             }
             let mut effects = Effects::numbered(copy, names).map_err(explain)?;
-            handles::add_reads(&binding.views, copy, &mut effects);
+            for holder in handles::add_reads(&binding.views, copy, &mut effects) {
+                handle_readers.entry(holder).or_default().insert(index);
+            }
             copies.push((copy, effects));
         }
         let touches = copies.iter().flat_map(|(_, effects)| &effects.touches);
@@ -57,7 +61,7 @@ impl<'a> Stages<'a> {
         let interest = |touch: &Touch| 2 * u32::from(binding.is_temp(touch.object)) + u32::from(touch.writes());
         let trace = |(copy, effects)| Footprint::new(copy, effects, atoms, |each| !written.contains(&each), interest);
         let footprints = copies.into_iter().map(trace).collect();
-        Ok(Stages { binding, atoms, footprints, written, dimensions })
+        Ok(Stages { binding, atoms, footprints, written, handle_readers, dimensions })
     }
 
     /// In the order of the stages.

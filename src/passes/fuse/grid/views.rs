@@ -6,11 +6,9 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::binding::NONE;
-use super::handles::holders;
-use super::stack::StackContents;
 use super::stages::Stages;
 use crate::analysis::footprint::Object;
 use crate::kernel::fusion::ViewCondition;
@@ -19,8 +17,8 @@ use crate::llvm::Error;
 /// What the proof assumes of the handles, and the warnings for the user.
 pub fn conditions(stages: &Stages) -> (Vec<ViewCondition>, Vec<Error>) {
     let binding = stages.binding;
-    let (readers, mut conditions, mut warnings) = (readers(stages), Vec::new(), Vec::new());
-    for (holder, readers) in &readers {
+    let (readers, mut conditions, mut warnings) = (&stages.handle_readers, Vec::new(), Vec::new());
+    for (holder, readers) in readers {
         let stated = holder.and_then(|holder| binding.views.get(&holder));
         let unsafe_to_view = unsafe_to_view(stages, readers);
         let excluded = unsafe_to_view.into_iter().filter(|object| stated.is_none_or(|viewed| !viewed.contains(object)));
@@ -50,24 +48,6 @@ fn name_in_plan(stages: &Stages, holder: Object) -> String {
         Object::Variable(variable) if variable.source_name().contains('(') => variable.name(),
         _ => stages.object_name(holder),
     }
-}
-
-/// The stages that read through each holder. A handle that is a constant has none.
-fn readers(stages: &Stages) -> IndexMap<Option<Object>, BTreeSet<usize>> {
-    let mut readers: IndexMap<_, BTreeSet<_>> = IndexMap::new();
-    for (stage, footprint) in stages.footprints.iter().enumerate() {
-        let stack = StackContents::of(footprint.function);
-        for (_, handles) in &footprint.effects.handle_reads {
-            let holders = holders(handles, &stack, &footprint.effects);
-            if holders.is_empty() {
-                readers.entry(None).or_default().insert(stage);
-            }
-            for holder in holders {
-                readers.entry(Some(holder)).or_default().insert(stage);
-            }
-        }
-    }
-    readers
 }
 
 /// What a stage writes while another reads through the handle, and the temporaries, which are never stored at all.
