@@ -2,7 +2,7 @@
 
 use crate::amdil_sizes::{size_in_features, tagged_size};
 use crate::grid_plan::parser;
-use crate::grid_plan::syntax::Plan;
+use crate::grid_plan::syntax::{Operand, Plan, StageCall};
 use crate::passes::options::{GivenOptions, PassOptions, options};
 
 options! {
@@ -31,8 +31,14 @@ pub fn options(text: &str) -> bool {
 
 /// The canonical spelling, by which the journal knows a plan, means the same plan. An error points into the text.
 pub fn plan(text: &str) -> bool {
+    // The suffix of `16u` only silences a warning, so the canonical spelling leaves it out.
+    let value = |operand: &Operand| match *operand {
+        Operand::Integer { value, .. } => Operand::Integer { value, is_unsigned: false },
+        _ => operand.clone(),
+    };
+    let call = |stage: &StageCall| (stage.kernel.clone(), Vec::from_iter(stage.arguments.iter().map(value)));
     let meaning = |plan: &Plan| {
-        let stages: Vec<_> = plan.stages.iter().map(|stage| (stage.kernel.clone(), stage.arguments.clone())).collect();
+        let stages: Vec<_> = plan.stages.iter().map(call).collect();
         (plan.name.clone(), stages, plan.temps.clone(), plan.coarsening)
     };
     let parsed = parser::parse(text, "file").inspect_err(|error| {
