@@ -85,12 +85,8 @@ impl Builder {
             self.0.set_current_debug_location(location);
         } else if let Some(scope) = self.function().inkwell().get_subprogram() {
             let (context, scope, inlined_at) = (self.context().0, scope.as_mut_ptr(), std::ptr::null_mut());
-            unsafe {
-                LLVMSetCurrentDebugLocation2(
-                    self.raw(),
-                    LLVMDIBuilderCreateDebugLocation(context, 0, 0, scope, inlined_at),
-                )
-            }
+            let line_zero = unsafe { LLVMDIBuilderCreateDebugLocation(context, 0, 0, scope, inlined_at) };
+            unsafe { LLVMSetCurrentDebugLocation2(self.raw(), line_zero) }
         } else {
             self.0.unset_current_debug_location();
         }

@@ -49,6 +49,13 @@ impl Inst {
         assert!(exists, "no operand {index} in {}", self.value());
     }
 
+    /// Wherever it has `old` as an operand.
+    pub fn replace_operand(self, old: Value, new: Value) {
+        for index in (0..self.operand_count()).filter(|&index| self.operand(index) == old) {
+            self.set_operand(index, new);
+        }
+    }
+
     pub fn erase(self) {
         assert!(!self.is_used(), "erasing {}, which is in use", self.value());
         self.inkwell().erase_from_basic_block();

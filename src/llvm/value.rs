@@ -29,6 +29,9 @@ pub(super) fn raw(values: &[Value]) -> *mut LLVMValueRef {
 /// Defines a handle that derefs to its base class, and the checked cast to it from [`Value`].
 macro_rules! subclass {
     ($(#[$doc:meta])* $name:ident: $base:ident, $cast:ident if $($test:ident)|+) => {
+        subclass!($(#[$doc])* $name: $base, $cast where |value: Value| $(value.is_a($test))||+);
+    };
+    ($(#[$doc:meta])* $name:ident: $base:ident, $cast:ident where $test:expr) => {
         $(#[$doc])*
         #[repr(transparent)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +53,7 @@ macro_rules! subclass {
 
         impl Value {
             pub fn $cast(self) -> Option<$name> {
-                ($(self.is_a($test))||+).then(|| $name::from_raw(self.raw()))
+                ($test)(self).then(|| $name::from_raw(self.raw()))
             }
         }
     };

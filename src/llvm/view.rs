@@ -3,6 +3,9 @@
 //! `value.as_store()` gives a [`Store`] if the value is one. A view derefs to the [`Inst`] behind it, or to the
 //! [`Value`] where it also stands for a constant expression.
 
+use super::sys::core::LLVMIsAMemIntrinsic;
+use super::sys::prelude::LLVMValueRef;
+use super::value::subclass;
 use super::{Call, Inst, Opcode, Type, Value};
 
 /// Defines a view of the values with these opcodes, and a getter for each operand, by its number.
@@ -10,23 +13,9 @@ macro_rules! view {
     ($(#[$doc:meta])* $name:ident: $base:ident, $cast:ident if $($opcode:ident)|+ {
         $($(#[$operand_doc:meta])* $operand:ident: $index:literal),*
     }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub struct $name($base);
-
-        impl std::ops::Deref for $name {
-            type Target = $base;
-
-            fn deref(&self) -> &$base {
-                &self.0
-            }
-        }
-
-        impl Value {
-            pub fn $cast(self) -> Option<$name> {
-                matches!(self.opcode(), Some($(Opcode::$opcode)|+)).then(|| $name($base::from_raw(self.raw())))
-            }
-        }
+        subclass!($(#[$doc])* $name: $base, $cast where |value: Value| {
+            matches!(value.opcode(), Some($(Opcode::$opcode)|+))
+        });
 
         impl $name {
             $($(#[$operand_doc])* pub fn $operand(self) -> Value {
@@ -94,6 +83,12 @@ impl Store {
     }
 }
 
+impl BinaryOp {
+    pub fn set_right(self, value: Value) {
+        self.as_inst().expect("no constant").set_operand(1, value);
+    }
+}
+
 impl Return {
     /// `None` for `ret void`.
     pub fn returned_value(self) -> Option<Value> {
@@ -112,23 +107,10 @@ impl Gep {
     }
 }
 
-/// A call of `llvm.memcpy`, `llvm.memmove` or `llvm.memset`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MemIntrinsic(Call);
-
-impl std::ops::Deref for MemIntrinsic {
-    type Target = Call;
-
-    fn deref(&self) -> &Call {
-        &self.0
-    }
-}
-
-impl Value {
-    pub fn as_mem_intrinsic(self) -> Option<MemIntrinsic> {
-        self.as_call().filter(|call| call.is_memory_intrinsic()).map(MemIntrinsic)
-    }
-}
+subclass!(
+    /// A call of `llvm.memcpy`, `llvm.memmove` or `llvm.memset`.
+    MemIntrinsic: Call, as_mem_intrinsic if LLVMIsAMemIntrinsic
+);
 
 impl MemIntrinsic {
     pub fn destination(self) -> Value {

@@ -33,12 +33,12 @@ fn run(session: &Session) -> Result<Changed> {
     for &user in &exposed {
         log::debug!("guarding the float in {}", user.value());
         let float = float_operand(user).expect("a store or bitcast of a float");
-        user.set_operand(0, as_integer_result(&Builder::before(user), float));
+        user.replace_operand(float, as_integer_result(&Builder::before(user), float));
     }
     Ok((!exposed.is_empty()).into())
 }
 
-/// The float that a store writes, or that a `bitcast` takes the bits of. It is the first operand of both.
+/// The float that a store writes, or that a `bitcast` takes the bits of.
 fn float_operand(inst: Inst) -> Option<Value> {
     let operand = inst.as_store().map(Store::stored_value).or(inst.source_of(Opcode::BitCast));
     operand.filter(|value| register_bits(value.ty()).is_some())

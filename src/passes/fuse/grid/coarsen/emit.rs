@@ -134,9 +134,9 @@ impl Emitter<'_> {
         let &(model, _) = reads.find(|(_, read)| read.dimension == Dimension::Constant(dimension as u32))?;
         // A read is a call, or a short chain from a constant or a call, each link the first operand of the next.
         let chain: Vec<Inst> = std::iter::successors(Some(model), |inst| inst.operands().next()?.as_inst()).collect();
-        let copies: Vec<_> = chain.into_iter().rev().map(|inst| self.builder.copy_of(inst)).collect();
-        for link in copies.windows(2) {
-            link[1].set_operand(0, link[0].value());
+        let copies: Vec<_> = chain.iter().rev().map(|&inst| self.builder.copy_of(inst)).collect();
+        for (link, original) in copies.windows(2).zip(chain.iter().rev()) {
+            link[1].replace_operand(original.value(), link[0].value());
         }
         Some(self.builder.zext_or_trunc(copies.last()?.value(), self.builder.context().i32()))
     }

@@ -113,7 +113,7 @@ fn narrow_counter(phi: Phi) -> Option<()> {
     let builder = Builder::before(phi.block().first_non_phi()?);
     for user in phi.users().filter_map(Value::as_inst).collect::<Vec<_>>() {
         let whole = if user.is(Opcode::Trunc) && user.exactness().signed { Opcode::SExt } else { Opcode::ZExt };
-        user.set_operand(0, builder.cast(whole, narrow.value(), phi.ty()));
+        user.replace_operand(phi.value(), builder.cast(whole, narrow.value(), phi.ty()));
     }
     phi.erase();
     Some(())

@@ -24,8 +24,8 @@ pub fn reveal_constants(function: Function) {
         // `x / 2` becomes `x * 0.5`, which must not be contracted with a sum. So the quotient is hidden instead.
         let hidden_quotient = Builder::before(division.next().expect("a terminator")).copy_of(hidden);
         division.replace_uses_with(hidden_quotient.value());
-        hidden_quotient.set_operand(0, division.value());
-        division.set_operand(1, divisor);
+        hidden_quotient.replace_operand(divisor, division.value());
+        division.as_binary().expect("a division").set_right(divisor);
     }
 }
 
