@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::origin::{AccessKind, Escape, Origins, Root};
 use super::reachability::with_callees;
+use crate::builtins::{Builtin, BuiltinKind};
 use crate::kernel::element::script::runtime;
 use crate::llvm::{Attr, Attributed, Call, CallEffects, Function, Global, Inst, Location, ModRef, Value};
 
@@ -40,21 +41,8 @@ const READ: ModRef = ModRef { reads: true, writes: false };
 const WRITE: ModRef = ModRef { reads: false, writes: true };
 const BOTH: ModRef = ModRef { reads: true, writes: true };
 
-/// Intrinsics whose attributes claim effects only to keep them in place.
-const HINTS: &[&str] = &[
-    "llvm.assume",
-    "llvm.lifetime",
-    "llvm.experimental.noalias.scope.decl",
-    "llvm.instrprof",
-    "llvm.pseudoprobe",
-    "llvm.prefetch",
-];
-
-/// Functions that return the address of `errno`, in the usual C libraries.
-const ERRNO: &[&str] = &["__errno_location", "__errno", "__error", "_errno"];
-
 pub fn is_hint(call: Call) -> bool {
-    HINTS.iter().any(|hint| call.is_intrinsic(hint))
+    Builtin::kind_of(call) == Some(BuiltinKind::Hint)
 }
 
 fn effects_of(call: Call) -> CallEffects {
@@ -68,8 +56,7 @@ fn is_report(call: Call) -> bool {
     let ends_program =
         !call.may_throw() && (call.has(Attr::NoReturn) || call.callee().is_some_and(|it| it.has(Attr::NoReturn)));
     // UBSan takes `noreturn` away, to check it.
-    let name = call.called_value().name();
-    ends_program || ["__assert_fail", "abort"].contains(&name.as_str()) || name.starts_with("__ubsan_handle_")
+    ends_program || Builtin::kind_of(call) == Some(BuiltinKind::Report)
 }
 
 impl Effects {
@@ -160,7 +147,7 @@ impl Storage {
         if call.is_intrinsic("llvm.threadlocal.address") {
             return call.arg(0).as_global().map_or(Storage::Unknown, Storage::Global);
         }
-        if ERRNO.contains(&call.called_value().name().as_str()) { Storage::Hidden } else { Storage::Unknown }
+        if Builtin::kind_of(call) == Some(BuiltinKind::Errno) { Storage::Hidden } else { Storage::Unknown }
     }
 
     /// As the object of "reads" or "writes".

@@ -1,108 +1,17 @@
-//! Gives bodies, in plain IR, to the OpenCL library builtins that a module declares.
+//! The functions that a kernel may call without defining them: what each one does, and bodies for OpenCL's.
 //!
-//! ```text
-//! before:  declare <2 x float> @_Z4fmaxDv2_ff(<2 x float>, float)
-//! after:   define internal <2 x float> @_Z4fmaxDv2_ff(<2 x float> %v, float %s) alwaysinline {
-//!            ; for each lane: call float @kerf.cl._Z4fmaxff(float %lane, float %s)
-//! ```
-//!
-//! The arithmetic is in a library of scalar functions, embedded as bitcode: `library/*.cl` and libclc's math, which
-//! `library/libclc_*.inc` corrects. What is generic in the type, the lane count or the address space is generated here.
-//!
-//! Assumes: `fma` is fused, as `tgamma` and libclc's argument reductions need, and later steps keep IEEE semantics.
-//! Leaves:  declared, for the allow-list to report: unknown functions, and those whose type contradicts their name.
-//!          Work-item functions, barriers and atomics are lowered later; asynchronous copies call the first two.
+//! - `table.rs` lists them. To teach every pass a new one, add a row there.
+//! - [`Builtin::of`] finds the row of a call, and `signature.rs` reads the parameters in a mangled name.
+//! - [`assembly`] answers for inline assembly, which has a text rather than a name.
+//! - `bodies/` defines OpenCL's functions from `library/`, which `bitcode.rs` compiles while kerf is built.
 
-mod access;
-mod copy;
-mod library;
-mod overload;
+pub mod assembly;
+mod bodies;
+mod lookup;
 mod signature;
-mod vectors;
+mod table;
 
-use access::VectorAccess;
-use copy::GroupCopy;
-pub use copy::is_group_copy;
-use library::{Entry, Library};
-use overload::Overload;
-use signature::Signature;
-use vectors::AcrossLanes;
-
-use crate::llvm::{AttrIndex, Attributed, Builder, Function, Linkage, Module, Result};
-
-pub fn define(module: Module) -> Result<()> {
-    let declarations: Vec<_> = module.functions().filter(|function| !function.is_defined()).collect();
-    for (function, body) in link_bodies(module, &declarations)? {
-        // The debug info of a declaration is invalid on a definition.
-        function.clear_metadata();
-        body.build(function);
-    }
-    Ok(())
-}
-
-/// Whether this is one of libclc's functions, and kerf was built without them.
-pub fn is_left_out(name: &str) -> bool {
-    env!("KERF_LEFT_OUT_BUILTINS").split_whitespace().any(|left_out| left_out == name)
-}
-
-/// Like [`define`], but each of these declarations stays as it is, and is paired with a new function that has its body.
-pub fn instantiate(module: Module, declarations: &[Function]) -> Result<Vec<(Function, Function)>> {
-    let instance = |(declaration, body): (Function, Body)| {
-        let function = module.add_function("", declaration.value_type(), Linkage::Internal);
-        function.set_calling_convention(declaration.calling_convention());
-        body.build(function);
-        (declaration, function)
-    };
-    Ok(link_bodies(module, declarations)?.into_iter().map(instance).collect())
-}
-
-/// Plans a body for those declarations that are builtins, and links in what the bodies will call.
-fn link_bodies(module: Module, declarations: &[Function]) -> Result<Vec<(Function, Body)>> {
-    let library = Library::new(module);
-    let plan = |&function: &Function| Some((function, Body::plan(function, Signature::of(function)?, &library)?));
-    let bodies: Vec<_> = declarations.iter().filter_map(plan).collect();
-    library.link(bodies.iter().filter_map(|(_, body)| body.entry()))?;
-    Ok(bodies)
-}
-
-enum Body {
-    Overload(Overload),
-    AcrossLanes(AcrossLanes),
-    VectorAccess(VectorAccess),
-    GroupCopy(GroupCopy),
-}
-
-impl Body {
-    fn plan(function: Function, signature: Signature, library: &Library) -> Option<Body> {
-        (AcrossLanes::plan(function, &signature).map(Body::AcrossLanes))
-            .or_else(|| VectorAccess::plan(function, &signature, library).map(Body::VectorAccess))
-            .or_else(|| GroupCopy::plan(function, &signature).map(Body::GroupCopy))
-            .or_else(|| Overload::plan(function, signature, library).map(Body::Overload))
-    }
-
-    fn entry(&self) -> Option<&Entry> {
-        match self {
-            Body::Overload(overload) => Some(&overload.entry),
-            Body::VectorAccess(access) => access.conversion.as_ref(),
-            Body::AcrossLanes(_) | Body::GroupCopy(_) => None,
-        }
-    }
-
-    fn build(&self, function: Function) {
-        let builder = Builder::define(function);
-        let result = match self {
-            Body::Overload(overload) => Some(overload.build(&builder)),
-            Body::AcrossLanes(across) => Some(across.build(&builder)),
-            Body::VectorAccess(access) => access.build(&builder),
-            Body::GroupCopy(copy) => copy.build(&builder),
-        };
-        result.map_or_else(|| builder.ret_void(), |result| builder.ret(result));
-        make_inlinable(function);
-    }
-}
-
-fn make_inlinable(function: Function) {
-    function.internalize();
-    function.remove_attribute(AttrIndex::Function, "noinline");
-    function.add_flag("alwaysinline");
-}
+pub use bodies::{define, instantiate, is_left_out};
+pub use lookup::{Builtin, is_group_copy};
+pub use signature::Element;
+pub use table::{BuiltinKind, Effect};

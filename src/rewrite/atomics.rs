@@ -1,8 +1,8 @@
 //! Replaces calls of OpenCL's atomic functions with LLVM's own instructions, which the layout and pointer origin
 //! understand. A call that does not fit its name is left as it is.
 
+use crate::builtins::{Builtin, BuiltinKind, Element};
 use crate::llvm::{AtomicOrdering, AtomicRMWBinOp as Rmw, Builder, Call, IntPredicate, Opcode, Type, Value};
-use crate::target::opencl::{demangle, split_identifier};
 use crate::target::spir;
 
 /// An ordering at least as strong as this `memory_order`.
@@ -17,7 +17,9 @@ pub fn ordering(order: Value) -> AtomicOrdering {
 /// Returns whether the call was of an atomic function, and so is gone.
 pub fn lower(call: Call) -> bool {
     let Some(atomic) = Atomic::of(call) else { return false };
-    atomic.build(&Builder::before(call.inst())).inspect(|&result| call.replace_uses_with(result));
+    if let Some(result) = atomic.build(&Builder::before(call.inst())) {
+        call.replace_uses_with(result);
+    }
     call.erase();
     true
 }
@@ -49,20 +51,19 @@ struct Atomic {
 impl Atomic {
     fn of(call: Call) -> Option<Atomic> {
         use AtomicOrdering::*;
-        let symbol = call.callee().filter(|callee| !callee.is_defined())?.name();
-        let (name, parameters) = demangle(&symbol)?;
-        let name = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?;
+        let builtin = Builtin::of(call).filter(|builtin| builtin.kind == BuiltinKind::Atomic)?;
+        // The rest of the name, after `atomic_` or `atom_`.
+        let (_, name) = builtin.name.split_once('_')?;
         let (name, is_explicit) = name.strip_suffix("_explicit").map_or((name, false), |name| (name, true));
         let context = call.context();
-        let (element, is_signed) = match pointee_code(parameters)? {
-            code @ ('i' | 'j') => (context.i32(), code == 'i'),
-            code @ ('l' | 'm') => (context.i64(), code == 'l'),
-            'f' => (context.f32(), false),
-            'd' => (context.f64(), false),
+        let pointee = builtin.parameters[0];
+        let (element, is_signed) = match (pointee.element, pointee.lanes) {
+            (Element::Signed(bits @ (32 | 64)), None) => (context.int(bits), true),
+            (Element::Unsigned(32 | 64) | Element::Real(32 | 64), None) => (pointee.data_type(context)?, false),
             _ => return None,
         };
         let args = call.args();
-        let address = args.first().copied().filter(|address| address.ty().is_pointer())?;
+        let address = args[0];
         let operand = |index: usize| args.get(index).copied().filter(|operand| operand.ty() == element);
         let one = || element.is_int().then(|| element.const_int(1));
         // With how many arguments it has before its memory orders, and how many orders.
@@ -78,8 +79,7 @@ impl Atomic {
             "flag_clear" => (Action::Store(element.zero()), 1, 1),
             "flag_test_and_set" => (one().map(|_| Action::TestAndSet)?, 1, 1),
             "compare_exchange_strong" | "compare_exchange_weak" => {
-                let expected = args.get(1).copied().filter(|expected| expected.ty().is_pointer())?;
-                (Action::CompareExchange { expected, new: operand(2)? }, 3, 2)
+                (Action::CompareExchange { expected: args[1], new: operand(2)? }, 3, 2)
             }
             _ => {
                 let (name, orders) = name.strip_prefix("fetch_").map_or((name, 0), |name| (name, 1));
@@ -161,16 +161,4 @@ fn arithmetic(name: &str, is_signed: bool) -> Option<Rmw> {
         ("max", false) => Rmw::UMax,
         _ => return None,
     })
-}
-
-/// The letter for what the first parameter points to, past its qualifiers: `i` in `PU3AS1VU7_Atomici`.
-fn pointee_code(parameters: &str) -> Option<char> {
-    let mut rest = parameters.strip_prefix('P')?;
-    loop {
-        rest = rest.trim_start_matches(['r', 'V', 'K']);
-        match rest.strip_prefix('U') {
-            Some(qualifier) => rest = split_identifier(qualifier)?.1,
-            None => return rest.chars().next(),
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! The one table of work-item builtins, and recognition of the calls and loads that stand for them.
 
-use super::{TARGETS, opencl};
+use super::TARGETS;
 use crate::llvm::{Function, Module, Opcode, Type, Value};
 
 /// Something that a work-item can ask about its place in the launch.
@@ -106,8 +106,7 @@ impl WorkItemFunction {
     /// The builtin whose symbol this function has, whatever its type and whether or not it has a body.
     pub fn named_by(function: Function) -> Option<&'static WorkItemFunction> {
         let symbol = function.name();
-        let (name, _) = opencl::demangle(&symbol)?;
-        WORK_ITEM_FUNCTIONS.iter().find(|builtin| builtin.name == name && symbol == builtin.symbol())
+        WORK_ITEM_FUNCTIONS.iter().find(|builtin| symbol.contains(builtin.name) && symbol == builtin.symbol())
     }
 
     pub fn signature(&self, size_t: Type) -> Type {

@@ -16,7 +16,6 @@
 //! A function must have its calls inlined and its variables in registers, and rotated loops show the most.
 
 pub mod algebra;
-mod assembly;
 mod calls;
 mod coverage;
 mod effects;
@@ -29,7 +28,7 @@ mod tests;
 mod trace;
 mod values;
 
-pub use calls::{library_name, may_synchronise};
+pub use calls::may_synchronise;
 pub use coverage::Coverage;
 pub use effects::{Effects, Object, Touch, is_dispatch_data};
 pub use overlap::{Sharing, Span, overlap};

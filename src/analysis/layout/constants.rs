@@ -184,7 +184,7 @@ fn named_or_linked(module: Module) -> HashSet<Global> {
 
 /// Back ends want each of these to be a whole variable.
 fn compile_time_strings(module: Module) -> HashSet<Global> {
-    let readers = module.functions().filter(|function| reads_strings_at_compile_time(&function.name()));
+    let readers = module.functions().filter(|&function| reads_strings_at_compile_time(function));
     let calls = readers.flat_map(Function::call_sites);
     let pointers = calls.flat_map(|call| call.args()).filter(|argument| argument.ty().is_pointer());
     pointers.flat_map(Value::underlying_objects).filter_map(Value::as_global).collect()

@@ -11,7 +11,6 @@ mod closure;
 mod constants;
 mod demand;
 mod library;
-
 mod packing;
 pub mod reach;
 
@@ -22,7 +21,6 @@ pub use arguments::ArgumentLayout;
 pub use arrays::{Arena, Array};
 pub use bindings::{Binding, Bindings, Source};
 pub use constants::{Constants, SOFTWARE, Slot, placement_of};
-pub use library::Library;
 
 use super::origin::Usages;
 use crate::kernel::grid::amdil::{self, Image};
@@ -88,8 +86,7 @@ impl Analysis for Layout {
     fn compute(session: &Session, settings: &Settings) -> Result<Layout> {
         let module = session.module;
         let mut layout = Layout::place(module, GridKernel::read_all(module)?, settings)?;
-        let library = Library::of(module);
-        let usages = Usages::of(module, |call, argument| library.usage(call, argument));
+        let usages = Usages::of(module, library::usage);
         for kernel in layout.kernels.values_mut() {
             arguments::find_usages(kernel.kernel.function, &mut kernel.arguments, &usages)?;
         }

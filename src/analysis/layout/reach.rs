@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::closure::{Closure, Expansion, Graph};
-use super::library::Library;
+use super::library;
 use crate::analysis::origin::{Access, AccessKind, Extent, Role};
 use crate::analysis::reachability::symbolic_operands;
 use crate::kernel::grid::{GridKernels, Space};
@@ -32,7 +32,7 @@ pub struct Reaches {
 impl Reaches {
     pub fn new(module: Module) -> Reaches {
         let positions = module.globals().zip(0..).collect();
-        Reaches { closure: Closure::new(Program { module, library: Library::of(module) }), positions }
+        Reaches { closure: Closure::new(Program { module }), positions }
     }
 
     /// What these functions reach together.
@@ -71,7 +71,6 @@ enum Fact {
 
 struct Program {
     module: Module,
-    library: Library,
 }
 
 impl Graph for Program {
@@ -91,7 +90,9 @@ impl Graph for Program {
                 let kernels = GridKernels::of(self.module);
                 for callee in self.module.functions().filter(|&function| may_be_called_indirectly(function, &kernels)) {
                     found.successors.push(Node::Body(callee));
-                    found.facts.extend(self.library.is_foreign(callee).then_some(Fact::External(callee)));
+                    if library::is_foreign(callee) {
+                        found.facts.push(Fact::External(callee));
+                    }
                 }
             }
         }
@@ -103,14 +104,14 @@ impl Program {
     fn visit(&self, inst: Inst, found: &mut Expansion<Self>) {
         found.successors.extend(mentions(inst.value()));
         let call = inst.as_call().filter(|call| !call.is_inline_assembly());
-        let by_library = call.and_then(|call| self.library.byte_store_address(call));
+        let by_library = call.and_then(library::byte_store_address);
         if let Some(address) = byte_store_address(inst, self.module.data_layout()).or(by_library) {
             found.facts.extend(spaces_of(self.module, address).into_iter().map(Fact::ByteStore));
         }
         let Some(call) = call else { return };
         let Some(callee) = callee_of(call) else { return found.successors.push(Node::AnyCallee) };
         found.successors.push(Node::Body(callee));
-        if self.library.is_foreign(callee) {
+        if library::is_foreign(callee) {
             found.facts.push(Fact::External(callee));
         }
     }

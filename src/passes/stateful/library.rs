@@ -8,7 +8,7 @@ use super::buffers::BufferArguments;
 use super::mode::AddressingMode;
 use crate::analysis::origin::{Access, AccessKind, Extent, Origins, Root};
 use crate::analysis::reachability::with_callees;
-use crate::builtins::{self, is_group_copy};
+use crate::builtins::{self, Builtin, BuiltinKind, is_group_copy};
 use crate::kernel::grid::Space;
 use crate::llvm::{AttrIndex, Attributed, Builder, Call, Function, Inst, Module, Opcode, Result, Value};
 use crate::rewrite::atomics;
@@ -73,8 +73,7 @@ impl Library {
 /// `to_global`, `to_local` and `to_private` of a pointer that is always in a global argument.
 fn fold_space_tests(draft: Function, buffers: &BufferArguments) {
     let is_test = |call: &Call| {
-        let is_builtin = |callee: Function| !callee.is_defined() && SPACE_TESTS.contains(&callee.name().as_str());
-        call.callee().is_some_and(is_builtin)
+        Builtin::kind_of(*call) == Some(BuiltinKind::SpaceTest)
             && call.ty().is_pointer()
             && matches!(call.args()[..], [pointer] if pointer.ty().is_pointer())
     };
@@ -85,27 +84,23 @@ fn fold_space_tests(draft: Function, buffers: &BufferArguments) {
     let origins = Origins::of(draft);
     let is_global =
         |root: &Root| root.as_argument().is_some_and(|param| buffers.space(param.index()) == Some(Space::Global));
-    let is_known = |call: &Call| origins.few_roots(call.operand(0)).is_some_and(|roots| roots.iter().all(is_global));
+    let is_known = |call: &Call| origins.few_roots(call.arg(0)).is_some_and(|roots| roots.iter().all(is_global));
     for call in tests.into_iter().filter(is_known).collect::<Vec<_>>() {
         let succeeds = call.ty().address_space() == Some(target::spir::TARGET.spaces.global);
-        let cast = || Builder::before(call.inst()).cast(Opcode::AddrSpaceCast, call.operand(0), call.ty());
+        let cast = || Builder::before(call.inst()).cast(Opcode::AddrSpaceCast, call.arg(0), call.ty());
         call.inst().replace_with(if succeeds { cast() } else { call.ty().zero() });
     }
 }
 
-const SPACE_TESTS: &[&str] = &["__to_global", "__to_local", "__to_private"];
-
 /// Of a call of `intel_sub_group_block_read` or `_write` on a global pointer. These have no equivalent in plain IR.
 pub fn block_access(call: Call) -> Option<Access> {
-    let name = call.callee().filter(|callee| !callee.is_defined())?.name();
-    let (_, operation) = name.strip_prefix("_Z")?.split_once("intel_sub_group_block_")?;
-    let (kind, ty) = match call.args()[..] {
-        _ if !operation.contains(GLOBAL_POINTER) => return None,
-        [_] if operation.starts_with("read") => (AccessKind::Read, call.ty()),
-        [_, data] if operation.starts_with("write") && !data.ty().is_pointer() => (AccessKind::Write, data.ty()),
+    let builtin = Builtin::of(call).filter(|it| it.parameters.first().is_some_and(|pointer| pointer.is_global))?;
+    let (kind, ty) = match (builtin.kind, &call.args()[..]) {
+        (BuiltinKind::BlockRead, [_]) => (AccessKind::Read, call.ty()),
+        (BuiltinKind::BlockWrite, [_, data]) if !data.ty().is_pointer() => (AccessKind::Write, data.ty()),
         _ => return None,
     };
-    Some(Access { inst: call.inst(), operand: 0, address: call.operand(0), kind, extent: Extent::Typed(ty) })
+    Some(Access { inst: call.inst(), operand: 0, address: call.arg(0), kind, extent: Extent::Typed(ty) })
 }
 
 /// How the Itanium ABI spells it.

@@ -1,12 +1,9 @@
 //! Replaces calls of OpenCL's barriers and fences. A call that does not fit its name is left for [`super::supported`].
 
+use crate::builtins::{Builtin, BuiltinKind};
 use crate::llvm::{AtomicOrdering, Builder, Call, Function, Value};
 use crate::rewrite::atomics;
-use crate::target::opencl::demangle;
 use crate::target::vulkan::{Operation, Reach};
-
-const BARRIERS: &[&str] = &["barrier", "work_group_barrier"];
-const FENCES: &[&str] = &["mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"];
 
 const CLK_GLOBAL_MEM_FENCE: u64 = 2;
 /// clang's `memory_scope_work_item`, `memory_scope_work_group` and `memory_scope_sub_group`.
@@ -28,15 +25,15 @@ pub fn lower(function: Function) {
 
 /// Flags and scopes that are not constants count as the widest.
 fn operation_of(call: Call) -> Option<Operation> {
-    let symbol = call.callee().filter(|callee| !callee.is_defined() && call.ty().is_void())?.name();
-    let ((name, _), args) = (demangle(&symbol)?, call.args());
+    let callee = call.callee().filter(|callee| !callee.is_intrinsic() && call.ty().is_void())?;
+    let (kind, args) = (Builtin::declared_by(callee)?.kind, call.args());
     let is_local = args.first()?.as_u64().is_some_and(|flags| flags & CLK_GLOBAL_MEM_FENCE == 0);
     let reach = if is_local { Reach::Local } else { Reach::All };
-    if FENCES.contains(&name) {
+    if kind == BuiltinKind::Fence {
         return Some(Operation::Fence(reach));
     }
     // OpenCL ignores the scope for local memory.
     let is_within_group = |scope: &Value| scope.as_u64().is_some_and(|scope| SCOPES_WITHIN_GROUP.contains(&scope));
     let reach = if is_local || args.get(1).is_none_or(is_within_group) { reach } else { Reach::Device };
-    BARRIERS.contains(&name).then_some(Operation::Barrier(reach))
+    (kind == BuiltinKind::Barrier).then_some(Operation::Barrier(reach))
 }

@@ -1,11 +1,10 @@
 //! Refuses, in the user's terms, the parts of OpenCL that a flattened kernel still uses and that have no lowering.
 
 use super::step::refuse;
-use crate::builtins;
+use crate::builtins::{self, Builtin, BuiltinKind};
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::graph::post_order;
 use crate::llvm::{Call, Function, Result};
-use crate::target::opencl::demangle;
 use crate::target::vulkan::Operation;
 
 const WAY_OUT: &str = "remove it, or name the other kernels with kernels=a+b";
@@ -43,20 +42,18 @@ fn objection_to(call: Call) -> Option<String> {
     if callee.is_intrinsic() || Operation::of(call).is_some() {
         return None;
     }
-    let symbol = callee.name();
-    let name = demangle(&symbol).map_or(symbol.as_str(), |(name, _)| name);
-    let is_image_function = ["read_image", "write_image", "get_image_"].iter().any(|prefix| name.starts_with(prefix));
-    Some(match name {
+    let name = callee.source_name();
+    Some(match Builtin::kind_of(call) {
         _ if callee.is_defined() && reaches_cycle(callee) => {
             format!("the call of '{name}' leads to recursion, which a shader cannot have; use a loop")
         }
         _ if callee.is_defined() => format!("'{name}' is variadic or too large to inline; call it from fewer places"),
-        _ if is_image_function => format!("images are not supported ('{name}'); {WAY_OUT}"),
-        _ if builtins::is_left_out(name) => {
+        Some(BuiltinKind::ImageRead | BuiltinKind::Image) => format!("images are not supported ('{name}'); {WAY_OUT}"),
+        _ if builtins::is_left_out(&name) => {
             format!("'{name}' comes from libclc, which this kerf was built without; rebuild it with KERF_LIBCLC unset")
         }
-        "__translate_sampler_initializer" => format!("samplers are not supported; {WAY_OUT}"),
-        "printf" => format!("printf is not supported; {WAY_OUT}"),
+        Some(BuiltinKind::MakeSampler) => format!("samplers are not supported; {WAY_OUT}"),
+        Some(BuiltinKind::Print) => format!("printf is not supported; {WAY_OUT}"),
         _ => {
             format!("'{name}' has no body, and is not a supported builtin; define it, with `static` if it is `inline`")
         }

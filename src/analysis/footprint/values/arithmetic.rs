@@ -2,9 +2,9 @@
 
 use super::{Number, Values};
 use crate::analysis::footprint::algebra::{Interval, Kind, Poly, View};
-use crate::analysis::footprint::calls::library_name;
 use crate::analysis::footprint::operation::Operation;
 use crate::analysis::origin::{ByteOffset, Step};
+use crate::builtins::{Builtin, Element};
 use crate::llvm::{Call, Inst, Opcode, Value};
 
 impl Values<'_> {
@@ -148,14 +148,24 @@ impl Values<'_> {
 
     /// A minimum or maximum of two integers.
     fn extreme(&self, call: Call) -> Option<Number> {
-        let (callee, args) = (call.callee()?, call.args());
-        let name = library_name(callee).filter(|_| args.len() == 2 && args.iter().all(|arg| arg.ty() == call.ty()))?;
-        let (view, sign) = match (name.split('.').nth(1), callee.name().as_str()) {
-            (Some("smin"), _) | (_, "_Z3minii" | "_Z3minll") => (View::Signed, 1),
-            (Some("smax"), _) | (_, "_Z3maxii" | "_Z3maxll") => (View::Signed, -1),
-            (Some("umin"), _) | (_, "_Z3minjj" | "_Z3minmm") => (View::Unsigned, 1),
-            (Some("umax"), _) | (_, "_Z3maxjj" | "_Z3maxmm") => (View::Unsigned, -1),
-            _ => return None,
+        let args = call.args();
+        if args.len() != 2 || args.iter().any(|arg| arg.ty() != call.ty()) {
+            return None;
+        }
+        let (view, sign) = match Builtin::of(call) {
+            _ if call.is_intrinsic("llvm.smin") => (View::Signed, 1),
+            _ if call.is_intrinsic("llvm.smax") => (View::Signed, -1),
+            _ if call.is_intrinsic("llvm.umin") => (View::Unsigned, 1),
+            _ if call.is_intrinsic("llvm.umax") => (View::Unsigned, -1),
+            Some(builtin) => match (builtin.name.as_str(), builtin.parameters.as_slice()) {
+                (_, [a, b]) if a != b || a.lanes.is_some() => return None,
+                ("min", [a, _]) if matches!(a.element, Element::Signed(32 | 64)) => (View::Signed, 1),
+                ("max", [a, _]) if matches!(a.element, Element::Signed(32 | 64)) => (View::Signed, -1),
+                ("min", [a, _]) if matches!(a.element, Element::Unsigned(32 | 64)) => (View::Unsigned, 1),
+                ("max", [a, _]) if matches!(a.element, Element::Unsigned(32 | 64)) => (View::Unsigned, -1),
+                _ => return None,
+            },
+            None => return None,
         };
         let [a, b] = [args[0], args[1]].map(|arg| self.view(arg, view) * sign);
         Some(self.exact(call.ty(), view, self.atoms.poly(Kind::Minimum(a, b)) * sign))

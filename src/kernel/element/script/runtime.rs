@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{INFO_SYMBOL, ROOT, Script};
+use crate::builtins::{Builtin, BuiltinKind};
 use crate::llvm::{Call, CallEffects, Function, ModRef, Module};
 
 /// The runtime calls these by name, when it has loaded a script and before it unloads it.
@@ -11,43 +12,23 @@ pub const HOOKS: [&str; 2] = ["init", ".rs.dtor"];
 /// The tables `.rs.global_NAME`, in which a script may describe its variables.
 const GLOBAL_TABLES: [&str; 5] = ["entries", "names", "addresses", "sizes", "properties"];
 
-/// What `rsForEach` becomes. Its first argument is the slot of one of the script's own kernels.
-const LAUNCHER: &str = "rsForEachInternal";
-
-/// The starts of the names of functions that look into an allocation, a sampler or the launch, and change nothing.
-const READERS: &[&str] = &[
-    "rsGetElementAt",
-    "rsAllocationGetDim",
-    "rsAllocationVLoadX",
-    "rsSample",
-    "rsIsObject",
-    "rsGetDim",
-    "rsGetArray",
-    "rsGetFace",
-    "rsGetLod",
-];
-
-/// The same, for those whose result depends on their arguments alone.
-const CALCULATORS: &[&str] =
-    &["rsPackColorTo8888", "rsUnpackColor8888", "rsYuvToRGBA", "rsMatrixGet", "rsMatrixMultiply", "rsQuaternionDot"];
-
 /// Whether the runtime could have a function of this name. All of its functions are overloadable, and so mangled.
 pub fn may_define(function: Function) -> bool {
     function.name().starts_with("_Z")
 }
 
-/// The name in the source, if the runtime could be what defines the function.
-fn name_in_runtime(function: Function) -> Option<String> {
-    (!function.is_defined() && may_define(function)).then(|| function.source_name())
+fn kind_of(function: Function) -> Option<BuiltinKind> {
+    Builtin::in_script(function).map(|builtin| builtin.kind)
 }
 
+/// What `rsForEach` becomes. The first argument of each is the slot of one of the script's own kernels.
 pub fn launchers(module: Module) -> impl Iterator<Item = Function> {
-    module.functions().filter(|&function| name_in_runtime(function).is_some_and(|name| name == LAUNCHER))
+    module.functions().filter(|&function| kind_of(function) == Some(BuiltinKind::ScriptLaunch))
 }
 
 /// Whether only the context's own thread may call it: graphics, or the frame clock.
 pub fn needs_main_thread(function: Function) -> bool {
-    name_in_runtime(function).is_some_and(|name| name.starts_with("rsg") || name == "rsGetDt" || name == "color")
+    kind_of(function) == Some(BuiltinKind::ScriptMainThread)
 }
 
 /// The symbols that the runtime looks up by name. A kernel is not among them, since it is run through its loop.
@@ -71,9 +52,11 @@ pub fn effects_of(call: Call) -> Option<CallEffects> {
     if callee.return_type().is_void() || !Script::is_in(callee.module()) {
         return None;
     }
-    let name = name_in_runtime(callee)?;
-    let is_among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+    let reads_elsewhere = match kind_of(callee)? {
+        BuiltinKind::ScriptRead => true,
+        BuiltinKind::Math => false,
+        _ => return None,
+    };
     let reads = |reads| ModRef { reads, writes: false };
-    let effects = CallEffects { arguments: reads(true), elsewhere: reads(is_among(READERS)), hidden: reads(false) };
-    (is_among(READERS) || is_among(CALCULATORS)).then_some(effects)
+    Some(CallEffects { arguments: reads(true), elsewhere: reads(reads_elsewhere), hidden: reads(false) })
 }

@@ -2,7 +2,8 @@
 //!
 //! Each rule gives `None` if it does not apply, and has then changed nothing.
 
-use crate::analysis::footprint::{is_dispatch_data, library_name};
+use crate::analysis::footprint::is_dispatch_data;
+use crate::builtins::Builtin;
 use crate::llvm::{Attr, Builder, Call, Cmp, Function, Inst, IntPredicate, Load, Opcode, Phi, Type, Value};
 use crate::rewrite::transfer::Transfer;
 use crate::target::amdgpu;
@@ -126,7 +127,7 @@ fn is_flagged(shift: Value) -> bool {
 
 /// OpenCL's `vloadN(offset, p)` and `vstoreN(value, offset, p)` become a load or a store.
 fn expand_vector_access(call: Call) -> Option<()> {
-    let (name, args) = (library_name(call.callee()?)?, call.args());
+    let (name, args) = (Builtin::of(call)?.name, call.args());
     let (stored, ty, offset, base, lanes) = match args[..] {
         [offset, base] => (None, call.ty(), offset, base, name.strip_prefix("vload")?),
         [value, offset, base] => (Some(value), value.ty(), offset, base, name.strip_prefix("vstore")?),

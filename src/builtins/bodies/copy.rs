@@ -1,18 +1,13 @@
 //! Asynchronous copies, made synchronous: the work-items share out the elements, and waiting is a barrier.
 
-use super::signature::Signature;
+use crate::builtins::lookup::Builtin;
+use crate::builtins::table::BuiltinKind;
 use crate::llvm::{Builder, Function, Module, Type, Value};
 use crate::target;
 use crate::target::spir::{self, BARRIER};
 
 const LOCAL_ID: &str = "_Z12get_local_idj";
 const LOCAL_SIZE: &str = "_Z14get_local_sizej";
-
-/// Whether it starts a copy or waits for one, by its name alone.
-pub fn is_group_copy(function: Function) -> bool {
-    let name = function.name();
-    name.starts_with("_Z") && (name.contains("async_work_group_") || name.contains("wait_group_events"))
-}
 
 pub enum GroupCopy {
     Start { element: Type },
@@ -21,24 +16,25 @@ pub enum GroupCopy {
 }
 
 impl GroupCopy {
-    pub fn plan(function: Function, signature: &Signature) -> Option<GroupCopy> {
+    pub fn plan(function: Function, builtin: &Builtin) -> Option<GroupCopy> {
         let (module, returns) = (function.module(), function.return_type());
-        let start = |to: Type, from: Type, size: Type, event: Type| {
-            let usable = [LOCAL_ID, LOCAL_SIZE].iter().all(|name| is_usable(module, name, size));
-            (usable && to.is_pointer() && from.is_pointer() && size.is_int() && event == returns).then_some(())?;
-            // OpenCL has three-lane vectors copied as four.
-            let element = signature.params[0].data_type(module.context())?;
-            Some(Self::Start { element: if element.lanes() == Some(3) { element.scalar().vector(4) } else { element } })
-        };
-        match (signature.name.as_str(), &function.param_types()[..]) {
-            ("async_work_group_copy", &[to, from, count, event]) => start(to, from, count, event),
-            ("async_work_group_strided_copy", &[to, from, count, stride, event]) if stride == count => {
-                start(to, from, count, event)
+        match (builtin.kind, &function.param_types()[..]) {
+            (BuiltinKind::AsyncCopy, &[_, _, count, ref stride @ .., event]) => {
+                let strides = usize::from(builtin.name.contains("strided"));
+                let has_ids = [LOCAL_ID, LOCAL_SIZE].iter().all(|name| is_usable(module, name, count));
+                if !has_ids || !count.is_int() || stride != vec![count; strides] || event != returns {
+                    return None;
+                }
+                // OpenCL has three-lane vectors copied as four.
+                let element = builtin.parameters[0].data_type(module.context())?;
+                Some(Self::Start {
+                    element: if element.lanes() == Some(3) { element.scalar().vector(4) } else { element },
+                })
             }
-            ("wait_group_events", [_, _]) if returns.is_void() && is_usable(module, BARRIER, returns) => {
+            (BuiltinKind::WaitForCopies, [_, _]) if returns.is_void() && is_usable(module, BARRIER, returns) => {
                 Some(Self::Wait)
             }
-            ("prefetch", [_, _]) if returns.is_void() => Some(Self::Prefetch),
+            (BuiltinKind::Prefetch, [_, _]) if returns.is_void() => Some(Self::Prefetch),
             _ => None,
         }
     }

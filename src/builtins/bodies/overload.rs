@@ -1,7 +1,8 @@
 //! Builtins that the library computes: an overload calls the library's function, lane by lane if it is scalar.
 
-use super::library::{Entry, Library};
-use super::signature::{Parameter, Signature};
+use super::library::{Library, LibraryFunction};
+use crate::builtins::lookup::Builtin;
+use crate::builtins::signature::Parameter;
 use crate::llvm::graph::reach;
 use crate::llvm::{Builder, Function, Inst, Opcode, Type, Value};
 
@@ -13,7 +14,7 @@ const GEOMETRIC: [&str; 8] =
 const UNROLL_LIMIT: usize = 1024;
 
 pub struct Overload {
-    pub entry: Entry,
+    pub callee: LibraryFunction,
     params: Vec<Parameter>,
     /// Nothing if one call does it all.
     lanes: Option<u32>,
@@ -22,36 +23,37 @@ pub struct Overload {
 }
 
 impl Overload {
-    pub fn plan(function: Function, signature: Signature, library: &Library) -> Option<Overload> {
-        let Signature { name, params, mangled_params } = signature;
+    pub fn plan(function: Function, builtin: Builtin, library: &Library) -> Option<Overload> {
+        let (name, params) = (builtin.name, builtin.parameters);
         let returns = function.return_type();
-        let (entry, lanes) = if GEOMETRIC.contains(&name.as_str()) {
-            (library.find(&name, &mangled_params)?, None)
+        let (callee, lanes) = if GEOMETRIC.contains(&name.as_str()) {
+            let symbol = function.name();
+            let (_, mangled_params) = symbol.split_once(&name)?;
+            (library.find(&name, mangled_params)?, None)
         } else {
             let lanes = returns.lanes();
             // A scalar among vectors, as in `fmax(float4, float)`, goes to every lane.
-            params
-                .iter()
-                .all(|param| param.lanes == lanes || param.lanes.is_none() && !param.is_pointer)
-                .then_some(())?;
-            let mangling: String = params.iter().map(|param| param.lane_mangling()).collect();
+            if !params.iter().all(|param| param.lanes == lanes || param.lanes.is_none() && !param.is_pointer) {
+                return None;
+            }
+            let mangling: String = params.iter().map(|param| param.lane_mangling()).collect::<Option<_>>()?;
             (library.find(&scalar_name(&name, lanes), &mangling)?, lanes)
         };
         let returns_mask = lanes.is_some() && (name.starts_with("is") || name == "signbit");
         let wanted = if lanes.is_some() { returns.scalar() } else { returns };
-        let fits = if returns_mask { wanted.is_int() } else { [wanted, promoted(wanted)].contains(&entry.returns) };
-        fits.then_some(Overload { entry, params, lanes, returns_mask })
+        let fits = if returns_mask { wanted.is_int() } else { [wanted, promoted(wanted)].contains(&callee.returns) };
+        fits.then_some(Overload { callee, params, lanes, returns_mask })
     }
 
     pub fn build(&self, builder: &Builder) -> Value {
-        let callee = self.entry.linked(builder.module());
+        let callee = self.callee.linked(builder.module());
         let mut args = builder.function().param_values();
         let Some(index) = self.params.iter().position(|param| param.is_pointer) else {
             return self.compute(builder, callee, &args);
         };
         // The library takes only private pointers. So a second result, as of `frexp`, is gathered here and stored whole.
         let ty = self.params[index].data_type(builder.context()).expect("no function of the library takes an event");
-        let held = if self.entry.returns == builder.function().return_type().scalar() { ty } else { promoted(ty) };
+        let held = if self.callee.returns == builder.function().return_type().scalar() { ty } else { promoted(ty) };
         let layout = builder.module().data_layout();
         let slot = builder.alloca(held, layout.align(held));
         let target = std::mem::replace(&mut args[index], slot);

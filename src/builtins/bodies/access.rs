@@ -1,7 +1,8 @@
 //! `vloadN` and `vstoreN`, and their forms that convert from and to halves in memory.
 
-use super::library::{Entry, Library};
-use super::signature::{Parameter, Scalar, Signature};
+use super::library::{Library, LibraryFunction};
+use crate::builtins::lookup::Builtin;
+use crate::builtins::signature::{Element, Parameter};
 use crate::llvm::{Builder, Function, Type, Value};
 
 pub struct VectorAccess {
@@ -11,7 +12,7 @@ pub struct VectorAccess {
     stride: u32,
     align: u64,
     /// Converts one lane.
-    pub conversion: Option<Entry>,
+    pub conversion: Option<LibraryFunction>,
 }
 
 /// The parts of `v(load|store)[[a]_half][N][_rounding]`.
@@ -36,20 +37,21 @@ impl Name<'_> {
 }
 
 impl VectorAccess {
-    pub fn plan(function: Function, signature: &Signature, library: &Library) -> Option<VectorAccess> {
-        let (name, context) = (Name::parse(&signature.name)?, function.context());
-        let (data, pointer) = match (name.is_store, &signature.params[..], &function.param_types()[..]) {
+    pub fn plan(function: Function, builtin: &Builtin, library: &Library) -> Option<VectorAccess> {
+        let (name, context) = (Name::parse(&builtin.name)?, function.context());
+        let (data, pointer) = match (name.is_store, &builtin.parameters[..], &function.param_types()[..]) {
             (false, &[_, pointer], &[offset, _]) if offset.is_int() => (function.return_type(), pointer),
             (true, &[_, _, pointer], &[data, offset, _]) if offset.is_int() && function.return_type().is_void() => {
                 (data, pointer)
             }
             _ => return None,
         };
-        (pointer.is_pointer && data.lanes() == name.lanes).then_some(())?;
+        if data.lanes() != name.lanes || (name.is_half && pointer.element != Element::Real(16)) {
+            return None;
+        }
 
         let (element, conversion) = if name.is_half {
-            (pointer.scalar == Scalar::HALF).then_some(())?;
-            (context.int(16), Some(half_conversion(&name, signature.params[0], data, library)?))
+            (context.int(16), Some(half_conversion(&name, builtin.parameters[0], data, library)?))
         } else {
             (pointer.data_type(context).filter(|&element| element == data.scalar())?, None)
         };
@@ -79,8 +81,8 @@ impl VectorAccess {
     }
 
     fn convert(&self, builder: &Builder, value: Value, ty: Type) -> Value {
-        let Some(entry) = &self.conversion else { return value };
-        let convert = |lane| builder.call(entry.linked(builder.module()), &[lane]).value();
+        let Some(conversion) = &self.conversion else { return value };
+        let convert = |lane| builder.call(conversion.linked(builder.module()), &[lane]).value();
         if ty.is_vector() {
             builder.vector(ty, |index| convert(builder.extract_element(value, index)))
         } else {
@@ -89,11 +91,11 @@ impl VectorAccess {
     }
 }
 
-fn half_conversion(name: &Name, first: Parameter, data: Type, library: &Library) -> Option<Entry> {
+fn half_conversion(name: &Name, first: Parameter, data: Type, library: &Library) -> Option<LibraryFunction> {
     if name.is_store {
-        (first.scalar != Scalar::HALF).then_some(())?;
-        library.find(&format!("__store_half{}", name.rounding), &first.lane_mangling())
+        let source = first.lane_mangling().filter(|_| first.element != Element::Real(16))?;
+        library.find(&format!("__store_half{}", name.rounding), &source)
     } else {
-        library.find(&format!("__load_half{}", name.rounding), "t").filter(|entry| entry.returns == data.scalar())
+        library.find(&format!("__load_half{}", name.rounding), "t").filter(|found| found.returns == data.scalar())
     }
 }

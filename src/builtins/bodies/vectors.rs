@@ -1,6 +1,6 @@
 //! Builtins that look across the lanes of a vector of any type: `any`, `all`, `shuffle` and `shuffle2`.
 
-use super::signature::Signature;
+use crate::builtins::lookup::Builtin;
 use crate::llvm::{Builder, Function, IntPredicate, Opcode, Type, Value};
 
 pub enum AcrossLanes {
@@ -10,7 +10,7 @@ pub enum AcrossLanes {
 }
 
 impl AcrossLanes {
-    pub fn plan(function: Function, signature: &Signature) -> Option<AcrossLanes> {
+    pub fn plan(function: Function, builtin: &Builtin) -> Option<AcrossLanes> {
         let returns = function.return_type();
         let tests = |operand: Type| operand.scalar().is_int() && returns == returns.context().i32();
         let shuffles = |source: Type, mask: Type| {
@@ -19,7 +19,7 @@ impl AcrossLanes {
                 && mask.scalar().is_int()
                 && (source.scalar(), mask.lanes()) == (returns.scalar(), returns.lanes())
         };
-        match (signature.name.as_str(), &function.param_types()[..]) {
+        match (builtin.name.as_str(), &function.param_types()[..]) {
             ("any", &[operand]) if tests(operand) => Some(Self::TopBits(Opcode::Or)),
             ("all", &[operand]) if tests(operand) => Some(Self::TopBits(Opcode::And)),
             ("shuffle", &[source, mask]) if shuffles(source, mask) => Some(Self::Shuffle),
