@@ -30,7 +30,9 @@ pub fn write_together(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<
     for (path, draft) in drafts {
         let original = Original { contents: fs::read(&draft.target), path: draft.target.clone() };
         if let Err(cause) = draft.commit() {
-            replaced.into_iter().rev().for_each(Original::restore);
+            for original in replaced.into_iter().rev() {
+                Original::restore(original);
+            }
             return Err(failed(path, cause));
         }
         replaced.push(original);

@@ -14,8 +14,8 @@
 use crate::kernel::element::Script;
 use crate::kernel::journal::{self, Journal};
 use crate::llvm::{
-    AttrIndex, Attributed, Builder, Error, Function, Global, Inst, Module, OwnedDataLayout, Result, Type, TypeKind,
-    Value,
+    Attr, AttrIndex, Attributed, Builder, Error, Function, Global, Inst, Module, OwnedDataLayout, Result, Type,
+    TypeKind, Value,
 };
 use crate::target::cpu::Cpu;
 
@@ -26,7 +26,7 @@ const X86: &str = "e-p:32:32-i128:128-f64:32:64-f80:32-n8:16:32-S128";
 const DONE: &str = "keep Arm's layout";
 
 /// The parameter attributes that give the type behind a pointer.
-const TYPE_ATTRIBUTES: [&str; 2] = ["byval", "sret"];
+const TYPE_ATTRIBUTES: [Attr; 2] = [Attr::ByVal, Attr::StructRet];
 
 /// Whether [`keep`] has anything to do.
 pub fn is_needed(module: Module) -> bool {
@@ -156,7 +156,7 @@ impl Layouts {
         value.operands().find_map(|operand| self.moving_address_in(operand))
     }
 
-    fn moving_attributes(&self, holder: impl Attributed, count: usize) -> Vec<(AttrIndex, &'static str, Type)> {
+    fn moving_attributes(&self, holder: impl Attributed, count: usize) -> Vec<(AttrIndex, Attr<'static>, Type)> {
         let all = (0..count).map(AttrIndex::Param).flat_map(|place| TYPE_ATTRIBUTES.map(|name| (place, name)));
         let typed = all.filter_map(|(place, name)| Some((place, name, holder.attribute(place, name)?.type_value()?)));
         typed.filter(|&(_, _, ty)| self.would_move(ty)).collect()
@@ -205,8 +205,8 @@ impl Layouts {
     fn pin_attributes(&self, holder: impl Attributed, count: usize) {
         for (place, name, ty) in self.moving_attributes(holder, count) {
             holder.add_attribute(place, ty.context().type_attribute(name, self.padded(ty)));
-            if holder.attribute(place, "align").is_none() {
-                holder.add_attribute(place, ty.context().int_attribute("align", self.arm.align(ty)));
+            if holder.attribute(place, Attr::Align).is_none() {
+                holder.add_attribute(place, ty.context().int_attribute(Attr::Align, self.arm.align(ty)));
             }
         }
     }
@@ -217,10 +217,10 @@ impl Layouts {
             self.pin_attributes(call, call.args().len());
         } else if moving(inst.access().map(|(_, ty)| ty)).is_some() {
             return Err(cannot_keep("a load or store of a whole struct", "copy it with llvm.memcpy"));
-        } else if let Some(ty) = moving(inst.allocated_type()) {
-            let slot = Builder::before(inst).alloca_here(self.padded(ty), inst.operand(0), inst.align());
+        } else if let (Some(alloca), Some(ty)) = (inst.as_alloca(), moving(inst.allocated_type())) {
+            let slot = Builder::before(inst).alloca_here(self.padded(ty), alloca.count(), inst.align());
             inst.replace_with(slot);
-        } else if moving(inst.gep_source_type()).is_some() {
+        } else if let Some(address) = inst.as_gep().filter(|gep| self.would_move(gep.source_type())) {
             let builder = Builder::before(inst);
             let (constant, scaled) = self.offset_of(inst.value())?;
             let mut offset = builder.i32(constant as u32);
@@ -229,7 +229,7 @@ impl Layouts {
                 offset = builder.add(builder.mul(index, builder.i32(step as u32)), offset);
             }
             let gep = if inst.stays_in_bounds() { Builder::gep_inbounds } else { Builder::gep };
-            inst.replace_with(gep(&builder, inst.context().i8(), inst.operand(0), &[offset]));
+            inst.replace_with(gep(&builder, inst.context().i8(), address.base(), &[offset]));
         }
         Ok(())
     }
@@ -239,7 +239,8 @@ impl Layouts {
         if !scaled.is_empty() {
             return Err(cannot_keep("a constant whose index is an address", "compute it in a function"));
         }
-        address.replace_uses_with(address.operand(0).const_offset(address.context().i32().const_int(offset)));
+        let base = address.as_gep().expect("only a GEP has an offset").base();
+        address.replace_uses_with(base.const_offset(address.context().i32().const_int(offset)));
         Ok(())
     }
 

@@ -34,12 +34,15 @@ pub fn replace(choices: &[Choice]) -> bool {
     // One of them may load the index of another, so none is replaced until all are built.
     let loaded: Vec<_> = choices.iter().map(Choice::build).collect();
     for (choice, loaded) in choices.iter().zip(loaded) {
-        loaded.inspect(|&loaded| choice.access.replace_uses_with(loaded));
+        if let Some(loaded) = loaded {
+            choice.access.replace_uses_with(loaded);
+        }
         choice.access.erase();
     }
     !choices.is_empty()
 }
 
+/// A load or store at a variable offset into an array.
 pub struct Choice {
     access: Inst,
     array: Value,
@@ -54,13 +57,19 @@ impl Choice {
         let layout = inst.function().module().data_layout();
         let size = match array.as_global() {
             Some(table) => table.is_read_only().then(|| layout.alloc_size(table.value_type()))?,
-            None => layout.alloc_size(array.as_inst()?.allocated_type()?).checked_mul(array.operand(0).as_u64()?)?,
+            None => layout
+                .alloc_size(array.as_inst()?.allocated_type()?)
+                .checked_mul(array.as_alloca()?.count().as_u64()?)?,
         };
-        let (_, offset) = origins.is_near_root(access.address, MAX_LINKS).then(|| origins.split(access.address))?;
-        if inst.is_atomic() || offset.terms.is_empty() {
+        if inst.is_atomic() || !origins.is_near_root(access.address, MAX_LINKS) {
+            return None;
+        }
+        let (_, offset) = origins.split(access.address);
+        if offset.terms.is_empty() {
             return None;
         }
         let last = size.checked_sub(layout.store_size(inst.access()?.1))?;
+        // `8 * i + 24 * j + 4` can only be 4, 12, 20 and so on. The alignment of the access may rule out more.
         let stride = offset.terms.iter().fold(0, |divisor, term| greatest_common_divisor(divisor, term.scale));
         let (first, stride) = match stride < inst.align() {
             true => (0, inst.align()),
@@ -78,11 +87,11 @@ impl Choice {
             let address = builder.offset(self.array, place);
             (builder.icmp(IntPredicate::EQ, offset, builder.i32(place as u32)), address, builder.load(ty, address, 1))
         });
-        if self.access.is(Opcode::Load) {
+        let Some(store) = self.access.as_store() else {
             return Some(places.fold(ty.poison(), |other, (is_here, _, value)| builder.select(is_here, value, other)));
-        }
+        };
         for (is_here, address, old) in places {
-            builder.store(builder.select(is_here, self.access.operand(0), old), address, 1);
+            builder.store(builder.select(is_here, store.stored_value(), old), address, 1);
         }
         None
     }

@@ -25,16 +25,16 @@ impl Piece {
 
 impl Transfer {
     pub fn to(self) -> Value {
-        self.0.operand(0)
+        self.0.arg(0)
     }
 
     /// `None` for a `memset`.
     pub fn from(self) -> Option<Value> {
-        Some(self.0.operand(1)).filter(|source| source.ty().is_pointer())
+        Some(self.0.arg(1)).filter(|source| source.ty().is_pointer())
     }
 
     pub fn length(self) -> Value {
-        self.0.operand(2)
+        self.0.arg(2)
     }
 
     pub fn may_overlap(self) -> bool {
@@ -55,7 +55,9 @@ impl Transfer {
             pieces.push((piece, self.read(builder, piece)));
             at += piece.bytes;
         }
-        pieces.into_iter().for_each(|(piece, value)| self.write(builder, piece, value));
+        for (piece, value) in pieces {
+            self.write(builder, piece, value);
+        }
     }
 
     pub fn copy(self, builder: &Builder, piece: Piece) {
@@ -65,11 +67,11 @@ impl Transfer {
     fn read(self, builder: &Builder, piece: Piece) -> Value {
         let ty = builder.context().chunk(piece.bytes);
         if self.from().is_none() {
-            return repeat_byte(builder, self.0.operand(1), ty);
+            return repeat_byte(builder, self.0.arg(1), ty);
         }
         let (address, align) = self.address(builder, 1, piece);
         let value = builder.load(ty, address, align);
-        value.as_inst().inspect(|load| load.set_volatile(self.0.is_volatile()));
+        value.as_load().expect("a load").set_volatile(self.0.is_volatile());
         value
     }
 
@@ -78,8 +80,8 @@ impl Transfer {
         builder.store(value, address, align).set_volatile(self.0.is_volatile());
     }
 
-    fn address(self, builder: &Builder, operand: usize, piece: Piece) -> (Value, u64) {
-        let (start, align) = (self.0.operand(operand), self.0.argument_align(operand));
+    fn address(self, builder: &Builder, argument: usize, piece: Piece) -> (Value, u64) {
+        let (start, align) = (self.0.arg(argument), self.0.argument_align(argument));
         if piece.index.is_zero() {
             return (start, align);
         }

@@ -10,8 +10,8 @@ use super::primitives::{Features, Primitives};
 use super::queries::{self, AXES, Query, Read};
 use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
-    AtomicOrdering, AttrIndex, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module, Result,
-    Value,
+    AtomicOrdering, Attr, AttrIndex, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module,
+    Result, Value,
 };
 
 pub const TARGET: Target = Target {
@@ -55,12 +55,12 @@ const GPU: Gpu = Gpu {
     },
     cannot_exchange: |function| {
         let chip =
-            function.setting("target-cpu").filter(|chip| chip.starts_with("gfx6") || chip.starts_with("gfx7"))?;
+            function.setting(Attr::TargetCpu).filter(|chip| chip.starts_with("gfx6") || chip.starts_with("gfx7"))?;
         Some(format!("{chip} has no wave shuffles; compile for gfx8 or later"))
     },
     fence: |builder| builder.fence_in_scope(AtomicOrdering::AcquireRelease, "agent"),
-    fix_block_size: |kernel, size| kernel.set_setting("amdgpu-flat-work-group-size", &format!("{size},{size}")),
-    struct_argument: ("byref", 4),
+    fix_block_size: |kernel, size| kernel.set_setting(Attr::AmdgpuFlatWorkGroupSize, &format!("{size},{size}")),
+    struct_argument: (Attr::ByRef, 4),
     intrinsics: "amdgcn",
     library: &[],
     float_math: &["exp", "exp10", "exp2", "llrint", "llround", "log", "log10", "log2", "lrint", "lround"],
@@ -141,9 +141,9 @@ impl KernargSegment {
         if !TARGET.serves(module) || !module.triple().contains("amdhsa") {
             return None;
         }
-        let chosen = kernel.setting("amdgpu-implicitarg-num-bytes").and_then(|text| text.parse::<u32>().ok());
+        let chosen = kernel.setting(Attr::AmdgpuImplicitArgNumBytes).and_then(|text| text.parse::<u32>().ok());
         let usual = if code_object_version(module).is_some_and(|version| version < 5) { 56 } else { 256 };
-        let hidden_bytes = if kernel.has("amdgpu-no-implicitarg-ptr") { 0 } else { chosen.unwrap_or(usual) };
+        let hidden_bytes = if kernel.has(Attr::AmdgpuNoImplicitArgPtr) { 0 } else { chosen.unwrap_or(usual) };
         let hidden_offset = (hidden_bytes > 0).then(|| explicit_bytes.next_multiple_of(8));
         let end = hidden_offset.map_or(explicit_bytes, |offset| offset + u64::from(hidden_bytes));
         Some(KernargSegment { size: end.next_multiple_of(4), hidden_offset })
@@ -177,7 +177,7 @@ fn read_in_uniform_range(builder: &Builder, query: Query, dimension: usize) -> V
 fn admit_reads(function: Function) {
     let ids = ["workitem-id", "workgroup-id", "cluster-id"].map(|id| AXES.map(|axis| format!("{id}-{axis}")));
     for input in ids.as_flattened().iter().map(String::as_str).chain(["implicitarg-ptr", "dispatch-ptr"]) {
-        function.remove_attribute(AttrIndex::Function, &format!("amdgpu-no-{input}"));
+        function.remove_attribute(AttrIndex::Function, Attr::Named(&format!("amdgpu-no-{input}")));
     }
 }
 
@@ -229,7 +229,10 @@ impl Primitives for Amdgpu {
     }
 
     fn check(&self, module: Module, _: &[Query]) -> Result<()> {
-        foreign_layout(module).map_or(Ok(()), |why| Err(Error::new(why)))
+        match foreign_layout(module) {
+            Some(why) => Err(Error::new(why)),
+            None => Ok(()),
+        }
     }
 
     fn declare(&self, _: Module, _: &[Query]) -> bool {
@@ -252,13 +255,14 @@ impl Primitives for Amdgpu {
     /// clang promises uniform groups for OpenCL C 1.2 and HIP. The back end would then take the remainders for 0, and
     /// tell the runtime to refuse other ranges.
     fn finish(&self, module: Module) -> bool {
-        const UNIFORM: &str = "uniform-work-group-size";
         if !self.0.non_uniform {
             return false;
         }
         let promising: Vec<_> =
-            module.functions().filter(|it| it.setting(UNIFORM).as_deref() == Some("true")).collect();
-        promising.iter().for_each(|function| function.set_setting(UNIFORM, "false"));
+            module.functions().filter(|it| it.setting(Attr::UniformWorkGroupSize).as_deref() == Some("true")).collect();
+        for function in &promising {
+            function.set_setting(Attr::UniformWorkGroupSize, "false");
+        }
         !promising.is_empty()
     }
 

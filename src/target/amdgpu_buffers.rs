@@ -1,6 +1,6 @@
 //! AMDGPU's raw buffer descriptors.
 
-use crate::llvm::{Builder, Error, Function, Result, Value};
+use crate::llvm::{Attr, Builder, Error, Function, Result, Value};
 
 /// The last word of a descriptor, which differs between generations. `llc` accepts any word for any chip.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ const GENERATIONS: &[(&str, u32)] = &[
 
 impl DescriptorFlags {
     pub fn of(kernel: Function) -> Result<DescriptorFlags> {
-        let chip = kernel.setting("target-cpu").unwrap_or_default();
+        let chip = kernel.setting(Attr::TargetCpu).unwrap_or_default();
         let known = GENERATIONS.iter().find(|(chips, _)| chips.split(' ').any(|known| known == chip));
         known.map(|&(_, word)| DescriptorFlags(word)).ok_or_else(|| {
             let cause = match chip.as_str() {

@@ -1,6 +1,6 @@
 //! What kerf needs to know about the host processors.
 
-use crate::llvm::{Attributed, Builder, Function, Module};
+use crate::llvm::{Attr, Attributed, Builder, Function, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cpu {
@@ -25,7 +25,7 @@ impl Cpu {
     /// The processor whose C ABI shaped a script's function. Scripts are compiled for Arm and only retargeted to x86,
     /// whereas clang names the x87 unit in every function that it compiles for x86.
     pub fn compiled_for(function: Function) -> Cpu {
-        let is_native = function.setting("target-features").is_some_and(|features| features.contains("x87"));
+        let is_native = function.setting(Attr::TargetFeatures).is_some_and(|features| features.contains("x87"));
         match Cpu::of(function.module()) {
             Cpu::X86 if !is_native => Cpu::Arm,
             Cpu::X86_64 if !is_native => Cpu::AArch64,
@@ -57,21 +57,23 @@ impl Cpu {
 
 /// Whether the function may use vector registers, which `-mno-sse`, `-mgeneral-regs-only` and their kin forbid.
 pub fn has_vector_registers(function: Function) -> bool {
-    let features = function.setting("target-features").unwrap_or_default();
+    let features = function.setting(Attr::TargetFeatures).unwrap_or_default();
     let is_lost = |feature: &str| ["-sse", "-sse2", "-neon", "+soft-float"].contains(&feature);
-    !features.split(',').any(is_lost) && !function.has("noimplicitfloat")
+    !features.split(',').any(is_lost) && !function.has(Attr::NoImplicitFloat)
 }
 
 /// Whether one core of the function's processor cannot fill the bus with non-temporal stores alone. On these, sending
 /// half of the lines through the cache measures 15% faster.
 pub fn prefers_mixed_stores(function: Function) -> bool {
-    function.setting("target-cpu").is_some_and(|name| ["skylake-avx512", "cascadelake", "cooperlake"].contains(&&*name))
+    function
+        .setting(Attr::TargetCpu)
+        .is_some_and(|name| ["skylake-avx512", "cascadelake", "cooperlake"].contains(&&*name))
 }
 
 /// Lets the vectoriser use AVX-512's full width, unless the user chose one. LLVM avoids it since it may lower the clock.
 pub fn allow_widest_vectors(function: Function) {
-    let has_them = function.setting("target-features").is_some_and(|all| all.split(',').any(|it| it == "+avx512f"));
-    if has_them && function.setting("prefer-vector-width").is_none() {
-        function.set_setting("prefer-vector-width", "512");
+    let has_them = function.setting(Attr::TargetFeatures).is_some_and(|all| all.split(',').any(|it| it == "+avx512f"));
+    if has_them && function.setting(Attr::PreferVectorWidth).is_none() {
+        function.set_setting(Attr::PreferVectorWidth, "512");
     }
 }

@@ -1,6 +1,6 @@
 //! What kerf needs of a GPU to write whole kernels for it.
 
-use crate::llvm::{Builder, Function, Inst, Opcode, Type, Value};
+use crate::llvm::{Attr, Builder, Function, Inst, Opcode, Type, Value};
 
 /// Threads that can exchange registers. On a wider wave, each 32 lanes act alone.
 pub const WARP: u32 = 32;
@@ -18,7 +18,7 @@ pub struct Gpu {
     /// Tells the back end the one block size that a kernel is launched with.
     pub fix_block_size: fn(Function, u32),
     /// How a kernel takes a struct by value: the attribute on a pointer, and that pointer's address space.
-    pub struct_argument: (&'static str, u32),
+    pub struct_argument: (Attr<'static>, u32),
     /// The prefix of its own intrinsics.
     pub intrinsics: &'static str,
     /// The functions that the driver or the back end supplies.
@@ -56,12 +56,10 @@ impl Gpu {
     /// The operation, if a back end would need a library for it, or would only approximate it.
     pub fn lacks(inst: Inst) -> Option<&'static str> {
         let is_long = |ty: Type| ty.scalar().int_bits().is_some_and(|bits| bits > 64);
-        match inst.op() {
-            Opcode::FRem => Some("an exact fmod"),
-            Opcode::SIToFP | Opcode::UIToFP | Opcode::FPToSI | Opcode::FPToUI => (is_long(inst.ty())
-                || is_long(inst.operand(0).ty()))
-            .then_some("a conversion between a float and a 128-bit integer"),
-            _ => None,
+        let converts = matches!(inst.op(), Opcode::SIToFP | Opcode::UIToFP | Opcode::FPToSI | Opcode::FPToUI);
+        if converts && (is_long(inst.ty()) || is_long(inst.as_cast()?.source().ty())) {
+            return Some("a conversion between a float and a 128-bit integer");
         }
+        inst.is(Opcode::FRem).then_some("an exact fmod")
     }
 }

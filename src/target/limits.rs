@@ -1,7 +1,7 @@
 //! Layout profiles: how much of each resource a kind of device has, and by which scheme it hands them out.
 
 use super::TARGETS;
-use crate::llvm::{Function, Module};
+use crate::llvm::{Attr, Function, Module};
 
 /// Something that a kernel can use too much of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,7 +136,7 @@ impl Profile {
 
     /// Those of the processor that `kernel` is compiled for.
     pub fn limits_for(&self, kernel: Function) -> Limits {
-        let processor = kernel.setting("target-cpu").unwrap_or_default();
+        let processor = kernel.setting(Attr::TargetCpu).unwrap_or_default();
         let special = self.local_bytes_by_processor.iter().filter(|(prefix, _)| processor.starts_with(prefix));
         Limits(self.limits.iter().copied().chain(special.map(|&(_, bytes)| (Resource::LocalBytes, bytes))).collect())
     }

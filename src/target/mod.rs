@@ -14,7 +14,7 @@ pub mod queries;
 pub mod spir;
 pub mod vulkan;
 
-use crate::llvm::{AttrIndex, Attributed, Builder, Call, CallingConvention, Module, Value};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Call, CallingConvention, Module, Value};
 use limits::Profile;
 use primitives::{Features, Primitives};
 use queries::{Query, Read};
@@ -85,8 +85,8 @@ impl Target {
 
     /// Waits for the whole work-group, and orders its accesses to local and global memory.
     pub fn barrier(&self, builder: &Builder) {
-        builder.function().add_flag("convergent");
-        builder.function().remove_attribute(AttrIndex::Function, "nosync");
+        builder.function().add_flag(Attr::Convergent);
+        builder.function().remove_attribute(AttrIndex::Function, Attr::NoSync);
         (self.barrier)(builder);
     }
 }

@@ -8,8 +8,8 @@ use super::primitives::{Features, LaunchVariable, Primitives};
 use super::queries::{self, AXES, Query, Read};
 use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
-    AttrIndex, Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module, Result,
-    Value,
+    Attr, AttrIndex, Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module,
+    Result, Value,
 };
 
 pub const TARGET: Target = Target {
@@ -56,14 +56,14 @@ const GPU: Gpu = Gpu {
     cannot_exchange,
     fence: |builder| _ = builder.intrinsic("llvm.nvvm.membar.gl", &[], &[]),
     fix_block_size: |kernel, size| _ = kernel.set_block_size(BlockSize::Exactly, [size, 1, 1]),
-    struct_argument: ("byval", 0),
+    struct_argument: (Attr::ByVal, 0),
     intrinsics: "nvvm",
     library: &["__assertfail", "__nvvm_reflect", "free", "malloc", "vprintf"],
     float_math: &[],
 };
 
 fn cannot_exchange(function: Function) -> Option<String> {
-    let features = function.setting("target-features")?;
+    let features = function.setting(Attr::TargetFeatures)?;
     let version = features.split(',').filter_map(|feature| feature.strip_prefix("+ptx")?.parse::<u32>().ok()).max()?;
     (version < 60).then(|| "warp shuffles need PTX 6.0 or later; add --cuda-feature=+ptx78".to_owned())
 }
@@ -89,7 +89,9 @@ const VARIABLES: &[(Query, &str)] = &[
 pub fn repair_kernel_bodies(module: Module) -> bool {
     let is_kernel = |function: &Function| function.calling_convention() == TARGET.kernel_convention;
     let bodies: Vec<_> = module.functions().filter(|f| is_kernel(f) && f.name().starts_with(KERNEL_BODY)).collect();
-    bodies.iter().for_each(|body| body.set_calling_convention(CallingConvention::C));
+    for body in &bodies {
+        body.set_calling_convention(CallingConvention::C);
+    }
     !bodies.is_empty()
 }
 
@@ -128,7 +130,7 @@ fn recognize_load(value: Value) -> Option<Read> {
 
 fn is_barrier(call: Call) -> bool {
     let takes_all = call.is_intrinsic("llvm.nvvm.barrier.cta.sync.aligned.all");
-    (takes_all && call.args()[0].is_constant()) || call.callee().is_some_and(|f| f.name() == "llvm.nvvm.barrier0")
+    (takes_all && call.arg(0).is_constant()) || call.callee().is_some_and(|f| f.name() == "llvm.nvvm.barrier0")
 }
 
 /// ptxas contracts across a `mov`, and across an addition or `or` of a literal zero. So the zero is the top bit of the
@@ -206,10 +208,10 @@ impl Primitives for Nvptx {
     fn finish(&self, module: Module) -> bool {
         let is_body = |function: &Function| function.is_defined() && function.name().starts_with(KERNEL_BODY);
         let bodies: Vec<_> =
-            module.functions().filter(|f| is_body(f) && f.has("noinline") && !f.has("optnone")).collect();
+            module.functions().filter(|f| is_body(f) && f.has(Attr::NoInline) && !f.has(Attr::OptNone)).collect();
         for body in &bodies {
-            body.remove_attribute(AttrIndex::Function, "noinline");
-            body.add_flag("alwaysinline");
+            body.remove_attribute(AttrIndex::Function, Attr::NoInline);
+            body.add_flag(Attr::AlwaysInline);
         }
         !bodies.is_empty()
     }

@@ -5,10 +5,10 @@
 //! registers.
 
 use super::Target;
-use crate::llvm::{AttrIndex, Attributed, Builder, Opcode, Type, TypeKind, Value};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Opcode, Type, TypeKind, Value};
 
 /// The attribute of a call that is such a copy.
-const MARK: &str = "kerf.opaque";
+const MARK: Attr = Attr::Named("kerf.opaque");
 
 /// Copies one register, or gives `None` for a type that is not one. It takes at least `i32`.
 pub(super) type CopyRegister = fn(&Builder, Value, usize) -> Option<Value>;
@@ -46,7 +46,7 @@ impl Target {
 
 /// What `value` is a copy of, if it is the opaque copy of one register.
 pub fn original_of(value: Value) -> Option<Value> {
-    value.as_call().filter(|call| call.has(MARK)).map(|call| call.operand(0))
+    value.as_call().filter(|call| call.has(MARK)).map(|call| call.arg(0))
 }
 
 /// Lets [`original_of`] know this call.

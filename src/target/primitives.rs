@@ -1,7 +1,9 @@
 //! How a target supplies the values from which `kerf-work-items` computes every builtin.
 
 use super::queries::Query;
-use crate::llvm::{AttrIndex, Attributed, Builder, Error, Function, Global, Linkage, Module, Result, Type, Value};
+use crate::llvm::{
+    Attr, AttrIndex, Attributed, Builder, Error, Function, Global, Linkage, Module, Result, Type, Value,
+};
 
 /// What the host may do at a launch.
 #[derive(Clone, Copy, Default)]
@@ -64,8 +66,10 @@ pub trait Primitives {
 
     /// `function` now makes reads, itself or through a callee: drops the attributes which promise that it does not.
     fn admit_reads(&self, function: Function) {
-        function.remove_attribute(AttrIndex::Function, "memory");
-        function.call_sites().for_each(|call| call.remove_attribute(AttrIndex::Function, "memory"));
+        function.remove_attribute(AttrIndex::Function, Attr::Memory);
+        for call in function.call_sites() {
+            call.remove_attribute(AttrIndex::Function, Attr::Memory);
+        }
     }
 
     /// Tells the back end each kernel's `reqd_work_group_size`. Returns whether it changed the module.

@@ -1,7 +1,7 @@
 //! The one table of work-item builtins, and recognition of the calls and loads that stand for them.
 
 use super::TARGETS;
-use crate::llvm::{Function, Module, Opcode, Type, Value};
+use crate::llvm::{Function, Module, Type, Value};
 
 /// Something that a work-item can ask about its place in the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -196,9 +196,11 @@ pub(super) fn axis_intrinsic(value: Value, prefix: &str, names: &[(Query, &str)]
 /// A launch value is never more than a few GEPs away. Following longer chains for every load would be quadratic.
 pub(super) fn loaded_place(value: Value) -> Option<(Value, u64)> {
     const MOST_LINKS: usize = 16;
-    let load = value.as_inst().filter(|inst| inst.is(Opcode::Load))?;
-    let base_of = |address: &Value| address.is(Opcode::GetElementPtr).then(|| address.operand(0));
-    std::iter::successors(Some(load.operand(0)), base_of).nth(MOST_LINKS).is_none().then_some(())?;
-    let (base, offset) = load.operand(0).strip_constant_offset(load.function().module().data_layout());
+    let load = value.as_load()?;
+    let links = std::iter::successors(load.address().as_gep(), |gep| gep.base().as_gep());
+    if links.take(MOST_LINKS).count() == MOST_LINKS {
+        return None;
+    }
+    let (base, offset) = load.address().strip_constant_offset(load.function().module().data_layout());
     Some((base, offset.try_into().ok()?))
 }

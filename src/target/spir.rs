@@ -4,7 +4,7 @@ use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
 use super::queries::{self, Query};
 use super::{AddressSpaces, Target, clspv, opaque};
-use crate::llvm::{Builder, Call, CallingConvention, Function, Module, Type, Value};
+use crate::llvm::{Attr, Builder, Call, CallingConvention, Function, Module, Type, Value};
 
 pub const TARGET: Target = Target {
     name: "spir",
@@ -46,13 +46,13 @@ const LOCAL_AND_GLOBAL: u32 = 3;
 fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
     let (module, builtin) = (builder.module(), query.builtin().expect("a query that OpenCL has a function for"));
     let signature = builtin.signature(queries::size_type(module).unwrap_or(module.context().i64()));
-    let function = declare(module, &builtin.symbol(), signature, &["nounwind", "willreturn", "memory"]);
+    let function = declare(module, &builtin.symbol(), signature, &[Attr::NoUnwind, Attr::WillReturn, Attr::Memory]);
     builder.call(function, &[builder.i32(dimension as u32)]).value()
 }
 
 pub fn barrier(builder: &Builder) {
     let signature = builder.context().void().function(&[builder.context().i32()]);
-    let function = declare(builder.module(), BARRIER, signature, &["convergent", "nounwind"]);
+    let function = declare(builder.module(), BARRIER, signature, &[Attr::Convergent, Attr::NoUnwind]);
     builder.call(function, &[builder.i32(LOCAL_AND_GLOBAL)]);
 }
 
@@ -75,9 +75,11 @@ fn copy_register(builder: &Builder, value: Value, _: usize) -> Option<Value> {
 }
 
 /// Declares one of OpenCL's functions. As a flag, `memory` is `memory(none)`.
-pub fn declare(module: Module, symbol: &str, signature: Type, flags: &[&str]) -> Function {
+pub fn declare(module: Module, symbol: &str, signature: Type, flags: &[Attr]) -> Function {
     module.declare(symbol, signature, |function| {
         function.set_calling_convention(CallingConvention::SPIR_FUNC);
-        flags.iter().for_each(|flag| function.add_flag(flag));
+        for &flag in flags {
+            function.add_flag(flag);
+        }
     })
 }

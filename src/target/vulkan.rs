@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::primitives::{Features, Primitives};
 use super::queries::Query;
-use crate::llvm::{Builder, Call, Effects, Function, Module, Result, Type, TypeKind, Value};
+use crate::llvm::{Attr, Builder, Call, Effects, Function, Module, Result, Type, TypeKind, Value};
 
 /// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid
 /// SPIR-V even of some nested `if`s.
@@ -190,7 +190,7 @@ impl Operation {
         module.declare(&format!("{PREFIX}{}{suffixes}", self.name()), result.function(operands), |function| {
             function.set_effects(self.effects());
             if matches!(self, Operation::Barrier(_)) {
-                function.add_flag("convergent");
+                function.add_flag(Attr::Convergent);
             }
         })
     }

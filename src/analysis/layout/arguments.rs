@@ -7,7 +7,7 @@ use crate::kernel::grid::amdil::Image;
 use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject};
 use crate::kernel::promotion::Promotion;
 use crate::llvm::graph::reach;
-use crate::llvm::{Attribute, Function, Opcode, Result, Shape, Value};
+use crate::llvm::{Attr, Attribute, Function, Opcode, Result, Shape, Value};
 
 pub struct ArgumentLayout {
     pub argument: Argument,
@@ -33,7 +33,10 @@ fn shape_of(argument: &Argument) -> Shape {
         // On any other pointer, `align` is about what it points to.
         ArgumentKind::Value(pointee) if param.ty().is_pointer() => {
             let natural = Shape::of_type(layout, pointee);
-            Shape { align: param.attribute("align").and_then(Attribute::int_value).unwrap_or(natural.align), ..natural }
+            Shape {
+                align: param.attribute(Attr::Align).and_then(Attribute::int_value).unwrap_or(natural.align),
+                ..natural
+            }
         }
         _ => Shape::of_type(layout, param.ty()),
     }

@@ -44,7 +44,7 @@ pub struct Constant {
 }
 
 #[derive(Default)]
-pub struct Buffer {
+pub struct ConstantBuffer {
     pub bytes: u64,
     /// With their offsets, in module order.
     pub members: Vec<(Global, u64)>,
@@ -62,7 +62,7 @@ pub struct PoolEntry {
 pub struct Constants {
     /// In module order.
     pub all: IndexMap<Global, Constant>,
-    pub buffers: BTreeMap<u32, Buffer>,
+    pub buffers: BTreeMap<u32, ConstantBuffer>,
     /// How many hardware buffers are closed to arguments.
     pub reserved: u32,
     pub pool: Vec<PoolEntry>,
@@ -102,7 +102,9 @@ impl Constants {
     fn pack_by_owners(&mut self, movable: Vec<Global>, kernels: &[Reach]) {
         let mut owners: HashMap<Global, Vec<usize>> = HashMap::new();
         for (kernel, reach) in kernels.iter().enumerate() {
-            reach.variables.iter().for_each(|&variable| owners.entry(variable).or_default().push(kernel));
+            for &variable in &reach.variables {
+                owners.entry(variable).or_default().push(kernel);
+            }
         }
         let mut groups: IndexMap<Vec<usize>, Vec<Global>> = IndexMap::new();
         for (variable, owners) in movable.into_iter().filter_map(|it| Some((it, owners.remove(&it)?))) {

@@ -118,7 +118,15 @@ impl Layout {
         };
         for (kernel, reach) in kernels.into_iter().zip(reaches) {
             let limits = settings.adjust(profile.limits_for(kernel.function));
-            layout.kernels.insert(kernel.function, layout.place_kernel(kernel, reach, limits)?);
+            let placed = layout.place_kernel(kernel, reach, limits)?;
+            log::debug!(
+                "'{}' reaches {} variables, and takes {} bytes of local memory and {} of constants",
+                placed.kernel.function.name(),
+                placed.reach.variables.len(),
+                placed.local.hardware_bytes,
+                placed.constants.constant_bytes
+            );
+            layout.kernels.insert(placed.kernel.function, placed);
         }
         Ok(layout)
     }

@@ -9,7 +9,7 @@ use crate::analysis::reachability::symbolic_operands;
 use crate::kernel::grid::{GridKernels, Space};
 use crate::llvm::graph::reach;
 use crate::llvm::{
-    AttrIndex, Attribute, Attributed, Call, DataLayout, Function, Global, Inst, Module, TypeKind, Value,
+    Attr, AttrIndex, Attribute, Attributed, Call, DataLayout, Function, Global, Inst, Module, TypeKind, Value,
 };
 
 #[derive(Default)]
@@ -80,10 +80,14 @@ impl Graph for Program {
     fn expand(&mut self, node: Node) -> Expansion<Self> {
         let mut found = Expansion { facts: Vec::new(), successors: Vec::new() };
         match node {
-            Node::Body(function) => function.instructions().for_each(|inst| self.visit(inst, &mut found)),
+            Node::Body(function) => {
+                for inst in function.instructions() {
+                    self.visit(inst, &mut found);
+                }
+            }
             Node::Constant(constant) => {
                 found.facts.extend(constant.as_global().map(Fact::Variable));
-                found.successors.extend(mentions(constant));
+                found.successors.extend(constant_operands(constant));
             }
             Node::AnyCallee => {
                 found.facts.push(Fact::IndirectCall);
@@ -102,7 +106,7 @@ impl Graph for Program {
 
 impl Program {
     fn visit(&self, inst: Inst, found: &mut Expansion<Self>) {
-        found.successors.extend(mentions(inst.value()));
+        found.successors.extend(constant_operands(inst.value()));
         let call = inst.as_call().filter(|call| !call.is_inline_assembly());
         let by_library = call.and_then(library::byte_store_address);
         if let Some(address) = byte_store_address(inst, self.module.data_layout()).or(by_library) {
@@ -118,7 +122,7 @@ impl Program {
 }
 
 /// The operands that may hold a variable's address. To mention a function is not to run it.
-fn mentions(user: Value) -> impl Iterator<Item = Node> {
+fn constant_operands(user: Value) -> impl Iterator<Item = Node> {
     symbolic_operands(user).filter(|operand| operand.as_function().is_none()).map(Node::Constant)
 }
 
@@ -169,7 +173,7 @@ fn byte_store_address(inst: Inst, layout: DataLayout) -> Option<Value> {
             Extent::Bytes(length) => length.as_u64(),
         };
         let align = match inst.as_call() {
-            Some(call) => call.attribute(AttrIndex::Param(access.operand), "align").and_then(Attribute::int_value),
+            Some(call) => call.attribute(AttrIndex::Param(access.operand), Attr::Align).and_then(Attribute::int_value),
             None => Some(inst.align()),
         };
         size != Some(0) && (size.is_none_or(|size| size % 2 == 1) || align.unwrap_or(1) == 1)

@@ -2,7 +2,7 @@
 
 use crate::builtins::lookup::Builtin;
 use crate::builtins::table::BuiltinKind;
-use crate::llvm::{Builder, Function, Module, Type, Value};
+use crate::llvm::{Attr, Builder, Function, Module, Type, Value};
 use crate::target;
 use crate::target::spir::{self, BARRIER};
 
@@ -83,6 +83,6 @@ fn is_usable(module: Module, name: &str, returns: Type) -> bool {
 }
 
 fn call(builder: &Builder, name: &str, returns: Type, operand: u32) -> Value {
-    let callee = spir::declare(builder.module(), name, type_of_builtin(returns), &["convergent", "nounwind"]);
+    let callee = spir::declare(builder.module(), name, type_of_builtin(returns), &[Attr::Convergent, Attr::NoUnwind]);
     builder.call(callee, &[builder.i32(operand)]).value()
 }

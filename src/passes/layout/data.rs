@@ -43,11 +43,11 @@ fn block(label: &str, bytes: u64, mut items: Vec<Item>, layout: DataLayout) -> R
     items.sort_by_key(|&(_, offset, _)| offset);
     let mut text = format!(";#DATASTART{label}:{bytes}\n");
     for (value, offset, owner) in items {
-        let image = Image::of(value, layout).map_err(|part| {
+        let encoding = Encoding::of(value, layout).map_err(|part| {
             let name = owner.name();
             Error::new(format!("cannot write the data of '{name}': the value of `{part}` is not known yet")).at(owner)
         })?;
-        image.write(&mut text, value.ty(), offset, layout).expect("writing to a string");
+        encoding.write(&mut text, value.ty(), offset, layout).expect("writing to a string");
     }
     Ok(text + &format!(";#DATAEND{label}\n"))
 }
@@ -60,15 +60,16 @@ struct Relocation {
 }
 
 /// A constant as little-endian bytes. Padding and undefined parts are zero.
-struct Image {
+struct Encoding {
     bytes: Vec<u8>,
     relocations: Vec<Relocation>,
 }
 
-impl Image {
+impl Encoding {
     /// The error is a part that is neither a number nor a symbol's address plus one.
-    fn of(constant: Value, layout: DataLayout) -> Result<Image, Value> {
-        let mut image = Image { bytes: vec![0; layout.alloc_size(constant.ty()) as usize], relocations: Vec::new() };
+    fn of(constant: Value, layout: DataLayout) -> Result<Encoding, Value> {
+        let mut encoding =
+            Encoding { bytes: vec![0; layout.alloc_size(constant.ty()) as usize], relocations: Vec::new() };
         let mut pending = vec![(constant, 0)];
         while let Some((part, offset)) = pending.pop() {
             let part = if part.opcode().is_some() { part.folded(layout) } else { part };
@@ -89,23 +90,25 @@ impl Image {
                         part.members().zip(0..).map(|(it, field)| (it, offset + layout.field_offset(ty, field))),
                     );
                 }
-                _ => image.put_scalar(part, offset, layout).ok_or(part)?,
+                _ => encoding.put_scalar(part, offset, layout).ok_or(part)?,
             }
         }
-        image.relocations.sort_by_key(|relocation| relocation.offset);
-        Ok(image)
+        encoding.relocations.sort_by_key(|relocation| relocation.offset);
+        Ok(encoding)
     }
 
     fn put_scalar(&mut self, scalar: Value, offset: u64, layout: DataLayout) -> Option<()> {
         let bytes = layout.store_size(scalar.ty());
-        let number = if scalar.is(Opcode::IntToPtr) { scalar.operand(0) } else { scalar };
+        let number = scalar.source_of(Opcode::IntToPtr).unwrap_or(scalar);
         if number.constant_bits(0).is_none() {
             let (symbol, addend) = address(scalar, layout)?;
             self.relocations.push(Relocation { offset, bytes, symbol, addend });
             return Some(());
         }
         let pattern = (0..).map_while(|word| number.constant_bits(word)).flat_map(u64::to_le_bytes);
-        self.bytes[offset as usize..][..bytes as usize].iter_mut().zip(pattern).for_each(|(byte, bits)| *byte = bits);
+        for (byte, bits) in self.bytes[offset as usize..][..bytes as usize].iter_mut().zip(pattern) {
+            *byte = bits;
+        }
         Some(())
     }
 
@@ -133,9 +136,9 @@ fn address(mut value: Value, layout: DataLayout) -> Option<(Symbol, i64)> {
     loop {
         let (base, step) = match value.opcode() {
             None => return Some((value.as_symbol()?, addend)),
-            Some(Opcode::PtrToInt | Opcode::IntToPtr | Opcode::AddrSpaceCast) => (value.operand(0), 0),
-            Some(Opcode::Add) => (value.operand(0), value.operand(1).as_i64()?),
-            Some(Opcode::Sub) => (value.operand(0), value.operand(1).as_i64()?.wrapping_neg()),
+            Some(Opcode::PtrToInt | Opcode::IntToPtr | Opcode::AddrSpaceCast) => (value.as_cast()?.source(), 0),
+            Some(Opcode::Add) => (value.as_binary()?.left(), value.as_binary()?.right().as_i64()?),
+            Some(Opcode::Sub) => (value.as_binary()?.left(), value.as_binary()?.right().as_i64()?.wrapping_neg()),
             Some(Opcode::GetElementPtr) => Some(value.strip_constant_offset(layout)).filter(|it| it.0 != value)?,
             Some(_) => return None,
         };

@@ -126,10 +126,10 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     if let Some(path) = options.data.as_deref() {
         files.push((path, data::text(&layout.constants, session.module.data_layout())?));
     }
-    let plan = options.apply.then(|| apply::Plan::build(session.module, &layout)).transpose()?;
+    let plan = options.apply.then(|| apply::LayoutEdits::build(session.module, &layout)).transpose()?;
     write_together(&files)?;
     remark_on_spills(&layout);
-    Ok(plan.filter(|plan| !plan.is_empty()).map(apply::Plan::apply).is_some().into())
+    Ok(plan.filter(|plan| !plan.is_empty()).map(apply::LayoutEdits::apply).is_some().into())
 }
 
 fn remark_on_spills(layout: &Layout) {

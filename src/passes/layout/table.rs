@@ -19,7 +19,9 @@ impl Display for Table<'_> {
             layout.profile.name,
             if count == 1 { "" } else { "s" }
         )?;
-        layout.kernels.values().try_for_each(|kernel| write_kernel(f, kernel))?;
+        for kernel in layout.kernels.values() {
+            write_kernel(f, kernel)?;
+        }
         match layout.check_module() {
             Ok(()) => Ok(()),
             Err(error) => writeln!(f, "\nOVER: {}", error.message),
@@ -31,7 +33,9 @@ fn write_kernel(f: &mut Formatter<'_>, layout: &KernelLayout) -> fmt::Result {
     let function = layout.kernel.function;
     let place = function.location().map(|location| format!(" at {location}")).unwrap_or_default();
     writeln!(f, "\nkernel {}{place}", function.name().escape_debug())?;
-    notes(layout).iter().try_for_each(|note| writeln!(f, "  {note}"))?;
+    for note in notes(layout) {
+        writeln!(f, "  {note}")?;
+    }
     write_rows(
         f,
         ["resource", ">used", ">limit", ">"],

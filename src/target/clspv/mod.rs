@@ -4,7 +4,7 @@ pub mod push_constants;
 
 use super::primitives::LaunchVariable;
 use super::queries::{Query, Read, loaded_place};
-use crate::llvm::{Context, Linkage, Module, Opcode, Type, Value};
+use crate::llvm::{Context, Linkage, Module, Type, Value};
 
 /// clspv's own address spaces.
 const INPUT: u32 = 5;
@@ -67,8 +67,10 @@ pub fn is_form_of(module: Module) -> bool {
 
 /// Recognises a lane of a loaded vector, or the scalar load that the optimiser makes of it.
 pub(super) fn recognize(value: Value) -> Option<Read> {
-    let is_lane = value.is(Opcode::ExtractElement);
-    let (source, lane) = if is_lane { (value.operand(0), value.operand(1).as_u64()?) } else { (value, 0) };
+    let (source, lane) = match value.as_extract_element() {
+        Some(extract) => (extract.vector(), extract.index().as_u64()?),
+        None => (value, 0),
+    };
     let (base, offset) = loaded_place(source).filter(|_| value.ty().int_bits() == Some(32))?;
     let (global, offset) = (base.as_global()?, offset.checked_add(lane.checked_mul(4)?)?);
     let name = global.name();

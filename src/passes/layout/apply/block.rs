@@ -5,16 +5,16 @@ use crate::llvm::{Error, Global, Linkage, Result, Shape, Type, Value};
 /// Marks a variable as made here, so that a second run leaves it alone.
 const MARK: &str = "kerf.block";
 
-pub struct Block {
+pub struct MergedVariable {
     name: String,
     bytes: u64,
     /// With their offsets, in ascending order. There is at least one.
     pub members: Vec<(Global, u64)>,
 }
 
-impl Block {
+impl MergedVariable {
     /// `None` if there are no members.
-    pub fn plan(name: String, bytes: u64, mut members: Vec<(Global, u64)>) -> Result<Option<Block>> {
+    pub fn plan(name: String, bytes: u64, mut members: Vec<(Global, u64)>) -> Result<Option<MergedVariable>> {
         members.sort_by_key(|&(member, offset)| (offset, Shape::of(member).size));
         let Some(&(first, _)) = members.first() else { return Ok(None) };
         for &(member, _) in &members {
@@ -33,7 +33,7 @@ impl Block {
                 Error::new(format!("cannot move '{}' into '{name}': {obstacle}", member.name())).at(member.value())
             );
         }
-        Ok(Some(Block { name, bytes, members }))
+        Ok(Some(MergedVariable { name, bytes, members }))
     }
 
     /// The variable, if an earlier run made it.

@@ -12,23 +12,23 @@ use crate::analysis::layout::reach::{AddressTakers, is_named};
 use crate::analysis::layout::{Arena, KernelLayout, Layout, Placement, SOFTWARE};
 use crate::kernel::grid::amdil;
 use crate::llvm::{Function, Global, Linkage, Module, Result, Value};
-use block::{Block, dissolve};
+use block::{MergedVariable, dissolve};
 use sharing::Sharing;
 
-pub struct Plan<'a> {
+pub struct LayoutEdits<'a> {
     module: Module,
-    buffers: Vec<Block>,
+    buffers: Vec<MergedVariable>,
     /// The kernels that have an arena still to be made, with all their arenas.
-    kernels: Vec<(&'a KernelLayout, Vec<Block>)>,
+    kernels: Vec<(&'a KernelLayout, Vec<MergedVariable>)>,
     sharing: Sharing,
 }
 
-impl<'a> Plan<'a> {
-    pub fn build(module: Module, layout: &'a Layout) -> Result<Plan<'a>> {
+impl<'a> LayoutEdits<'a> {
+    pub fn build(module: Module, layout: &'a Layout) -> Result<LayoutEdits<'a>> {
         let mut buffers = Vec::new();
         for (&number, buffer) in &layout.constants.buffers {
             let name = if number == SOFTWARE { "kerf.cb.software".to_owned() } else { format!("kerf.cb{number}") };
-            buffers.extend(Block::plan(name, buffer.bytes, buffer.members.clone())?.filter(is_pending));
+            buffers.extend(MergedVariable::plan(name, buffer.bytes, buffer.members.clone())?.filter(is_pending));
         }
         let mut kernels = Vec::new();
         for kernel in layout.kernels.values() {
@@ -38,12 +38,12 @@ impl<'a> Plan<'a> {
             }
         }
         let exclusive = exclusive_arrays(layout);
-        let shared_by = |arenas: &[Block]| {
+        let shared_by = |arenas: &[MergedVariable]| {
             let members = arenas.iter().filter(|arena| is_pending(arena)).flat_map(|arena| &arena.members);
             members.map(|&(array, _)| array).filter(|array| !exclusive.contains(array)).collect()
         };
         let sharing = Sharing::plan(module, kernels.iter().map(|(kernel, arenas)| (*kernel, shared_by(arenas))))?;
-        Ok(Plan { module, buffers, kernels, sharing })
+        Ok(LayoutEdits { module, buffers, kernels, sharing })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -51,7 +51,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn apply(self) {
-        self.buffers.iter().for_each(fill_buffer);
+        for buffer in &self.buffers {
+            fill_buffer(buffer);
+        }
         let mut lists = HashMap::new();
         let mut addresses: HashMap<Function, Vec<(Value, Value)>> = HashMap::new();
         let mut exclusive = Vec::new();
@@ -78,12 +80,12 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn is_pending(block: &Block) -> bool {
+fn is_pending(block: &MergedVariable) -> bool {
     block.existing().is_none()
 }
 
 /// Hardware before software, which is the order that gives the same placement when the result is laid out again.
-fn arenas_of(layout: &KernelLayout) -> Result<Vec<Block>> {
+fn arenas_of(layout: &KernelLayout) -> Result<Vec<MergedVariable>> {
     let kernel = layout.kernel.function.name();
     let mut blocks = Vec::new();
     // AMDIL knows a region array by this word in its name.
@@ -94,7 +96,7 @@ fn arenas_of(layout: &KernelLayout) -> Result<Vec<Block>> {
         {
             let members = arrays.iter().filter(|array| array.placement == placement);
             let members = members.map(|array| (array.variable, array.offset)).collect();
-            blocks.extend(Block::plan(format!("{kernel}.{kind}{suffix}"), *bytes, members)?);
+            blocks.extend(MergedVariable::plan(format!("{kernel}.{kind}{suffix}"), *bytes, members)?);
         }
     }
     Ok(blocks)
@@ -110,7 +112,7 @@ fn exclusive_arrays(layout: &Layout) -> HashSet<Global> {
 }
 
 /// A constant that others know by name leaves an alias behind.
-fn fill_buffer(block: &Block) {
+fn fill_buffer(block: &MergedVariable) {
     // In ELF, an alias into a variable that has a symbol of its own takes that variable's size.
     let buffer = block.build(Linkage::Private);
     for &(constant, offset) in &block.members {

@@ -35,7 +35,9 @@ impl Sharing {
             let affected = with_callers(users.functions.clone());
             for (layout, arrays) in kernels {
                 let kernel = layout.kernel.function;
-                arrays.iter().try_for_each(|&array| exposure.check(layout, array))?;
+                for &array in &arrays {
+                    exposure.check(layout, array)?;
+                }
                 users.check(layout)?;
                 let copied = helpers_of(kernel, &affected);
                 if let Some(helper) = copied.iter().find(|helper| helper.has_computed_jump()) {
@@ -43,6 +45,7 @@ impl Sharing {
                         format!("'{}' cannot be copied; replace its computed goto with a switch", helper.name());
                     return Err(refusal(kernel, arrays[0], &cause));
                 }
+                log::debug!("'{}' shares arrays, and gets its own copies of {} helpers", kernel.name(), copied.len());
                 helpers.insert(kernel, copied);
             }
         }
@@ -71,10 +74,11 @@ impl Sharing {
             }
         }
         erase_unused(self.helpers.into_values().flatten().collect(), &self.kernels);
-        self.arrays
-            .into_iter()
-            .filter(|array| is_discardable(**array) && !array.is_referenced())
-            .for_each(Global::erase);
+        for array in self.arrays {
+            if is_discardable(*array) && !array.is_referenced() {
+                array.erase();
+            }
+        }
     }
 }
 
@@ -203,7 +207,11 @@ fn erase_unused(helpers: IndexSet<Function>, kernels: &GridKernels) {
         let mentioned = helper.instructions().flat_map(|inst| inst.operands()).filter_map(Value::as_function);
         mentioned.filter(|function| helpers.contains(function))
     });
-    let unused = || helpers.difference(&needed).copied();
-    unused().for_each(Function::delete_body);
-    unused().for_each(Function::erase);
+    // They may call each other, so all bodies go before any function does.
+    for helper in helpers.difference(&needed) {
+        helper.delete_body();
+    }
+    for helper in helpers.difference(&needed) {
+        helper.erase();
+    }
 }
