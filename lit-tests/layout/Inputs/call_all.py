@@ -1,13 +1,12 @@
-"""Prints a kernel that calls every overloaded function that the preprocessed header on standard input declares."""
+"""Prints a kernel that calls every function that the IR on standard input defines, and only declares them."""
 
 import re
 import sys
 
-declarations = (
-    re.sub(r"__attribute__\s*\(\(.*?\)\)+", "", it) for it in sys.stdin.read().split(";") if "overloadable" in it
-)
-names = sorted({re.search(r"(\w+)\s*\(", declaration)[1] for declaration in declarations})
-assert len(names) > 1000, names
-symbols = [f"@_Z{len(name)}{name}v()" for name in names]
-print('target triple = "spir64"', *(f"declare void {symbol}" for symbol in symbols), sep="\n")
-print("define spir_kernel void @k() {", *(f"call void {symbol}" for symbol in symbols), "ret void }", sep="\n")
+module = sys.stdin.read()
+types = re.findall(r"^%.* = type .*", module, re.MULTILINE)
+heads = re.findall(r"^define dso_local (.*\)) #\d+ .*\{$", module, re.MULTILINE)
+assert len(heads) > 10000, heads
+calls = (re.sub(r"%\d+", "poison", head) for head in heads)
+print('target triple = "spir64"', *types, *(f"declare {head}" for head in heads), sep="\n")
+print("define spir_kernel void @k() {", *(f"call {call}" for call in calls), "ret void }", sep="\n")

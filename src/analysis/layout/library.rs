@@ -1,7 +1,7 @@
 //! What the layout needs to know of the functions that a module declares and the device's library defines.
 
 use crate::analysis::origin::Usage;
-use crate::builtins::{Builtin, BuiltinKind, Effect, Element};
+use crate::builtins::{Builtin, BuiltinKind, Effect};
 use crate::llvm::{Call, Function, Value};
 use crate::target::opencl;
 
@@ -47,7 +47,9 @@ pub fn byte_store_address(call: Call) -> Option<Value> {
         return call.args().first().copied().filter(|destination| destination.ty().is_pointer());
     }
     let written = (0..builtin.parameters.len()).find(|&index| builtin.effect_on(index) == Some(Effect::Writes))?;
-    matches!(builtin.parameters[written].element, Element::Signed(8) | Element::Unsigned(8)).then(|| call.arg(written))
+    // A pointer to a vector is aligned to it, and `vstoreN` takes one to a scalar.
+    let pointee = builtin.parameters[written].data_type(call.context())?;
+    (pointee.int_bits() == Some(8)).then(|| call.arg(written))
 }
 
 pub fn reads_strings_at_compile_time(function: Function) -> bool {
