@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use rspirv::grammar::{self, ExtInstOp};
 use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op};
 use serde::Serialize;
 
@@ -72,26 +73,27 @@ pub enum LaunchValue {
     WorkDim,
 }
 
-const LAUNCH_VALUES: &[(Query, LaunchValue)] = &[
-    (Query::LocalSize, LaunchValue::GroupSize),
-    (Query::GlobalOffset, LaunchValue::GlobalOffset),
-    (Query::EnqueuedLocalSize, LaunchValue::EnqueuedLocalSize),
-    (Query::GlobalSize, LaunchValue::GlobalSize),
-    (Query::RegionOffset, LaunchValue::RegionOffset),
-    (Query::NumGroups, LaunchValue::NumWorkgroups),
-    (Query::RegionGroupOffset, LaunchValue::RegionGroupOffset),
-    (Query::WorkDim, LaunchValue::WorkDim),
+/// Here and in [`INPUTS`], the text is part of a symbol that stored IR holds.
+const LAUNCH_VALUES: &[(Query, LaunchValue, &str)] = &[
+    (Query::LocalSize, LaunchValue::GroupSize, "GroupSize"),
+    (Query::GlobalOffset, LaunchValue::GlobalOffset, "GlobalOffset"),
+    (Query::EnqueuedLocalSize, LaunchValue::EnqueuedLocalSize, "EnqueuedLocalSize"),
+    (Query::GlobalSize, LaunchValue::GlobalSize, "GlobalSize"),
+    (Query::RegionOffset, LaunchValue::RegionOffset, "RegionOffset"),
+    (Query::NumGroups, LaunchValue::NumWorkgroups, "NumWorkgroups"),
+    (Query::RegionGroupOffset, LaunchValue::RegionGroupOffset, "RegionGroupOffset"),
+    (Query::WorkDim, LaunchValue::WorkDim, "WorkDim"),
 ];
 
-const INPUTS: &[(Query, BuiltIn)] = &[
-    (Query::LocalId, BuiltIn::LocalInvocationId),
-    (Query::GroupId, BuiltIn::WorkgroupId),
-    (Query::InvocationId, BuiltIn::GlobalInvocationId),
-    (Query::NumGroups, BuiltIn::NumWorkgroups),
-    (Query::SubGroupWidth, BuiltIn::SubgroupSize),
-    (Query::SubGroupLocalId, BuiltIn::SubgroupLocalInvocationId),
-    (Query::SubGroupId, BuiltIn::SubgroupId),
-    (Query::NumSubGroups, BuiltIn::NumSubgroups),
+const INPUTS: &[(Query, BuiltIn, &str)] = &[
+    (Query::LocalId, BuiltIn::LocalInvocationId, "LocalInvocationId"),
+    (Query::GroupId, BuiltIn::WorkgroupId, "WorkgroupId"),
+    (Query::InvocationId, BuiltIn::GlobalInvocationId, "GlobalInvocationId"),
+    (Query::NumGroups, BuiltIn::NumWorkgroups, "NumWorkgroups"),
+    (Query::SubGroupWidth, BuiltIn::SubgroupSize, "SubgroupSize"),
+    (Query::SubGroupLocalId, BuiltIn::SubgroupLocalInvocationId, "SubgroupLocalInvocationId"),
+    (Query::SubGroupId, BuiltIn::SubgroupId, "SubgroupId"),
+    (Query::NumSubGroups, BuiltIn::NumSubgroups, "NumSubgroups"),
 ];
 
 #[rustfmt::skip]
@@ -132,8 +134,8 @@ impl Operation {
     /// But for those about arguments, which have no end.
     fn all() -> impl Iterator<Item = Operation> {
         use Operation::*;
-        let inputs = INPUTS.iter().flat_map(|&(_, input)| (0..3).map(move |axis| Input(input, axis)));
-        let launch = LAUNCH_VALUES.iter().flat_map(|&(_, value)| (0..3).map(move |axis| Launch(value, axis)));
+        let inputs = INPUTS.iter().flat_map(|&(_, input, _)| (0..3).map(move |axis| Input(input, axis)));
+        let launch = LAUNCH_VALUES.iter().flat_map(|&(_, value, _)| (0..3).map(move |axis| Launch(value, axis)));
         ([false, true].into_iter().flat_map(|volatile| [Load { volatile }, Store { volatile }]))
             .chain(
                 [Reach::Local, Reach::All, Reach::Device].into_iter().flat_map(|reach| [Barrier(reach), Fence(reach)]),
@@ -153,14 +155,14 @@ impl Operation {
         match self {
             Load { volatile } => if volatile { "volatile_load" } else { "load" }.to_owned(),
             Store { volatile } => if volatile { "volatile_store" } else { "store" }.to_owned(),
-            Barrier(reach) => format!("barrier_{reach:?}").to_lowercase(),
-            Fence(reach) => format!("fence_{reach:?}").to_lowercase(),
-            Input(input, axis) => format!("{input:?}_{axis}"),
-            Launch(value, axis) => format!("launch_{value:?}_{axis}"),
+            Barrier(reach) => format!("barrier_{}", reach.name()),
+            Fence(reach) => format!("fence_{}", reach.name()),
+            Input(input, axis) => format!("{}_{axis}", name_in(INPUTS, input)),
+            Launch(value, axis) => format!("launch_{}_{axis}", name_in(LAUNCH_VALUES, value)),
             Argument(word) => format!("argument_{word}"),
             Present(index) => format!("present_{index}"),
-            Atomic(op) | Core(op) => format!("{op:?}"),
-            Glsl(op) => format!("{op:?}"),
+            Atomic(op) | Core(op) => grammar::INSTRUCTION_TABLE.get(op).opname.to_owned(),
+            Glsl(op) => grammar::GLSL_STD_450_INSTRUCTION_TABLE.get(ExtInstOp::GlslStd450(op)).opname.to_owned(),
             ExactFma => "ExactFma".to_owned(),
         }
     }
@@ -194,6 +196,20 @@ impl Operation {
             }
         })
     }
+}
+
+impl Reach {
+    fn name(self) -> &'static str {
+        match self {
+            Reach::Local => "local",
+            Reach::All => "all",
+            Reach::Device => "device",
+        }
+    }
+}
+
+fn name_in<T: PartialEq>(table: &[(Query, T, &'static str)], item: T) -> &'static str {
+    table.iter().find(|row| row.1 == item).expect("operations are made from the tables").2
 }
 
 fn suffix(ty: Type) -> String {

@@ -1,8 +1,9 @@
 //! Calling a kernel on elements that lie in memory.
 
-use super::passing::SECOND_HALF;
-use super::{Element, Kernel, LARGE_ELEMENT_BYTES, Passing, Specials, Yield};
-use crate::llvm::{Builder, Context, Function, Param, Type, Value};
+use super::kernel::{Kernel, LARGE_ELEMENT_BYTES, Reduction, Specials, Yield};
+use super::passing::{Element, Passing, SECOND_HALF};
+use super::split::{Parts, Split};
+use crate::llvm::{Builder, Context, Function, Param, Shape, Type, Value};
 
 /// Where one element is.
 #[derive(Clone, Copy)]
@@ -181,6 +182,51 @@ impl Kernel {
         }
         if let Some(stack) = stack {
             builder.intrinsic("llvm.stackrestore", &[stack.ty()], &[stack]);
+        }
+    }
+}
+
+impl Reduction {
+    /// A new accumulator on the stack, holding the initial value.
+    pub fn fresh(&self, builder: &Builder) -> Memory {
+        let data = Memory::on_stack(builder, self.size, self.align);
+        self.initialize(builder, data);
+        data
+    }
+
+    pub fn initialize(&self, builder: &Builder, data: Memory) {
+        builder.memset_zero(data.address, data.size, data.align);
+        if let Some(initializer) = self.initializer {
+            builder.call(initializer, &[data.address]);
+        }
+    }
+
+    pub fn parts(&self) -> Option<&Parts> {
+        if let Split::Derived(parts) = &self.split { Some(parts) } else { None }
+    }
+
+    /// Of what a thread or a lane accumulates in.
+    pub fn part_shape(&self) -> Shape {
+        match self.parts() {
+            Some(parts) => Shape { size: parts.size, align: self.align.max(Parts::ALIGN) },
+            None => Shape { size: self.size, align: self.align },
+        }
+    }
+
+    /// A new part on the stack, which has taken no elements.
+    pub fn empty_part(&self, builder: &Builder) -> Memory {
+        let Shape { size, align } = self.part_shape();
+        let part = Memory::on_stack(builder, size, align);
+        self.clear(builder, part);
+        part
+    }
+
+    pub fn clear(&self, builder: &Builder, part: Memory) {
+        match self.parts() {
+            Some(parts) => {
+                builder.call(parts.clear, &[part.address]);
+            }
+            None => self.initialize(builder, part),
         }
     }
 }

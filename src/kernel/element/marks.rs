@@ -3,9 +3,11 @@
 //! The header wraps each user function in a thunk that takes pointers to the result and the inputs, then the
 //! parameters, `x`, `y` and `z`. So the C compiler deals with the ABI, on every target.
 
-use super::split::SplitRecord;
-use super::*;
-use crate::llvm::{Shape, Symbol, Value};
+use super::kernel::{Combiner, Kernel, MAX_ELEMENT_BYTES, MAX_INPUTS, Mark, Origin, Reduction, Specials, Yield};
+use super::passing::Element;
+use super::split::{Split, SplitRecord, function_of};
+use super::symbolic::Symbolic;
+use crate::llvm::{Error, Function, Global, Linkage, Location, Module, Result, Shape, Symbol, Type, Value};
 
 /// Each format, with its number of fields. The first lacks [`Field::Parts`].
 const FORMATS: [(&str, usize); 2] =
@@ -34,20 +36,6 @@ enum Field {
     Combiner,
     Outconverter,
     Parts,
-}
-
-#[derive(Clone)]
-pub struct Mark {
-    pub(super) global: Global,
-    pub location: Location,
-    /// The header's placeholder for the loop, which also identifies the kernel in a plan.
-    pub expansion: Option<Function>,
-    pub parameters: Option<Shape>,
-    /// What a launch gives back for each element, or for the whole reduction.
-    pub result: Shape,
-    pub(super) split: Option<SplitRecord>,
-    /// Whether an accumulator takes one input of its data's type, and nothing else.
-    pub takes_own_data: bool,
 }
 
 /// A `KERF_FUSE` that is not carried out yet.
@@ -104,10 +92,6 @@ impl Record {
     }
 }
 
-pub(super) fn function_of(pointer: Value, signature: Type) -> Option<Function> {
-    pointer.strip_casts().as_function().filter(|function| function.value_type() == signature)
-}
-
 /// Reads a `struct kerf_shape`.
 fn shape_of(value: Value) -> Option<Shape> {
     let shape = Shape { size: value.member(0)?.as_u64()?, align: value.member(1)?.as_u64()?.max(1) };
@@ -128,16 +112,17 @@ pub fn has_marks(module: Module) -> bool {
     module.globals().any(|global| Record::of(global).is_some())
 }
 
-pub(super) fn read(model: &mut Model) -> Result<()> {
-    for global in model.module.globals() {
+/// Adds what the module's marks describe to these lists.
+pub(super) fn read(module: Module, kernels: &mut Vec<Kernel>, plans: &mut Vec<MarkedPlan>) -> Result<()> {
+    for global in module.globals() {
         let Some(record) = Record::of(global) else { continue };
         let unreadable = || damaged(&format!("the mark '{}' is damaged", global.name())).located(record.location());
         if record.get(Field::Body).is_some_and(Value::is_zero) {
-            model.plans.push(read_plan(global, record).ok_or_else(unreadable)?);
+            plans.push(read_plan(global, record).ok_or_else(unreadable)?);
         } else {
             let kernel = read_kernel(global, record).ok_or_else(unreadable)?;
             kernel.check_sizes().map_err(|problem| kernel.error(format!("'{}': {problem}", kernel.name)))?;
-            model.kernels.push(kernel);
+            kernels.push(kernel);
         }
     }
     Ok(())

@@ -2,13 +2,21 @@
 //!
 //! An entry whose function is absent yields no kernel: that is the dummy `root`, or one that optimisation removed.
 
-use super::passing::OVER_ALIGNED;
+use super::kernel::{Combiner, Kernel, MAX_INPUTS, Origin, Reduction, Yield};
+use super::passing::{Element, OVER_ALIGNED, Size};
 use super::script::{ForEach, Reduce, Script, Signature};
-use super::{Combiner, Element, Kernel, MAX_INPUTS, OldStyleKernel, Origin, Reduction, Size, Split, Symbolic, Yield};
+use super::split::Split;
+use super::symbolic::Symbolic;
 use crate::llvm::{Attr, Attributed, Error, Function, Module, Param, Result, Type, TypeKind};
 
 /// Marks a combiner that `kerf-combiner` derived, as opposed to one that calls the accumulator.
 pub const DERIVED_ATTRIBUTE: Attr = Attr::Named("kerf-derived");
+
+/// A RenderScript kernel from before by-value kernels: it gets pointers into the buffers.
+pub struct OldStyleKernel {
+    pub function: Function,
+    pub signature: Signature,
+}
 
 /// The kernels that take elements by value and then the reductions; and the old-style kernels, which take pointers.
 pub(super) fn kernels(script: &Script, module: Module) -> Result<(Vec<Kernel>, Vec<OldStyleKernel>)> {

@@ -1,8 +1,6 @@
 //! How a reduction may be cut into parts, and the `struct kerf_parts_` that tells the launches of `kerf.h`.
 
-use super::marks::function_of;
-use super::{Memory, Reduction};
-use crate::llvm::{Builder, Context, Function, Global, Shape, Type, Value};
+use crate::llvm::{Context, Function, Global, Type, Value};
 
 #[derive(Clone, PartialEq)]
 pub enum Split {
@@ -84,7 +82,7 @@ impl SplitRecord {
         };
         let size = number(Field::Size)?;
         let clear = function(Field::Clear, context.void().function(&[context.ptr()]))?;
-        let merge = function(Field::Merge, Reduction::combiner_type(context))?;
+        let merge = function(Field::Merge, context.void().function(&[context.ptr(); 2]))?;
         let is_exact = function(Field::IsExact, Parts::is_exact_type(context))?;
         let clock = Some(number(Field::Clock)?).filter(|&offset| offset != 0);
         let is_contiguous = number(Field::IsContiguous)? != 0;
@@ -122,33 +120,7 @@ impl SplitRecord {
     }
 }
 
-impl Reduction {
-    pub fn parts(&self) -> Option<&Parts> {
-        if let Split::Derived(parts) = &self.split { Some(parts) } else { None }
-    }
-
-    /// Of what a thread or a lane accumulates in.
-    pub fn part_shape(&self) -> Shape {
-        match self.parts() {
-            Some(parts) => Shape { size: parts.size, align: self.align.max(Parts::ALIGN) },
-            None => Shape { size: self.size, align: self.align },
-        }
-    }
-
-    /// A new part on the stack, which has taken no elements.
-    pub fn empty_part(&self, builder: &Builder) -> Memory {
-        let Shape { size, align } = self.part_shape();
-        let part = Memory::on_stack(builder, size, align);
-        self.clear(builder, part);
-        part
-    }
-
-    pub fn clear(&self, builder: &Builder, part: Memory) {
-        match self.parts() {
-            Some(parts) => {
-                builder.call(parts.clear, &[part.address]);
-            }
-            None => self.initialize(builder, part),
-        }
-    }
+/// The function that a pointer in a mark points to, if it has this type.
+pub(super) fn function_of(pointer: Value, signature: Type) -> Option<Function> {
+    pointer.strip_casts().as_function().filter(|function| function.value_type() == signature)
 }

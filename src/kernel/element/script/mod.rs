@@ -7,7 +7,7 @@ mod read;
 pub mod runtime;
 mod write;
 
-use super::Specials;
+use super::kernel::Specials;
 
 const PRAGMAS: &str = "#pragma";
 const VARIABLES: &str = "#rs_export_var";
