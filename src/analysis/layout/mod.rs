@@ -13,6 +13,7 @@ mod demand;
 mod library;
 mod packing;
 pub mod reach;
+pub mod report;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;

@@ -17,16 +17,13 @@
 
 mod apply;
 mod data;
-
-mod report;
 mod table;
 
 use std::io::{self, Write};
 
-pub use report::Report;
-
 use super::options::{OptionValue, options};
 use super::{Definition, Phase, WithOptions};
+use crate::analysis::layout::report::Report;
 use crate::analysis::layout::{Layout, Placement, Settings};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::output::write_together;

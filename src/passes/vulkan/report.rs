@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::step::pending;
+use crate::analysis::layout::report::Report;
 use crate::analysis::layout::{Layout, Settings};
 use crate::kernel::grid::Section;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Module, Result};
-use crate::passes::layout::Report;
 use crate::passes::{Definition, NoOptions, Phase};
 
 pub const PASS: Definition = Definition {

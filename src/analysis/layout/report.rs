@@ -6,9 +6,7 @@ use std::path::Path;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
-use crate::analysis::layout::{
-    Arena, ArgumentLayout, Binding, Constants, KernelLayout, Layout, Placement, Slot, Source, placement_of,
-};
+use super::{Arena, ArgumentLayout, Binding, Constants, KernelLayout, Layout, Placement, Slot, Source, placement_of};
 use crate::kernel::grid::section::{self, RawSection};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
 use crate::llvm::Result;
