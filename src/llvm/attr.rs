@@ -32,6 +32,7 @@ attrs! {
     AlwaysInline = "alwaysinline",
     ByRef = "byref",
     ByVal = "byval",
+    Captures = "captures",
     Convergent = "convergent",
     Dereferenceable = "dereferenceable",
     Initializes = "initializes",
@@ -39,6 +40,7 @@ attrs! {
     Memory = "memory",
     MinSize = "minsize",
     NoAlias = "noalias",
+    NoCapture = "nocapture",
     NoImplicitFloat = "noimplicitfloat",
     NoInline = "noinline",
     NonNull = "nonnull",
@@ -75,6 +77,8 @@ attrs! {
     NoNansFpMath = "no-nans-fp-math",
     NoSignedZerosFpMath = "no-signed-zeros-fp-math",
     NvvmClusterDim = "nvvm.cluster_dim",
+    NvvmMaxNtid = "nvvm.maxntid",
+    NvvmReqNtid = "nvvm.reqntid",
     PreferVectorWidth = "prefer-vector-width",
     TargetCpu = "target-cpu",
     TargetFeatures = "target-features",
@@ -84,11 +88,5 @@ attrs! {
 impl fmt::Display for Attr<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
-    }
-}
-
-impl AsRef<str> for Attr<'_> {
-    fn as_ref(&self) -> &str {
-        self.name()
     }
 }

@@ -1,4 +1,4 @@
-//! Attributes of functions and calls, addressed by their names in textual IR.
+//! Making attributes, and reading and editing those of functions and calls.
 
 use inkwell::attributes::{Attribute as InkwellAttribute, AttributeLoc};
 
@@ -13,34 +13,34 @@ pub(super) const SANITIZERS: &[Attr] =
 pub struct Attribute(InkwellAttribute);
 
 /// LLVM's number for a built-in attribute; `None` for a string attribute.
-fn kind_of(name: &str) -> Option<u32> {
-    Some(InkwellAttribute::get_named_enum_kind_id(name)).filter(|&kind| kind != 0)
+fn kind_of(attr: Attr) -> Option<u32> {
+    Some(InkwellAttribute::get_named_enum_kind_id(attr.name())).filter(|&kind| kind != 0)
 }
 
 impl Context {
     /// A built-in attribute with no value, such as `nounwind`.
-    pub fn flag_attribute(self, name: impl AsRef<str>) -> Attribute {
-        self.int_attribute(name, 0)
+    pub fn flag_attribute(self, attr: Attr) -> Attribute {
+        self.int_attribute(attr, 0)
     }
 
     /// A built-in attribute with a number, such as `align`.
-    pub fn int_attribute(self, name: impl AsRef<str>, value: u64) -> Attribute {
-        Attribute(self.inkwell().create_enum_attribute(kind_of(name.as_ref()).expect("a built-in attribute"), value))
+    pub fn int_attribute(self, attr: Attr, value: u64) -> Attribute {
+        Attribute(self.inkwell().create_enum_attribute(kind_of(attr).expect("a built-in attribute"), value))
     }
 
     /// A built-in attribute with a type, such as `byval`.
-    pub fn type_attribute(self, name: impl AsRef<str>, ty: Type) -> Attribute {
-        let kind = kind_of(name.as_ref()).expect("a built-in attribute");
+    pub fn type_attribute(self, attr: Attr, ty: Type) -> Attribute {
+        let kind = kind_of(attr).expect("a built-in attribute");
         Attribute(unsafe { InkwellAttribute::new(LLVMCreateTypeAttribute(self.0, kind, ty.0)) })
     }
 
-    pub fn string_attribute(self, key: impl AsRef<str>, value: &str) -> Attribute {
-        Attribute(self.inkwell().create_string_attribute(key.as_ref(), value))
+    pub fn string_attribute(self, attr: Attr, value: &str) -> Attribute {
+        Attribute(self.inkwell().create_string_attribute(attr.name(), value))
     }
 
     /// `captures(none)`, which was `nocapture` before LLVM 21.
     pub fn no_capture_attribute(self) -> Attribute {
-        self.flag_attribute(if kind_of("nocapture").is_some() { "nocapture" } else { "captures" })
+        self.flag_attribute(if kind_of(Attr::NoCapture).is_some() { Attr::NoCapture } else { Attr::Captures })
     }
 }
 
@@ -88,13 +88,13 @@ impl AttrIndex {
 /// A function or a call.
 pub trait Attributed: Copy {
     fn attributes(self, at: AttrIndex) -> Vec<Attribute>;
-    fn attribute(self, at: AttrIndex, name: impl AsRef<str>) -> Option<Attribute>;
+    fn attribute(self, at: AttrIndex, attr: Attr) -> Option<Attribute>;
     fn add_attribute(self, at: AttrIndex, attribute: Attribute);
-    fn remove_attribute(self, at: AttrIndex, name: impl AsRef<str>);
+    fn remove_attribute(self, at: AttrIndex, attr: Attr);
 
     /// Whether it has this function attribute.
-    fn has(self, name: impl AsRef<str>) -> bool {
-        self.attribute(AttrIndex::Function, name).is_some()
+    fn has(self, attr: Attr) -> bool {
+        self.attribute(AttrIndex::Function, attr).is_some()
     }
 
     fn copy_attributes(self, at: AttrIndex, source: impl Attributed, from: AttrIndex) {
@@ -112,10 +112,10 @@ macro_rules! attributed {
                 self.inkwell().attributes(at.inkwell()).into_iter().map(Attribute).collect()
             }
 
-            fn attribute(self, at: AttrIndex, name: impl AsRef<str>) -> Option<Attribute> {
-                match kind_of(name.as_ref()) {
+            fn attribute(self, at: AttrIndex, attr: Attr) -> Option<Attribute> {
+                match kind_of(attr) {
                     Some(kind) => self.inkwell().get_enum_attribute(at.inkwell(), kind).map(Attribute),
-                    None => self.inkwell().get_string_attribute(at.inkwell(), name.as_ref()).map(Attribute),
+                    None => self.inkwell().get_string_attribute(at.inkwell(), attr.name()).map(Attribute),
                 }
             }
 
@@ -123,10 +123,10 @@ macro_rules! attributed {
                 self.inkwell().add_attribute(at.inkwell(), attribute.0);
             }
 
-            fn remove_attribute(self, at: AttrIndex, name: impl AsRef<str>) {
-                match kind_of(name.as_ref()) {
+            fn remove_attribute(self, at: AttrIndex, attr: Attr) {
+                match kind_of(attr) {
                     Some(kind) => self.inkwell().remove_enum_attribute(at.inkwell(), kind),
-                    None => self.inkwell().remove_string_attribute(at.inkwell(), name.as_ref()),
+                    None => self.inkwell().remove_string_attribute(at.inkwell(), attr.name()),
                 }
             }
         }
@@ -138,22 +138,22 @@ attributed!(Call);
 
 impl Function {
     /// Adds a built-in function attribute that has no value.
-    pub fn add_flag(self, name: impl AsRef<str>) {
-        self.add_attribute(AttrIndex::Function, self.context().flag_attribute(name));
+    pub fn add_flag(self, attr: Attr) {
+        self.add_attribute(AttrIndex::Function, self.context().flag_attribute(attr));
     }
 
-    pub fn setting(self, key: impl AsRef<str>) -> Option<String> {
-        self.attribute(AttrIndex::Function, key)?.string_value()
+    pub fn setting(self, attr: Attr) -> Option<String> {
+        self.attribute(AttrIndex::Function, attr)?.string_value()
     }
 
     /// Whether a string function attribute is `"true"`.
-    pub fn is_set(self, key: Attr) -> bool {
-        self.setting(key).is_some_and(|value| value == "true")
+    pub fn is_set(self, attr: Attr) -> bool {
+        self.setting(attr).is_some_and(|value| value == "true")
     }
 
     /// Sets a string function attribute.
-    pub fn set_setting(self, key: impl AsRef<str>, value: &str) {
-        self.add_attribute(AttrIndex::Function, self.context().string_attribute(key, value));
+    pub fn set_setting(self, attr: Attr, value: &str) {
+        self.add_attribute(AttrIndex::Function, self.context().string_attribute(attr, value));
     }
 
     /// Has this generated function compiled like `model`: same processor, floating-point mode and sanitizers.

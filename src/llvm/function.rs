@@ -4,13 +4,13 @@ use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
 use super::text::{Text, non_null};
 use super::value::subclass;
-use super::{AttrIndex, Attribute, Attributed, Block, Call, Inst, Symbol, Type, Value};
+use super::{Attr, AttrIndex, Attribute, Attributed, Block, Call, Inst, Symbol, Type, Value};
 
 unsafe extern "C" {
     fn kerf_argument_number(param: LLVMValueRef) -> u32;
     fn kerf_loop_branch(function: LLVMValueRef) -> LLVMValueRef;
     fn kerf_delete_body(function: LLVMValueRef);
-    fn kerf_set_effects(function: LLVMValueRef, effects: Effects);
+    fn kerf_set_effects(function: LLVMValueRef, effects: MemoryEffects);
     fn kerf_intrinsic_name(function: LLVMValueRef, name: &mut Text) -> bool;
 }
 
@@ -123,7 +123,7 @@ impl Function {
         unsafe { LLVMGlobalClearMetadata(self.raw()) }
     }
 
-    pub fn set_effects(self, effects: Effects) {
+    pub fn set_effects(self, effects: MemoryEffects) {
         unsafe { kerf_set_effects(self.raw(), effects) }
     }
 
@@ -148,17 +148,17 @@ impl Param {
         unsafe { kerf_argument_number(self.raw()) as usize }
     }
 
-    pub fn attribute(self, name: impl AsRef<str>) -> Option<Attribute> {
-        self.function().attribute(AttrIndex::Param(self.index()), name)
+    pub fn attribute(self, attr: Attr) -> Option<Attribute> {
+        self.function().attribute(AttrIndex::Param(self.index()), attr)
     }
 
-    pub fn has(self, name: impl AsRef<str>) -> bool {
-        self.attribute(name).is_some()
+    pub fn has(self, attr: Attr) -> bool {
+        self.attribute(attr).is_some()
     }
 
     /// Adds a built-in attribute that has no value.
-    pub fn add_flag(self, name: impl AsRef<str>) {
-        self.add_attribute(self.context().flag_attribute(name));
+    pub fn add_flag(self, attr: Attr) {
+        self.add_attribute(self.context().flag_attribute(attr));
     }
 
     pub fn add_attribute(self, attribute: Attribute) {
@@ -169,7 +169,7 @@ impl Param {
 /// What a function that always returns does to memory.
 #[repr(u32)]
 #[derive(Clone, Copy)]
-pub enum Effects {
+pub enum MemoryEffects {
     None,
     ReadsArguments,
     WritesArguments,

@@ -89,7 +89,7 @@ impl Module {
 impl Function {
     /// [`Module::set_block_sizes`] for a kernel that kerf has just made, and that therefore has no annotations.
     pub fn set_block_size(self, kind: BlockSize, size: [u32; 3]) -> bool {
-        if !BEFORE_LLVM_21 && DIRECTIVES.iter().any(|directive| self.has(Attr::Named(&format!("nvvm.{directive}")))) {
+        if !BEFORE_LLVM_21 && (self.has(Attr::NvvmReqNtid) || self.has(Attr::NvvmMaxNtid)) {
             return false;
         }
         let (directive, context) = (DIRECTIVES[kind as usize], self.context());

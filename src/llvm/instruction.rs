@@ -102,13 +102,13 @@ impl Inst {
 
     /// Of a load, store or atomic: the address, and the type in memory.
     pub fn access(self) -> Option<(Value, Type)> {
-        let ty = match self.op() {
-            Opcode::Load => self.ty(),
-            Opcode::Store => self.as_store()?.stored_value().ty(),
-            Opcode::AtomicRMW => self.as_atomic_rmw()?.argument().ty(),
-            _ => self.as_cmpxchg()?.expected().ty(),
-        };
-        Some((self.operand(self.address_operand()?), ty))
+        match self.op() {
+            Opcode::Load => self.as_load().map(|load| (load.address(), load.ty())),
+            Opcode::Store => self.as_store().map(|store| (store.address(), store.stored_value().ty())),
+            Opcode::AtomicRMW => self.as_atomic_rmw().map(|update| (update.address(), update.argument().ty())),
+            Opcode::AtomicCmpXchg => self.as_cmpxchg().map(|swap| (swap.address(), swap.expected().ty())),
+            _ => None,
+        }
     }
 
     fn has_align(self) -> bool {

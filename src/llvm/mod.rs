@@ -12,7 +12,6 @@
 
 mod arithmetic;
 mod atomic;
-#[allow(dead_code)]
 mod attr;
 mod attribute;
 mod back_end;
@@ -45,10 +44,8 @@ mod transplant;
 mod types;
 mod value;
 mod version;
-#[allow(dead_code)]
 mod view;
 
-#[allow(unused_imports)]
 pub use attr::Attr;
 pub use attribute::{AttrIndex, Attribute, Attributed};
 pub use back_end::emit_objects;
@@ -62,7 +59,7 @@ pub use diagnostic::{Error, Location, Remark, Result};
 pub use facts::Facts;
 pub use flags::Flag;
 pub use flow::Flow;
-pub use function::{CallingConvention, Effects, Function, Param};
+pub use function::{CallingConvention, Function, MemoryEffects, Param};
 pub use global::{Global, Symbol};
 pub use gpu::{BlockSize, NVPTX_CONTRACTS_IN_IR};
 pub use inkwell::module::Linkage;
@@ -77,7 +74,6 @@ pub use shape::{Shape, round_up};
 pub use types::{Context, Type, TypeKind};
 pub use value::{Use, Value};
 pub use version::{VERSION, require_version};
-#[allow(unused_imports)]
-pub use view::{Alloca, AtomicRmw, BinaryOp, Cast, Cmp, CmpXchg, Gep, Load, MemIntrinsic, Select, Store};
+pub use view::{Cmp, Gep, Load, MemIntrinsic, Select, Store};
 
 use inkwell::llvm_sys as sys;

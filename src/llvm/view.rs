@@ -35,8 +35,6 @@ view!(AtomicRmw: Inst, as_atomic_rmw if AtomicRMW { address: 0, argument: 1 });
 view!(CmpXchg: Inst, as_cmpxchg if AtomicCmpXchg { address: 0, expected: 1, replacement: 2 });
 view!(Select: Inst, as_select if Select { condition: 0, if_true: 1, if_false: 2 });
 view!(Freeze: Inst, as_freeze if Freeze { source: 0 });
-view!(FNeg: Inst, as_fneg if FNeg { source: 0 });
-view!(ExtractValue: Inst, as_extract_value if ExtractValue { aggregate: 0 });
 view!(Return: Inst, as_return if Return {});
 view!(
     /// An `icmp` or `fcmp`.
@@ -46,7 +44,7 @@ view!(
 // These may be constant expressions too.
 view!(Gep: Value, as_gep if GetElementPtr { base: 0 });
 view!(ExtractElement: Value, as_extract_element if ExtractElement { vector: 0, index: 1 });
-view!(InsertElement: Value, as_insert_element if InsertElement { vector: 0, element: 1, index: 2 });
+view!(InsertElement: Value, as_insert_element if InsertElement { element: 1, index: 2 });
 view!(BinaryOp: Value, as_binary if Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor
     | FAdd | FSub | FMul | FDiv | FRem { left: 0, right: 1 });
 view!(Cast: Value, as_cast if Trunc | ZExt | SExt | FPTrunc | FPExt | FPToUI | FPToSI | UIToFP | SIToFP | PtrToInt

@@ -64,27 +64,27 @@ impl Atomic {
         };
         let args = call.args();
         let address = args[0];
-        let operand = |index: usize| args.get(index).copied().filter(|operand| operand.ty() == element);
+        let argument = |index: usize| args.get(index).copied().filter(|operand| operand.ty() == element);
         let one = || element.is_int().then(|| element.const_int(1));
         // With how many arguments it has before its memory orders, and how many orders.
         let (action, before, orders) = match name {
-            "init" => (Action::Store(operand(1)?), 2, 0),
+            "init" => (Action::Store(argument(1)?), 2, 0),
             "inc" => (Action::Update(Rmw::Add, one()?), 1, 0),
             "dec" => (Action::Update(Rmw::Sub, one()?), 1, 0),
-            "xchg" => (Action::Update(Rmw::Xchg, operand(1)?), 2, 0),
-            "cmpxchg" => (Action::Swap { expected: operand(1)?, new: operand(2)? }, 3, 0),
+            "xchg" => (Action::Update(Rmw::Xchg, argument(1)?), 2, 0),
+            "cmpxchg" => (Action::Swap { expected: argument(1)?, new: argument(2)? }, 3, 0),
             "load" => (Action::Load, 1, 1),
-            "store" => (Action::Store(operand(1)?), 2, 1),
-            "exchange" => (Action::Update(Rmw::Xchg, operand(1)?), 2, 1),
+            "store" => (Action::Store(argument(1)?), 2, 1),
+            "exchange" => (Action::Update(Rmw::Xchg, argument(1)?), 2, 1),
             "flag_clear" => (Action::Store(element.zero()), 1, 1),
             "flag_test_and_set" => (one().map(|_| Action::TestAndSet)?, 1, 1),
             "compare_exchange_strong" | "compare_exchange_weak" => {
-                (Action::CompareExchange { expected: args[1], new: operand(2)? }, 3, 2)
+                (Action::CompareExchange { expected: args[1], new: argument(2)? }, 3, 2)
             }
             _ => {
                 let (name, orders) = name.strip_prefix("fetch_").map_or((name, 0), |name| (name, 1));
                 let operation = arithmetic(name, is_signed).filter(|_| element.is_int())?;
-                (Action::Update(operation, operand(1)?), 2, orders)
+                (Action::Update(operation, argument(1)?), 2, orders)
             }
         };
         let given = |index| args.get(index).copied().filter(|_| is_explicit);

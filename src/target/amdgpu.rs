@@ -258,8 +258,7 @@ impl Primitives for Amdgpu {
         if !self.0.non_uniform {
             return false;
         }
-        let promising: Vec<_> =
-            module.functions().filter(|it| it.setting(Attr::UniformWorkGroupSize).as_deref() == Some("true")).collect();
+        let promising: Vec<_> = module.functions().filter(|it| it.is_set(Attr::UniformWorkGroupSize)).collect();
         for function in &promising {
             function.set_setting(Attr::UniformWorkGroupSize, "false");
         }

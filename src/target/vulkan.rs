@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::primitives::{Features, Primitives};
 use super::queries::Query;
-use crate::llvm::{Attr, Builder, Call, Effects, Function, Module, Result, Type, TypeKind, Value};
+use crate::llvm::{Attr, Builder, Call, Function, MemoryEffects, Module, Result, Type, TypeKind, Value};
 
 /// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid
 /// SPIR-V even of some nested `if`s.
@@ -172,13 +172,13 @@ impl Operation {
         matches!(self, Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_))
     }
 
-    fn effects(self) -> Effects {
+    fn effects(self) -> MemoryEffects {
         match self {
-            Operation::Load { volatile: false } => Effects::ReadsArguments,
-            Operation::Store { volatile: false } => Effects::WritesArguments,
-            Operation::Barrier(_) | Operation::Fence(_) => Effects::Any,
-            _ if self.is_access() => Effects::Any,
-            _ => Effects::None,
+            Operation::Load { volatile: false } => MemoryEffects::ReadsArguments,
+            Operation::Store { volatile: false } => MemoryEffects::WritesArguments,
+            Operation::Barrier(_) | Operation::Fence(_) => MemoryEffects::Any,
+            _ if self.is_access() => MemoryEffects::Any,
+            _ => MemoryEffects::None,
         }
     }
 

@@ -12,7 +12,7 @@ pub const OVER_ALIGNED: u64 = 16;
 pub const SECOND_HALF: u64 = 8;
 
 /// The parameter attribute by which a fused kernel says that it takes the second half of a split struct.
-pub const SECOND_HALF_ATTRIBUTE: &str = "kerf-second-half";
+pub const SECOND_HALF_ATTRIBUTE: Attr = Attr::Named("kerf-second-half");
 
 #[derive(Clone, PartialEq)]
 pub struct Element {

@@ -1,6 +1,6 @@
 //! Functions that kerf generates, by the names that they are to have.
 
-use crate::llvm::{Attributed, Error, Function, Linkage, Module, Result, Type};
+use crate::llvm::{Attr, Attributed, Error, Function, Linkage, Module, Result, Type};
 
 /// A function that kerf is to define.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -14,7 +14,7 @@ pub enum Symbolic {
 }
 
 /// Marks a function as kerf's, which tells an earlier run's work from a clash of names.
-const GENERATED: &str = "kerf-generated";
+const GENERATED: Attr = Attr::Named("kerf-generated");
 
 impl Symbolic {
     /// The loop of a RenderScript function.

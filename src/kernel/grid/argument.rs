@@ -8,17 +8,17 @@ use crate::llvm::{Attr, Module, Param, Type};
 use crate::target;
 
 /// The attribute of an integer parameter that stands for a `local` pointer, as an offset into dynamic local memory.
-pub const LOCAL_OFFSET: &str = "kerf.local-offset";
+pub const LOCAL_OFFSET: Attr = Attr::Named("kerf.local-offset");
 
 /// The attribute of a parameter that a pass added. Its value says which kind.
-pub const HIDDEN_ARGUMENT: &str = "kerf.hidden";
+pub const HIDDEN_ARGUMENT: Attr = Attr::Named("kerf.hidden");
 
 /// The attribute of a parameter whose `noalias` the optimiser must not see.
-pub const HIDDEN_RESTRICT: &str = "kerf.restrict";
+pub const HIDDEN_RESTRICT: Attr = Attr::Named("kerf.restrict");
 
 /// Whether the source declared it `restrict`.
 pub fn is_restrict(param: Param) -> bool {
-    param.has(Attr::NoAlias) || param.has(Attr::Named(HIDDEN_RESTRICT))
+    param.has(Attr::NoAlias) || param.has(HIDDEN_RESTRICT)
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub struct Argument {
 impl Argument {
     /// How reports spell its kind. A parameter that a pass added says in `"kerf.hidden"` what the host is to pass.
     pub fn kind_name(&self) -> String {
-        let hidden = self.param.attribute(Attr::Named(HIDDEN_ARGUMENT)).and_then(|attribute| attribute.string_value());
+        let hidden = self.param.attribute(HIDDEN_ARGUMENT).and_then(|attribute| attribute.string_value());
         let name = hidden.as_deref().unwrap_or(match self.kind {
             ArgumentKind::Buffer(_) => "buffer",
             ArgumentKind::Local => "local",

@@ -59,7 +59,7 @@ fn plain_kind(param: Param) -> ArgumentKind {
         (Some(pointee), _) => ArgumentKind::Value(pointee),
         (None, Some(Space::Local)) => ArgumentKind::Local,
         (None, Some(space)) => ArgumentKind::Buffer(space),
-        (None, None) if param.has(Attr::Named(LOCAL_OFFSET)) => ArgumentKind::Local,
+        (None, None) if param.has(LOCAL_OFFSET) => ArgumentKind::Local,
         (None, None) => ArgumentKind::Value(param.ty()),
     }
 }

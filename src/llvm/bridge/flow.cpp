@@ -9,15 +9,15 @@
 
 using namespace llvm;
 
-/// `RawPlace` in flow.rs.
-struct KerfPlace {
+/// `RawNesting` in flow.rs.
+struct KerfNesting {
   LLVMBasicBlockRef Block, Dominator, Header, Outermost;
 };
 
 extern "C" {
 
-/// `Places` has room for every block. Returns how many are reachable.
-size_t kerf_describe_flow(LLVMValueRef Function, KerfPlace *Places) {
+/// `Blocks` has room for every block. Returns how many are reachable.
+size_t kerf_describe_flow(LLVMValueRef Function, KerfNesting *Blocks) {
   llvm::Function &F = *unwrap<llvm::Function>(Function);
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
@@ -25,7 +25,7 @@ size_t kerf_describe_flow(LLVMValueRef Function, KerfPlace *Places) {
   for (BasicBlock *Block : ReversePostOrderTraversal<llvm::Function *>(&F)) {
     DomTreeNode *Parent = Dominators[Block]->getIDom();
     Loop *Inner = Loops.getLoopFor(Block);
-    Places[Count++] = {wrap(Block), wrap(Parent ? Parent->getBlock() : nullptr),
+    Blocks[Count++] = {wrap(Block), wrap(Parent ? Parent->getBlock() : nullptr),
                        wrap(Inner ? Inner->getHeader() : nullptr),
                        wrap(Inner ? Inner->getOutermostLoop()->getHeader() : nullptr)};
   }

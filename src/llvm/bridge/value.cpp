@@ -118,7 +118,7 @@ void kerf_set_attachment(LLVMValueRef V, KerfText Kind, LLVMMetadataRef MD) {
     unwrap<GlobalObject>(V)->setMetadata(Kind.ref(), Node);
 }
 
-/// `Kind` is `Effects` in function.rs.
+/// `Kind` is `MemoryEffects` in function.rs.
 void kerf_set_effects(LLVMValueRef Fn, unsigned Kind) {
   const MemoryEffects Kinds[] = {MemoryEffects::none(),
                                  MemoryEffects::argMemOnly(ModRefInfo::Ref),

@@ -55,7 +55,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     for GridKernel { function, .. } in pending(module).into_iter().filter(|it| !unwanted.contains(&it.function)) {
         aliases::warn_of_guesses(function, &optimizer);
         // Inlining a builtin would take these attributes away.
-        if FAST_MATH.iter().all(|&attr| function.setting(attr).as_deref() == Some("true")) {
+        if FAST_MATH.iter().all(|&attr| function.is_set(attr)) {
             function.set_setting(IGNORES_SPECIALS, "");
         }
     }

@@ -23,8 +23,7 @@ const MUST_AGREE: &[Attr] = &[
     Attr::AmdgpuIeee,
     Attr::NvvmClusterDim,
 ];
-const SIZE_SETTINGS: &[Attr] =
-    &[Attr::Named("nvvm.reqntid"), Attr::Named("nvvm.maxntid"), Attr::AmdgpuFlatWorkGroupSize];
+const SIZE_SETTINGS: &[Attr] = &[Attr::NvvmReqNtid, Attr::NvvmMaxNtid, Attr::AmdgpuFlatWorkGroupSize];
 /// Those that say how an argument is passed. The others describe what one stage does with it.
 const PASSING: &[Attr] =
     &[Attr::ByVal, Attr::ByRef, Attr::Align, Attr::SignExt, Attr::ZeroExt, Attr::InReg, Attr::NoUndef];

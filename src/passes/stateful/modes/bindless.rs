@@ -7,7 +7,7 @@
 
 use super::descriptors;
 use crate::kernel::promotion::Mode;
-use crate::llvm::{Attr, Builder, Effects, Function, Opcode, Optimizer, Type, TypeKind, Value};
+use crate::llvm::{Attr, Builder, Function, MemoryEffects, Opcode, Optimizer, Type, TypeKind, Value};
 use crate::passes::stateful::mode::AddressingMode;
 use crate::passes::stateful::plan::{AccessSite, PromotionPlan};
 use crate::passes::stateful::planned_draft::PlannedDraft;
@@ -51,7 +51,8 @@ fn new_access(site: &AccessSite, handle: Value, offset: Value) -> Value {
     let stored = inst.as_store().map(|store| store.stored_value());
     let details = [builder.i32(inst.align() as u32), context.i1().const_int(inst.is_volatile().into())];
     let args: Vec<_> = [handle, offset].into_iter().chain(stored).chain(details).collect();
-    let (operation, effects) = if stored.is_some() { ("store", Effects::Writes) } else { ("load", Effects::Reads) };
+    let (operation, effects) =
+        if stored.is_some() { ("store", MemoryEffects::Writes) } else { ("load", MemoryEffects::Reads) };
     // With effects that said "only reads", the optimiser would merge and delete volatile loads.
     let suffix = if inst.is_volatile() { ".volatile" } else { "" };
     call(&builder, &format!("kerf.buffer.{operation}{suffix}.{}", mangle(ty)), inst.ty(), &args, |function| {
