@@ -13,7 +13,7 @@ template __attribute__((global)) void fill(Box<int, char> *, int, unsigned, bool
 
 // FUSES: F1 = fill(y, -1, 3000000000, true)
 // REFUSES: F = fill(y, 3000000000, 0, true) => argument 2 of 'fill' is a value of type int, but 3000000000 does not fit
-// REFUSES: F = fill(y, 0, -1, true) => is a value of type unsigned int, but -1 does not fit
+// REFUSES: F = fill(y, 0, 4294967296, true) => is a value of type unsigned int, but 4294967296 does not fit
 // REFUSES: F = fill(y, 0, 0, -1) => it takes 0 to 1
 
 KERNEL void plain(long *out, int a) { *out = a; }

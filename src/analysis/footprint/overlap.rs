@@ -109,7 +109,8 @@ impl Solver<'_> {
         let (mut pending, mut stuck) = (vec![equation], Vec::new());
         for _ in 0..MAX_EQUATIONS {
             let Some(equation) = pending.pop() else { break };
-            log::debug!("    then {} = {}", self.atoms.spell(&equation[0]), self.atoms.spell(&equation[1]));
+            let spell = |side: usize| self.atoms.spell(&equation[side]);
+            log::debug!("    then the first one's {} equals the second one's {}", spell(0), spell(1));
             let known = self.equal.len();
             match self.step(&equation)? {
                 Some(simpler) => pending.extend(simpler),

@@ -3,9 +3,7 @@
 use super::passing::{Element, Passing};
 use super::split::{Split, SplitRecord};
 use super::symbolic::Symbolic;
-use crate::llvm::{
-    Context, Error, Function, Global, Location, Shape, Type,
-};
+use crate::llvm::{Context, Error, Function, Global, Location, Shape, Type};
 
 /// RenderScript's driver info has room for this many inputs.
 pub const MAX_INPUTS: usize = 8;

@@ -10,9 +10,7 @@ use super::script::Script;
 use super::script_kernels::{self, OldStyleKernel};
 use super::symbolic::Symbolic;
 use crate::kernel::journal::{self, Journal};
-use crate::llvm::{
-    Error, Function, Module, Optimizer, Result,
-};
+use crate::llvm::{Error, Function, Module, Optimizer, Result};
 
 /// Everything that a module says about element kernels.
 pub struct Model {

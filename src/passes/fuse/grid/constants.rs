@@ -23,7 +23,11 @@ pub fn convert(formal: &Argument, literal: &Operand) -> Result<Value, String> {
         }
         (TypeKind::Int { bits: bits @ ..=64 }, &Operand::Integer { value, .. }) => {
             let either = Interval::new(View::Signed.range(bits).low, View::Unsigned.range(bits).high);
-            let Interval { low, high } = signedness(formal).map_or(either, |view| view.range(bits));
+            // As in C, -1 is the usual way to write an unsigned mask of all ones.
+            let Interval { low, high } = match signedness(formal) {
+                Some(View::Unsigned) if bits > 1 => either,
+                known => known.map_or(either, |view| view.range(bits)),
+            };
             if (low..=high).contains(&value) {
                 return Ok(ty.const_int(value as u64));
             }

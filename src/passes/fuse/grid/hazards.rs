@@ -110,7 +110,14 @@ impl Hazards {
         }
         log::debug!("  suppose that these meet: {}; {}", stages.describe(first), stages.describe(second));
         let sharing = overlap(stages.atoms, stages.dimensions, left, right);
-        log::debug!("    so they are shared by: {sharing:?}");
+        let verdict = match sharing {
+            Sharing::Nobody => "that cannot be, so they never meet",
+            Sharing::Iteration => "so one work-item makes both, in the same iteration",
+            Sharing::Item => "so one work-item makes both",
+            Sharing::Group => "so two work-items of one group may make them",
+            Sharing::Unknown => "so any two work-items may make them, which is a race",
+        };
+        log::debug!("    {verdict}");
         sharing
     }
 }

@@ -166,6 +166,7 @@ impl Temp<'_, '_> {
             let mut starts = [bytes.start].into_iter().chain(cuts.range(bytes.start + 1..bytes.end).copied());
             let is_unwritten = |&byte: &u64| !writers.range(..=read.stage).any(|&stage| is_written_by(stage, byte));
             if let Some(byte) = starts.find(is_unwritten) {
+                log::debug!("  the conditions of {} do not imply those of a write", stages.describe(read));
                 let nearest = writes.iter().rfind(|(site, bytes)| site.stage <= read.stage && bytes.contains(&byte));
                 let sites: Vec<_> = nearest.map(|(site, _)| *site).into_iter().chain([read]).collect();
                 return Err(self.refusal("it may be read before it is written", &sites));
