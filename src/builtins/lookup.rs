@@ -7,7 +7,7 @@ use super::signature::{Element, Parameter};
 use super::table::{BuiltinKind, Effect, Provider, Row, TABLE, WORK_ITEM_FUNCTION};
 use crate::llvm::{Call, Function};
 use crate::target::opencl;
-use crate::target::queries::WorkItemFunction;
+use crate::target::queries::{WorkItemFunction, is_standard};
 
 pub struct Builtin {
     pub kind: BuiltinKind,
@@ -74,6 +74,14 @@ impl Builtin {
     pub fn effect_on(&self, argument: usize) -> Option<Effect> {
         self.effects.map(|effects| effect_on(effects, argument))
     }
+}
+
+/// Whether a call only waits for the whole work-group, in any target's spelling. A library may have supplied its body.
+pub fn is_barrier(call: Call) -> bool {
+    let Some(callee) = call.callee().filter(|&callee| is_standard(callee)) else { return false };
+    // NVPTX numbers its barriers, and threads that name different ones do not meet.
+    let is_one_barrier = !callee.is_intrinsic() || call.args().iter().all(|number| number.is_constant());
+    is_one_barrier && Builtin::spelled_like(callee).is_some_and(|builtin| builtin.kind == BuiltinKind::Barrier)
 }
 
 /// Whether it starts an asynchronous copy or waits for one.

@@ -12,6 +12,6 @@ mod signature;
 mod table;
 
 pub use bodies::{define, instantiate, is_left_out};
-pub use lookup::{Builtin, is_group_copy};
+pub use lookup::{Builtin, is_barrier, is_group_copy};
 pub use signature::Element;
 pub use table::{BuiltinKind, Effect};

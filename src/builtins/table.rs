@@ -23,7 +23,7 @@ pub enum BuiltinKind {
     Math,
     /// Tells a work-item something about its place in the launch.
     Query,
-    /// Waits for the whole work-group, and orders the memory that its flags name.
+    /// Waits for the whole work-group. It need not order any memory.
     Barrier,
     /// Orders one work-item's accesses.
     Fence,
@@ -200,6 +200,7 @@ pub const TABLE: &[Row] = &[
     named(C, Errno, "__errno_location __errno __error _errno"),
     named(C, Other, "malloc free __*"),
 
+    known(Llvm, Barrier, &[], "llvm.nvvm.{barrier0,barrier.cta.sync.aligned.all} llvm.amdgcn.s.barrier"),
     known(Llvm, GroupOperation, &[], "llvm.nvvm.barrier* llvm.nvvm.bar.sync*"),
     known(Llvm, SubGroupOperation, &[], "llvm.nvvm.bar.warp.sync llvm.amdgcn.wave.barrier"),
     known(Llvm, Fence, &[], "llvm.nvvm.membar.* llvm.amdgcn.s.waitcnt*"),

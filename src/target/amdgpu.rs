@@ -2,16 +2,17 @@
 
 use serde::Serialize;
 
+use super::device::{AddressSpaces, Target};
 use super::gpu::Gpu;
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
+use super::opaque;
 use super::opencl::{HIDDEN_REQUIRED_SIZE, REQUIRED_SIZE};
 use super::primitives::{Features, Primitives};
 use super::queries::{self, AXES, Query, Read};
-use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
-    AtomicOrdering, Attr, AttrIndex, Attributed, Builder, Call, CallingConvention, Error, Function, Metadata, Module,
-    Result, Value,
+    AtomicOrdering, Attr, AttrIndex, Attributed, Builder, CallingConvention, Error, Function, Metadata, Module, Result,
+    Value,
 };
 
 pub const TARGET: Target = Target {
@@ -27,7 +28,6 @@ pub const TARGET: Target = Target {
     read: read_in_uniform_range,
     recognize,
     barrier,
-    is_barrier,
     copy_register,
 };
 
@@ -69,7 +69,6 @@ const GPU: Gpu = Gpu {
 const INTRINSIC: &str = "llvm.amdgcn.";
 const IDS: &[(Query, &str)] = &[(Query::LocalId, "workitem.id"), (Query::GroupId, "workgroup.id")];
 const WAVEFRONT_SIZE: &str = "llvm.amdgcn.wavefrontsize";
-const BARRIER: &str = "llvm.amdgcn.s.barrier";
 const HIDDEN_ARGUMENTS: &str = "llvm.amdgcn.implicitarg.ptr";
 const DISPATCH_PACKET: &str = "llvm.amdgcn.dispatch.ptr";
 
@@ -200,7 +199,7 @@ fn recognize_load(value: Value) -> Option<Read> {
 /// `s_barrier` only waits; the fences order memory.
 fn barrier(builder: &Builder) {
     builder.fence_in_scope(AtomicOrdering::Release, "workgroup");
-    builder.intrinsic(BARRIER, &[], &[]);
+    builder.intrinsic("llvm.amdgcn.s.barrier", &[], &[]);
     builder.fence_in_scope(AtomicOrdering::Acquire, "workgroup");
 }
 
@@ -208,10 +207,6 @@ fn barrier(builder: &Builder) {
 fn copy_register(builder: &Builder, value: Value, tag: usize) -> Option<Value> {
     opaque::register_bits(value.ty()).filter(|&bits| bits >= 32 && !value.ty().is_vector())?;
     Some(opaque::marked(builder.pure_assembly(&format!("; opaque {tag}"), "=v,0", value)))
-}
-
-fn is_barrier(call: Call) -> bool {
-    call.callee().is_some_and(|callee| callee.name() == BARRIER)
 }
 
 /// The hardware runs a non-uniform range in one dispatch.
@@ -233,10 +228,6 @@ impl Primitives for Amdgpu {
             Some(why) => Err(Error::new(why)),
             None => Ok(()),
         }
-    }
-
-    fn declare(&self, _: Module, _: &[Query]) -> bool {
-        false
     }
 
     fn read(&self, builder: &Builder, query: Query, dimension: usize) -> Value {

@@ -1,6 +1,5 @@
 //! Layout profiles: how much of each resource a kind of device has, and by which scheme it hands them out.
 
-use super::TARGETS;
 use crate::llvm::{Attr, Function, Module};
 
 /// Something that a kernel can use too much of.
@@ -96,7 +95,7 @@ pub(super) const UNLIMITED: Profile = Profile {
 };
 
 /// cb1 carries the arguments.
-const AMDIL: Profile = Profile {
+pub(super) const AMDIL: Profile = Profile {
     name: "amdil",
     scheme: Scheme::Banked(Banks { first: 2, count: 8, bytes: 64 * KIB, granule: 16 }),
     limits: &[
@@ -111,20 +110,6 @@ const AMDIL: Profile = Profile {
 };
 
 impl Profile {
-    pub fn all() -> impl Iterator<Item = Profile> {
-        TARGETS.iter().map(|target| target.profile).chain([AMDIL, UNLIMITED])
-    }
-
-    pub fn named(name: &str) -> Option<Profile> {
-        Profile::all().find(|profile| profile.name == name)
-    }
-
-    /// That of the module's triple. Without a known device, AMDIL's annotations decide.
-    pub fn default_for(module: Module, has_amdil_kernels: bool) -> Profile {
-        let is_amdil = has_amdil_kernels || module.triple().starts_with("amdil");
-        super::of(module).map_or(if is_amdil { AMDIL } else { UNLIMITED }, |target| target.profile)
-    }
-
     pub fn banks(&self) -> Option<Banks> {
         if let Scheme::Banked(banks) = self.scheme { Some(banks) } else { None }
     }

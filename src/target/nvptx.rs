@@ -1,15 +1,16 @@
 //! NVIDIA GPUs. What no special register holds, the host writes to variables in constant memory.
 
+use super::device::{AddressSpaces, Target};
 use super::gpu::{Gpu, WARP};
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
+use super::opaque;
 use super::opencl::KERNEL_BODY;
 use super::primitives::{Features, LaunchVariable, Primitives};
 use super::queries::{self, AXES, Query, Read};
-use super::{AddressSpaces, Target, opaque};
 use crate::llvm::{
-    Attr, AttrIndex, Attributed, BlockSize, Builder, Call, CallingConvention, Context, Function, Linkage, Module,
-    Result, Value,
+    Attr, AttrIndex, Attributed, BlockSize, Builder, CallingConvention, Context, Function, Linkage, Module, Result,
+    Value,
 };
 
 pub const TARGET: Target = Target {
@@ -25,7 +26,6 @@ pub const TARGET: Target = Target {
     read: read_register,
     recognize,
     barrier: Builder::nvptx_barrier,
-    is_barrier,
     copy_register,
 };
 
@@ -126,11 +126,6 @@ fn recognize_load(value: Value) -> Option<Read> {
         (query, 64, 0 | 8 | 16) if query != Query::WorkDim => Some(Read::along(query, offset as usize / 8)),
         _ => None,
     }
-}
-
-fn is_barrier(call: Call) -> bool {
-    let takes_all = call.is_intrinsic("llvm.nvvm.barrier.cta.sync.aligned.all");
-    (takes_all && call.arg(0).is_constant()) || call.callee().is_some_and(|f| f.name() == "llvm.nvvm.barrier0")
 }
 
 /// ptxas contracts across a `mov`, and across an addition or `or` of a literal zero. So the zero is the top bit of the

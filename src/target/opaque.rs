@@ -4,14 +4,11 @@
 //! it, whatever the fast-math options allow. Each target spells the copy of one register; this file cuts any value into
 //! registers.
 
-use super::Target;
+use super::device::Target;
 use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Opcode, Type, TypeKind, Value};
 
 /// The attribute of a call that is such a copy.
 const MARK: Attr = Attr::Named("kerf.opaque");
-
-/// Copies one register, or gives `None` for a type that is not one. It takes at least `i32`.
-pub(super) type CopyRegister = fn(&Builder, Value, usize) -> Option<Value>;
 
 impl Target {
     /// The same bits as `value`. Copies with different tags are not known to equal each other either.

@@ -36,10 +36,14 @@ pub trait Primitives {
     }
 
     /// Refuses a module in which `needed` cannot be read. It must not edit the module.
-    fn check(&self, module: Module, needed: &[Query]) -> Result<()>;
+    fn check(&self, _module: Module, _needed: &[Query]) -> Result<()> {
+        Ok(())
+    }
 
     /// Runs once, after [`Primitives::check`] and before the first read. Returns whether it changed the module.
-    fn declare(&self, module: Module, needed: &[Query]) -> bool;
+    fn declare(&self, _module: Module, _needed: &[Query]) -> bool {
+        false
+    }
 
     /// A new instruction that gives an unsigned integer of any width. `dimension` is 0 for a query that takes none.
     fn read(&self, builder: &Builder, query: Query, dimension: usize) -> Value;

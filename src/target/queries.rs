@@ -1,7 +1,6 @@
-//! The one table of work-item builtins, and recognition of the calls and loads that stand for them.
+//! What a work-item can ask about its place, and recognition of the calls and loads that stand for them.
 
-use super::TARGETS;
-use crate::llvm::{Function, Module, Type, Value};
+use crate::llvm::{Function, Type, Value};
 
 /// Something that a work-item can ask about its place in the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -119,14 +118,6 @@ impl WorkItemFunction {
     }
 }
 
-/// OpenCL's `size_t`, if the triple decides it.
-pub fn size_type(module: Module) -> Option<Type> {
-    let triple = module.triple();
-    let architecture = triple.split('-').next()?.split("v1.").next()?;
-    let &(_, bits) = super::of(module)?.size_bits.iter().find(|(name, _)| *name == architecture)?;
-    Some(module.context().int(bits))
-}
-
 /// Whether a function with an OpenCL builtin's symbol is that builtin, and not the user's replacement for it.
 ///
 /// A `static` function is mangled differently, so an internal one can only have come from a library that clang linked.
@@ -151,13 +142,6 @@ pub struct Read {
 }
 
 impl Read {
-    /// Recognises a call of an OpenCL builtin, an NVPTX or AMDGPU intrinsic, or a load of a launch value.
-    ///
-    /// Registers and built-in variables describe one dispatch, which is the whole range unless the host cuts it into regions.
-    pub fn of(value: Value) -> Option<Read> {
-        value.ty().is_int().then(|| TARGETS.iter().find_map(|target| (target.recognize)(value)))?
-    }
-
     pub(super) fn along(query: Query, dimension: usize) -> Read {
         Read { query, dimension: Dimension::Constant(dimension as u32) }
     }

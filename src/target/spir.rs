@@ -1,10 +1,11 @@
 //! SPIR and SPIR-V, as clang emits them for OpenCL: ids and barriers are calls of OpenCL's own functions.
 
+use super::device::{AddressSpaces, Target};
 use super::limits::Resource::*;
 use super::limits::{KIB, Profile, UNLIMITED};
 use super::queries::{self, Query};
-use super::{AddressSpaces, Target, clspv, opaque};
-use crate::llvm::{Attr, Builder, Call, CallingConvention, Function, Module, Type, Value};
+use super::{clspv, opaque};
+use crate::llvm::{Attr, Builder, CallingConvention, Function, Module, Type, Value};
 
 pub const TARGET: Target = Target {
     name: "spir",
@@ -19,7 +20,6 @@ pub const TARGET: Target = Target {
     read,
     recognize: |value| queries::recognize_call(value).or_else(|| clspv::recognize(value)),
     barrier,
-    is_barrier,
     copy_register,
 };
 
@@ -38,14 +38,13 @@ const PROFILE: Profile = Profile {
 };
 
 pub const BARRIER: &str = "_Z7barrierj";
-const BARRIERS: [&str; 3] = [BARRIER, "_Z18work_group_barrierj", "_Z18work_group_barrierj12memory_scope"];
 
 /// `CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE`
 const LOCAL_AND_GLOBAL: u32 = 3;
 
 fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
     let (module, builtin) = (builder.module(), query.builtin().expect("a query that OpenCL has a function for"));
-    let signature = builtin.signature(queries::size_type(module).unwrap_or(module.context().i64()));
+    let signature = builtin.signature(TARGET.size_type(module).unwrap_or(module.context().i64()));
     let function = declare(module, &builtin.symbol(), signature, &[Attr::NoUnwind, Attr::WillReturn, Attr::Memory]);
     builder.call(function, &[builder.i32(dimension as u32)]).value()
 }
@@ -54,10 +53,6 @@ pub fn barrier(builder: &Builder) {
     let signature = builder.context().void().function(&[builder.context().i32()]);
     let function = declare(builder.module(), BARRIER, signature, &[Attr::Convergent, Attr::NoUnwind]);
     builder.call(function, &[builder.i32(LOCAL_AND_GLOBAL)]);
-}
-
-fn is_barrier(call: Call) -> bool {
-    call.callee().is_some_and(|callee| queries::is_standard(callee) && BARRIERS.contains(&callee.name().as_str()))
 }
 
 /// SPIR has no assembly. `kerf-vulkan` lowers LLVM's fence, and other consumers get it as `OpArithmeticFenceEXT` if

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::primitives::{Features, Primitives};
 use super::queries::Query;
-use crate::llvm::{Attr, Builder, Call, Function, MemoryEffects, Module, Result, Type, TypeKind, Value};
+use crate::llvm::{Attr, Builder, Call, Function, MemoryEffects, Module, Type, TypeKind, Value};
 
 /// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid
 /// SPIR-V even of some nested `if`s.
@@ -248,14 +248,6 @@ impl Vulkan {
 impl Primitives for Vulkan {
     fn supplies(&self, query: Query) -> bool {
         self.operation(query, 0).is_some()
-    }
-
-    fn check(&self, _: Module, _: &[Query]) -> Result<()> {
-        Ok(())
-    }
-
-    fn declare(&self, _: Module, _: &[Query]) -> bool {
-        false
     }
 
     fn read(&self, builder: &Builder, query: Query, dimension: usize) -> Value {

@@ -3,9 +3,9 @@
 
 use crate::analysis::origin::{AccessKind, Escape, Role};
 use crate::builtins::assembly::{self, Assembly};
-use crate::builtins::{Builtin, BuiltinKind, Effect};
+use crate::builtins::{Builtin, BuiltinKind, Effect, is_barrier};
 use crate::llvm::{Attr, Attributed, Call, Opcode, Value};
-use crate::target::{self, opaque};
+use crate::target::opaque;
 
 #[derive(Default)]
 pub struct Behavior {
@@ -31,7 +31,7 @@ pub fn behavior(call: Call) -> Option<Behavior> {
         return None;
     }
     let behavior = match builtin {
-        _ if target::is_barrier(call) => Behavior { is_barrier: true, is_collective: true, ..Behavior::default() },
+        _ if is_barrier(call) => Behavior { is_barrier: true, is_collective: true, ..Behavior::default() },
         Some(builtin) if builtin.has_known_effects() => by_table(call, &builtin),
         _ => by_attributes(call, kind)?,
     };

@@ -2,8 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::Placement;
-use super::packing::Packing;
+use super::packing::{Packing, Placement};
 use crate::kernel::grid::{GridKernel, Space, amdil};
 use crate::llvm::{Global, Shape, TypeKind, round_up};
 use crate::target::limits::Scheme;

@@ -7,9 +7,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::Placement;
 use super::library::reads_strings_at_compile_time;
-use super::packing::Packing;
+use super::packing::{Packing, Placement};
 use super::reach::{AddressTakers, Reach, is_named};
 use crate::kernel::grid::{Space, amdil};
 use crate::llvm::graph::reach;

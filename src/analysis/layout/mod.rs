@@ -16,12 +16,12 @@ pub mod reach;
 pub mod report;
 
 use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
 
 pub use arguments::ArgumentLayout;
 pub use arrays::{Arena, Array};
 pub use bindings::{Binding, Bindings, Source};
 pub use constants::{Constants, SOFTWARE, Slot, placement_of};
+pub use packing::Placement;
 
 use super::origin::Usages;
 use crate::kernel::grid::amdil::{self, Image};
@@ -43,16 +43,6 @@ pub struct Settings {
     pub limits: Limits,
     /// How many hardware constant buffers the device has, under a profile that has any.
     pub constant_buffers: Option<u16>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Placement {
-    Hardware,
-    /// Emulated in global memory.
-    Software,
-    /// A constant that stays a variable of its own, for the back end or the linker to place.
-    Symbol,
 }
 
 pub struct Layout {

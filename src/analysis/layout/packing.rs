@@ -2,10 +2,23 @@
 
 use std::cmp::Reverse;
 
+use serde::Serialize;
+
 use crate::llvm::{Shape, optimized_offsets};
 
 /// Up to this many objects, every order is considered.
 const SEARCHED: usize = 10;
+
+/// Where an array or a constant lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Placement {
+    Hardware,
+    /// Emulated in global memory.
+    Software,
+    /// A constant that stays a variable of its own, for the back end or the linker to place.
+    Symbol,
+}
 
 pub struct Packing {
     /// In the order of the shapes.

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
 use super::{Arena, ArgumentLayout, Binding, Constants, KernelLayout, Layout, Placement, Slot, Source, placement_of};
+use crate::analysis::origin::Usage;
 use crate::kernel::grid::section::{self, RawSection};
 use crate::kernel::grid::{ArgumentKind, ImageAccess, Space};
 use crate::llvm::Result;
@@ -23,7 +24,7 @@ pub struct Report {
     kernels: Vec<Kernel>,
     profile: &'static str,
     constants: Vec<Constant>,
-    constant_buffers: Vec<Buffer>,
+    constant_buffers: Vec<BufferSize>,
     reserved_constant_buffers: u32,
     constant_pool: Vec<PoolEntry>,
     constant_pool_bytes: u64,
@@ -51,7 +52,7 @@ struct Kernel {
     region_arrays: Vec<Array>,
     constant_bytes: u64,
     constants: Vec<Constant>,
-    constant_buffers: Vec<Buffer>,
+    constant_buffers: Vec<BufferSize>,
     argument_bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     kernarg_segment: Option<KernargSegment>,
@@ -103,7 +104,7 @@ enum Role {
 }
 
 #[derive(Clone, Serialize)]
-struct Buffer {
+struct BufferSize {
     number: u32,
     size: u64,
 }
@@ -140,8 +141,14 @@ struct Argument {
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
 enum Details {
-    Pointer { address_space: Space, read: bool, written: bool, atomic: bool, escapes: bool },
-    Image { access: ImageAccess },
+    Pointer {
+        address_space: Space,
+        #[serde(flatten)]
+        usage: Usage,
+    },
+    Image {
+        access: ImageAccess,
+    },
 }
 
 #[derive(Clone, Serialize)]
@@ -162,7 +169,10 @@ impl Report {
             kernels: Vec::with_capacity(layout.kernels.len()),
             profile: layout.profile.name,
             constants: all.values().map(|it| Constant::new(Some(it.variable.name()), it.shape.size, it.slot)).collect(),
-            constant_buffers: buffers.iter().map(|(&number, buffer)| Buffer { number, size: buffer.bytes }).collect(),
+            constant_buffers: buffers
+                .iter()
+                .map(|(&number, buffer)| BufferSize { number, size: buffer.bytes })
+                .collect(),
             reserved_constant_buffers: *reserved,
             constant_pool: (pool.iter())
                 .map(|entry| PoolEntry { function: id(entry.function), offset: entry.offset, size: entry.size })
@@ -219,7 +229,7 @@ impl Kernel {
             region_arrays: Array::all(region),
             constant_bytes: constants.constant_bytes,
             constants: constants.entries.iter().map(Constant::bound).collect(),
-            constant_buffers: constants.buffers.iter().map(|(&number, &size)| Buffer { number, size }).collect(),
+            constant_buffers: constants.buffers.iter().map(|(&number, &size)| BufferSize { number, size }).collect(),
             argument_bytes: layout.argument_bytes,
             kernarg_segment: layout.kernarg_segment(),
             args: layout.arguments.iter().map(Argument::new).collect(),
@@ -279,15 +289,7 @@ impl Constant {
 
 impl Argument {
     fn new(ArgumentLayout { argument, offset, shape, usage }: &ArgumentLayout) -> Argument {
-        let pointer = |address_space| {
-            usage.map(|it| Details::Pointer {
-                address_space,
-                read: it.read,
-                written: it.written,
-                atomic: it.atomic,
-                escapes: it.escapes,
-            })
-        };
+        let pointer = |address_space| usage.map(|usage| Details::Pointer { address_space, usage });
         Argument {
             index: argument.param.index(),
             kind: argument.kind_name(),

@@ -12,7 +12,7 @@ use super::uses::{Access, AccessKind, Escape, Role};
 use crate::llvm::{Attr, AttrIndex, Attributed, Call, Function, Inst, Module, Opcode, Value};
 
 /// What may happen to the memory behind a pointer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Usage {
     pub read: bool,
     pub written: bool,

@@ -126,7 +126,9 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     let plan = options.apply.then(|| apply::LayoutEdits::build(session.module, &layout)).transpose()?;
     write_together(&files)?;
     remark_on_spills(&layout);
-    Ok(plan.filter(|plan| !plan.is_empty()).map(apply::LayoutEdits::apply).is_some().into())
+    let Some(plan) = plan.filter(|plan| !plan.is_empty()) else { return Ok(Changed::No) };
+    plan.apply();
+    Ok(Changed::Yes)
 }
 
 fn remark_on_spills(layout: &Layout) {

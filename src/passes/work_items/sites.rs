@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::llvm::{Call, Error, Function, Module, Opcode, Remark, Result};
+use crate::target;
 use crate::target::primitives::Primitives;
 use crate::target::queries::{self, Read, WORK_ITEM_FUNCTIONS, WorkItemFunction};
 
@@ -46,7 +47,9 @@ pub fn outlives_its_calls(builtin: Function) -> bool {
 
 fn check_signature(function: Function, builtin: &WorkItemFunction) -> Result<()> {
     let context = function.context();
-    let size_types = queries::size_type(function.module()).map_or(vec![context.i32(), context.i64()], |ty| vec![ty]);
+    let size_types = target::of(function.module())
+        .and_then(|target| target.size_type(function.module()))
+        .map_or(vec![context.i32(), context.i64()], |ty| vec![ty]);
     let mut expected: Vec<_> = size_types.into_iter().map(|ty| builtin.signature(ty)).collect();
     expected.dedup();
     let name = format!("{} ('{}')", builtin.name, function.name());

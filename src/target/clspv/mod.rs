@@ -9,7 +9,6 @@ use crate::llvm::{Context, Linkage, Module, Type, Value};
 /// clspv's own address spaces.
 const INPUT: u32 = 5;
 const MODULE_PRIVATE: u32 = 8;
-const PUSH_CONSTANT: u32 = 9;
 
 pub struct Variable {
     pub query: Query,

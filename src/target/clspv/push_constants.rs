@@ -1,10 +1,11 @@
 //! `@__push_constants`: a struct of just the members that are read, whose `!push_constants` lists the kind of each.
 
-use super::PUSH_CONSTANT;
 use crate::llvm::{Builder, Context, Error, Global, Linkage, Module, Result, Type, Value};
 use crate::target::primitives::LaunchVariable;
 use crate::target::queries::Query;
 
+/// clspv's address space for the block.
+const PUSH_CONSTANT: u32 = 9;
 const NAME: &str = "__push_constants";
 const KINDS: &str = "push_constants";
 

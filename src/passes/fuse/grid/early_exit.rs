@@ -10,10 +10,11 @@ use super::signature::is_opencl;
 use super::stages::Stages;
 use crate::analysis::footprint::Footprint;
 use crate::analysis::footprint::algebra::Id;
+use crate::builtins::is_barrier;
 use crate::llvm::graph::reach;
 use crate::llvm::{Block, Error, Inst, IntPredicate, Opcode, Result};
+use crate::target::gpu;
 use crate::target::queries::{Query, Read};
-use crate::target::{gpu, is_barrier};
 
 const WARP: u64 = gpu::WARP as u64;
 /// Besides the sizes.

@@ -6,8 +6,8 @@ mod reveal;
 use std::collections::HashMap;
 
 use crate::analysis::inlined_size::MAX_INSTRUCTIONS;
+use crate::builtins::is_barrier;
 use crate::llvm::{Call, Function, Metadata, Optimizer};
-use crate::target::is_barrier;
 use crate::target::queries::Read;
 
 /// InstCombine is left out: it drops the `nsw` flags that the proof rests on, and obscures indices.
