@@ -1,4 +1,12 @@
 //! The one table of known functions. A call that fits no row is unknown, and only its attributes speak for it.
+//!
+//! A `known` row says all that its functions do to memory. This one is for `float modf(float x, float *whole)`:
+//!
+//! ```text
+//! known(OpenCl, Math, &[Number, Writes], "modf"),
+//! ```
+//!
+//! A `named` row says only who defines its functions, and what kind they are.
 
 use BuiltinKind::*;
 use Effect::*;
@@ -167,7 +175,8 @@ pub const TABLE: &[Row] = &[
     known(OpenCl, GroupOperation, &[],
         "work_group_{reduce,scan_exclusive,scan_inclusive}_{,logical_}{add,and,max,min,mul,or,xor}"),
     known(OpenCl, SubGroupOperation, &[],
-        "sub_group_{,non_uniform_,clustered_}{reduce,scan_exclusive,scan_inclusive}_{,logical_}{add,and,max,min,mul,or,xor}"),
+        "sub_group_{,non_uniform_}{reduce,scan_exclusive,scan_inclusive}_{,logical_}{add,and,max,min,mul,or,xor}"),
+    known(OpenCl, SubGroupOperation, &[], "sub_group_clustered_reduce_{,logical_}{add,and,max,min,mul,or,xor}"),
     known(OpenCl, SubGroupOperation, &[], "sub_group_{,non_uniform_}{all,all_equal,any,broadcast,broadcast_first}"),
     known(OpenCl, SubGroupOperation, &[], "sub_group_{barrier,elect,inverse_ballot} sub_group_{,clustered_}rotate"),
     known(OpenCl, SubGroupOperation, &[], "sub_group_shuffle{,_down,_up,_xor} sub_group_ballot{,_find_lsb,_find_msb}"),
