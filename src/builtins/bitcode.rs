@@ -63,11 +63,11 @@ fn cut_up(tools: &Path, whole: &str, out: &Path) -> Result<String, String> {
         overloads.entry(symbol.and_then(name_in)).or_default().extend(symbol);
     }
     // libclc's functions share their tables, so they stay together.
-    let (mut math, mut pieces) = (Piece::default(), vec![Piece::default()]);
+    let (mut math, mut pieces) = (LibraryPart::default(), vec![LibraryPart::default()]);
     for (name, symbols) in overloads {
         let Some(name) = name.filter(|name| !name.starts_with(REPLACED)) else { continue };
         if pieces.last().is_some_and(|last| last.symbols.len() >= PIECE_FUNCTIONS) {
-            pieces.push(Piece::default());
+            pieces.push(LibraryPart::default());
         }
         let is_math = FROM_LIBCLC.split(' ').any(|known| known == name);
         let piece = if is_math { &mut math } else { pieces.last_mut().expect("a piece") };
@@ -77,7 +77,7 @@ fn cut_up(tools: &Path, whole: &str, out: &Path) -> Result<String, String> {
     let source = out.join("builtins.ll");
     fs::write(&source, whole).map_err(|error| error.to_string())?;
     let mut rows = String::new();
-    for (number, Piece { names, symbols }) in pieces.into_iter().chain([math]).enumerate() {
+    for (number, LibraryPart { names, symbols }) in pieces.into_iter().chain([math]).enumerate() {
         let file = out.join(format!("builtins{number}.bc"));
         output(keep_only(tools, &source, &symbols.join(",")).arg("-o").arg(&file))?;
         rows += &format!("(&{names:?}, include_bytes!({file:?})),\n");
@@ -86,7 +86,7 @@ fn cut_up(tools: &Path, whole: &str, out: &Path) -> Result<String, String> {
 }
 
 #[derive(Default)]
-struct Piece<'a> {
+struct LibraryPart<'a> {
     names: Vec<&'a str>,
     symbols: Vec<&'a str>,
 }

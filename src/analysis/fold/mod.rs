@@ -53,11 +53,11 @@ pub struct Fold {
     pub step: Function,
     /// The step's values that depend on the data.
     pub dependent: HashSet<Value>,
-    pub choices: Vec<Choice>,
+    pub sites: Vec<SelectionSite>,
 }
 
 /// A place where the step updates a [`Selection`].
-pub struct Choice {
+pub struct SelectionSite {
     pub component: usize,
     /// Stores a member that is taken from the element exactly when the whole selection is.
     pub store: Store,
@@ -66,7 +66,7 @@ pub struct Choice {
 }
 
 /// What one store, or a key's and its payloads' stores, do.
-struct Update {
+struct StoreGroup {
     component: Component,
     /// The key's comes first.
     stores: Vec<Store>,
@@ -105,8 +105,8 @@ impl Fold {
         if let Some(constant) = dataflow.constants().find(|read| columns().any(|column| column.overlaps(read))) {
             return Err(mixed_kinds(constant));
         }
-        let choices = updates.iter().filter_map(|update| choice(update, &components, &dataflow).transpose());
-        let choices = choices.collect::<Result<_>>()?;
+        let sites = updates.iter().filter_map(|update| site(update, &components, &dataflow).transpose());
+        let sites = sites.collect::<Result<_>>()?;
         let reads_constants = dataflow.constants().next().is_some();
         if reads_constants {
             // Each part needs its own copy of them.
@@ -114,7 +114,7 @@ impl Fold {
         } else if let Some(whole) = as_one_table(&components, reduction.size) {
             components = vec![whole];
         }
-        Ok(Fold { components, reads_constants, step, dependent: dataflow.dependent, choices })
+        Ok(Fold { components, reads_constants, step, dependent: dataflow.dependent, sites })
     }
 
     /// Makes the step fit to run on a part. That may overflow, or hold an infinity, where the plain loop's data does not.
@@ -131,7 +131,7 @@ impl Fold {
     }
 }
 
-fn classify(dataflow: &Dataflow, start: &Start) -> Result<Vec<Update>> {
+fn classify(dataflow: &Dataflow, start: &Start) -> Result<Vec<StoreGroup>> {
     let mut updates = Vec::new();
     for stores in dataflow.groups()? {
         let column = dataflow.column(*stores[0]);
@@ -146,7 +146,7 @@ fn classify(dataflow: &Dataflow, start: &Start) -> Result<Vec<Update>> {
             return Err(unknown_kind(dataflow, &stores));
         };
         log::debug!("{component:?}");
-        updates.push(Update { component, stores });
+        updates.push(StoreGroup { component, stores });
     }
     Ok(updates)
 }
@@ -165,7 +165,7 @@ fn unknown_kind(dataflow: &Dataflow, stores: &[Store]) -> Error {
 }
 
 /// Joins the updates that may hit the same bytes.
-fn gather(updates: &[Update]) -> Result<Vec<Component>> {
+fn gather(updates: &[StoreGroup]) -> Result<Vec<Component>> {
     let mut components: Vec<Component> = Vec::new();
     for update in updates {
         let mut component = update.component.clone();
@@ -205,12 +205,12 @@ fn mixed_kinds(column: Column) -> Error {
     Error::new(format!("{column} may be used in two different ways"))
 }
 
-fn choice(update: &Update, components: &[Component], dataflow: &Dataflow) -> Result<Option<Choice>> {
+fn site(update: &StoreGroup, components: &[Component], dataflow: &Dataflow) -> Result<Option<SelectionSite>> {
     let Component::Selection(_) = update.component else { return Ok(None) };
     let component = components.iter().position(|it| it.overlaps(&update.component)).expect("it was gathered");
     let key = components[component].key();
     let entry = dataflow.entry(*update.stores[0], key.offsets).ok_or_else(|| mixed_kinds(key))?;
     // Where keys tie, only a payload shows whether the element was taken.
     let store = *update.stores.last().expect("the key's store");
-    Ok(Some(Choice { component, store, entry }))
+    Ok(Some(SelectionSite { component, store, entry }))
 }

@@ -62,7 +62,7 @@ impl Offsets {
 
 /// Like [`Offsets`], before the bounds of the data apply: `start + stride * n`, from `least` to `most`.
 #[derive(Clone, Copy)]
-struct Span {
+struct Progression {
     start: i128,
     stride: u64,
     least: i128,
@@ -87,7 +87,7 @@ impl Locator<'_> {
         if first > most { anywhere } else { Offsets::between(first as u64, most as u64, span.stride) }
     }
 
-    fn span(&self, access: Inst, address: Value, depth: u32) -> Option<Span> {
+    fn span(&self, access: Inst, address: Value, depth: u32) -> Option<Progression> {
         let (base, offset) = self.origins.split(address);
         let mut span = self.span_of_base(access, base, depth)?;
         let constant = i128::from(offset.constant);
@@ -112,12 +112,12 @@ impl Locator<'_> {
         index.ty().int_bits().is_some_and(|bits| bits <= 64) && *self.facts.range(index, access).start() >= 0
     }
 
-    fn span_of_base(&self, access: Inst, base: Value, depth: u32) -> Option<Span> {
+    fn span_of_base(&self, access: Inst, base: Value, depth: u32) -> Option<Progression> {
         if base == self.data {
-            return Some(Span { start: 0, stride: 0, least: 0, most: 0 });
+            return Some(Progression { start: 0, stride: 0, least: 0, most: 0 });
         }
         let step = self.origins.step(base).filter(|step| matches!(step, Step::Select { .. } | Step::Phi(_)))?;
-        let mut all: Option<Span> = None;
+        let mut all: Option<Progression> = None;
         let mut loop_stride = 0;
         for source in step.sources() {
             // A pointer that a loop advances: `p = phi(start, p + 4)`.
@@ -128,7 +128,7 @@ impl Locator<'_> {
             }
             let span = self.span(access, source, depth.checked_sub(1)?)?;
             let known = all.unwrap_or(span);
-            all = Some(Span {
+            all = Some(Progression {
                 start: span.start,
                 stride: gcd(gcd(span.stride, known.stride), span.start.abs_diff(known.start).try_into().ok()?),
                 least: span.least.min(known.least),
@@ -137,7 +137,7 @@ impl Locator<'_> {
         }
         let all = all?;
         let unbounded =
-            Span { stride: gcd(all.stride, loop_stride), least: i64::MIN.into(), most: i64::MAX.into(), ..all };
+            Progression { stride: gcd(all.stride, loop_stride), least: i64::MIN.into(), most: i64::MAX.into(), ..all };
         Some(if loop_stride == 0 { all } else { unbounded })
     }
 }

@@ -9,7 +9,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::dataflow::Dataflow;
-use super::promotions::Bits;
+use super::promotions::BitRange;
 use crate::kernel::element::Memory;
 use crate::llvm::{Builder, Inst, Opcode, Store, Type, Value};
 
@@ -50,7 +50,7 @@ pub fn unpack(dataflow: &Dataflow) {
             load.replace_uses_with(placed.reduce(|all, member| builder.or(all, member)).expect("a member"));
         }
         for Member { offset, ty, .. } in members {
-            let value = Bits { shift: 8 * offset, ty }.of(store.stored_value(), *store, &mut done);
+            let value = BitRange { shift: 8 * offset, ty }.of(store.stored_value(), *store, &mut done);
             memory_of(*store).store(&Builder::before(*store), value, offset);
         }
         store.erase();

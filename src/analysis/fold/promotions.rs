@@ -17,7 +17,7 @@ const MAX_DEPTH: u32 = 16;
 
 /// How a field was widened.
 #[derive(Clone, Copy, PartialEq)]
-struct Promotion {
+struct Widening {
     from: Type,
     is_signed: bool,
 }
@@ -27,20 +27,20 @@ pub fn undo(dataflow: &Dataflow) {
     let truncations: Vec<_> =
         dependent.filter_map(|inst| Some((inst, inst.source_of(Opcode::Trunc)?.as_select()?))).collect();
     let mut narrowed = HashMap::new();
-    for (comparison, Promotion { from, is_signed }) in promoted_comparisons(dataflow) {
-        let narrow = |operand| Bits { shift: 0, ty: from }.of(operand, *comparison, &mut narrowed);
+    for (comparison, Widening { from, is_signed }) in promoted_comparisons(dataflow) {
+        let narrow = |operand| BitRange { shift: 0, ty: from }.of(operand, *comparison, &mut narrowed);
         let [left, right] = [comparison.left(), comparison.right()].map(narrow);
         let predicate = comparison.int_predicate().expect("a comparison of integers");
         let predicate = if is_signed { predicate } else { unsigned(predicate) };
         comparison.replace_uses_with(Builder::before(*comparison).icmp(predicate, left, right));
     }
     for (inst, select) in truncations {
-        inst.replace_uses_with(Bits { shift: 0, ty: inst.ty() }.of(select.value(), inst, &mut narrowed));
+        inst.replace_uses_with(BitRange { shift: 0, ty: inst.ty() }.of(select.value(), inst, &mut narrowed));
     }
 }
 
 /// The comparisons of a promoted field with something that fits the field's own type.
-fn promoted_comparisons(dataflow: &Dataflow) -> Vec<(Cmp, Promotion)> {
+fn promoted_comparisons(dataflow: &Dataflow) -> Vec<(Cmp, Widening)> {
     let (facts, mut found) = (Facts::of(dataflow.step), Vec::new());
     for comparison in dataflow.step.instructions().filter_map(|inst| inst.as_cmp()) {
         if let Some(promotion) = comparison.operands().find_map(|operand| promotion_in(dataflow, operand, MAX_DEPTH))
@@ -52,10 +52,10 @@ fn promoted_comparisons(dataflow: &Dataflow) -> Vec<(Cmp, Promotion)> {
     found
 }
 
-fn promotion_in(dataflow: &Dataflow, value: Value, depth: u32) -> Option<Promotion> {
+fn promotion_in(dataflow: &Dataflow, value: Value, depth: u32) -> Option<Widening> {
     match value.opcode().filter(|_| dataflow.depends(value) && value.ty().is_int())? {
         Opcode::ZExt | Opcode::SExt => {
-            Some(Promotion { from: value.as_cast()?.source().ty(), is_signed: value.is(Opcode::SExt) })
+            Some(Widening { from: value.as_cast()?.source().ty(), is_signed: value.is(Opcode::SExt) })
         }
         Opcode::Select => {
             let arm = value.operands().skip(1).find(|&arm| dataflow.depends(arm))?;
@@ -66,7 +66,7 @@ fn promotion_in(dataflow: &Dataflow, value: Value, depth: u32) -> Option<Promoti
 }
 
 /// Whether truncating `value` and promoting it again gives it back.
-fn fits(dataflow: &Dataflow, facts: &Facts, at: Inst, value: Value, promotion: Promotion, depth: u32) -> bool {
+fn fits(dataflow: &Dataflow, facts: &Facts, at: Inst, value: Value, promotion: Widening, depth: u32) -> bool {
     if !dataflow.depends(value) {
         let Some((bits, 0..=64)) = promotion.from.int_bits().zip(value.ty().int_bits()) else { return false };
         let (range, size) = (facts.range(value, at), 1_i128 << bits);
@@ -81,18 +81,18 @@ fn fits(dataflow: &Dataflow, facts: &Facts, at: Inst, value: Value, promotion: P
 
 /// The bits of an integer from bit `shift` up, as a narrower integer or as a float.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Bits {
+pub struct BitRange {
     pub shift: u64,
     pub ty: Type,
 }
 
-impl Bits {
+impl BitRange {
     /// Builds those of `value` for `user`. They are taken from the arms of a select, which so becomes a narrow one.
-    pub fn of(self, value: Value, user: Inst, done: &mut HashMap<(Value, Bits), Value>) -> Value {
+    pub fn of(self, value: Value, user: Inst, done: &mut HashMap<(Value, BitRange), Value>) -> Value {
         self.within(value, user, done, MAX_DEPTH)
     }
 
-    fn within(self, value: Value, user: Inst, done: &mut HashMap<(Value, Bits), Value>, depth: u32) -> Value {
+    fn within(self, value: Value, user: Inst, done: &mut HashMap<(Value, BitRange), Value>, depth: u32) -> Value {
         if let Some(source) = value.source_of(Opcode::ZExt).or(value.source_of(Opcode::SExt))
             && self.shift == 0
             && source.ty() == self.ty

@@ -16,24 +16,24 @@ use std::collections::HashMap;
 use super::join::TableEntry;
 use super::layout::PartLayout;
 use crate::analysis::body;
-use crate::analysis::fold::{Choice, Column, Comparison, Component, Fold, Relation, Rule};
+use crate::analysis::fold::{Column, Comparison, Component, Fold, Relation, Rule, SelectionSite};
 use crate::kernel::element::{Memory, Parts, Reduction};
 use crate::llvm::{Builder, FloatPredicate, Inst, Opcode, Value};
 
 pub fn track(fold: &Fold, layout: &PartLayout, reduction: &Reduction) {
     let part = Memory::at(fold.step.param(0).value(), layout.size, reduction.align.max(Parts::ALIGN));
-    for choice in &fold.choices {
-        let Component::Selection(selection) = &fold.components[choice.component] else { continue };
-        let hidden = layout.hidden[choice.component];
+    for site in &fold.sites {
+        let Component::Selection(selection) = &fold.components[site.component] else { continue };
+        let hidden = layout.hidden[site.component];
         let restart = hidden.restart.filter(|_| selection.can_restart());
         for (column, unbeatable) in [(hidden.rank, None), (restart, selection.rule)] {
             let Some(column) = column else { continue };
             // Where nothing compares ranks, any but 0 will do.
             let is_compared = hidden.rank.is_some() && !layout.is_contiguous;
             let now = if is_compared { now(fold, layout, part) } else { column.ty.all_ones() };
-            let mut mirror = Mirror { fold, choice, part, column, now, unbeatable, copies: HashMap::new() };
-            let value = mirror.value(choice.store.stored_value());
-            let builder = Builder::before(*choice.store);
+            let mut mirror = Mirror { fold, site, part, column, now, unbeatable, copies: HashMap::new() };
+            let value = mirror.value(site.store.stored_value());
+            let builder = Builder::before(*site.store);
             mirror.entry(&builder).store(column, value);
         }
     }
@@ -50,7 +50,7 @@ fn now(fold: &Fold, layout: &PartLayout, part: Memory) -> Value {
 
 struct Mirror<'a> {
     fold: &'a Fold,
-    choice: &'a Choice,
+    site: &'a SelectionSite,
     part: Memory,
     column: Column,
     now: Value,
@@ -61,7 +61,7 @@ struct Mirror<'a> {
 
 impl Mirror<'_> {
     fn entry<'b>(&self, builder: &'b Builder) -> TableEntry<'b> {
-        let entry = &self.choice.entry;
+        let entry = &self.site.entry;
         let mut index = builder.i64(entry.constant as u64);
         for term in &entry.terms {
             let scaled = builder.mul(builder.sext_or_trunc(term.index, index.ty()), builder.i64(term.scale));

@@ -15,7 +15,7 @@ use crate::target::gpu::WARP;
 /// A table that is larger is counted straight into the totals.
 const SHARED_BYTES: u64 = 32 << 10;
 
-pub struct Table<'a> {
+pub struct CounterTable<'a> {
     reduction: &'a Reduction,
     counters: Counters,
     counter_bytes: u64,
@@ -23,12 +23,12 @@ pub struct Table<'a> {
     copies: u64,
 }
 
-impl<'a> Table<'a> {
+impl<'a> CounterTable<'a> {
     /// Each block must clear and add up its copies, so there are only enough to fill a large GPU.
     pub const MAX_BLOCKS: u32 = 1024;
 
     /// A small accumulator with fixed fields is faster in registers.
-    pub fn plan(reduction: &'a Reduction, body: ElementBody) -> Option<Table<'a>> {
+    pub fn plan(reduction: &'a Reduction, body: ElementBody) -> Option<CounterTable<'a>> {
         let fits_registers = reduction.size <= 128 && body::fields(body.function, reduction.size).is_some();
         if fits_registers || reduction.align > SCRATCH_HEADER {
             return None;
@@ -36,7 +36,7 @@ impl<'a> Table<'a> {
         let counters = body::counters(body.function, reduction.size, reduction.align)?;
         let counter_bytes = body.function.module().data_layout().store_size(counters.ty);
         let copies = (SHARED_BYTES / reduction.size).checked_ilog2().map_or(0, |log| (1 << log).min(WARP.into()));
-        Some(Table { reduction, counters, counter_bytes, copies })
+        Some(CounterTable { reduction, counters, counter_bytes, copies })
     }
 
     /// The totals, then the accumulator that the user's functions see.

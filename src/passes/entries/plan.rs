@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::counters::Table;
+use super::counters::CounterTable;
 use super::entry_point::EntryPoint;
 use super::needs::Needs;
 use super::tiling::{BLOCK, Tiling};
@@ -29,7 +29,7 @@ pub struct Planned<'a> {
 pub enum Form<'a> {
     Map,
     Tree(Tree<'a>),
-    Counters(Table<'a>),
+    Counters(CounterTable<'a>),
 }
 
 /// The entries of the `wanted` kernels, or of all. Each has added its body to the module.
@@ -107,7 +107,7 @@ impl<'a> Planned<'a> {
         check_context(kernel, whole)?;
         let form = match kernel.reduction() {
             None => Form::Map,
-            Some(reduction) if let Some(table) = Table::plan(reduction, whole) => Form::Counters(table),
+            Some(reduction) if let Some(table) = CounterTable::plan(reduction, whole) => Form::Counters(table),
             Some(reduction) if body::is_pinned(reduction, whole, &model.optimizer) => {
                 return Err(kernel.error("its accumulator's address is kept, so it cannot move between threads"));
             }
@@ -143,7 +143,7 @@ impl<'a> Planned<'a> {
         let (max_blocks, scratch_bytes) = match &self.form {
             Form::Map => (MAX_BLOCKS, 0),
             Form::Tree(tree) => (tree.max_blocks(), tree.scratch_bytes()),
-            Form::Counters(table) => (Table::MAX_BLOCKS, table.scratch_bytes()),
+            Form::Counters(table) => (CounterTable::MAX_BLOCKS, table.scratch_bytes()),
         };
         let elements_per_block = self.entry.tiling.in_chunk();
         Launch {
