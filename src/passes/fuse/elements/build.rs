@@ -1,7 +1,7 @@
 //! Builds a fused element kernel. It takes its inputs as the first stage does, and yields as the last does.
 
 use super::chain::{Chain, Link};
-use super::rounding::Boundary;
+use super::{requests, rounding};
 use crate::kernel::element::{
     Kernel, LARGE_ELEMENT_BYTES, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic,
     fused_body,
@@ -27,8 +27,10 @@ pub fn apply(chain: &Chain, model: &mut Model) {
     let fused = declare(&request.name, &request.stages, request.marked.is_some());
     define(&fused, chain);
     model.add_fused(&fused, &request.stages, request.marked.as_ref());
-    if let Some(entry) = request.journal_entry() {
-        journal::record(model.module, &entry);
+    // A marked plan needs no entry: fusing turns its mark into a kernel's.
+    if request.marked.is_none() {
+        let stages: Vec<_> = request.stages.iter().map(|stage| stage.name.as_str()).collect();
+        journal::record(model.module, &requests::journal_entry(&request.name, &stages));
     }
     let message = format!("'{}' fuses {} stages", request.name, request.stages.len());
     let location = request.marked.as_ref().map(|plan| plan.location.clone()).or(fused.location());
@@ -101,11 +103,11 @@ fn define(fused: &Kernel, chain: &Chain) {
     let shared = shared_temporary(&builder, chain);
     let mut inputs: Vec<_> = fused.input_params().iter().map(|param| param.value()).collect();
     for (index, (stage, link)) in stages.iter().zip(&chain.links).enumerate() {
-        let boundary = Boundary::after(stages, index);
+        let hiding = rounding::hiding_target(stage.function);
         inputs = match link {
             Link::Value => {
                 let result = call(stage, None, inputs);
-                vec![boundary.map_or(result, |boundary| boundary.hide(&builder, result))]
+                vec![hiding.map_or(result, |target| target.opaque_copy(&builder, result, index))]
             }
             Link::Temporary { size, align, input } => {
                 let temporary = match shared.filter(|_| *size >= LARGE_ELEMENT_BYTES) {
@@ -120,8 +122,8 @@ fn define(fused: &Kernel, chain: &Chain) {
                 if !stage.yields_through_pointer() {
                     temporary.store(&builder, result, 0);
                 }
-                if let Some(boundary) = boundary {
-                    boundary.hide_in(&builder, temporary, *size);
+                if let Some(target) = hiding {
+                    rounding::hide_in(&builder, target, index, temporary, *size);
                 }
                 // Nothing reads the temporary again, so the next stage may have it without a copy.
                 if input.passing == Passing::Indirect {

@@ -3,7 +3,7 @@
 use super::independence::Independence;
 use super::requests::{self, Request};
 use crate::kernel::element::{Element, Kernel, Model, Passing, Size};
-use crate::llvm::{Error, Result, Type};
+use crate::llvm::{Result, Type};
 
 /// A request that can be carried out.
 pub struct Chain {
@@ -79,7 +79,7 @@ fn link(from: &Kernel, to: &Kernel) -> Result<Link> {
 }
 
 fn only_input(from: &Kernel, to: &Kernel) -> Result<Element> {
-    let refuse = |problem: String| -> Error { to.error(format!("'{}' {problem}", to.name)) };
+    let refuse = |inputs: &str| to.error(format!("'{}' takes {inputs}, so it can only be the first stage", to.name));
     let rejoined = || {
         // x86-64 returns a struct of 9 to 16 bytes as a pair, and passes it as two parameters.
         let (Passing::Direct(pair), [first, second]) = (from.output()?.passing, &to.input_params()[..]) else {
@@ -88,10 +88,9 @@ fn only_input(from: &Kernel, to: &Kernel) -> Result<Element> {
         Element::of_halves(*first, *second).filter(|_| pair.fields() == [first.ty(), second.ty()])
     };
     match &to.inputs[..] {
-        [] => Err(refuse("takes no input, so it can only be the first stage".to_owned())),
+        [] => Err(refuse("no input")),
         [input] => Ok(input.clone()),
-        several => rejoined()
-            .ok_or_else(|| refuse(format!("takes {} inputs, so it can only be the first stage", several.len()))),
+        several => rejoined().ok_or_else(|| refuse(&format!("{} inputs", several.len()))),
     }
 }
 

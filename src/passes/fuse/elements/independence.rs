@@ -4,7 +4,6 @@
 //! stage writes memory that another reads or writes, the two orders give different results.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use indexmap::IndexMap;
 
@@ -17,7 +16,7 @@ pub struct Independence<'a> {
     model: &'a Model,
     /// The user's promise that unknown pointers and calls carry nothing between stages.
     assume_independent: bool,
-    known: HashMap<Function, Rc<Effects>>,
+    known: HashMap<Function, Effects>,
 }
 
 /// The one parameter that stages have in common.
@@ -71,21 +70,16 @@ impl<'a> Independence<'a> {
     }
 
     fn accesses<'k>(&mut self, stage: &'k Kernel) -> Vec<StageAccess<'k>> {
-        let model = self.model;
-        let effects = self.known.entry(stage.function).or_insert_with(|| Rc::new(shared_effects(stage, model)));
-        let access = |writes| {
-            move |(&place, witness): (&Storage, &Witness)| StageAccess {
-                stage,
-                place,
-                writes,
-                witness: witness.clone(),
+        let effects = self.known.entry(stage.function).or_insert_with(|| shared_effects(stage, self.model));
+        let is_promised =
+            |place: Storage| self.assume_independent && matches!(place, Storage::Unknown | Storage::Hidden);
+        let mut accesses = Vec::new();
+        for (places, writes) in [(&effects.writes, true), (&effects.reads, false)] {
+            for (&place, witness) in places.iter().filter(|(place, _)| !is_promised(**place)) {
+                accesses.push(StageAccess { stage, place, writes, witness: witness.clone() });
             }
-        };
-        let all = effects.writes.iter().map(access(true)).chain(effects.reads.iter().map(access(false)));
-        let is_promised = |access: &StageAccess| {
-            self.assume_independent && matches!(access.place, Storage::Unknown | Storage::Hidden)
-        };
-        all.filter(|access| !is_promised(access)).collect()
+        }
+        accesses
     }
 }
 

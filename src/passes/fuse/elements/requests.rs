@@ -12,15 +12,7 @@ pub struct Request {
     pub marked: Option<MarkedPlan>,
 }
 
-impl Request {
-    /// Its entry in the journal. A marked plan needs none: fusing turns its mark into a kernel's.
-    pub fn journal_entry(&self) -> Option<String> {
-        let stages: Vec<_> = self.stages.iter().map(|stage| stage.name.as_str()).collect();
-        if self.marked.is_none() { Some(journal_entry(&self.name, &stages)) } else { None }
-    }
-}
-
-fn journal_entry(name: &str, stages: &[&str]) -> String {
+pub fn journal_entry(name: &str, stages: &[&str]) -> String {
     format!("fuse {name} = {}", stages.join(" + "))
 }
 
