@@ -54,12 +54,9 @@ pub struct Effects {
 
 impl Effects {
     /// Fails if the kernel may touch memory that cannot be named.
-    pub fn of(function: Function) -> Result<Effects> {
-        Effects::numbered(function, (0..function.param_count()).collect())
-    }
-
-    /// For comparing several functions: parameters that have the same number are given the same argument.
-    pub fn numbered(function: Function, numbers: Vec<usize>) -> Result<Effects> {
+    ///
+    /// When several functions are compared, parameters that have the same number are given the same argument.
+    pub fn of(function: Function, numbers: Vec<usize>) -> Result<Effects> {
         let origins = Origins::of(function);
         let mut effects = Effects { numbers, ..Effects::default() };
         for access in origins.accesses().iter().filter(|access| Read::of(access.inst.value()).is_none()) {

@@ -1,6 +1,5 @@
 //! Moves the stages' copies into the fused kernel. Nothing is left here that could refuse.
 
-use super::binding::Name;
 use super::legality::Legality;
 use super::loops::{self, Phases, StageBlocks};
 use super::normal_form::share_reads;
@@ -18,10 +17,10 @@ pub fn join(kernel: Function, stages: &Stages, legality: &Legality, optimizer: &
     builder.br(start);
     builder.move_to_end(start);
 
-    let mut params = kernel.param_values().into_iter();
-    let argument =
-        |name: &Name| if name.is_temp { name.first.param.ty().poison() } else { params.next().expect("one for each") };
-    let arguments: Vec<_> = stages.binding.names.iter().map(argument).collect();
+    let mut arguments: Vec<_> = stages.binding.names.iter().map(|name| name.first.param.ty().poison()).collect();
+    for (param, (index, _)) in kernel.params().zip(stages.binding.parameters()) {
+        arguments[index] = param.value();
+    }
     let mut merged = Vec::new();
     for (index, footprint) in stages.footprints.iter().enumerate() {
         let merge = merges.iter().find(|merge| merge.contains(&index));

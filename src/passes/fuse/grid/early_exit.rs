@@ -4,6 +4,8 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::hazards::Hazards;
 use super::loops::Merge;
 use super::signature::is_opencl;
@@ -12,7 +14,7 @@ use crate::analysis::footprint::Footprint;
 use crate::analysis::footprint::algebra::Id;
 use crate::builtins::is_barrier;
 use crate::llvm::graph::reach;
-use crate::llvm::{Block, Error, Inst, IntPredicate, Opcode, Result};
+use crate::llvm::{Block, Error, Inst, IntPredicate, Opcode, Result, Value};
 use crate::target::gpu;
 use crate::target::queries::{Query, Read};
 
@@ -86,7 +88,7 @@ fn parting(footprint: &Footprint, waits: &[Inst], is_uniform: impl Fn(Inst) -> b
 
 /// The instructions whose results, or whose choice of successor, may differ within a work-group. LLVM's uniformity
 /// analysis is about waves, and counts every load through a generic pointer as divergent.
-fn varying(footprint: &Footprint, is_uniform: impl Fn(Inst) -> bool) -> HashSet<Inst> {
+fn varying(footprint: &Footprint, is_uniform: impl Fn(Inst) -> bool) -> IndexSet<Inst> {
     let effects = &footprint.effects;
     let plain_loads: HashSet<_> = effects.touches.iter().filter(|t| t.operand.is_some()).map(|t| t.inst).collect();
     let opaque: HashSet<_> = effects.opaque_calls.iter().chain(&effects.collectives).collect();
@@ -96,30 +98,17 @@ fn varying(footprint: &Footprint, is_uniform: impl Fn(Inst) -> bool) -> HashSet<
         None if inst.is(Opcode::Load) => !plain_loads.contains(inst),
         None => !barriers.contains(inst) && (opaque.contains(inst) || inst.may_read_memory()),
     };
-    let mut pending: Vec<_> = footprint.function.instructions().filter(is_source).collect();
-    let mut found = HashSet::new();
-    while let Some(inst) = pending.pop() {
-        if !is_uniform(inst) && found.insert(inst) {
-            pending.extend(inst.users().filter_map(|user| user.as_inst()));
-            if inst.block().terminator() == Some(inst) {
-                pending.extend(joins(footprint, inst.block()));
-            }
-        }
-    }
-    found
+    let dependents = |inst: Inst| {
+        let phis = if inst.block().terminator() == Some(inst) { joins(footprint, inst.block()) } else { Vec::new() };
+        inst.users().filter_map(Value::as_inst).chain(phis).filter(|&next| !is_uniform(next))
+    };
+    reach(footprint.function.instructions().filter(is_source).filter(|&inst| !is_uniform(inst)), dependents)
 }
 
 /// The phis whose incoming edge a branch may decide: those that it reaches before their own dominator.
 fn joins(footprint: &Footprint, branch: Block) -> Vec<Inst> {
     let order = |block: Block| footprint.flow.get_index_of(&block);
-    let (mut pending, mut seen, mut phis) = (vec![branch], HashSet::new(), Vec::new());
-    while let Some(block) = pending.pop() {
-        for next in block.successors().filter(|&next| order(next) > order(block) && seen.insert(next)) {
-            if footprint.flow[&next].dominator.and_then(order) <= order(branch) {
-                phis.extend(next.phis().map(|phi| *phi));
-                pending.push(next);
-            }
-        }
-    }
-    phis
+    let is_decided = |next: &Block| footprint.flow[next].dominator.and_then(order) <= order(branch);
+    let onward = |block: Block| block.successors().filter(move |&next| order(next) > order(block)).filter(is_decided);
+    reach([branch], onward).into_iter().skip(1).flat_map(Block::phis).map(|phi| *phi).collect()
 }

@@ -45,7 +45,7 @@ impl<'a> Stages<'a> {
             if let Some(inlined) = standalone.filter(|function| !function.is_used()) {
                 inlined.erase();
             }
-            let mut effects = Effects::numbered(copy, names).map_err(explain)?;
+            let mut effects = Effects::of(copy, names).map_err(explain)?;
             for holder in handles::add_reads(&binding.views, copy, &mut effects) {
                 handle_readers.entry(holder).or_default().insert(index);
             }

@@ -46,11 +46,8 @@ pub fn plan(stages: &Stages, hazards: &mut Hazards) -> Result<Vec<Partition>> {
         temp.check_ownership(&partitions, hazards)?;
         for partition in partitions {
             temp.check_written(&partition)?;
-            log::debug!(
-                "  {} accesses of '{}' go to registers: each read follows a write",
-                partition.accesses.len(),
-                name.text
-            );
+            let count = partition.accesses.len();
+            log::debug!("  {count} accesses of '{}' go to registers: each read follows a write", name.text);
             all.push(partition);
         }
     }
@@ -120,10 +117,10 @@ impl Temp<'_, '_> {
 
     /// Accesses of one stage are compared too, and each with itself.
     fn check_ownership(&self, partitions: &[Partition], hazards: &mut Hazards) -> Result<()> {
-        let of_partition = |(index, partition): (usize, &Partition)| {
-            partition.accesses.iter().map(|(site, _)| (*site, index)).collect()
-        };
-        let sites: IndexMap<Site, usize> = partitions.iter().enumerate().flat_map::<Vec<_>, _>(of_partition).collect();
+        let mut sites = IndexMap::new();
+        for (index, partition) in partitions.iter().enumerate() {
+            sites.extend(partition.accesses.iter().map(|(site, _)| (*site, index)));
+        }
         let mut pairs = hazards.conflicts(self.stages, sites.keys().copied(), |_, _| true)?;
         pairs.sort_by_key(|(first, _)| sites.get_index_of(first));
         for (first, second) in pairs {

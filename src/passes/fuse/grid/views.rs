@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::binding::NONE;
-use super::stages::Stages;
+use super::stages::{Site, Stages};
 use crate::analysis::footprint::Object;
 use crate::kernel::fusion::ViewCondition;
 use crate::llvm::Error;
@@ -52,15 +52,11 @@ fn name_in_plan(stages: &Stages, holder: Object) -> String {
 
 /// What a stage writes while another reads through the handle, and the temporaries, which are never stored at all.
 fn unsafe_to_view(stages: &Stages, readers: &BTreeSet<usize>) -> IndexSet<Object> {
-    let mut objects = IndexSet::new();
-    for site in stages.sites() {
-        let touch = stages.touch(site);
-        let is_temp = stages.binding.is_temp(touch.object);
-        if touch.writes() && !touch.is_local && (is_temp || readers.iter().any(|&reader| reader != site.stage)) {
-            objects.insert(touch.object);
-        }
-    }
-    objects
+    let is_unsafe = |site: &Site| {
+        let (touch, is_read_elsewhere) = (stages.touch(*site), readers.iter().any(|&reader| reader != site.stage));
+        touch.writes() && !touch.is_local && (stages.binding.is_temp(touch.object) || is_read_elsewhere)
+    };
+    stages.sites().filter(is_unsafe).map(|site| stages.touch(site).object).collect()
 }
 
 fn assumption(condition: &ViewCondition, reader: &str) -> Error {

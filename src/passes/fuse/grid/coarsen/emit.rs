@@ -55,14 +55,6 @@ impl Emitter<'_> {
         self.builder.add_nsw(self.builder.mul_nuw(self.global_id(0), self.builder.i32(self.factor)), lane)
     }
 
-    pub fn group_size(&self) -> Value {
-        self.id(Id::GroupSize, 0)
-    }
-
-    pub fn at_first(&self, linear: &Linear) -> Value {
-        self.poly(&linear.poly, 0)
-    }
-
     /// Whether `guard >= 0` in every lane: it is enough to ask the one in which it is least.
     pub fn holds_for_all(&self, guard: &Linear) -> Value {
         let (predicate, left, right) = guard.comparison(self.atoms).expect("a guard that can be tested");
@@ -71,7 +63,7 @@ impl Emitter<'_> {
     }
 
     /// As an `i64`, modulo 2^64.
-    fn poly(&self, poly: &Poly, lane: u32) -> Value {
+    pub fn poly(&self, poly: &Poly, lane: u32) -> Value {
         let (builder, mut parts) = (&self.builder, Vec::new());
         let (multiples, rest) = self.atoms.split_global_ids(poly, [0, 1, 2]);
         for (dimension, times) in multiples {
@@ -116,7 +108,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn id(&self, id: Id, dimension: usize) -> Value {
+    pub fn id(&self, id: Id, dimension: usize) -> Value {
         let (queries, ask): (&[_], Ask) = match id {
             Id::Local => (&[Query::LocalId], Target::local_id),
             Id::Group => (&[Query::GroupId], Target::group_id),

@@ -18,7 +18,7 @@ use indexmap::IndexSet;
 use super::assemble::{TIDY, redirect};
 use super::binding::Binding;
 use super::normal_form::{share_reads, simplify};
-use crate::analysis::footprint::algebra::{Atoms, Condition, Poly, Prover};
+use crate::analysis::footprint::algebra::{Atoms, Condition, Id, Poly, Prover};
 use crate::analysis::footprint::{Coverage, Effects, Footprint, Object, Span, Touch};
 use crate::analysis::origin::AccessKind;
 use crate::kernel::fusion::Contract;
@@ -70,7 +70,7 @@ pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, opt
     let tiles: Vec<_> = strips.iter().map(|strip| tile_of(strip, &wide, &emitter)).collect();
     let is_full = strips.iter().flat_map(|strip| &strip.guards).map(|guard| emitter.holds_for_all(guard));
     let is_full = is_full.fold(context.i1().const_int(1), |all, each| builder.and(all, each));
-    let group_size = emitter.group_size();
+    let group_size = emitter.id(Id::GroupSize, 0);
     let arguments = |lane| [kernel.param_values(), vec![emitter.item(lane), group_size]].concat();
     let run_wide = |lane: u32, elements: &[Value]| {
         let mut slots = vec![extra[2].poison(); kernel.param_count()];
@@ -100,7 +100,7 @@ pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, opt
 }
 
 fn trace(body: Function, atoms: &Atoms) -> Result<Footprint<'_>> {
-    let effects = Effects::of(body)?;
+    let effects = Effects::of(body, (0..body.param_count()).collect())?;
     let written: HashSet<_> = effects.touches.iter().filter(|touch| touch.writes()).map(|touch| touch.object).collect();
     Ok(Footprint::new(body, effects, atoms, |object| !written.contains(&object), |_| 0))
 }
@@ -197,7 +197,7 @@ fn tile_of(strip: &Strip, body: &Footprint, emitter: &Emitter) -> Tile {
     let (builder, touches) = (&emitter.builder, || strip.touches.iter().map(|&(index, _)| body.effects.touches[index]));
     let buffer = builder.function().param(strip.param).value();
     Tile {
-        address: builder.gep(builder.context().i8(), buffer, &[emitter.at_first(&strip.start)]),
+        address: builder.gep(builder.context().i8(), buffer, &[emitter.poly(&strip.start.poly, 0)]),
         scalar: strip.element,
         element_bytes: strip.start.slope as u64,
         align: strip.align,
