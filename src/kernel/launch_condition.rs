@@ -7,6 +7,8 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
+use crate::target::queries::Query;
+
 /// `least <= expression <= most`, for every work-item.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct LaunchCondition {
@@ -21,7 +23,7 @@ pub enum Expression {
     /// One of the plan's names.
     Argument(String),
     /// An id or a size, in one dimension.
-    Launch(Quantity, usize),
+    Launch(Query, usize),
     /// How many iterations of its grid-stride loop the work-item has finished.
     Iteration,
     /// Each term is a coefficient and the factors that it multiplies.
@@ -38,16 +40,6 @@ pub enum Expression {
     Minimum(Box<Expression>, Box<Expression>),
     /// A value that the host cannot name, such as one that the kernel loads.
     Unknown,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Quantity {
-    LocalId,
-    GroupId,
-    GlobalId,
-    LocalSize,
-    NumGroups,
-    GlobalSize,
 }
 
 impl LaunchCondition {
@@ -86,12 +78,10 @@ impl fmt::Display for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Expression::Argument(name) => f.write_str(name),
-            Expression::Launch(Quantity::LocalId, dimension) => write!(f, "local_id({dimension})"),
-            Expression::Launch(Quantity::GroupId, dimension) => write!(f, "group_id({dimension})"),
-            Expression::Launch(Quantity::GlobalId, dimension) => write!(f, "global_id({dimension})"),
-            Expression::Launch(Quantity::LocalSize, dimension) => write!(f, "local_size({dimension})"),
-            Expression::Launch(Quantity::NumGroups, dimension) => write!(f, "num_groups({dimension})"),
-            Expression::Launch(Quantity::GlobalSize, dimension) => write!(f, "global_size({dimension})"),
+            Expression::Launch(query, dimension) => {
+                let function = query.builtin().expect("a work-item function of OpenCL");
+                write!(f, "{}({dimension})", function.name.trim_start_matches("get_"))
+            }
             Expression::Iteration => f.write_str("iteration"),
             Expression::Sum(terms) if terms.is_empty() => f.write_str("0"),
             Expression::Sum(terms) => {

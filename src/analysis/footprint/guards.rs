@@ -16,7 +16,7 @@ pub struct Guards<'a> {
     lists: Vec<Vec<Condition>>,
     list_of: HashMap<Block, usize>,
     /// Of each conditional branch: when it takes its first successor.
-    tests: HashMap<Block, Condition>,
+    pub tests: HashMap<Block, Condition>,
     provers: RefCell<HashMap<usize, Rc<Prover<'a>>>>,
 }
 
@@ -40,10 +40,6 @@ impl<'a> Guards<'a> {
             self.lists.push([self.of(block), &conditions].concat());
             self.list_of.insert(block, self.lists.len() - 1);
         }
-    }
-
-    pub fn set_test(&mut self, block: Block, test: Condition) {
-        self.tests.insert(block, test);
     }
 
     /// When the edge is taken, if it is not always.

@@ -21,7 +21,6 @@ mod coverage;
 mod effects;
 mod guards;
 mod induction;
-mod operation;
 mod overlap;
 #[cfg(test)]
 mod tests;

@@ -24,6 +24,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+
 use super::algebra::{Atom, Atoms, Ceiling, Id, Interval, Kind, Poly, Prover, Scope};
 
 /// Bounds the work on one pair of accesses.
@@ -149,12 +151,8 @@ impl Solver<'_> {
         }
         // 4. Otherwise look for a stride to split by. A shared offset may be in the way, as in `w * y + x + start`, so
         // also try with it subtracted from both sides. If an index runs backwards, try with both sides negated.
-        let mut shifts = vec![Poly::default()];
-        for shift in shared.iter().flat_map(|part| [part - part.constant_term(), part.clone()]) {
-            if !shifts.contains(&shift) {
-                shifts.push(shift);
-            }
-        }
+        let mut shifts = IndexSet::from([Poly::default()]);
+        shifts.extend(shared.iter().flat_map(|part| [part - part.constant_term(), part.clone()]));
         let shifted = shifts.iter().map(|shift| [left - shift, right - shift]);
         let mirrored = shifted.clone().map(|[left, right]| [-&left, -&right]);
         let descends = own.iter().flat_map(Poly::terms).any(|term| term.coefficient < 0);

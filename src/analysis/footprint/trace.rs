@@ -51,7 +51,7 @@ impl<'a> Footprint<'a> {
                 values.evaluate(inst);
             }
             if let Some(tested) = block.terminator().and_then(|last| last.condition()) {
-                guards.set_test(block, values.condition(tested));
+                guards.tests.insert(block, values.condition(tested));
             }
         }
         let spans = effects.touches.iter().map(|_| OnceCell::new()).collect();
@@ -92,6 +92,7 @@ impl<'a> Footprint<'a> {
 
     /// Whether an integer is `poly`, as far as its bits go.
     pub fn equals(&self, value: Value, poly: &Poly) -> bool {
-        self.values.equals(value, poly)
+        let Some(bits @ ..=64) = value.ty().int_bits() else { return false };
+        self.atoms.modulo(bits, &(self.values.prover.resolve(&self.values.number(value).modular) - poly)).is_zero()
     }
 }

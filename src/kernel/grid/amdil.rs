@@ -110,15 +110,12 @@ pub fn replace_array_lists(module: Module, lists: &HashMap<Function, Vec<Global>
 
 /// The space of a variable. AMDIL also marks a region array by its name, which a user's constant may share.
 pub fn space_of(global: Global) -> Space {
+    let is_named_as_region = || !global.is_read_only() && global.name().contains("clregion");
     match Space::of(global.module(), global.address_space()) {
         Space::Local => Space::Local,
-        _ if crate::target::of(global.module()).is_none() && is_named_as_region(global) => Space::Region,
+        _ if crate::target::of(global.module()).is_none() && is_named_as_region() => Space::Region,
         space => space,
     }
-}
-
-fn is_named_as_region(global: Global) -> bool {
-    !global.is_read_only() && global.name().contains("clregion")
 }
 
 /// The size of a group or region that the kernel does not fix.

@@ -3,27 +3,23 @@
 use super::argument::{Argument, ArgumentKind, ImageAccess, LOCAL_OFFSET, Space};
 use crate::llvm::{Attr, Function, Metadata, Param};
 
-/// One of OpenCL's `!kernel_arg_*` lists. CUDA has none, and a parameter that a pass appended has no entry.
-struct Column(Vec<Metadata>);
-
-impl Column {
-    fn text(&self, param: Param) -> Option<String> {
-        self.0.get(param.index())?.as_string().filter(|text| !text.is_empty())
-    }
+/// From one of OpenCL's `!kernel_arg_*` lists. CUDA has none, and a parameter that a pass appended has no entry.
+fn entry(list: &[Metadata], param: Param) -> Option<String> {
+    list.get(param.index())?.as_string().filter(|text| !text.is_empty())
 }
 
 pub fn arguments(function: Function) -> Vec<Argument> {
     let [names, types, base_types, qualifiers, accesses] = ["name", "type", "base_type", "type_qual", "access_qual"]
         .map(|list| function.metadata(&format!("kernel_arg_{list}")).and_then(Metadata::as_tuple))
-        .map(|entries| Column(entries.unwrap_or_default()));
+        .map(Option::unwrap_or_default);
     let describe = |param: Param| {
-        let is_pipe = qualifiers.text(param).is_some_and(|words| words.contains("pipe"));
-        let base_type = if is_pipe { Some("pipe".into()) } else { base_types.text(param).or(types.text(param)) };
+        let is_pipe = entry(&qualifiers, param).is_some_and(|words| words.contains("pipe"));
+        let base_type = if is_pipe { Some("pipe".into()) } else { entry(&base_types, param).or(entry(&types, param)) };
         Argument {
             param,
-            kind: handle_kind(param, base_type, accesses.text(param)).unwrap_or_else(|| plain_kind(param)),
-            name: names.text(param).or(Some(param.name()).filter(|name| !name.is_empty())),
-            type_name: types.text(param),
+            kind: handle_kind(param, base_type, entry(&accesses, param)).unwrap_or_else(|| plain_kind(param)),
+            name: entry(&names, param).or(Some(param.name()).filter(|name| !name.is_empty())),
+            type_name: entry(&types, param),
         }
     };
     function.params().map(describe).collect()

@@ -8,9 +8,9 @@ use indexmap::IndexMap;
 
 use super::interval::Interval;
 use super::poly::{Atom, Poly, Term};
-use crate::analysis::footprint::operation::Operation;
-use crate::llvm::Type;
+use crate::analysis::footprint::effects::Object;
 use crate::llvm::graph::reach;
+use crate::llvm::{FloatPredicate, IntPredicate, Opcode, Type};
 
 /// The launch contract: fewer than 2^31 work-items.
 pub const MAX_ITEMS: i128 = i32::MAX as i128;
@@ -46,6 +46,24 @@ impl View {
         let low = self.range(bits).low;
         (value - low).rem_euclid(1 << bits) + low
     }
+}
+
+/// Names for the operations that polynomials cannot express.
+///
+/// Nothing is known of `mask[i]` or of `a ^ b`, except that the same operation on the same operands gives the same value.
+/// That is enough to see that two stages test the same guard.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// An instruction that its opcode describes in full.
+    Plain(Opcode),
+    /// The bits of an `or` or `xor` with a constant, up to the constant's highest.
+    LowBits(Opcode),
+    CompareIntegers(IntPredicate),
+    CompareFloats(FloatPredicate),
+    /// A comparison of the argument with this number with the null pointer.
+    CompareWithNull(IntPredicate, usize),
+    /// From an object that no stage writes.
+    Load(Object),
 }
 
 /// What an atom stands for.

@@ -19,7 +19,7 @@ mod prover;
 mod resolve;
 mod spelling;
 
-pub use atoms::{Atoms, Groups, Id, Kind, MAX_ITEMS, Scope, View};
+pub use atoms::{Atoms, Groups, Id, Kind, MAX_ITEMS, Operation, Scope, View};
 pub use condition::Condition;
 pub use interval::Interval;
 pub use poly::{Atom, Poly};

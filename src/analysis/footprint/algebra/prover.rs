@@ -86,12 +86,10 @@ impl<'a> Prover<'a> {
         let most = rest.div_euclid(term.coefficient.abs());
         for (index, &atom) in term.atoms.iter().enumerate() {
             let mut others = term.atoms.iter().enumerate().filter(|&(other, _)| other != index);
+            let is_capped = most >= 0 && others.all(|(_, &other)| self.range(other).low >= 1);
             let range = match term.coefficient {
                 1.. if term.atoms.len() == 1 => Interval::new(-most, Interval::ANY.high),
-                ..=0 if term.atoms.len() == 1 => Interval::new(Interval::ANY.low, most),
-                ..=0 if most >= 0 && others.all(|(_, &other)| self.range(other).low >= 1) => {
-                    Interval::new(Interval::ANY.low, most)
-                }
+                ..=0 if term.atoms.len() == 1 || is_capped => Interval::new(Interval::ANY.low, most),
                 _ => continue,
             };
             self.ranges.insert(atom, self.range(atom).intersect(range));

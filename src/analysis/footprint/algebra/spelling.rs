@@ -2,7 +2,8 @@
 
 use super::atoms::{Atoms, Id, Kind, View};
 use super::poly::{Atom, Poly, Term};
-use crate::kernel::launch_condition::{Expression, LaunchCondition, Quantity};
+use crate::kernel::launch_condition::{Expression, LaunchCondition};
+use crate::target::queries::Query;
 
 /// Longer text than this, inside one atom, helps nobody.
 const MAX_ATOM_LENGTH: usize = 120;
@@ -31,7 +32,7 @@ impl Atoms {
         let mut terms = Vec::new();
         for (dimension, times) in multiples {
             for term in times.terms().iter().rev() {
-                let global_id = Expression::Launch(Quantity::GlobalId, dimension);
+                let global_id = Expression::Launch(Query::GlobalId, dimension);
                 terms.push((term.coefficient, [self.factors(term), vec![global_id]].concat()));
             }
         }
@@ -56,9 +57,9 @@ impl Atoms {
     fn factors(&self, term: &Term) -> Vec<Expression> {
         let mut factors: Vec<_> = term.atoms.iter().map(|&atom| self.spell_atom(atom)).collect();
         for dimension in 0..3 {
-            let find = |quantity| factors.iter().position(|each| *each == Expression::Launch(quantity, dimension));
-            if let (Some(size), Some(count)) = (find(Quantity::LocalSize), find(Quantity::NumGroups)) {
-                factors[size] = Expression::Launch(Quantity::GlobalSize, dimension);
+            let find = |query| factors.iter().position(|each| *each == Expression::Launch(query, dimension));
+            if let (Some(size), Some(count)) = (find(Query::LocalSize), find(Query::NumGroups)) {
+                factors[size] = Expression::Launch(Query::GlobalSize, dimension);
                 factors.remove(count);
             }
         }
@@ -68,10 +69,10 @@ impl Atoms {
     fn spell_atom(&self, atom: Atom) -> Expression {
         let spell = |poly: &Poly| Box::new(self.spell(poly));
         let expression = match &*self.kind(atom) {
-            Kind::Launch(Id::Local, dimension) => Expression::Launch(Quantity::LocalId, *dimension),
-            Kind::Launch(Id::Group, dimension) => Expression::Launch(Quantity::GroupId, *dimension),
-            Kind::Launch(Id::GroupSize, dimension) => Expression::Launch(Quantity::LocalSize, *dimension),
-            Kind::Launch(Id::GroupCount, dimension) => Expression::Launch(Quantity::NumGroups, *dimension),
+            Kind::Launch(Id::Local, dimension) => Expression::Launch(Query::LocalId, *dimension),
+            Kind::Launch(Id::Group, dimension) => Expression::Launch(Query::GroupId, *dimension),
+            Kind::Launch(Id::GroupSize, dimension) => Expression::Launch(Query::LocalSize, *dimension),
+            Kind::Launch(Id::GroupCount, dimension) => Expression::Launch(Query::NumGroups, *dimension),
             Kind::Argument { index, .. } => return Expression::Argument(self.argument_names[*index].clone()),
             Kind::Iteration => Expression::Iteration,
             Kind::Wrap { view, bits, value } => {

@@ -1,8 +1,7 @@
 //! Integer and pointer arithmetic, in the forms that clang writes and those that InstCombine turns them into.
 
 use super::{Number, Values};
-use crate::analysis::footprint::algebra::{Interval, Kind, Poly, View};
-use crate::analysis::footprint::operation::Operation;
+use crate::analysis::footprint::algebra::{Interval, Kind, Operation, Poly, View};
 use crate::analysis::origin::{ByteOffset, Step};
 use crate::builtins::{Builtin, Element};
 use crate::llvm::{Call, Inst, Opcode, Value};

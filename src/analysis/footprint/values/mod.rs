@@ -9,9 +9,8 @@ mod logic;
 
 use std::collections::HashMap;
 
-use super::algebra::{Atoms, Condition, Interval, Kind, Poly, Prover, View};
+use super::algebra::{Atoms, Condition, Interval, Kind, Operation, Poly, Prover, View};
 use super::effects::{Effects, Object, Touch};
-use super::operation::Operation;
 use crate::analysis::origin::{AccessKind, Origins};
 use crate::llvm::{DataLayout, Function, Inst, Opcode, Type, Value};
 use crate::target::opaque;
@@ -89,11 +88,6 @@ impl<'a> Values<'a> {
     /// The integer that a value's bits are in this view.
     pub fn view(&self, value: Value, view: View) -> Poly {
         self.prover.resolve(self.number(value).get(view))
-    }
-
-    pub fn equals(&self, value: Value, poly: &Poly) -> bool {
-        let same = |bits| self.atoms.modulo(bits, &(self.prover.resolve(&self.number(value).modular) - poly)).is_zero();
-        value.ty().int_bits().is_some_and(|bits| bits <= 64 && same(bits))
     }
 
     /// Parameters and constants.
