@@ -20,9 +20,9 @@ impl Section for HostContract {
 }
 
 impl HostContract {
-    /// Whether an earlier run lowered the kernel without this feature: `global_offset` or `non_uniform`.
-    pub fn rules_out(kernel: Function, feature: &str) -> Result<bool> {
-        Ok(RawSection::all(kernel)?.iter().any(|entry| entry.key == Self::KEY && entry.value[feature] == false))
+    /// Whether an earlier run lowered the kernel with this feature, `global_offset` or `non_uniform`, set as given.
+    pub fn was_lowered(kernel: Function, feature: &str, is_on: bool) -> Result<bool> {
+        Ok(RawSection::all(kernel)?.iter().any(|entry| entry.key == Self::KEY && entry.value[feature] == is_on))
     }
 }
 

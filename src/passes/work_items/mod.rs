@@ -128,7 +128,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
 fn warn_if_too_late(module: Module, features: Features) -> Result<()> {
     for (is_wanted, option) in [(features.global_offset, "global-offset"), (features.non_uniform, "non-uniform")] {
         for GridKernel { function, .. } in GridKernel::all(module) {
-            if is_wanted && HostContract::rules_out(function, &option.replace('-', "_"))? {
+            if is_wanted && HostContract::was_lowered(function, &option.replace('-', "_"), false)? {
                 let kernel = function.name();
                 let message = format!("{option} has no effect on '{kernel}', which an earlier run lowered without it");
                 let error = Error::new(message + "; give the option to that run");

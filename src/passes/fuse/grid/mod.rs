@@ -45,6 +45,7 @@ use crate::kernel::fusion::Fusion;
 use crate::kernel::grid::{Section, Subject};
 use crate::kernel::grid_plan::{self, Plan};
 use crate::kernel::journal::{self, Journal};
+use crate::kernel::work_items::HostContract;
 use crate::llvm::{Error, Function, Module, Optimizer, Remark, Result};
 use crate::target;
 use binding::{Binding, Kernels};
@@ -124,7 +125,12 @@ fn fuse(kernels: &Kernels, plan: &Plan, optimizer: &Optimizer) -> Result<Fused> 
         coarsen::coarsen(kernel, &binding, &mut fused.fusion.contract, optimizer)?;
     }
     fused.fusion.record(Subject::Kernel(kernel));
-    let [global_offset, non_uniform] = signature::host_features(&binding)?;
+    // `kerf-work-items` may have lowered some stage for a global offset, or for partial work-groups.
+    let (mut global_offset, mut non_uniform) = (false, false);
+    for stage in &binding.stages {
+        global_offset |= HostContract::was_lowered(stage.kernel.function, "global_offset", true)?;
+        non_uniform |= HostContract::was_lowered(stage.kernel.function, "non_uniform", true)?;
+    }
     Fusion::check_host(kernel, global_offset, non_uniform)?;
     Ok(fused)
 }

@@ -63,17 +63,6 @@ pub fn declare(binding: &Binding) -> Result<Function> {
     Ok(kernel)
 }
 
-/// Whether `kerf-work-items` has lowered some stage for a global offset, and for partial work-groups.
-pub fn host_features(binding: &Binding) -> Result<[bool; 2]> {
-    let mut entries = Vec::new();
-    for stage in &binding.stages {
-        entries.extend(
-            section::RawSection::all(stage.kernel.function)?.into_iter().filter(|entry| entry.key == WORK_ITEMS),
-        );
-    }
-    Ok(["global_offset", "non_uniform"].map(|feature| entries.iter().any(|entry| entry.value[feature] == true)))
-}
-
 /// Keeps the settings that all stages have. Any other is a promise about one stage, such as an id that it does not read.
 fn share_settings(kernel: Function, binding: &Binding) -> Result<()> {
     let functions: Vec<_> = binding.stages.iter().map(|stage| stage.kernel.function).collect();
