@@ -12,7 +12,6 @@ use crate::target::amdgpu;
 const IMMEDIATE: u64 = 4096;
 
 pub struct CostModel {
-    draft: Function,
     /// AMDGPU has one, and it makes free any address that is the same in all lanes.
     has_scalar_unit: bool,
     /// For each access and address with several roots, an instruction whose one operand says which root it is.
@@ -32,13 +31,13 @@ impl CostModel {
                 probes.insert((access.inst, access.address), probe.as_inst().expect("not folded"));
             }
         }
-        CostModel { draft, has_scalar_unit, probes }
+        CostModel { has_scalar_unit, probes }
     }
 
     /// Gives the site back if promoting it pays.
     pub fn check(&self, site: AccessSite, facts: &Facts) -> Result<AccessSite, Refusal> {
         let access = site.access;
-        let base_type = |index: &usize| self.draft.param(*index).ty();
+        let base_type = |index: &usize| access.inst.function().param(*index).ty();
         // There are no scalar stores, so those gain even from a uniform offset.
         let may_be_scalar = self.has_scalar_unit && access.kind != AccessKind::Write;
         if site.buffers.iter().any(|index| base_type(index) != base_type(&site.buffers[0])) {

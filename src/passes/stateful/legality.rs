@@ -81,12 +81,6 @@ impl<'a> Legality<'a> {
             && self.draft.origins.few_roots(address).is_none_or(|roots| roots.into_iter().any(may_be))
     }
 
-    /// The offsets of those accesses that may be to a buffer.
-    pub fn ranges(&self, accesses: &[Access], facts: &'a Facts) -> Ranges<'a> {
-        let addresses = accesses.iter().map(|access| access.address).filter(|&it| self.buffers_behind(it).is_ok());
-        Ranges::solve(self.draft, addresses.collect(), facts)
-    }
-
     pub fn check(&self, access: Access, ranges: &Ranges) -> Result<AccessSite, Refusal> {
         let buffers = self.buffers_behind(access.address)?;
         self.check_operation(access)?;
@@ -100,7 +94,7 @@ impl<'a> Legality<'a> {
     }
 
     /// The arguments that `address` may derive from, if it derives from nothing else.
-    fn buffers_behind(&self, address: Value) -> Result<Vec<usize>, Refusal> {
+    pub fn buffers_behind(&self, address: Value) -> Result<Vec<usize>, Refusal> {
         let roots = self.draft.origins.few_roots(address).ok_or("its address may be in any of more than 16 objects")?;
         // An access through any other null is in no allocation, so it does not happen.
         let objects = roots.iter().filter(|root| !matches!(root, Root::Null(_)) || self.absolute_nulls.contains(root));

@@ -77,15 +77,14 @@ fn fold_space_tests(draft: Function, buffers: &BufferArguments) {
             && call.ty().is_pointer()
             && matches!(call.args()[..], [pointer] if pointer.ty().is_pointer())
     };
-    let tests: Vec<_> = draft.calls().filter(is_test).collect();
-    if tests.is_empty() {
+    if !draft.calls().any(|call| is_test(&call)) {
         return;
     }
     let origins = Origins::of(draft);
     let is_global =
         |root: &Root| root.as_argument().is_some_and(|param| buffers.space(param.index()) == Some(Space::Global));
     let is_known = |call: &Call| origins.few_roots(call.arg(0)).is_some_and(|roots| roots.iter().all(is_global));
-    for call in tests.into_iter().filter(is_known).collect::<Vec<_>>() {
+    for call in draft.calls().filter(is_test).filter(is_known).collect::<Vec<_>>() {
         let succeeds = call.ty().address_space() == Some(target::spir::TARGET.spaces.global);
         let cast = || Builder::before(call.inst()).cast(Opcode::AddrSpaceCast, call.arg(0), call.ty());
         call.inst().replace_with(if succeeds { cast() } else { call.ty().zero() });

@@ -37,11 +37,7 @@ pub fn marked_params(kernel: Function) -> Result<HashSet<Param>> {
     annotated(kernel).into_iter().map(|(_, param)| param.ok_or_else(lost)).chain(with_attribute.map(Ok)).collect()
 }
 
-pub fn annotations(function: Function) -> impl Iterator<Item = Call> {
-    function.calls().filter(is_mark)
-}
-
-fn is_mark(call: &Call) -> bool {
+pub fn is_mark(call: &Call) -> bool {
     call.is_intrinsic(ANNOTATION) && call.arg(1).pointee_string().as_deref() == Some(MARK.name())
 }
 
@@ -55,5 +51,5 @@ fn annotated(function: Function) -> Vec<(Call, Option<Param>)> {
     let loaded = |value: &Value| held_by(value.as_load()?.address());
     // In HIP, a parameter passes through a second variable, which changes its address space.
     let param = |call: Call| iter::successors(held_by(call.arg(0)), loaded).take(2).find_map(Value::as_param);
-    annotations(function).map(|call| (call, param(call))).collect()
+    function.calls().filter(is_mark).map(|call| (call, param(call))).collect()
 }

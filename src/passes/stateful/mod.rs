@@ -33,7 +33,6 @@ mod mode;
 mod modes;
 mod options;
 mod plan;
-mod planned_draft;
 mod planner;
 mod prepare;
 mod range;
@@ -44,7 +43,7 @@ mod tables;
 use buffers::BufferArguments;
 use mode::AddressingMode;
 use options::Options;
-use planned_draft::PlannedDraft;
+use plan::PlannedDraft;
 use prepare::{Draft, Drafter};
 
 use crate::analysis::origin::Origins;
@@ -102,10 +101,8 @@ fn open_kernels(module: Module, mode: &dyn AddressingMode, options: &Options) ->
     for kernel in &all {
         match Promotion::read(Subject::Kernel(kernel.function))? {
             Some(earlier) if earlier.mode != mode.name() => {
-                let message = format!(
-                    "the pass has no effect, since an earlier run promoted '{}' in another mode; start from the source",
-                    kernel.function.name()
-                );
+                let cause = format!("an earlier run promoted '{}' in another mode", kernel.function.name());
+                let message = format!("the pass has no effect, since {cause}; start from the source");
                 Error::new(message).at(kernel.function.value()).context(PASS.name).warn(module);
                 return Ok(Vec::new());
             }

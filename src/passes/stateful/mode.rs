@@ -1,7 +1,6 @@
 //! What differs between the forms that a promoted access can take. The folder `modes` has a file for each.
 
-use super::plan::PromotionPlan;
-use super::planned_draft::PlannedDraft;
+use super::plan::{PlannedDraft, PromotionPlan};
 use crate::analysis::origin::Access;
 use crate::kernel::promotion::Mode;
 use crate::llvm::{Function, Optimizer, Result, Value};

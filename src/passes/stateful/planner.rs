@@ -8,6 +8,7 @@ use super::legality::Legality;
 use super::options::BufferOffset;
 use super::plan::PromotionPlan;
 use super::prepare::Draft;
+use super::range::Ranges;
 use crate::analysis::origin::{Extent, Usage};
 use crate::kernel::promotion::{Addressing, Base, PromotedBuffer};
 use crate::llvm::{Facts, Function, Inst, Metadata};
@@ -48,7 +49,9 @@ fn choose_accesses(draft: &Draft) -> PromotionPlan {
     let legality = Legality::new(draft, &facts);
     let mut plan = PromotionPlan::default();
     let candidates = legality.candidates(&mut plan.refusals);
-    let ranges = legality.ranges(&candidates, &facts);
+    // Offsets are needed only of those accesses that may be to a buffer.
+    let addresses = candidates.iter().map(|access| access.address).filter(|&it| legality.buffers_behind(it).is_ok());
+    let ranges = Ranges::solve(draft, addresses.collect(), &facts);
     for access in candidates {
         let mut verdict = legality.check(access, &ranges);
         if let Some(cost_model) = &cost_model {

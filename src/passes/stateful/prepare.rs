@@ -41,7 +41,7 @@ impl<'a> Drafter<'a> {
         let draft = buffers.kernel.clone_with_params("", &[]);
         self.inline_callees(draft, buffers);
         // The marks have been read, and would keep their pointers in memory.
-        for mark in marks::annotations(draft) {
+        for mark in draft.calls().filter(marks::is_mark) {
             mark.erase();
         }
         self.promote_variables(draft);

@@ -10,8 +10,7 @@ use crate::kernel::promotion::Mode;
 use crate::llvm::{Builder, Function, Inst, Metadata, Optimizer, Result, Type, TypeKind, Value};
 use crate::passes::stateful::expand;
 use crate::passes::stateful::mode::AddressingMode;
-use crate::passes::stateful::plan::PromotionPlan;
-use crate::passes::stateful::planned_draft::PlannedDraft;
+use crate::passes::stateful::plan::{PlannedDraft, PromotionPlan};
 use crate::target::amdgpu_buffers::DescriptorFlags;
 
 /// The bit of a raw buffer intrinsic's last operand that stands for `volatile`.
@@ -86,24 +85,21 @@ fn lower_to_intrinsics(access: Inst) {
     let bytes = builder.module().data_layout().store_size(ty) as u32;
     let (count, size) = (bytes.div_ceil(WIDEST), bytes.min(WIDEST));
     let (chunk, chunks) = (context.chunk(size.into()), context.int(size * 8).vector(count));
-    let move_chunk = |name: &str, stored: Option<Value>, index: u32| {
-        let place = [descriptor, builder.add(offset, builder.i32(index * WIDEST)), builder.i32(0), flags];
+    let move_chunk = |name: &str, stored: Option<Value>, index: Value| {
+        let place = [descriptor, builder.add(offset, builder.mul(index, builder.i32(WIDEST))), builder.i32(0), flags];
         let call = builder.intrinsic(name, &[chunk], &stored.into_iter().chain(place).collect::<Vec<_>>());
         call.set_metadata("nontemporal", access.metadata("nontemporal").unwrap_or(Metadata::NULL));
         call
     };
     if let Some(store) = access.as_store() {
         let whole = builder.bitcast(store.stored_value(), chunks);
-        for index in 0..count {
-            let stored = builder.bitcast(builder.extract_element(whole, builder.i32(index)), chunk);
+        for index in (0..count).map(|index| builder.i32(index)) {
+            let stored = builder.bitcast(builder.extract_element(whole, index), chunk);
             move_chunk("llvm.amdgcn.raw.ptr.buffer.store", Some(stored), index);
         }
     } else {
-        let mut whole = chunks.poison();
-        for index in 0..count {
-            let loaded = move_chunk("llvm.amdgcn.raw.ptr.buffer.load", None, index);
-            whole = builder.insert_element(whole, builder.bitcast(loaded, chunks.scalar()), builder.i32(index));
-        }
+        let load = |index| move_chunk("llvm.amdgcn.raw.ptr.buffer.load", None, index);
+        let whole = builder.vector(chunks, |index| builder.bitcast(load(index), chunks.scalar()));
         access.replace_uses_with(builder.bitcast(whole, ty));
     }
     access.erase();

@@ -9,8 +9,7 @@ use super::descriptors;
 use crate::kernel::promotion::{Mode, PromotedBuffer};
 use crate::llvm::{Builder, Call, Function, IntPredicate, Opcode, Optimizer, Value};
 use crate::passes::stateful::mode::AddressingMode;
-use crate::passes::stateful::plan::{AccessSite, PromotionPlan};
-use crate::passes::stateful::planned_draft::PlannedDraft;
+use crate::passes::stateful::plan::{AccessSite, PlannedDraft, PromotionPlan};
 
 /// Intel's encoding: bits 16 to 20 hold the kind plus one, and a writable buffer is kind 1. The low bits hold the slot.
 const FIRST_SLOT_SPACE: u32 = 2 << 16;

@@ -9,8 +9,7 @@ use super::descriptors;
 use crate::kernel::promotion::Mode;
 use crate::llvm::{Attr, Builder, Function, MemoryEffects, Opcode, Optimizer, Type, TypeKind, Value};
 use crate::passes::stateful::mode::AddressingMode;
-use crate::passes::stateful::plan::{AccessSite, PromotionPlan};
-use crate::passes::stateful::planned_draft::PlannedDraft;
+use crate::passes::stateful::plan::{AccessSite, PlannedDraft, PromotionPlan};
 
 /// Intel's encoding: bits 16 to 20 hold the kind, 5, plus one. Bit 21 stands for a slot that is not a constant.
 const BINDLESS_SPACE: u32 = 6 << 16 | 1 << 21;

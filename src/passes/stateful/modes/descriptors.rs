@@ -4,8 +4,7 @@ use crate::analysis::origin::Root;
 use crate::kernel::promotion::{Base, PromotedBuffer};
 use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Function, Inst, Module, Opcode, Optimizer, Value};
 use crate::passes::stateful::library;
-use crate::passes::stateful::plan::{AccessSite, PromotionPlan};
-use crate::passes::stateful::planned_draft::PlannedDraft;
+use crate::passes::stateful::plan::{AccessSite, PlannedDraft, PromotionPlan};
 use crate::rewrite::offsets::OffsetBuilder;
 
 /// Replaces each access with `new_access(site, tag, offset)`. A *tag* is an `i32` that names a descriptor: `tag_of`

@@ -13,8 +13,7 @@ use crate::analysis::origin::{Access, Origins};
 use crate::kernel::promotion::Mode;
 use crate::llvm::{Builder, Facts, Function, Inst, Optimizer, Value};
 use crate::passes::stateful::mode::AddressingMode;
-use crate::passes::stateful::plan::PromotionPlan;
-use crate::passes::stateful::planned_draft::PlannedDraft;
+use crate::passes::stateful::plan::{PlannedDraft, PromotionPlan};
 use crate::target::amdgpu;
 
 pub struct Offset32;

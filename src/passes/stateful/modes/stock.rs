@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::analysis::origin::Root;
 use crate::llvm::{Builder, Opcode, Type, Value};
-use crate::passes::stateful::planned_draft::PlannedDraft;
+use crate::passes::stateful::plan::PlannedDraft;
 use crate::rewrite::offsets::OffsetBuilder;
 
 /// Shares the offsets, and removes the 64-bit addresses. InstCombine could narrow the index arithmetic, but the back end
