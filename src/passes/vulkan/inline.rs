@@ -6,13 +6,16 @@
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
 use super::step::each_kernel;
-use super::{barriers, packed, round_trips, supported};
+use super::{packed, round_trips, supported};
 use crate::analysis::inlined_size;
+use crate::builtins::{Builtin, BuiltinKind};
 use crate::kernel::grid::GridKernel;
+use crate::llvm::AtomicOrdering::SequentiallyConsistent;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Attr, AttrIndex, Attributed, Function, Inst, Opcode, Optimizer, Result};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Call, Function, Inst, Opcode, Optimizer, Result, Value};
 use crate::passes::{Definition, NoOptions, Phase};
 use crate::rewrite::{atomics, pointer_arrays};
+use crate::target::vulkan::{Operation, Reach};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-inline",
@@ -45,7 +48,7 @@ fn flatten(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     if pointer_arrays::unroll_accesses(function) {
         simplify(function, optimizer);
     }
-    barriers::lower(function);
+    lower_barriers(function);
     let mut had_atomics = false;
     for call in function.calls() {
         had_atomics |= atomics::lower(call);
@@ -77,4 +80,38 @@ fn simplify(function: Function, optimizer: &Optimizer) {
         optimizer.run_on(function, UNROLL);
     }
     optimizer.run_on(function, TIDY);
+}
+
+const CLK_GLOBAL_MEM_FENCE: u64 = 2;
+/// clang's `memory_scope_work_item`, `memory_scope_work_group` and `memory_scope_sub_group`.
+const SCOPES_WITHIN_GROUP: [u64; 3] = [0, 1, 4];
+
+/// Replaces calls of OpenCL's barriers and fences. A call that does not fit its name is left for [`supported`].
+fn lower_barriers(function: Function) {
+    for (call, operation) in function.calls().filter_map(|call| Some((call, operation_of(call)?))) {
+        let builder = Builder::before(call.inst());
+        let order = call.args().get(1).copied().filter(|_| matches!(operation, Operation::Fence(_)));
+        if order.is_some_and(|order| atomics::ordering(order) == SequentiallyConsistent) {
+            // As LLVM's instruction, which `kerf-vulkan-memory` looks for.
+            builder.fence_in_scope(SequentiallyConsistent, "");
+        } else {
+            operation.emit(&builder, call.ty(), &[]);
+        }
+        call.erase();
+    }
+}
+
+/// Flags and scopes that are not constants count as the widest.
+fn operation_of(call: Call) -> Option<Operation> {
+    let callee = call.callee().filter(|callee| !callee.is_intrinsic() && call.ty().is_void())?;
+    let (kind, args) = (Builtin::declared_by(callee)?.kind, call.args());
+    let is_local = args.first()?.as_u64().is_some_and(|flags| flags & CLK_GLOBAL_MEM_FENCE == 0);
+    let reach = if is_local { Reach::Local } else { Reach::All };
+    if kind == BuiltinKind::Fence {
+        return Some(Operation::Fence(reach));
+    }
+    // OpenCL ignores the scope for local memory.
+    let is_within_group = |scope: &Value| scope.as_u64().is_some_and(|scope| SCOPES_WITHIN_GROUP.contains(&scope));
+    let reach = if is_local || args.get(1).is_none_or(is_within_group) { reach } else { Reach::Device };
+    (kind == BuiltinKind::Barrier).then_some(Operation::Barrier(reach))
 }

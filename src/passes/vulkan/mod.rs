@@ -15,7 +15,6 @@ pub mod addresses;
 mod aliases;
 mod allow_list;
 pub mod arguments;
-mod barriers;
 mod bits;
 mod comparisons;
 mod constructs;

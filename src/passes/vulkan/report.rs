@@ -97,13 +97,11 @@ impl LayoutFile {
         let names: HashSet<_> = self.kernels.iter().map(|kernel| kernel.name.clone()).collect();
         let (mut kept, mut lost) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for kernel in earlier.kernels {
-            match (kernel.source_file.as_deref().is_none_or(&is_own), names.contains(&kernel.name)) {
+            let source = kernel.source_file.as_deref();
+            match (source.is_none_or(&is_own), names.contains(&kernel.name)) {
                 (true, true) => {} // It was compiled again.
                 (false, false) => kept.push(kernel),
-                _ => lost
-                    .entry(kernel.source_file.unwrap_or("an earlier file".to_owned()))
-                    .or_default()
-                    .push(kernel.name),
+                _ => lost.entry(source.unwrap_or("an earlier file").to_owned()).or_default().push(kernel.name),
             }
         }
         if !kept.is_empty() {

@@ -4,9 +4,7 @@ use std::collections::HashSet;
 
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::Changed;
-use crate::llvm::{
-    Attr, Attributed, Error, Function, Inst, Module, Optimizer, Result, Type, TypeKind, Value, require_version,
-};
+use crate::llvm::{self, Attr, Attributed, Error, Function, Inst, Module, Optimizer, Result, Type, TypeKind, Value};
 
 /// The attribute of a kernel that is ready for the back end. The steps before that leave it alone.
 pub const LOWERED: Attr = Attr::Named("kerf.vulkan.lowered");
@@ -24,7 +22,7 @@ pub fn each_kernel<T>(
     check: impl Fn(&GridKernel) -> Result<T>,
     rewrite: impl Fn(&GridKernel, T, &Optimizer) -> Result<()>,
 ) -> Result<Changed> {
-    require_version(22, "kerf-vulkan")?;
+    llvm::require_version(22, "kerf-vulkan")?;
     let (kernels, optimizer, mut findings) = (pending(module), Optimizer::new(module), Vec::new());
     for kernel in &kernels {
         let found = check_sizes(kernel.function).and_then(|()| check(kernel));

@@ -25,11 +25,8 @@ pub fn check(kernel: &GridKernel) -> Result<()> {
             ArgumentKind::Pipe => "a pipe",
             ArgumentKind::Queue => "a queue",
         };
-        let index = argument.param.index();
-        return refuse(
-            argument.param.value(),
-            format!("argument {index} is {what}, which is not supported; {WAY_OUT}"),
-        );
+        let problem = format!("argument {} is {what}, which is not supported", argument.param.index());
+        return refuse(argument.param.value(), format!("{problem}; {WAY_OUT}"));
     }
     Ok(())
 }

@@ -21,20 +21,10 @@ pub struct Marker {
     signature: Type,
 }
 
-pub struct Markers(IndexSet<Marker>);
+pub type Markers = IndexSet<Marker>;
 
-impl Markers {
-    pub fn named(&self, name: &str) -> Option<Marker> {
-        self.0.get_index(name.strip_prefix(MARKER_PREFIX)?.parse().ok()?).copied()
-    }
-}
-
-/// The module that the back end is to get.
-pub fn input(kernel: Function, objects: &Objects) -> Result<(OwnedModule, Markers)> {
-    let (module, markers) = isolate(kernel, objects);
-    module.verify().map_err(failed)?;
-    module.set_triple(vulkan::TRIPLE);
-    Ok((module, markers))
+pub fn marker_named(markers: &Markers, name: &str) -> Option<Marker> {
+    markers.get_index(name.strip_prefix(MARKER_PREFIX)?.parse().ok()?).copied()
 }
 
 /// One result for each input, up to the first failure.
@@ -47,7 +37,8 @@ fn failed(cause: String) -> Error {
     Error::new(format!("the SPIR-V back end of LLVM {} failed: {cause}", llvm::VERSION))
 }
 
-fn isolate(kernel: Function, objects: &Objects) -> (OwnedModule, Markers) {
+/// The module that the back end is to get.
+pub fn input(kernel: Function, objects: &Objects) -> Result<(OwnedModule, Markers)> {
     let _scratch = Scratch::new(kernel.module());
     let copy = kernel.clone_as("");
     let (mut markers, mut functions) = (IndexSet::new(), Vec::new());
@@ -68,7 +59,10 @@ fn isolate(kernel: Function, objects: &Objects) -> (OwnedModule, Markers) {
     for slot in copy.instructions().filter(|inst| inst.is(Opcode::Alloca)) {
         slot.erase();
     }
-    (copy.isolate_body("kerf.body"), Markers(markers))
+    let module = copy.isolate_body("kerf.body");
+    module.verify().map_err(failed)?;
+    module.set_triple(vulkan::TRIPLE);
+    Ok((module, markers))
 }
 
 /// Makes `undef` and `poison` zero, after which `freeze` has nothing to do. Drivers treat `OpUndef` as LLVM treats

@@ -14,6 +14,12 @@ pub struct Editor {
     known: HashMap<Instruction, Word>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Variable {
+    pub id: Word,
+    pub class: StorageClass,
+}
+
 pub fn ids(ids: &[Word]) -> Vec<Operand> {
     ids.iter().copied().map(Operand::IdRef).collect()
 }
@@ -82,12 +88,11 @@ impl Editor {
     }
 
     /// At module scope.
-    pub fn variable(&mut self, class: StorageClass, ty: Word, initializer: Option<Word>) -> Word {
+    pub fn variable(&mut self, class: StorageClass, ty: Word, initializer: Option<Word>) -> Variable {
         let pointer = self.pointer(class, ty);
-        let variable =
-            self.distinct(Op::Variable, Some(pointer), [vec![class.into()], ids(initializer.as_slice())].concat());
-        self.module.entry_points[0].operands.push(Operand::IdRef(variable));
-        variable
+        let id = self.distinct(Op::Variable, Some(pointer), [vec![class.into()], ids(initializer.as_slice())].concat());
+        self.module.entry_points[0].operands.push(Operand::IdRef(id));
+        Variable { id, class }
     }
 
     /// A struct that the host sees, with members that are `stride` bytes apart.

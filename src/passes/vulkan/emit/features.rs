@@ -23,8 +23,9 @@ pub fn declare(module: &mut Module, subnormals: &[u32]) -> (BTreeSet<String>, Op
     drop_unused(module);
     let mut needs = Needs::default();
     needs.capabilities.insert(Capability::Shader);
-    needs.add_types(module);
-    needs.add_atomics(module);
+    let widths = integer_widths(module);
+    needs.add_types(module, &widths);
+    needs.add_atomics(module, &widths);
     let independence = needs.add_subnormals(subnormals);
     let mut annotations = module.annotations.iter().flat_map(|annotation| &annotation.operands);
     if annotations.any(|operand| matches!(operand, Operand::BuiltIn(input) if is_sub_group_input(*input))) {
@@ -71,9 +72,8 @@ impl Needs {
         self.features.insert(feature.into());
     }
 
-    fn add_types(&mut self, module: &Module) {
+    fn add_types(&mut self, module: &Module, widths: &HashMap<Word, u32>) {
         use {Capability::*, Operand::LiteralBit32 as Literal};
-        let widths = integer_widths(module);
         for ty in &module.types_global_values {
             match (ty.class.opcode, &ty.operands[..]) {
                 (Op::TypeInt, [Literal(8), ..]) => self.add(Int8, "shaderInt8"),
@@ -118,8 +118,7 @@ impl Needs {
         Some(if kept.contains(&16) && free.contains(&64) { Independence::All } else { Independence::Only32 })
     }
 
-    fn add_atomics(&mut self, module: &Module) {
-        let widths = integer_widths(module);
+    fn add_atomics(&mut self, module: &Module, widths: &HashMap<Word, u32>) {
         let definitions: HashMap<_, _> =
             module.all_inst_iter().filter_map(|inst| Some((inst.result_id?, inst))).collect();
         let pointer_type =

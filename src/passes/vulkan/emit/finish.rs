@@ -6,12 +6,12 @@ use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{AddressingModel, ExecutionModel, MemoryModel, Op, Scope, StorageClass, Word};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op as Glsl, MemoryAccess, MemorySemantics};
 
-use super::back_end::{Marker, Markers};
-use super::editor::{Editor, ids};
+use super::back_end::{Marker, Markers, marker_named};
+use super::editor::{Editor, Variable, ids};
 use super::interface::{GROUP_SIZE_IDS, Interface};
 use super::merges;
 use super::objects::Objects;
-use super::variables::{Variable, VariableKey, Variables};
+use super::variables::{VariableKey, Variables};
 use crate::llvm::{Error, Result};
 use crate::target::vulkan::{LaunchValue, Operation, Reach, is_sub_group_input};
 
@@ -66,7 +66,7 @@ fn take_markers(module: &mut Module, markers: &Markers) -> HashMap<Word, Marker>
     module.functions.retain(|function| !function.blocks.is_empty());
     module.debug_names.clear();
     let marker = |annotation: Instruction| match &annotation.operands[..] {
-        [Operand::IdRef(id), _, Operand::LiteralString(name), ..] => Some((*id, markers.named(name)?)),
+        [Operand::IdRef(id), _, Operand::LiteralString(name), ..] => Some((*id, marker_named(markers, name)?)),
         _ => None,
     };
     module.annotations.drain(..).filter_map(marker).collect()

@@ -108,7 +108,7 @@ impl Interface {
         });
         let args = args.collect();
 
-        let pushed = pushed_values(&operations);
+        let pushed: BTreeSet<_> = operations.iter().copied().filter_map(pushed_value).collect();
         let fits = argument_bytes + pushed.iter().copied().map(size_of_value).sum::<u32>() <= PUSH_CONSTANT_BYTES;
         log::debug!("{argument_bytes} bytes of arguments; they fit in the push constants: {fits}");
         // The regions at the edge of a non-uniform range have smaller groups than the required ones.
@@ -132,9 +132,8 @@ impl Interface {
             interface.launch_values.push(LaunchSlot { name: LaunchValue::GroupSize, delivery });
         }
         for name in pushed {
-            interface
-                .launch_values
-                .push(LaunchSlot { name, delivery: Delivery::Offset(interface.push_constant_bytes) });
+            let delivery = Delivery::Offset(interface.push_constant_bytes);
+            interface.launch_values.push(LaunchSlot { name, delivery });
             interface.push_constant_bytes += size_of_value(name);
         }
         Ok(interface)
@@ -153,12 +152,11 @@ fn atomically_written_argument(call: Call) -> Option<usize> {
     }
 }
 
-fn pushed_values(operations: &HashSet<Operation>) -> BTreeSet<LaunchValue> {
-    let read = operations.iter().filter_map(|&operation| match operation {
+fn pushed_value(operation: Operation) -> Option<LaunchValue> {
+    match operation {
         Operation::Launch(value, _) if value != LaunchValue::GroupSize => Some(value),
         _ => None,
-    });
-    read.collect()
+    }
 }
 
 fn size_of_value(value: LaunchValue) -> u32 {

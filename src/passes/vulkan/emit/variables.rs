@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
 
-use super::editor::{Editor, ids};
+use super::editor::{Editor, Variable, ids};
 use super::interface::{Interface, Parameter};
 use super::objects::{Object, Objects, Storage};
 use crate::llvm::Type;
@@ -20,12 +20,6 @@ pub enum VariableKey {
     PushConstants,
     /// At this binding.
     ArgumentBuffer(u32),
-}
-
-#[derive(Clone, Copy)]
-pub struct Variable {
-    pub id: Word,
-    pub class: StorageClass,
 }
 
 pub struct Variables<'a> {
@@ -51,13 +45,13 @@ impl<'a> Variables<'a> {
             VariableKey::View(number, element) => self.view(editor, &self.objects[number], element),
             VariableKey::Input(input) => {
                 let ty = if is_sub_group_input(input) { word } else { editor.vector(word, 3) };
-                let variable = global(editor, StorageClass::Input, ty, None);
+                let variable = editor.variable(StorageClass::Input, ty, None);
                 editor.decorate(variable.id, Decoration::BuiltIn, [input.into()]);
                 variable
             }
             VariableKey::PushConstants => {
                 let block = editor.block(&vec![word; self.interface.push_constant_bytes as usize / 4], 4);
-                global(editor, StorageClass::PushConstant, block, None)
+                editor.variable(StorageClass::PushConstant, block, None)
             }
             VariableKey::ArgumentBuffer(binding) => buffer(editor, binding, word, 4, &[Decoration::NonWritable]),
         };
@@ -84,13 +78,13 @@ impl<'a> Variables<'a> {
                 Parameter::Local { spec_id, .. } => {
                     let length = editor.spec_constant(spec_id);
                     let array = editor.shared(Op::TypeArray, None, ids(&[ty, length]));
-                    global(editor, StorageClass::Workgroup, array, None)
+                    editor.variable(StorageClass::Workgroup, array, None)
                 }
                 Parameter::Value { .. } => unreachable!("a by-value argument is copied before it is accessed"),
             },
             Storage::Local(length) => {
                 let array = array(editor, length);
-                global(editor, StorageClass::Workgroup, array, None)
+                editor.variable(StorageClass::Workgroup, array, None)
             }
             Storage::Private(length) => {
                 let (array, class) = (array(editor, length), StorageClass::Function);
@@ -102,7 +96,7 @@ impl<'a> Variables<'a> {
                 let elements = table_elements(editor, element, lanes);
                 let array = array(editor, elements.len() as u32);
                 let contents = editor.shared(Op::ConstantComposite, Some(array), ids(&elements));
-                let table = global(editor, StorageClass::Private, array, Some(contents));
+                let table = editor.variable(StorageClass::Private, array, Some(contents));
                 editor.decorate(table.id, Decoration::NonWritable, []);
                 table
             }
@@ -110,15 +104,11 @@ impl<'a> Variables<'a> {
     }
 }
 
-fn global(editor: &mut Editor, class: StorageClass, ty: Word, initializer: Option<Word>) -> Variable {
-    Variable { id: editor.variable(class, ty, initializer), class }
-}
-
 fn buffer(editor: &mut Editor, binding: u32, element: Word, stride: u32, decorations: &[Decoration]) -> Variable {
     let array = editor.distinct(Op::TypeRuntimeArray, None, ids(&[element]));
     editor.decorate(array, Decoration::ArrayStride, [stride.into()]);
     let block = editor.block(&[array], 0);
-    let variable = global(editor, StorageClass::StorageBuffer, block, None);
+    let variable = editor.variable(StorageClass::StorageBuffer, block, None);
     editor.decorate(variable.id, Decoration::DescriptorSet, [0u32.into()]);
     editor.decorate(variable.id, Decoration::Binding, [binding.into()]);
     for &decoration in decorations {

@@ -10,7 +10,6 @@ mod floats;
 mod integers;
 mod intrinsic;
 mod operators;
-mod specials;
 mod widths;
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
@@ -46,9 +45,9 @@ fn legalize(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
         integers::expand(builder, &intrinsic).or_else(|| floats::expand(builder, &intrinsic))
     });
     if !function.has(prepare::IGNORES_SPECIALS) {
-        has_expanded |= rewrite(function, |builder, inst| specials::guard(builder, &Intrinsic::of(inst)?));
+        has_expanded |= rewrite(function, |builder, inst| floats::guard_specials(builder, &Intrinsic::of(inst)?));
     }
-    if has_expanded && widths::has_illegal_width(function) {
+    if has_expanded && function.instructions().any(widths::has_illegal_type) {
         optimizer.run_on(function, "instsimplify");
     }
     if widths::widen(function)? || has_expanded {

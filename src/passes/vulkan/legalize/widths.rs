@@ -29,18 +29,14 @@ fn spans(ty: Type) -> impl Iterator<Item = (u64, u64)> {
     (0..width(ty)).step_by(64).map(move |start| (start, (width(ty) - start).min(64)))
 }
 
-fn has_illegal_type(inst: &Inst) -> bool {
+pub fn has_illegal_type(inst: Inst) -> bool {
     is_illegal(inst.ty()) || inst.operands().any(|operand| is_illegal(operand.ty()))
-}
-
-pub fn has_illegal_width(function: Function) -> bool {
-    function.instructions().any(|inst| has_illegal_type(&inst))
 }
 
 /// Returns whether it changed anything.
 pub fn widen(function: Function) -> Result<bool> {
     let in_order = post_order(function.entry(), Block::successors).into_iter().rev().flat_map(Block::instructions);
-    let illegal: Vec<_> = in_order.filter(has_illegal_type).collect();
+    let illegal: Vec<_> = in_order.filter(|&inst| has_illegal_type(inst)).collect();
     let mut widener = Widener::default();
     for &inst in &illegal {
         let Some(limbs) = widener.lower(&Builder::before(inst), inst) else {
@@ -55,11 +51,8 @@ pub fn widen(function: Function) -> Result<bool> {
     }
     // Backwards, since the result of one may be another.
     for inst in illegal.iter().rev().filter(|inst| inst.is_used()) {
-        inst.replace_uses_with(if is_illegal(inst.ty()) {
-            inst.ty().poison()
-        } else {
-            widener.limbs[&inst.value()][0]
-        });
+        let result = if is_illegal(inst.ty()) { inst.ty().poison() } else { widener.limbs[&inst.value()][0] };
+        inst.replace_uses_with(result);
     }
     for inst in &illegal {
         inst.erase();
@@ -76,12 +69,12 @@ impl Widener {
     /// A value of any other type is its own limb.
     fn of(&self, value: Value) -> Limbs {
         let ty = value.ty();
-        let constant =
-            || spans(ty).map(|(start, _)| limb_type(ty).const_int(value.constant_bits(start as u32 / 64).unwrap_or(0)));
-        self.limbs
-            .get(&value)
-            .cloned()
-            .unwrap_or_else(|| if is_illegal(ty) { constant().collect() } else { vec![value] })
+        let constant_limb = |(start, _)| limb_type(ty).const_int(value.constant_bits(start as u32 / 64).unwrap_or(0));
+        match self.limbs.get(&value) {
+            Some(limbs) => limbs.clone(),
+            None if is_illegal(ty) => spans(ty).map(constant_limb).collect(),
+            None => vec![value],
+        }
     }
 
     fn complete(&self, phi: Phi) {
@@ -129,11 +122,8 @@ impl Widener {
         for (index, operand) in operands.into_iter().enumerate() {
             copy.set_operand(index, operand);
         }
-        Some(if is_illegal(inst.ty()) {
-            builder.zext_or_trunc(copy.value(), limb_type(inst.ty()))
-        } else {
-            copy.value()
-        })
+        let ty = inst.ty();
+        Some(if is_illegal(ty) { builder.zext_or_trunc(copy.value(), limb_type(ty)) } else { copy.value() })
     }
 
     /// The operations that are only done on one limb.

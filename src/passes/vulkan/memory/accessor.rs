@@ -42,11 +42,8 @@ impl Accessor {
                 self.store_into_word(piece, index, bits.cut(builder, 8 * piece.start, 8 * piece.size, element));
             } else {
                 let operands = [self.object, index, bits.read(builder, 8 * piece.start, element)];
-                Operation::Store { volatile: self.access.is_volatile() }.emit(
-                    builder,
-                    builder.context().void(),
-                    &operands,
-                );
+                let store = Operation::Store { volatile: self.access.is_volatile() };
+                store.emit(builder, builder.context().void(), &operands);
             }
         }
     }

@@ -24,29 +24,16 @@ use super::step::{each_kernel, refuse, replace_together};
 use crate::analysis::origin::{Access, Origins, Root};
 use crate::kernel::grid::{GridKernel, Space};
 use crate::llvm::{AtomicRMWBinOp as Rmw, Builder, Inst, IntPredicate, Module, Opcode, Optimizer, Result, Value};
-use crate::passes::options::options;
 use crate::passes::{Definition, Phase, WithOptions};
 use crate::target::vulkan::{Operation, Reach};
 use accessor::Accessor;
 use views::{Demands, NarrowStorage, Views};
 
-options! {
-    struct Options {
-        /// The device has storageBuffer8BitAccess
-        byte_storage: bool = "8bit-storage",
-        /// The device has storageBuffer16BitAccess
-        short_storage: bool = "16bit-storage",
-    }
-}
-
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-memory",
     summary: "Turn accesses to buffers and to local, private and constant memory into operations on array elements",
     phase: Phase::Late,
-    run: &WithOptions(|session, options: &Options| {
-        let storage = NarrowStorage { bytes: options.byte_storage, shorts: options.short_storage };
-        each_kernel(session.module, |kernel| plan(kernel, storage), lower)
-    }),
+    run: &WithOptions(|session, &storage| each_kernel(session.module, |kernel| plan(kernel, storage), lower)),
 };
 
 fn plan(kernel: &GridKernel, storage: NarrowStorage) -> Result<Vec<Accessor>> {

@@ -6,6 +6,7 @@
 use crate::analysis::origin::Root;
 use crate::kernel::grid::Space;
 use crate::llvm::{Context, Module, Type};
+use crate::passes::options::options;
 
 /// The widest access that Vulkan has: a vector of four words.
 const WIDEST: u64 = 16;
@@ -25,11 +26,15 @@ pub fn pieces(size: u64, align: u64) -> impl Iterator<Item = ByteRange> {
     std::iter::successors(at(0), move |piece| at(piece.start + piece.size))
 }
 
-/// The narrow elements that the device can address in a buffer.
-#[derive(Clone, Copy)]
-pub struct NarrowStorage {
-    pub bytes: bool,
-    pub shorts: bool,
+options! {
+    /// The narrow elements that the device can address in a buffer.
+    #[derive(Clone, Copy)]
+    pub struct NarrowStorage {
+        /// The device has storageBuffer8BitAccess
+        bytes: bool = "8bit-storage",
+        /// The device has storageBuffer16BitAccess
+        shorts: bool = "16bit-storage",
+    }
 }
 
 /// What the accesses to one object ask of it: the size in bytes of the narrowest of each kind.
