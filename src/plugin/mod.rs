@@ -10,8 +10,8 @@ mod unused;
 
 use std::io::{self, Write};
 
-use crate::llvm::Result;
 use crate::llvm::host::{PassList, Registry};
+use crate::llvm::{Flag, Result};
 use crate::passes::options::GivenOptions;
 use table::TableRow;
 
@@ -23,7 +23,11 @@ pub fn register(registry: &Registry) {
     }
     registry.on_parse(|text, passes| {
         let Some((row, options)) = table::find(text) else {
-            explain_if_cut(text);
+            // LLVM is about to call this an unknown pass, which would not say what went wrong.
+            if table::find(&format!("{text}>")).is_some() {
+                let note = format!("'{text}' has no closing '>'. Put ';' between options; {}", paths::ADVICE);
+                let _ = writeln!(io::stderr(), "note: {note}");
+            }
             return false;
         };
         if let Err(error) = add(passes, row, options, text) {
@@ -32,16 +36,10 @@ pub fn register(registry: &Registry) {
         true
     });
     automatic::register(registry);
-    reflect::register(registry);
-    unused::register(registry);
-}
-
-/// LLVM is about to call this an unknown pass, which would not say what went wrong.
-fn explain_if_cut(text: &str) {
-    if table::find(&format!("{text}>")).is_some() {
-        let note = format!("'{text}' has no closing '>'. Put ';' between options; {}", paths::ADVICE);
-        let _ = writeln!(io::stderr(), "note: {note}");
+    if Flag::Reflect.is_given() {
+        registry.before_output(reflect::PASS.name, reflect::write);
     }
+    unused::register(registry);
 }
 
 /// `text` is the whole element of the host's pipeline, and `options` the part in its brackets.

@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use crate::llvm::host::{Changed, Registry, Session};
+use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Error, Flag, Result};
 use crate::passes::{Definition, NoOptions, Phase, layout};
 
@@ -19,13 +19,7 @@ pub const PASS: Definition = Definition {
 /// The source file of the first module that was reported on. A ThinLTO link has several.
 static SUBJECT: OnceLock<String> = OnceLock::new();
 
-pub fn register(registry: &Registry) {
-    if Flag::Reflect.is_given() {
-        registry.before_output(PASS.name, write);
-    }
-}
-
-fn write(session: &Session) -> Result<Changed> {
+pub fn write(session: &Session) -> Result<Changed> {
     let warn = |message: String| Error::new(message).context(PASS.name).warn(session.module);
     if !Flag::Reflect.is_given() {
         warn(format!("there is no file to write; add {}=FILE", Flag::Reflect));

@@ -23,7 +23,6 @@ mod expression;
 mod formulas;
 mod local_arguments;
 mod lowering;
-mod sites;
 mod specializations;
 
 use super::options::{OptionValue, options};
@@ -99,11 +98,14 @@ impl OptionValue for Option<Convention> {
 }
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
-    let (module, features) = (session.module, features(&options.host));
+    let (module, host) = (session.module, &options.host);
+    let (non_uniform, offset_in_push_constants) = (host.non_uniform, host.global_offset_push_constant);
+    let global_offset = host.global_offset || offset_in_push_constants;
+    let features = Features { global_offset, offset_in_push_constants, non_uniform, work_dim: !host.no_work_dim };
     let convention = choose_convention(module, options.target)?;
     let primitives = (convention.primitives)(features);
     let lowering = Lowering::plan(module, &*primitives, features, options.replace_linked)?;
-    let (has_builtins, Features { global_offset, non_uniform, .. }) = (lowering.has_builtins(), features);
+    let has_builtins = lowering.has_builtins();
     if !non_uniform {
         remark_on_non_uniform_kernels(module);
     }
@@ -137,15 +139,6 @@ fn warn_if_too_late(module: Module, features: Features) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn features(host: &HostOptions) -> Features {
-    Features {
-        global_offset: host.global_offset || host.global_offset_push_constant,
-        offset_in_push_constants: host.global_offset_push_constant,
-        non_uniform: host.non_uniform,
-        work_dim: !host.no_work_dim,
-    }
 }
 
 /// SPIR is portable and a CPU has no ids of its own, so modules for those may take any convention.

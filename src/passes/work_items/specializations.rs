@@ -13,7 +13,6 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::sites::Replaceable;
 use crate::kernel::grid::GridKernel;
 use crate::llvm::graph::reach;
 use crate::llvm::{Function, Module};
@@ -31,12 +30,12 @@ impl Specializations {
     /// `readers` are the functions whose own instructions depend on the size.
     pub fn plan(
         module: Module,
-        readers: impl IntoIterator<Item = Function>,
-        replaced: &Replaceable,
-    ) -> Specializations {
+        readers: impl Iterator<Item = Function>,
+        is_replaced: impl Fn(&Function) -> bool,
+    ) -> Self {
         // First, which functions depend on the size: the readers, and whatever calls them.
         // A library's builtin is about to lose its body, and with it whatever that calls.
-        let dependent = reach(readers, |callee| callee.callers().filter(|f| !replaced.contains_key(f)));
+        let dependent = reach(readers, |callee| callee.callers().filter(|f| !is_replaced(f)));
         let mut kernels = IndexMap::<GroupSize, Vec<Function>>::new();
         for kernel in GridKernel::all(module).filter(|kernel| dependent.contains(&kernel.function)) {
             // A kernel that is also called runs with its caller's size then.

@@ -34,11 +34,6 @@ pub fn check(module: Module) -> Result<()> {
     Ok(())
 }
 
-fn local_arguments(module: Module) -> usize {
-    let types = GridKernel::all(module).flat_map(|kernel| kernel.function.param_types());
-    types.filter(|ty| ty.address_space() == Some(spir::TARGET.spaces.local)).count()
-}
-
 /// Adds the kinds that are not listed yet, and returns whether there were any.
 pub fn list(module: Module, is_specialized: impl Fn(Query) -> bool) -> bool {
     let listed = entries::<2>(module, LIST).expect("a checked list");
@@ -50,7 +45,9 @@ pub fn list(module: Module, is_specialized: impl Fn(Query) -> bool) -> bool {
     if is_specialized(Query::LocalSize) {
         added.extend(GROUP_SIZE_KINDS.into_iter().filter(is_new).map(|kind| (kind, kind)));
     }
-    let arrays = vec![LOCAL_ARRAY_KIND; local_arguments(module)];
+    let types = GridKernel::all(module).flat_map(|kernel| kernel.function.param_types());
+    let local_arguments = types.filter(|ty| ty.address_space() == Some(spir::TARGET.spaces.local));
+    let arrays = vec![LOCAL_ARRAY_KIND; local_arguments.count()];
     let others = OTHER_KINDS.iter().filter(|(query, _)| is_specialized(*query)).flat_map(|(_, kinds)| *kinds);
     for kind in arrays.iter().chain(others).copied().filter(is_new) {
         added.push((kind, next_id));
