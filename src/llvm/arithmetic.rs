@@ -1,11 +1,12 @@
-//! What an instruction promises about its result: overflow flags, fast-math flags and bounds.
+//! What an instruction promises about its result: overflow flags, fast-math flags and bounds. Also the two readings of
+//! a comparison.
 
 use std::ops::RangeInclusive;
 
 use inkwell::values::FastMathFlags;
 
 use super::sys::core::LLVMIsInBounds;
-use super::{Attr, Inst, Opcode, Value};
+use super::{Attr, Inst, IntPredicate, Opcode, Value};
 
 /// The readings of an operation's bits under which it gives the mathematical result, or else poison.
 #[derive(Clone, Copy, Default)]
@@ -88,5 +89,27 @@ impl Value {
     /// Whether it is a `getelementptr inbounds`.
     pub fn stays_in_bounds(self) -> bool {
         self.gep_source_type().is_some() && unsafe { LLVMIsInBounds(self.raw()) != 0 }
+    }
+}
+
+/// The same comparison of signed numbers.
+pub fn signed(predicate: IntPredicate) -> IntPredicate {
+    match predicate {
+        IntPredicate::ULT => IntPredicate::SLT,
+        IntPredicate::ULE => IntPredicate::SLE,
+        IntPredicate::UGT => IntPredicate::SGT,
+        IntPredicate::UGE => IntPredicate::SGE,
+        other => other,
+    }
+}
+
+/// The same comparison of unsigned numbers.
+pub fn unsigned(predicate: IntPredicate) -> IntPredicate {
+    match predicate {
+        IntPredicate::SLT => IntPredicate::ULT,
+        IntPredicate::SLE => IntPredicate::ULE,
+        IntPredicate::SGT => IntPredicate::UGT,
+        IntPredicate::SGE => IntPredicate::UGE,
+        other => other,
     }
 }

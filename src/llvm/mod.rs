@@ -46,6 +46,7 @@ mod value;
 mod version;
 mod view;
 
+pub use arithmetic::{signed, unsigned};
 pub use attr::Attr;
 pub use attribute::{AttrIndex, Attribute, Attributed};
 pub use back_end::emit_objects;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::dataflow::Dataflow;
-use crate::llvm::{Builder, Facts, FloatPredicate, Inst, IntPredicate, Value};
+use crate::llvm::{Builder, Facts, FloatPredicate, Inst, IntPredicate, Value, signed};
 
 /// Each intrinsic, and the comparison under which it gives its first operand.
 const OF_INTEGERS: [(&str, IntPredicate); 4] = [
@@ -62,14 +62,4 @@ fn were_signed(dataflow: &Dataflow, dependent: &[Inst]) -> HashSet<Value> {
         }
     }
     found
-}
-
-fn signed(predicate: IntPredicate) -> IntPredicate {
-    match predicate {
-        IntPredicate::ULT => IntPredicate::SLT,
-        IntPredicate::ULE => IntPredicate::SLE,
-        IntPredicate::UGT => IntPredicate::SGT,
-        IntPredicate::UGE => IntPredicate::SGE,
-        other => other,
-    }
 }

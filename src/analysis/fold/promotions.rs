@@ -10,7 +10,7 @@
 use std::collections::HashMap;
 
 use super::dataflow::Dataflow;
-use crate::llvm::{Builder, Cmp, Facts, Inst, IntPredicate, Opcode, Type, Value};
+use crate::llvm::{Builder, Cmp, Facts, Inst, Opcode, Type, Value, unsigned};
 
 /// Of nested selects.
 const MAX_DEPTH: u32 = 16;
@@ -113,15 +113,5 @@ impl BitRange {
         let narrow = Builder::before(*select).select(select.condition(), if_true, if_false);
         done.insert((value, self), narrow);
         narrow
-    }
-}
-
-fn unsigned(predicate: IntPredicate) -> IntPredicate {
-    match predicate {
-        IntPredicate::SLT => IntPredicate::ULT,
-        IntPredicate::SLE => IntPredicate::ULE,
-        IntPredicate::SGT => IntPredicate::UGT,
-        IntPredicate::SGE => IntPredicate::UGE,
-        other => other,
     }
 }

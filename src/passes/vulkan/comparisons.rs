@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 
 use super::aliases::{BufferSet, as_aliasable, as_buffer};
 use crate::analysis::origin::{Origins, Root};
-use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value, signed, unsigned};
 use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
 
@@ -72,13 +72,7 @@ impl<'a> Comparisons<'a> {
         let (builder, predicate) = (Builder::before(inst), inst.int_predicate()?);
         let pointers = [compare.left(), compare.right()];
         let [offset, other_offset] = pointers.map(|pointer| self.offsets.of(pointer));
-        let (on_tags, on_offsets) = match predicate {
-            IntPredicate::EQ | IntPredicate::NE => (predicate, predicate),
-            IntPredicate::ULT | IntPredicate::SLT => (IntPredicate::ULT, IntPredicate::SLT),
-            IntPredicate::ULE | IntPredicate::SLE => (IntPredicate::ULE, IntPredicate::SLE),
-            IntPredicate::UGT | IntPredicate::SGT => (IntPredicate::UGT, IntPredicate::SGT),
-            IntPredicate::UGE | IntPredicate::SGE => (IntPredicate::UGE, IntPredicate::SGE),
-        };
+        let (on_tags, on_offsets) = (unsigned(predicate), signed(predicate));
         let is_equality = matches!(predicate, IntPredicate::EQ | IntPredicate::NE);
         let tags = if is_equality { &mut self.identities } else { &mut self.ranks };
         let [tag, other_tag] = pointers.map(|pointer| tags.of(pointer));

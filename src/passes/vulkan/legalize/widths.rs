@@ -10,7 +10,7 @@
 use std::collections::HashMap;
 
 use crate::llvm::graph::post_order;
-use crate::llvm::{Block, Builder, Cmp, Function, Inst, IntPredicate, Opcode, Phi, Result, Type, Value};
+use crate::llvm::{self, Block, Builder, Cmp, Function, Inst, IntPredicate, Opcode, Phi, Result, Type, Value};
 use crate::passes::vulkan::bits::{Bits, low_bits, width};
 use crate::passes::vulkan::step::refuse;
 
@@ -174,20 +174,13 @@ impl Widener {
 
     /// The highest limbs that differ decide, and only the top one has a sign.
     fn compare(&self, builder: &Builder, inst: Cmp) -> Option<Value> {
-        use IntPredicate::*;
         let predicate = inst.int_predicate()?;
-        let unsigned = match predicate {
-            SLT => ULT,
-            SLE => ULE,
-            SGT => UGT,
-            SGE => UGE,
-            other => other,
-        };
+        let unsigned = llvm::unsigned(predicate);
         let [left, right] = [inst.left(), inst.right()].map(|it| self.extended(builder, it, unsigned != predicate));
         let top = left.len() - 1;
         left.into_iter().zip(right).enumerate().fold(None, |lower, (index, (x, y))| {
             let here = builder.icmp(if index == top { predicate } else { unsigned }, x, y);
-            Some(lower.map_or(here, |lower| builder.select(builder.icmp(EQ, x, y), lower, here)))
+            Some(lower.map_or(here, |lower| builder.select(builder.icmp(IntPredicate::EQ, x, y), lower, here)))
         })
     }
 }
