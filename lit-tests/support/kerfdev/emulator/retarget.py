@@ -14,6 +14,7 @@ _EDITS = [
     # There is one address space. LLVM's parser corrects the names of the intrinsics that this changes.
     (r",? addrspace\(\d+\)", ""),
     (r"\baddrspacecast\b", "bitcast"),
+    ("PU3AS0", "P"),  # Clang 19 spells out AMDGPU's generic address space in a symbol, which C cannot.
     # kerf's assembly only copies a register, to hide its value from the optimiser.
     (r'asm "(add.u\d+ [^"]*|[^"]*opaque \d+)", "[^"]*"', 'asm "", "=r,0"'),
 ]
