@@ -3,6 +3,9 @@
 //! The name is not enough. A program may overload `vload4` for a pointer that it writes through, and mangling does not
 //! tell its function from the library's. So a row that lists effects counts only if the parameters fit them.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use super::signature::{Element, Parameter};
 use super::table::{BuiltinKind, Effect, Provider, Row, TABLE, WORK_ITEM_FUNCTION};
 use crate::llvm::{Call, Function};
@@ -61,7 +64,7 @@ impl Builtin {
         let row = if provider == Provider::OpenCl && WorkItemFunction::named_by(function).is_some() {
             &WORK_ITEM_FUNCTION
         } else {
-            TABLE.iter().find(|row| row.provider == provider && row.has_name(&name) && fits(row))?
+            rows_named(&name).into_iter().find(|row| row.provider == provider && fits(row))?
         };
         Some(Builtin { kind: row.kind, name, parameters: parameters.unwrap_or_default(), effects: row.effects })
     }
@@ -88,6 +91,13 @@ pub fn is_barrier(call: Call) -> bool {
 pub fn is_group_copy(function: Function) -> bool {
     Builtin::spelled_like(function)
         .is_some_and(|it| matches!(it.kind, BuiltinKind::AsyncCopy | BuiltinKind::WaitForCopies))
+}
+
+/// Passes ask about every call, and matching a name against all patterns is slow, so each name is matched once.
+fn rows_named(name: &str) -> Vec<&'static Row> {
+    thread_local!(static MATCHED: RefCell<BTreeMap<String, Vec<&'static Row>>> = RefCell::default());
+    let search = || TABLE.iter().filter(|row| row.has_name(name)).collect();
+    MATCHED.with_borrow_mut(|matched| matched.entry(name.to_owned()).or_insert_with(search).clone())
 }
 
 fn is_mangled(function: Function) -> bool {
