@@ -29,16 +29,9 @@
 #define join_bins reference_join_bins
 #include "kernels.c"
 
-int puts(const char *);
+#include "../scripts/Inputs/info.h"
 
-typedef struct {
-  void *in[8];
-  unsigned in_stride[8], in_count;
-  void *out[8];
-  unsigned out_stride[8], out_count, size[9], position[9];
-  const void *user;
-  unsigned user_size;
-} info;
+int puts(const char *);
 
 enum { ROOM = 3 << 13, OTHER = ROOM - 1024, X1 = 5, Y = 2, Z = 3 };
 static const unsigned lengths[] = {0, 1, 2, 7, 31, 32, 33, 64, 65, 191, 200};

@@ -34,16 +34,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "Inputs/info.h"
+
 typedef struct rs_allocation {
   int *data;
 } rs_allocation;
-
-typedef struct {
-  void *in[8];
-  unsigned in_stride[8], in_count;
-  void *out[8];
-  unsigned out_stride[8], out_count, size[9], position[9];
-} info;
 
 enum { SCRIPTS = 3, LENGTH = 37, ROOM = 16 };
 static void *library, *variables[ROOM], *invokables[ROOM], *kernels[ROOM], *accumulators[ROOM], *combiners[ROOM];

@@ -24,14 +24,9 @@
 // RUN: %clang --target=x86_64-linux-gnu -w -O2 -c %t.ll -o %t.o
 // RUN: clang --target=x86_64-linux-gnu %s %t.o -o %t && %t
 
-int puts(const char *);
+#include "Inputs/info.h"
 
-typedef struct {
-  void *in[8];
-  unsigned in_stride[8], in_count;
-  void *out[8];
-  unsigned out_stride[8], out_count, size[9], position[9];
-} info;
+int puts(const char *);
 
 typedef struct {
   int key, gap;

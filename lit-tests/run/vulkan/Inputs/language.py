@@ -110,16 +110,21 @@ def is_right(host, path, launch):
     return all(expected(data) if callable(expected) else data.startswith(expected) for data, expected in pairs)
 
 
-def main(source, folder, triple, flags, *options):
-    flags, options = ["-cl-std=CL2.0", *flags.split()], ["global-offset", "non-uniform", *options]
-    path = vulkan.build(Path(source), Path(folder), flags, options, triple)
-    launches = [*arguments(), *memory(), *pointers(), *groups()]
+def any_wrong(path, launches):
+    """Runs the launches, which must cover every kernel, and names those that fail."""
     kernels = {kernel["name"] for kernel in layout.load(path)["kernels"]}
     assert kernels == {launch.kernel for launch in launches}
     with vulkan.Host() as host:
         wrong = [launch.kernel for launch in launches if not is_right(host, path, launch)]
     print(f"{len(kernels)} kernels, {len(wrong)} wrong", *wrong)
     return bool(wrong)
+
+
+def main(source, folder, triple, flags, *options):
+    flags, options = ["-cl-std=CL2.0", *flags.split()], ["global-offset", "non-uniform", *options]
+    path = vulkan.build(Path(source), Path(folder), flags, options, triple)
+    launches = [*arguments(), *memory(), *pointers(), *groups()]
+    return any_wrong(path, launches)
 
 
 if __name__ == "__main__":

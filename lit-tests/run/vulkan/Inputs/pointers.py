@@ -6,10 +6,10 @@ usage: pointers.py SOURCE FOLDER clang|opt TRIPLE LEVEL
 import sys
 from pathlib import Path
 
-from kerfdev import layout, vulkan
+from kerfdev import vulkan
 from kerfdev.toolchain import llvm_tool, run
 from kerfdev.vulkan import Buffer, Same
-from language import Launch, is_right, pack, zeros
+from language import Launch, any_wrong, pack, zeros
 
 
 def ints(*values):
@@ -91,12 +91,7 @@ def main(source, folder, tool, triple, level):
     else:
         path = vulkan.build(Path(source), Path(folder), [level], triple=triple)
     launches = [*overlapping(), *far_below(triple), *in_structs()]
-    kernels = {kernel["name"] for kernel in layout.load(path)["kernels"]}
-    assert kernels == {launch.kernel for launch in launches}
-    with vulkan.Host() as host:
-        wrong = [launch.kernel for launch in launches if not is_right(host, path, launch)]
-    print(f"{len(kernels)} kernels, {len(wrong)} wrong", *wrong)
-    return bool(wrong)
+    return any_wrong(path, launches)
 
 
 if __name__ == "__main__":
