@@ -71,6 +71,15 @@ elif os.environ.get("CI"):
 else:
     lit_config.note("skipping the tests of NVIDIA's machine code, which need the ptxas that scripts/setup installs")
 
+if (toolchain.CUDA / "include" / "cuda.h").exists():
+    config.available_features.add("cuda-toolkit")
+    config.substitutions.append(("%with-cuda", shlex.join(toolchain.cuda_flags())))
+    config.substitutions.append(("%toolkit", shlex.quote(str(toolchain.CUDA))))
+elif os.environ.get("CI"):
+    lit_config.fatal("CI runs every test, but the CUDA toolkit is missing; run scripts/setup test")
+else:
+    lit_config.note("skipping the tests that need the CUDA toolkit, which scripts/setup test installs")
+
 # lit's own `diff` and `cat` overwrite PYTHONPATH for the rest of a test.
 python = ["env", f"PYTHONPATH={config.environment['PYTHONPATH']}", sys.executable]
 

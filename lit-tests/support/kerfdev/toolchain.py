@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[3]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 TOOLS = Path(os.environ.get("KERF_TOOLS", TARGET / "tools"))
 PLUGIN = Path(os.environ.get("KERF_PLUGIN", TARGET / "release" / "libkerf.so"))
+CUDA = TOOLS / "cuda"
 
 Argument = str | Path
 
@@ -52,3 +53,8 @@ def clang() -> list[Argument]:
     # Before LLVM 22, clang parses -mllvm flags before it loads pass plugins.
     early = [f"-fplugin={PLUGIN}"] if llvm_major() < 22 else []
     return [llvm_tool("clang"), f"-fpass-plugin={PLUGIN}", *early]
+
+
+def cuda_flags() -> list[str]:
+    """What clang needs to use the CUDA toolkit that scripts/setup installs."""
+    return [f"--cuda-path={CUDA}", "--cuda-gpu-arch=sm_90", "-Wno-unknown-cuda-version"]
