@@ -49,6 +49,9 @@ if others := [lld.parent for major, lld in linkers.items() if major != toolchain
     config.available_features.add("other-llvm")
     config.substitutions.append(("%other-llvm", str(others[0])))
 
+if os.environ.get("KERF_LIBCLC") != "none":
+    config.available_features.add("libclc")
+
 if Path(ROOT, ".git").exists():
     config.available_features.add("git-checkout")
 

@@ -30,17 +30,19 @@ typedef struct kerf_pitch {
 typedef struct kerf_range {
   size_t x, y, z;
   kerf_pitch out, in[KERF_MAX_INPUTS];
+  size_t threads; /* The threads to share the launch among. 0 lets kerf choose. */
+  size_t grain;   /* The least number of elements in a part of a reduction. 0 lets kerf choose. */
 } kerf_range;
 
 static inline kerf_range kerf_3d(size_t x, size_t y, size_t z) {
-  kerf_range range = {x, y, z, {0, 0}, {{0, 0}}};
+  kerf_range range = {x, y, z, {0, 0}, {{0, 0}}, 0, 0};
   return range;
 }
 
 static inline kerf_range kerf_2d(size_t x, size_t y) { return kerf_3d(x, y, 1); }
 static inline kerf_range kerf_1d(size_t x) { return kerf_3d(x, 1, 1); }
 
-/* RenderScript's driver info, which is what a generated loop reads. */
+/* What a generated loop reads: RenderScript's driver info, then how many rows to do and the bytes between them. */
 struct kerf_info_ {
   const void *in[KERF_MAX_INPUTS];
   uint32_t in_stride[KERF_MAX_INPUTS], in_count;
@@ -49,6 +51,7 @@ struct kerf_info_ {
   uint32_t size[9], position[9];
   const void *params;
   uint32_t params_size;
+  size_t rows, out_pitch, in_pitch[KERF_MAX_INPUTS];
 };
 
 struct kerf_array_ {
@@ -59,20 +62,22 @@ struct kerf_array_ {
 struct kerf_launch_ {
   const char *name;
   kerf_expand_ *expand;
-  int axes;
+  struct kerf_work_ work;
   const void *params;
   kerf_range range;
-  const struct kerf_array_ *arrays; /* The output or the result, then the inputs. */
+  struct kerf_array_ arrays[1 + KERF_MAX_INPUTS]; /* The output or the result, then the inputs. */
   size_t inputs;
 };
 
 #pragma pack(pop)
 
 enum {
-  KERF_MIN_MAPPED_ = 16384,    /* Fewer elements than this do not pay for waking a thread, */
-  KERF_MIN_REDUCED_ = 65536,   /* or for that and a partial result. */
+  KERF_MIN_WORK_ = 4000000,    /* Fewer picoseconds than this do not pay for waking a thread. */
+  KERF_UNEVEN_COST_ = 4000,    /* Elements that cost this much have loops or calls, so their times vary. */
+  KERF_TURNS_ = 16,            /* The threads then take turns, each with so many parts. */
+  KERF_MIN_REDUCED_ = 65536,   /* So many cheap elements pay for a partial result. */
   KERF_MAX_PARTS_ = 256,       /* Of a reduction, and so the most threads that it uses. */
-  KERF_PART_MULTIPLE_ = 1024,  /* Parts start on whole vectors and cache lines. */
+  KERF_PART_MULTIPLE_ = 1024,  /* Long parts start on whole vectors and cache lines. */
   KERF_MAX_CALL_ = 1 << 30,    /* A generated loop counts in 32 bits. */
   KERF_PARTIALS_ = 512 * 1024, /* Bytes for a reduction's partial results, unless it needs more for four. */
   KERF_CACHE_LINE_ = 64
@@ -84,16 +89,23 @@ enum {
 #define KERF_THREADS_ 1
 #endif
 
+/* For the path of a small launch, whose description then never has to be in memory. */
+#define KERF_FAST_PATH_ __attribute__((always_inline)) static inline
+
 static inline size_t kerf_min_(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t kerf_round_up_(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
 
-static inline void kerf_fail_(const struct kerf_launch_ *launch, const char *problem) {
-  fprintf(stderr, "kerf: cannot launch '%s': %s\n", launch->name, problem);
+__attribute__((noreturn, cold)) static inline void kerf_abort_(const char *name, const char *problem) {
+  fprintf(stderr, "kerf: cannot launch '%s': %s\n", name, problem);
   abort();
 }
 
+KERF_FAST_PATH_ void kerf_fail_(const struct kerf_launch_ *launch, const char *problem) {
+  kerf_abort_(launch->name, problem);
+}
+
 /* Fills in a pitch's defaults, and returns whether the array has no gaps. */
-static inline int kerf_settle_pitch_(const struct kerf_launch_ *launch, kerf_pitch *pitch, size_t element) {
+KERF_FAST_PATH_ int kerf_settle_pitch_(const struct kerf_launch_ *launch, kerf_pitch *pitch, size_t element) {
   size_t row = launch->range.x * element;
   pitch->row = pitch->row ? pitch->row : row;
   pitch->plane = pitch->plane ? pitch->plane : pitch->row * launch->range.y;
@@ -101,7 +113,7 @@ static inline int kerf_settle_pitch_(const struct kerf_launch_ *launch, kerf_pit
 }
 
 /* Returns the number of elements. Where nothing can tell the rows apart, they become one. */
-static inline size_t kerf_prepare_(struct kerf_launch_ *launch, int reduces) {
+KERF_FAST_PATH_ size_t kerf_prepare_(struct kerf_launch_ *launch, int reduces) {
   kerf_range *range = &launch->range;
   size_t sizes[3] = {range->x, range->y, range->z}, total;
   if ((uint64_t)(range->x | range->y | range->z) > INT64_MAX)
@@ -109,7 +121,7 @@ static inline size_t kerf_prepare_(struct kerf_launch_ *launch, int reduces) {
   if (__builtin_mul_overflow(range->x, range->y, &total) || __builtin_mul_overflow(total, range->z, &total))
     kerf_fail_(launch, "the range has too many elements to count");
   for (int axis = 0; axis < 3; ++axis)
-    if (launch->axes >> axis & 1 && sizes[axis] > UINT32_MAX)
+    if (launch->work.axes >> axis & 1 && sizes[axis] > UINT32_MAX)
       kerf_fail_(launch, "it takes a coordinate that would not fit in 32 bits");
 
   int packed = reduces || kerf_settle_pitch_(launch, &range->out, launch->arrays[0].element);
@@ -117,7 +129,7 @@ static inline size_t kerf_prepare_(struct kerf_launch_ *launch, int reduces) {
     kerf_fail_(launch, "the output's rows overlap; a pitch counts bytes, not elements");
   for (size_t i = 0; i < launch->inputs; ++i)
     packed &= kerf_settle_pitch_(launch, &range->in[i], launch->arrays[1 + i].element);
-  if (packed && !launch->axes) {
+  if (packed && !launch->work.axes) {
     range->x = total;
     range->y = range->z = 1;
   }
@@ -128,47 +140,84 @@ static inline char *kerf_element_(struct kerf_array_ array, kerf_pitch pitch, si
   return (char *)array.start + z * pitch.plane + y * pitch.row + x * array.element;
 }
 
-/* Runs the elements from `begin` to `end`, counted in row-major order. A map has no accumulator. */
-static inline void kerf_run_(const struct kerf_launch_ *launch, size_t begin, size_t end, void *accumulator) {
+/* Runs `count` elements from (x, y, z) on, in each of `rows` rows. A map has no accumulator. */
+KERF_FAST_PATH_ void kerf_run_rows_(const struct kerf_launch_ *launch, size_t x, size_t y, size_t z, size_t count,
+                                    size_t rows, void *accumulator) {
   const kerf_range *range = &launch->range;
   struct kerf_info_ info;
   info.params = launch->params;
   info.size[0] = (uint32_t)kerf_min_(range->x, UINT32_MAX);
   info.size[1] = (uint32_t)kerf_min_(range->y, UINT32_MAX);
   info.size[2] = (uint32_t)kerf_min_(range->z, UINT32_MAX);
+  for (size_t i = 0; i < launch->inputs; ++i) {
+    info.in[i] = kerf_element_(launch->arrays[1 + i], range->in[i], x, y, z);
+    info.in_pitch[i] = range->in[i].row;
+  }
+  info.out[0] = accumulator ? NULL : kerf_element_(launch->arrays[0], range->out, x, y, z);
+  info.out_pitch = range->out.row;
+  info.rows = rows;
+  info.position[1] = launch->work.axes & 2 ? (uint32_t)y : 0;
+  info.position[2] = (uint32_t)z;
+  uint32_t x1 = launch->work.axes & 1 ? (uint32_t)x : 0;
+  launch->expand(&info, x1, x1 + (uint32_t)count, accumulator);
+}
+
+/* Runs the elements from `begin` to `end`, counted in row-major order. */
+static inline void kerf_run_(const struct kerf_launch_ *launch, size_t begin, size_t end, void *accumulator) {
+  const kerf_range *range = &launch->range;
   while (begin < end) {
     size_t row = begin / range->x, x = begin % range->x, y = row % range->y, z = row / range->y;
-    size_t count = kerf_min_(kerf_min_(end - begin, range->x - x), KERF_MAX_CALL_);
-    for (size_t i = 0; i < launch->inputs; ++i)
-      info.in[i] = kerf_element_(launch->arrays[1 + i], range->in[i], x, y, z);
-    info.out[0] = accumulator ? NULL : kerf_element_(launch->arrays[0], range->out, x, y, z);
-    info.position[1] = (uint32_t)y;
-    info.position[2] = (uint32_t)z;
-    uint32_t x1 = launch->axes & 1 ? (uint32_t)x : 0;
-    launch->expand(&info, x1, x1 + (uint32_t)count, accumulator);
-    begin += count;
+    size_t most = kerf_min_(end - begin, KERF_MAX_CALL_), count = kerf_min_(most, range->x - x);
+    size_t rows = count == range->x ? kerf_min_(most / count, range->y - y) : 1;
+    kerf_run_rows_(launch, x, y, z, count, rows, accumulator);
+    begin += count * rows;
   }
+}
+
+/* Whether one call of the loop can do all of a launch that is not empty. */
+KERF_FAST_PATH_ int kerf_fits_call_(const struct kerf_launch_ *launch, size_t total) {
+  return launch->range.z == 1 && total && total <= KERF_MAX_CALL_;
 }
 
 static inline size_t kerf_count_parts_(size_t total, size_t least_length, size_t most) {
-  return total < least_length ? 1 : kerf_min_(total / least_length, most);
+  return total < 2 * least_length ? 1 : kerf_min_(total / least_length, most);
 }
 
-/* Runs the parts on all threads. A map has no accumulators; a reduction's are `stride` bytes apart. */
-static inline void kerf_run_parts_(const struct kerf_launch_ *launch, size_t total, size_t parts, char *accumulators,
-                                   size_t stride) {
-  if (parts == 1) {
-    kerf_run_(launch, 0, total, accumulators);
+/* The fewest elements that pay for a thread. */
+KERF_FAST_PATH_ size_t kerf_least_share_(const struct kerf_launch_ *launch) {
+  return KERF_MIN_WORK_ / (launch->work.cost + 1) + 1;
+}
+
+KERF_FAST_PATH_ size_t kerf_threads_(const struct kerf_launch_ *launch, size_t total) {
+#ifdef _OPENMP
+  if (launch->range.threads)
+    return kerf_min_(launch->range.threads, (size_t)omp_get_thread_limit());
+#endif
+  return total < 2 * kerf_least_share_(launch) ? 1 : kerf_min_(total / kerf_least_share_(launch), KERF_THREADS_);
+}
+
+/* Runs the parts on so many threads. A map has no accumulators; a reduction's are `stride` bytes apart. */
+static inline void kerf_run_parts_(const struct kerf_launch_ *launch, size_t total, size_t parts, size_t threads,
+                                   char *accumulators, size_t stride) {
+  size_t length = (total + parts - 1) / parts, multiple = KERF_PART_MULTIPLE_;
+  while (multiple > 1 && 8 * multiple > length)
+    multiple /= 2;
+  length = kerf_round_up_(length, multiple);
+  threads = kerf_min_(threads, parts);
+  if (threads == 1) {
+    for (size_t part = 0; part < parts; ++part)
+      kerf_run_(launch, part * length, kerf_min_(part * length + length, total),
+                accumulators ? accumulators + part * stride : NULL);
     return;
   }
-  size_t length = kerf_round_up_((total + parts - 1) / parts, KERF_PART_MULTIPLE_);
 #ifdef KERF_CATCHES_
   /* An exception cannot leave an OpenMP thread. The earliest part's is the one that a plain loop would throw. */
   std::exception_ptr exception;
   size_t failed_part = parts;
 #endif
 #ifdef _OPENMP
-#pragma omp parallel for schedule(static)
+  size_t turn = launch->work.cost < KERF_UNEVEN_COST_ ? (parts + threads - 1) / threads : 1;
+#pragma omp parallel for schedule(static, turn) num_threads((int)threads)
 #endif
   for (size_t part = 0; part < parts; ++part) {
     size_t begin = part * length, end = kerf_min_(begin + length, total);
@@ -193,9 +242,22 @@ static inline void kerf_run_parts_(const struct kerf_launch_ *launch, size_t tot
 #endif
 }
 
-static inline void kerf_map_(struct kerf_launch_ *launch) {
-  size_t total = kerf_prepare_(launch, 0);
-  kerf_run_parts_(launch, total, kerf_count_parts_(total, KERF_MIN_MAPPED_, KERF_THREADS_), NULL, 0);
+__attribute__((noinline, unused)) static void kerf_map_parts_(const struct kerf_launch_ *launch, size_t total, size_t threads) {
+  size_t turns = threads == 1 || launch->work.cost < KERF_UNEVEN_COST_ ? 1 : KERF_TURNS_;
+  /* A turn should fill the lanes of a vector loop several times. */
+  size_t parts = threads * kerf_count_parts_(total / threads, 64, turns);
+  kerf_run_parts_(launch, total, parts, threads, NULL, 0);
+}
+
+KERF_FAST_PATH_ void kerf_map_(struct kerf_launch_ *launch) {
+  size_t total = kerf_prepare_(launch, 0), threads = kerf_threads_(launch, total);
+  if (threads == 1 && kerf_fits_call_(launch, total)) {
+    kerf_run_rows_(launch, 0, 0, 0, launch->range.x, launch->range.y, NULL);
+    return;
+  }
+  /* With a copy, only this path needs the launch in memory. */
+  struct kerf_launch_ copy = *launch;
+  kerf_map_parts_(&copy, total, threads);
 }
 
 /* Where an exception is passed on, this frees a reduction's parts. Elsewhere that would need the C++ library linked. */
@@ -206,30 +268,71 @@ struct kerf_memory_ {
 #endif
 };
 
-static inline void kerf_reduce_(struct kerf_launch_ *launch, struct kerf_reducer_ reducer) {
-  size_t size = reducer.parts->size ? reducer.parts->size : reducer.size;
-  size_t align = reducer.align > KERF_CACHE_LINE_ ? reducer.align : (size_t)KERF_CACHE_LINE_;
-  size_t total = kerf_prepare_(launch, 1), stride = kerf_round_up_(size, align);
-  /* The number of threads has no say in the parts, which is why it cannot change the result's bits. */
+KERF_FAST_PATH_ size_t kerf_part_align_(struct kerf_reducer_ reducer) {
+  return reducer.align > KERF_CACHE_LINE_ ? reducer.align : (size_t)KERF_CACHE_LINE_;
+}
+
+KERF_FAST_PATH_ size_t kerf_part_size_(struct kerf_reducer_ reducer) {
+  return reducer.parts->size ? reducer.parts->size : reducer.size;
+}
+
+KERF_FAST_PATH_ size_t kerf_part_stride_(struct kerf_reducer_ reducer) {
+  return kerf_round_up_(kerf_part_size_(reducer), kerf_part_align_(reducer));
+}
+
+/* Where the parts can change the result's bits, neither the threads nor the cost have a say in them. */
+KERF_FAST_PATH_ size_t kerf_reduced_parts_(const struct kerf_launch_ *launch, struct kerf_reducer_ reducer,
+                                           size_t total) {
+  size_t stride = kerf_part_stride_(reducer), grain = KERF_MIN_REDUCED_;
   size_t affordable = KERF_PARTIALS_ / stride < 4 ? 4 : KERF_PARTIALS_ / stride;
   size_t most = reducer.parts->size ? kerf_min_(affordable, KERF_MAX_PARTS_) : 1;
-  size_t parts = kerf_count_parts_(total, KERF_MIN_REDUCED_, most);
+  if (launch->range.grain)
+    return kerf_count_parts_(total, kerf_min_(launch->range.grain, SIZE_MAX / 2), most);
+  if (!launch->work.is_exact)
+    return kerf_count_parts_(total, grain, most);
+  size_t threads = kerf_threads_(launch, total);
+  size_t turns = threads == 1 || launch->work.cost < KERF_UNEVEN_COST_ ? 1 : KERF_TURNS_;
+  /* Clearing and joining a part must cost less than its elements do. */
+  return kerf_count_parts_(total, launch->range.threads ? 1 : stride / (launch->work.cost / 256 + 1) + 1,
+                           kerf_min_(threads * turns, most));
+}
 
+KERF_FAST_PATH_ void kerf_start_first_part_(struct kerf_reducer_ reducer, char *part) {
+  reducer.initialize(part);
+  __builtin_memset(part + reducer.size, 0, kerf_part_size_(reducer) - reducer.size);
+}
+
+__attribute__((noinline, unused)) static void kerf_reduce_parts_(const struct kerf_launch_ *launch, struct kerf_reducer_ reducer,
+                                                                 size_t total, size_t parts, size_t threads) {
+  size_t align = kerf_part_align_(reducer), stride = kerf_part_stride_(reducer);
   char small[4096], *memory = small;
   struct kerf_memory_ large = {NULL};
   if (parts * stride + align > sizeof small && !(memory = large.start = (char *)malloc(parts * stride + align)))
     kerf_fail_(launch, "there is no memory for its partial results");
   char *partials = __builtin_align_up(memory, align);
-  reducer.initialize(partials);
-  __builtin_memset(partials + reducer.size, 0, size - reducer.size);
+  kerf_start_first_part_(reducer, partials);
   for (size_t part = 1; part < parts; ++part)
     (reducer.parts->clear ? reducer.parts->clear : reducer.initialize)(partials + part * stride);
-  kerf_run_parts_(launch, total, parts, partials, stride);
+  kerf_run_parts_(launch, total, parts, threads, partials, stride);
   for (size_t part = 1; part < parts; ++part)
     reducer.combine(partials, partials + part * stride);
   reducer.finish((void *)launch->arrays[0].start, partials);
   free(large.start);
   large.start = NULL;
+}
+
+KERF_FAST_PATH_ void kerf_reduce_(struct kerf_launch_ *launch, struct kerf_reducer_ reducer) {
+  size_t total = kerf_prepare_(launch, 1), parts = kerf_reduced_parts_(launch, reducer, total);
+  __attribute__((aligned(KERF_CACHE_LINE_))) char part[4 * KERF_CACHE_LINE_];
+  if (parts > 1 || !kerf_fits_call_(launch, total) || reducer.align > KERF_CACHE_LINE_ ||
+      kerf_part_size_(reducer) > sizeof part) {
+    struct kerf_launch_ copy = *launch;
+    kerf_reduce_parts_(&copy, reducer, total, parts, kerf_threads_(launch, total));
+    return;
+  }
+  kerf_start_first_part_(reducer, part);
+  kerf_run_rows_(launch, 0, 0, 0, launch->range.x, launch->range.y, part);
+  reducer.finish((void *)launch->arrays[0].start, part);
 }
 
 /* clang-format off */
@@ -248,6 +351,8 @@ static inline void kerf_reduce_(struct kerf_launch_ *launch, struct kerf_reducer
 #define KERF_ARRAY_TYPE_(id, previous, array) , const __typeof__(*(array)) *
 #define KERF_ARRAY_(id, previous, array) , {(array), sizeof *(array)}
 
+#define KERF_COUNT_(id, previous, array) + 1
+
 #define KERF_LAUNCH_(reduces, name, copy_params, params, range, out, ...) \
   do { \
     KERF_REQUIRE_(name##_kerf_reduces == reduces, \
@@ -259,9 +364,9 @@ static inline void kerf_reduce_(struct kerf_launch_ *launch, struct kerf_reducer
     KERF_REQUIRE_(KERF_SAME_(void(void * KERF_EACH_(KERF_ARRAY_TYPE_, __VA_ARGS__)), name##_kerf_inputs), \
                   "the inputs (" #__VA_ARGS__ ") do not have the element types that '" #name "' takes"); \
     copy_params(name, params); \
-    const struct kerf_array_ kerf_arrays[] = {{(out), sizeof *(out)} KERF_EACH_(KERF_ARRAY_, __VA_ARGS__)}; \
-    struct kerf_launch_ kerf_launch = {#name, name##_kerf_expand, name##_kerf_axes, kerf_params, (range), kerf_arrays, \
-                                       sizeof kerf_arrays / sizeof *kerf_arrays - 1}; \
+    struct kerf_launch_ kerf_launch = {#name, name##_kerf_expand, name##_kerf_work, kerf_params, (range), \
+                                       {{(out), sizeof *(out)} KERF_EACH_(KERF_ARRAY_, __VA_ARGS__)}, \
+                                       0 KERF_EACH_(KERF_COUNT_, __VA_ARGS__)}; \
     if (reduces) \
       kerf_reduce_(&kerf_launch, name##_kerf_reducer()); \
     else \

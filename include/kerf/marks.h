@@ -8,7 +8,8 @@
  *   _kerf_params    `const parameters *`, or `kerf_null_`
  *   _kerf_axes      a bit for each coordinate that it takes
  *   _kerf_reduces   whether it is a reduction; if so, `_kerf_reducer()` describes that
- *   _kerf_expand    its loop over one row
+ *   _kerf_expand    its loop over some rows
+ *   _kerf_work      what the plugin tells launches about that loop
  */
 #ifndef KERF_MARKS_H
 #define KERF_MARKS_H
@@ -46,6 +47,13 @@ struct kerf_parts_ {
   void (*merge)(void *, const void *);
   int (*is_exact)(const void *, uint64_t);
   size_t clock, is_contiguous;
+};
+
+/* The plugin finds this through the loop's placeholder, and fills in all but the first field: see placeholder.rs. */
+struct kerf_work_ {
+  size_t axes;
+  size_t cost;     /* Estimated picoseconds for one element. */
+  size_t is_exact; /* Whether a reduction gives the same bits however it is cut into parts. */
 };
 
 /* Stored IR holds this, so a change needs a new format string, and a reader for the old one in marks.rs. */
@@ -98,9 +106,11 @@ template <class T> struct kerf_constructor_<T, false> {
 #define KERF_CONSTRUCT_(data) (void)0
 #endif
 
-KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *)
+KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *, struct kerf_work_ *)
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so; "
                          "under LTO, link with -Wl,--load-pass-plugin=libkerf.so too")));
+
+KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 
 /* clang-format off */
 
@@ -152,9 +162,20 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
 #define KERF_UNUSED_ __attribute__((unused))
 #define KERF_INLINE_ KERF_UNUSED_ static inline
 
+/* clang drops `restrict` from members, except in the type names that this builtin passes on. */
+#if KERF_ON_GPU_
+#define KERF_DESCRIBE_(type, slot) (void)0
+#else
+#define KERF_DESCRIBE_(type, slot) \
+  __builtin_dump_struct(__builtin_choose_expr(KERF_SAME_(type, kerf_null_), *(struct kerf_shape_ **)slot, *(type *)slot), \
+                        kerf_describes_member)
+#endif
+
 #define KERF_PLACEHOLDER_(name) \
+  static struct kerf_work_ name##_kerf_work = {name##_kerf_axes, 0, 0}; \
   __attribute__((noinline)) static void name##_kerf_expand(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
-    kerf_needs_the_plugin(kerf_a, kerf_b, kerf_c, kerf_d); \
+    kerf_needs_the_plugin(kerf_a, kerf_b, kerf_c, kerf_d, &name##_kerf_work); \
+    KERF_DESCRIBE_(name##_kerf_params, kerf_a); \
   }
 
 /* What kernels and reductions have in common. It ends with the head of the thunk. */
@@ -257,7 +278,7 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
   } \
   __attribute__((noinline)) static void name##_kerf_combine(void *kerf_to, const void *kerf_from) { \
     typedef name##_kerf_data kerf_data KERF_UNUSED_; \
-    KERF_PART_(KERF_JOIN_, kerf_needs_the_plugin(kerf_to, 0, 0, kerf_from), KERF_UNWRAP_ parts); \
+    KERF_PART_(KERF_JOIN_, kerf_needs_the_plugin(kerf_to, 0, 0, kerf_from, 0), KERF_UNWRAP_ parts); \
   } \
   static void name##_kerf_finish(void *kerf_to, const void *kerf_from) { \
     typedef name##_kerf_data kerf_data; \

@@ -22,17 +22,12 @@ KERF_FUSE(noisy, fine, dither);
 // REDEFINE: %{entry} = noisy
 // RUN: %{refused} CHAIN
 
-// AMD's GPUs have an instruction for the float, and neither has one for the double.
-static float wave(float v) { return __builtin_elementwise_exp(v); }
-static double wide_wave(double v) { return __builtin_elementwise_exp(v); }
-KERF_KERNEL(float, wave, float);
-KERF_KERNEL(double, wide_wave, double);
-// REDEFINE: %{entry} = wave
+float tgammaf(float);
+static float factorial(float v) { return tgammaf(v + 1); }
+KERF_KERNEL(float, factorial, float);
+// REDEFINE: %{entry} = factorial
 // RUN: %{refused} MATH
-// RUN: %{compile} --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mllvm '-kerf-passes=kerf-amdgpu<entries=wave>'
-// RUN: not %{compile} --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mllvm '-kerf-passes=kerf-amdgpu<entries=wide_wave>' 2>&1 | \
-// RUN:   FileCheck %s --check-prefix MATH
-// MATH: error: {{.*}}by way of {{.*}}wave -> llvm.exp.f{{32|64}}, it calls a function
+// MATH: error: {{.*}}by way of factorial -> tgammaf, it calls a function that the GPU lacks
 
 static float (*const sources[])(void) = {noise, noise};
 static float indirect(int v) { return sources[v & 1](); }

@@ -5,7 +5,7 @@
 ; RUN: %metadata %s unsized=35 | %{refused} UNSIZED
 ; RUN: %metadata %s a.b=35 | %{refused} NAME
 ; RUN: %metadata %s reduce=total,4,add,1 | %{refused} PTX
-; RUN: %metadata %s remainder=35 | %{refused} FMOD
+; RUN: %metadata %s remainder=35 | not %opt -passes=kerf-entries -disable-output 2>&1 | FileCheck %s --check-prefix FMOD
 ; RUN: %metadata %s per_thread=34 | %{refused} LOCAL
 ; RUN: %metadata %s ignores_context=163 remainder=35 | %opt -passes='kerf-nvptx<entries=ignores_context>' -S > %t.ll
 ; RUN: not grep 'define.*@remainder' %t.ll

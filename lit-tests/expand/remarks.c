@@ -1,5 +1,5 @@
 // Each reason for a plain loop, beside a near miss that is tuned.
-// RUN: %clang -O2 -g -c -Rpass=kerf -Rpass-missed=kerf -fno-caret-diagnostics %s -o %t.o 2>&1 | FileCheck %s
+// RUN: %clang -O2 -mavx2 -g -c -Rpass=kerf -Rpass-missed=kerf -fno-caret-diagnostics %s -o %t.o 2>&1 | FileCheck %s
 // RUN: %clang -O0 -c -Rpass-missed=kerf %s -o %t.o 2>&1 | FileCheck --check-prefix=OFF %s
 // OFF: 'by_global' gets a plain loop: optimisation is off
 
@@ -19,7 +19,7 @@ KERF_KERNEL(float, records, float);
 
 static float looks_up(int v) { return table[v]; }
 KERF_KERNEL(float, looks_up, int);
-// CHECK: 'looks_up' gets a plain loop: it reads memory through a pointer of unknown origin, which may be its output
+// CHECK: 'looks_up' gets a plain loop: it reads memory that may be its output
 
 static float polls(float v) { return v + port; }
 KERF_KERNEL(float, polls, float);
@@ -27,7 +27,7 @@ KERF_KERNEL(float, polls, float);
 
 static float roots(float v) { return sqrtf(v); }
 KERF_KERNEL(float, roots, float);
-// CHECK: 'roots' gets a plain loop: it writes errno {{.*}} 'sqrtf'; try -fno-math-errno
+// CHECK: 'roots' gets a plain loop: it writes errno {{.*}} 'sqrtf'; include <kerf/math.h>
 
 static float picks(int v) {
   float choices[4] = {v, 2 * v, 3 * v, 5 * v};
@@ -52,7 +52,38 @@ static int steps(int v) {
   return count;
 }
 KERF_KERNEL(int, steps, int);
-// CHECK: 'steps' gets a plain loop: it has a loop of its own
+// CHECK: 'steps' runs in 16 vector lanes
+
+static int divisor(int a, int b) { return b ? divisor(b, a % b) : a; }
+KERF_KERNEL(int, divisor, int, int);
+// CHECK: 'divisor' gets a plain loop: it calls 'divisor', which is noinline, recursive
+
+static int least_factor(int v) {
+  int factor = 2;
+  while (v % factor)
+    ++factor;
+  return factor;
+}
+KERF_KERNEL(int, least_factor, int);
+// CHECK: 'least_factor' gets a plain loop: its gathers, divisions or branches would cost more in vector lanes
+
+static int ratio(int a, int b) { return a / b; }
+KERF_KERNEL(int, ratio, int, int);
+// CHECK: 'ratio' works one element at a time where it divides integers by a variable
+
+static float softly(float v) { return __builtin_elementwise_exp(v); }
+KERF_KERNEL(float, softly, float);
+// CHECK: 'softly' works one element at a time where it calls 'expf'; include <kerf/math.h>
+
+typedef struct {
+  const float *open, *restrict promised;
+} tables;
+static float open(int v, const tables *t) { return t->open[v]; }
+static float promised(int v, const tables *t) { return t->promised[v]; }
+KERF_KERNEL(float, open, int, KERF_PARAMS(tables));
+KERF_KERNEL(float, promised, int, KERF_PARAMS(tables));
+// CHECK: 'open' gets a plain loop: it reads memory that may be its output; if it is not, make that pointer a restrict
+// CHECK: 'promised' gets a vector loop
 
 __attribute__((noinline)) static float apart(float v) { return -v; }
 KERF_KERNEL(float, apart, float);

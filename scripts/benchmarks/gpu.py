@@ -18,16 +18,17 @@ from benchmarks.report import Row, print_table
 
 SOURCES = Path(__file__).parent / "sources"
 COUNT = 1 << 28
+OPTIONS = COUNT // 4
 REDUCTIONS = ["sum", "argmax", "chain_sum", "chain_min_max", "byte_histogram"]
 
-# What is compared, kerf's case, the peer's case, and the least ratio of their speeds. Only a device copy and CUB
-# set one: they run at the speed of the memory on any card, so nothing can be asked to beat them.
+# What is compared, kerf's case, the peer's case, and the least ratio of their speeds, where one is expected.
 COMPARISONS = [
     ("chain, to a device copy", "chain", "copy", 0.97),
     ("chain, to four plain kernels", "chain", "plain", None),
     ("chain, to torch.compile", "chain", "torch chain", None),
     ("chain on misaligned arrays, to a device copy", "misaligned", "copy", None),
     ("chain on rows with gaps, to a device copy", "pitched", "copy", None),
+    ("Black-Scholes, to the same code under nvcc", "call_price", "nvcc call_price", 0.95),
     ("sum, to CUB", "sum", "cub sum", 0.97),
     ("argmax, to CUB", "argmax", "cub argmax", 0.97),
     ("chain then sum, to torch.compile", "chain_sum", "torch chain_sum", None),
@@ -42,7 +43,7 @@ Cases = dict[str, Callable[[], object]]
 
 def prepare(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    compile_for("nvptx", SOURCES / "elements.h", folder / "elements.ptx", "-O2", "-x", "c")
+    compile_for("nvptx", SOURCES / "gpu_elements.c", folder / "elements.ptx", "-O2")
 
 
 def missing() -> str | None:
@@ -58,6 +59,8 @@ def own_cases(device: cuda.Device, folder: Path, source: cuda.Buffer, noise: cud
         return bind(module.kernel(name), described[name], buffers, size, scratch=scratch, **extras)
 
     cases: Cases = {name: case(name, [out, noise if "byte" in name else source]) for name in ["chain", *REDUCTIONS]}
+    thirds = [source.part(4 * OPTIONS * index) for index in range(3)]
+    cases["call_price"] = case("call_price", [out, *thirds], (OPTIONS,))
     fewer = COUNT // described["chain"]["elements_per_block"] // 8  # As docs/entries.md advises for these.
     cases["misaligned"] = case("chain", [out.part(4), source.part(4)], blocks=fewer)
     cases["pitched"] = case(
@@ -83,7 +86,7 @@ def cub_cases(folder: Path, scratch: cuda.Buffer, source: cuda.Buffer, noise: cu
         return [scratch.address, scratch.size, data.address, out.address, COUNT]
 
     cases: Cases = {f"cub {name}": case(name, *words(noise if "byte" in name else source)) for name in REDUCTIONS}
-    return cases | {"plain": case("plain_chain", *words(source))}
+    return cases | {"plain": case("plain_chain", *words(source)), "nvcc call_price": case("options", *words(source))}
 
 
 def torch_cases(torch: Any, values: Any) -> Cases:
@@ -115,7 +118,7 @@ def check_agreement(cases: Cases, out: cuda.Buffer) -> None:
 
     forms = [("sum", "f", "f"), ("argmax", "fI", "If"), ("chain_sum", "f", "f"), ("chain_min_max", "ffII", "ffII")]
     pairs = [(name, own, f"cub {name}", its) for name, own, its in [*forms, ("byte_histogram", "256I", "256I")]]
-    for name, own, peer, its in [*pairs, ("chain", "999f", "plain", "999f")]:
+    for name, own, peer, its in [*pairs, ("chain", "999f", "plain", "999f"), ("call_price", "999f", "nvcc call_price", "999f")]:
         if any(abs(a - b) > 1e-5 * max(abs(a), 1) for a, b in zip(result(name, own), result(peer, its), strict=True)):
             raise SystemExit(f"'{name}' and '{peer}' disagree")
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# Halide, the CPU benchmark's peer, and one real photograph out of a package of wallpapers.
+# Halide and SLEEF, the CPU benchmarks' peers, and one real photograph out of a package of wallpapers.
 
+apt_install libsleef-dev
 pip_install halide==21.0.0
 if [ ! -f "$KERF_TOOLS/photo.jpg" ] && command -v apt-get >/dev/null; then
   apt_update

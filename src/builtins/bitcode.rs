@@ -76,6 +76,9 @@ fn cut_up(tools: &Path, whole: &str, out: &Path) -> Result<String, String> {
     }
     let source = out.join("builtins.ll");
     fs::write(&source, whole).map_err(|error| error.to_string())?;
+    let flat = out.join("flat.ll");
+    fs::write(&flat, whole.replace(" addrspace(2)", "")).map_err(|error| error.to_string())?;
+    output(keep_only(tools, &flat, &math.symbols.join(",")).arg("-o").arg(out.join("flat-math.bc")))?;
     let mut rows = String::new();
     for (number, LibraryPart { names, symbols }) in pieces.into_iter().chain([math]).enumerate() {
         let file = out.join(format!("builtins{number}.bc"));

@@ -3,15 +3,18 @@
 //! - `table.rs` lists them. To teach every pass a new one, add a row there.
 //! - [`Builtin::of`] finds the row of a call, and `signature.rs` reads the parameters in a mangled name.
 //! - [`assembly`] answers for inline assembly, which has a text rather than a name.
+//! - [`math`] lists C's math functions, which element kernels call.
 //! - `bodies/` defines OpenCL's functions from `library/`, which `bitcode.rs` compiles while kerf is built.
 
 pub mod assembly;
 mod bodies;
 mod lookup;
+pub mod math;
 mod signature;
 mod table;
 
+pub use bodies::flat::{Wanted, erase_unused, instantiate_flat, script_function};
 pub use bodies::{define, instantiate, is_left_out};
 pub use lookup::{Builtin, is_barrier, is_group_copy};
-pub use signature::Element;
+pub use signature::{Element, Parameter};
 pub use table::{BuiltinKind, Effect};

@@ -220,6 +220,7 @@ pub const TABLE: &[Row] = &[
     named(Llvm, Hint, "llvm.{assume,pseudoprobe,experimental.noalias.scope.decl} llvm.{instrprof,lifetime,prefetch}*"),
 
     named(Script, Math, "rs{PackColorTo8888,UnpackColor8888,YuvToRGBA,MatrixGet,MatrixMultiply,QuaternionDot}*"),
+    named(Script, Math, "rsClamp rsFrac"),
     named(Script, ScriptRead, "rsGet{ElementAt,Dim,Array,Face,Lod}* rsAllocation{GetDim,VLoadX}* rs{Sample,IsObject}*"),
     named(Script, ScriptLaunch, "rsForEachInternal"),
     named(Script, ScriptMainThread, "rsg* rsGetDt color"),

@@ -73,6 +73,7 @@ attrs! {
     AmdgpuNoImplicitArgPtr = "amdgpu-no-implicitarg-ptr",
     DenormalFpMath = "denormal-fp-math",
     DenormalFpMathF32 = "denormal-fp-math-f32",
+    MinLegalVectorWidth = "min-legal-vector-width",
     NoInfsFpMath = "no-infs-fp-math",
     NoNansFpMath = "no-nans-fp-math",
     NoSignedZerosFpMath = "no-signed-zeros-fp-math",

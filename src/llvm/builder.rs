@@ -334,6 +334,11 @@ impl Builder {
         Inst::of(copy)
     }
 
+    /// Gives an instruction from another function the debug location that new ones get.
+    pub fn adopt(&self, inst: Inst) {
+        inst.inkwell().set_debug_location(self.0.get_current_debug_location());
+    }
+
     pub fn phi(&self, ty: Type) -> Phi {
         Phi::from_raw(built(self.0.build_phi(ty, "")).raw())
     }

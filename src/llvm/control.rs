@@ -59,16 +59,35 @@ impl Builder {
 
     /// `for (i = start; i < end; i += step) body(i)`, unsigned. The last `i + step` must not wrap.
     pub fn for_step(&self, name: &str, start: Value, end: Value, step: Value, body: impl FnOnce(Value)) -> Loop {
+        self.counted_loop(name, IntPredicate::ULT, [start, end, step], body)
+    }
+
+    /// `for (i = start; i < end; ++i) body(i)`, signed.
+    pub fn for_signed_range(&self, name: &str, start: Value, end: Value, body: impl FnOnce(Value)) -> Loop {
+        self.counted_loop(name, IntPredicate::SLT, [start, end, start.ty().const_int(1)], body)
+    }
+
+    fn counted_loop(
+        &self,
+        name: &str,
+        below: IntPredicate,
+        [start, end, step]: [Value; 3],
+        body: impl FnOnce(Value),
+    ) -> Loop {
         let before = self.block();
         let [done, header] = [format!("{name}.done"), name.to_owned()].map(|name| self.new_block(&name));
-        self.cond_br(self.icmp(IntPredicate::ULT, start, end), header, done);
+        self.cond_br(self.icmp(below, start, end), header, done);
         self.move_to_end(header);
         let index = self.phi(start.ty());
         index.add_incoming(start, before);
         body(index.named("i"));
-        let next = self.add_nuw(index.value(), step);
+        let next = if below == IntPredicate::SLT {
+            self.add_nsw(index.value(), step)
+        } else {
+            self.add_nuw(index.value(), step)
+        };
         index.add_incoming(next, self.block());
-        let latch = self.cond_br(self.icmp(IntPredicate::ULT, next, end), header, done);
+        let latch = self.cond_br(self.icmp(below, next, end), header, done);
         self.move_to_end(done);
         Loop { latch, hints: Vec::new() }
     }

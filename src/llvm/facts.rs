@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ops::RangeInclusive;
 
 use super::sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
-use super::{Block, Function, Inst, Value};
+use super::{Block, Function, Inst, Phi, Value};
 
 #[repr(C)]
 #[derive(Default)]
@@ -16,6 +16,8 @@ unsafe extern "C" {
     fn kerf_facts_new(function: LLVMValueRef) -> Raw;
     fn kerf_facts_delete(facts: Raw);
     fn kerf_loop_depth(facts: Raw, block: LLVMBasicBlockRef) -> u32;
+    fn kerf_trip_count(facts: Raw, block: LLVMBasicBlockRef) -> u32;
+    fn kerf_is_integer_reduction(facts: Raw, phi: LLVMValueRef) -> bool;
     fn kerf_is_divergent(facts: Raw, user: LLVMValueRef, operand: u32) -> bool;
     fn kerf_trailing_zeros(facts: Raw, value: LLVMValueRef, at: LLVMValueRef) -> u32;
     fn kerf_rough_range(integer: LLVMValueRef, at: LLVMValueRef) -> RawRange;
@@ -46,6 +48,16 @@ impl Facts {
     /// 0 outside any loop.
     pub fn loop_depth(&self, block: Block) -> u32 {
         unsafe { kerf_loop_depth(self.0, block.0) }
+    }
+
+    /// How often the innermost loop around a block goes round, if that is a constant.
+    pub fn trip_count(&self, block: Block) -> Option<u64> {
+        Some(unsafe { kerf_trip_count(self.0, block.0) }.into()).filter(|&count| count != 0)
+    }
+
+    /// Whether LLVM's vectoriser knows this phi of a loop's header as a reduction of integers.
+    pub fn is_integer_reduction(&self, phi: Phi) -> bool {
+        unsafe { kerf_is_integer_reduction(self.0, phi.raw()) }
     }
 
     /// Whether the lanes of a wave may see different values in this operand. Only AMDGPU answers yes.

@@ -11,6 +11,7 @@ unsafe extern "C" {
     fn kerf_describe_flow(function: LLVMValueRef, blocks: *mut RawNesting) -> usize;
     fn kerf_move_before(inst: LLVMValueRef, next: LLVMValueRef);
     fn kerf_split_edges(from: LLVMBasicBlockRef, to: LLVMBasicBlockRef) -> LLVMBasicBlockRef;
+    fn kerf_jump_instead(terminator: LLVMValueRef, to: LLVMBasicBlockRef);
     fn kerf_always_continues(inst: LLVMValueRef) -> bool;
     fn kerf_is_irreducible(function: LLVMValueRef) -> bool;
 }
@@ -61,6 +62,12 @@ impl Inst {
 
     pub fn move_before(self, next: Inst) {
         unsafe { kerf_move_before(self.raw(), next.raw()) }
+    }
+
+    /// Replaces a terminator with a jump to a block that has no phis.
+    pub fn jump_instead(self, to: Block) {
+        assert!(self.block().terminator() == Some(self));
+        unsafe { kerf_jump_instead(self.raw(), to.0) }
     }
 
     /// Whether the next instruction always runs after this one.

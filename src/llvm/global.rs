@@ -50,6 +50,11 @@ impl Symbol {
         matches!(self.linkage(), Linkage::Internal | Linkage::Private)
     }
 
+    /// Whether any other file that needs it has a definition of its own.
+    pub fn is_discardable(self) -> bool {
+        self.is_local() || matches!(self.linkage(), Linkage::LinkOnceODR | Linkage::AvailableExternally)
+    }
+
     pub fn set_linkage(self, linkage: Linkage) {
         self.inkwell().set_linkage(linkage);
     }

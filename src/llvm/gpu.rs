@@ -105,3 +105,6 @@ impl Function {
         true
     }
 }
+
+/// Whether NVPTX computes `llvm.exp2` of a float with its own instruction, which is within 2 ulp.
+pub const NVPTX_HAS_EXP2: bool = cfg!(feature = "llvm22");

@@ -43,6 +43,7 @@ mod text;
 mod transplant;
 mod types;
 mod value;
+mod vector;
 mod version;
 mod view;
 
@@ -62,7 +63,7 @@ pub use flags::Flag;
 pub use flow::Flow;
 pub use function::{CallingConvention, Function, MemoryEffects, Param};
 pub use global::{Global, Symbol};
-pub use gpu::{BlockSize, NVPTX_CONTRACTS_IN_IR};
+pub use gpu::{BlockSize, NVPTX_CONTRACTS_IN_IR, NVPTX_HAS_EXP2};
 pub use inkwell::module::Linkage;
 pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{AtomicOrdering, AtomicRMWBinOp, FloatPredicate, GlobalVisibility, IntPredicate};

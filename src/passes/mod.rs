@@ -9,6 +9,7 @@ pub mod expand;
 pub mod fuse;
 pub mod internalize;
 pub mod layout;
+pub mod math;
 pub mod narrow_stores;
 pub mod options;
 pub mod rename_invoke;

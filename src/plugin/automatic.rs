@@ -11,7 +11,7 @@ use super::{paths, reflect, steps};
 use crate::llvm::host::ExtensionPoint::{self, *};
 use crate::llvm::host::{Changed, PassList, Registry, Session};
 use crate::llvm::{Builder, Flag, Function, Result};
-use crate::passes::{fuse, stateful};
+use crate::passes::{fuse, math, stateful};
 use crate::target;
 
 /// The steps that wait for the optimiser to finish; `None` until the early ones have run.
@@ -60,6 +60,7 @@ fn run_early_or_wait(session: &Session, pending: &Pending) -> Result<Changed> {
     let may_wait = pending.borrow().is_none() && !Flag::Passes.is_given() && !steps::flags_ask_for_fuse();
     if may_wait && fuse::wait_for_link(session.module) {
         pending.replace(Some(Vec::new()));
+        return math::note_header(session.module);
     }
     run_early(session, pending)
 }

@@ -1,12 +1,12 @@
 //! The pipelines: passes put in order, for one kind of target each.
 //!
 //! A pipeline hands each of its options on to the passes that have one of that name, so `kerf-cpu<stream-bytes=9>` is
-//! `kerf-fuse,kerf-combiner,kerf-expand<stream-bytes=9>,kerf-embed-info`.
+//! `kerf-math,kerf-fuse,kerf-combiner,kerf-expand<stream-bytes=9>,kerf-embed-info`.
 
 use crate::passes::options::{GivenOptions, OptionSpec, PassOptions, options};
 use crate::passes::vulkan::{addresses, arguments, emit, inline, legalize, memory, prepare, report, structure};
 use crate::passes::{Definition, async_copies, combiner, embed_info, entries, expand, fuse};
-use crate::passes::{narrow_stores, restrict, stateful, work_items};
+use crate::passes::{math, narrow_stores, restrict, stateful, work_items};
 
 pub struct Pipeline {
     pub name: &'static str,
@@ -20,9 +20,22 @@ pub struct Pipeline {
 pub const CPU: Pipeline = Pipeline {
     name: "kerf-cpu",
     summary: "Fuse element kernels and generate their loops; follow it with default<O3>",
-    options: || [only(&fuse::PASS, "assume-independent"), expand::PASS.run.specs()].concat(),
-    steps: |given| steps(&[&fuse::PASS, &combiner::PASS, &expand::PASS, &embed_info::PASS], given),
+    options: || {
+        let own = [CpuOptions::specs(), only(&math::PASS, "library")].concat();
+        [own, only(&fuse::PASS, "assume-independent"), expand::PASS.run.specs()].concat()
+    },
+    steps: |given| {
+        let math = step(&math::PASS, if CpuOptions::read(given).math { &["all"] } else { &[] }, given);
+        [vec![math], steps(&[&fuse::PASS, &combiner::PASS, &expand::PASS, &embed_info::PASS], given)].concat()
+    },
 };
+
+options! {
+    struct CpuOptions {
+        /// Give every kernel vector math, as <kerf/math.h> does, and define the pure part of RenderScript's runtime
+        math: bool = "math",
+    }
+}
 
 pub const NVPTX: Pipeline = Pipeline {
     name: "kerf-nvptx",
@@ -59,7 +72,8 @@ fn gpu_options() -> Vec<OptionSpec> {
 
 /// Fusion comes early, since its proof reads the work-item calls, but must not inline libclc's copies.
 fn gpu_steps(target: &str, given: &GivenOptions) -> Vec<String> {
-    let mut all = steps(&[&async_copies::PASS, &fuse::PASS, &combiner::PASS, &entries::PASS, &restrict::PASS], given);
+    let mut all = steps(&[&async_copies::PASS, &math::PASS, &fuse::PASS], given);
+    all.extend(steps(&[&combiner::PASS, &entries::PASS, &restrict::PASS], given));
     all.push(step(&work_items::PASS, &[target, "replace-linked"], given));
     all
 }

@@ -16,6 +16,7 @@ pub enum TableRow {
 }
 
 const TABLE: &[TableRow] = &[
+    Pass(&passes::math::PASS),
     Pass(&passes::fuse::PASS),
     Pass(&passes::rename_invoke::PASS),
     Pass(&passes::combiner::PASS),

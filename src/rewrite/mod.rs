@@ -2,6 +2,7 @@
 
 pub mod arm_layout;
 pub mod atomics;
+pub mod lanes;
 pub mod link_scripts;
 pub mod offsets;
 pub mod pointer_arrays;

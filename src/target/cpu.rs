@@ -72,8 +72,65 @@ pub fn prefers_mixed_stores(function: Function) -> bool {
 
 /// Lets the vectoriser use AVX-512's full width, unless the user chose one. LLVM avoids it since it may lower the clock.
 pub fn allow_widest_vectors(function: Function) {
-    let has_them = function.setting(Attr::TargetFeatures).is_some_and(|all| all.split(',').any(|it| it == "+avx512f"));
-    if has_them && function.setting(Attr::PreferVectorWidth).is_none() {
+    if has_feature(function, "+avx512f") && function.setting(Attr::PreferVectorWidth).is_none() {
         function.set_setting(Attr::PreferVectorWidth, "512");
+    }
+}
+
+/// Has the vectoriser load lane by lane on a processor whose gather instruction is slower than that.
+pub fn avoid_slow_gathers(function: Function) {
+    let is_slow = function.setting(Attr::TargetCpu).is_some_and(|name| name.starts_with("znver"));
+    if let Some(features) = function.setting(Attr::TargetFeatures).filter(|_| is_slow) {
+        function.set_setting(Attr::TargetFeatures, &format!("{features},+prefer-no-gather"));
+    }
+}
+
+fn has_feature(function: Function, feature: &str) -> bool {
+    function.setting(Attr::TargetFeatures).is_some_and(|all| all.split(',').any(|it| it == feature))
+}
+
+/// Whether `floor` and its kin would be calls into the C library.
+pub fn lacks_rounding(function: Function) -> bool {
+    Cpu::of(function.module()) == Cpu::X86_64 && !has_feature(function, "+sse4.1")
+}
+
+/// Whether `fma` would be one.
+pub fn lacks_fma(function: Function) -> bool {
+    matches!(Cpu::of(function.module()), Cpu::X86 | Cpu::X86_64) && !has_feature(function, "+fma")
+}
+
+pub fn may_have_libmvec(module: Module) -> bool {
+    Cpu::of(module) == Cpu::X86_64 && module.triple().ends_with("linux-gnu")
+}
+
+/// One of the instruction sets that x86-64's vector function ABI names.
+pub struct VectorAbi {
+    pub letter: char,
+    pub bits: u32,
+    pub features: &'static str,
+}
+
+impl VectorAbi {
+    /// The widest that a function may use.
+    pub fn of(function: Function) -> VectorAbi {
+        let preferred =
+            function.setting(Attr::PreferVectorWidth).and_then(|bits| bits.parse().ok()).unwrap_or(u32::MAX);
+        let wide = [
+            VectorAbi { letter: 'e', bits: 512, features: "+avx512f" },
+            VectorAbi { letter: 'd', bits: 256, features: "+avx2" },
+        ];
+        let is_usable = |abi: &VectorAbi| abi.bits <= preferred && has_feature(function, abi.features);
+        wide.into_iter().find(is_usable).unwrap_or(VectorAbi { letter: 'b', bits: 128, features: "+sse2" })
+    }
+}
+
+/// Keeps the back end from splitting an argument of so many bits in two, as it would to stay within narrower registers.
+pub fn pass_vectors_whole(function: Function, bits: u64) {
+    if function
+        .setting(Attr::MinLegalVectorWidth)
+        .and_then(|known| known.parse().ok())
+        .is_some_and(|known: u64| known < bits)
+    {
+        function.set_setting(Attr::MinLegalVectorWidth, &bits.to_string());
     }
 }

@@ -9,8 +9,8 @@ use super::opencl::KERNEL_BODY;
 use super::primitives::{Features, LaunchVariable, Primitives};
 use super::queries::{self, AXES, Query, Read};
 use crate::llvm::{
-    Attr, AttrIndex, Attributed, BlockSize, Builder, CallingConvention, Context, Function, Linkage, Module, Result,
-    Value,
+    Attr, AttrIndex, Attributed, BlockSize, Builder, CallingConvention, Context, Function, Linkage, Module,
+    NVPTX_HAS_EXP2, Result, Value,
 };
 
 pub const TARGET: Target = Target {
@@ -59,7 +59,7 @@ const GPU: Gpu = Gpu {
     struct_argument: (Attr::ByVal, 0),
     intrinsics: "nvvm",
     library: &["__assertfail", "__nvvm_reflect", "free", "malloc", "vprintf"],
-    float_math: &[],
+    float_math: if NVPTX_HAS_EXP2 { &["exp2"] } else { &[] },
 };
 
 fn cannot_exchange(function: Function) -> Option<String> {

@@ -4,7 +4,16 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
+#define ON_DEVICE __device__
+#include "everyday/black_scholes.h"
+
 namespace {
+
+__global__ void price_all(float *out, const float *a, const float *b, const float *c, int count) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count)
+    out[i] = call_price(a[i], b[i], c[i]);
+}
 
 struct Chain {
   __host__ __device__ float operator()(float v) const {
@@ -63,6 +72,13 @@ PEER(chain_min_max) {
 
 PEER(byte_histogram) {
   return cub::DeviceHistogram::HistogramEven(scratch, bytes, (uint8_t *)in, (unsigned *)out, 257, 0, 256, count);
+}
+
+// The first three quarters of the input are the three arguments.
+PEER(options) {
+  int each = count / 4;
+  price_all<<<(each + 255) / 256, 256>>>(out, in, in + each, in + 2 * each, each);
+  return cudaGetLastError();
 }
 
 PEER(plain_chain) {

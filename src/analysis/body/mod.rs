@@ -11,12 +11,17 @@
 
 mod counters;
 mod fields;
+mod short_loops;
+mod words;
 
 pub use counters::{Counters, counters};
 pub use fields::{Field, fields};
+pub use short_loops::remove_loops;
+pub use words::merge_byte_loads;
 
 use super::effects::{Effects, Storage};
-use super::origin::{Escape, Origins, Root};
+use super::origin::{AccessKind, Escape, Origins, Root};
+use crate::builtins::math::VectorForm;
 use crate::kernel::element::{Element, Kernel, Memory, Reduction, SpecialValues, Specials};
 use crate::llvm::{Attr, Attributed, Block, Builder, Call, Function, Linkage, Optimizer, Param, Scratch, Type, Value};
 
@@ -81,6 +86,7 @@ pub fn inline(function: Function, purpose: Purpose) {
     function.inline_calls(INLINE_BUDGET, |call, callee| {
         let fits = callee.setting(Attr::TargetFeatures).is_none_or(|own| Some(own) == features);
         match purpose {
+            _ if VectorForm::of(call).is_some() => false,
             Purpose::Analysis => true,
             Purpose::Code => fits && !callee.has(Attr::NoInline) && !call.has(Attr::NoInline),
             Purpose::Whole => fits,
@@ -92,6 +98,8 @@ pub fn inline(function: Function, purpose: Purpose) {
 pub fn scalarize(function: Function, optimizer: &Optimizer) {
     // InstCombine would rebuild some of the vectors.
     optimizer.run_on(function, "scalarizer<load-store>,early-cse,adce");
+    words::replace_vector_casts(function);
+    optimizer.run_on(function, "early-cse,adce");
 }
 
 /// An internal `void` function, with no body yet, to be compiled and debugged like `model`.
@@ -188,6 +196,20 @@ impl ElementBody {
 
     pub fn uses_context(self) -> bool {
         self.function.param(self.function.param_count() - Specials::ALL.count()).is_used()
+    }
+
+    pub fn only_reads_context(self) -> bool {
+        let origins = Origins::of(self.function);
+        let writes = origins.accesses().iter().filter(|it| it.kind != AccessKind::Read).map(|it| it.address);
+        let roots = origins.roots(writes.chain(origins.escapes().iter().map(|(edge, _)| edge.value())));
+        !roots.into_iter().filter_map(Root::as_argument).any(|it| Storage::Param(it.index()) == self.context())
+    }
+
+    /// Whether its target's address goes anywhere but into its own loads and stores.
+    pub fn shares_target(self) -> bool {
+        let origins = Origins::of(self.function);
+        let shared = origins.roots(origins.escapes().iter().map(|(edge, _)| edge.value()));
+        shared.contains(&Root::Argument(self.function.param(0)))
     }
 
     pub fn uses_coordinate(self, axis: usize) -> bool {

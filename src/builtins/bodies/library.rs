@@ -7,8 +7,19 @@ use crate::llvm::{Attr, AttrIndex, Attributed, Error, Function, Linkage, Module,
 /// Modules of bitcode, each with the names of its builtins.
 static PIECES: &[(&[&str], &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
 
+/// The last piece, which is libclc's, with its tables in address space 0.
+static FLAT_MATH: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/flat-math.bc"));
+
+/// Of every symbol in the library.
+pub const PREFIX: &str = "kerf.cl.";
+
+pub fn symbol_of(name: &str, mangled_params: &str) -> String {
+    format!("{PREFIX}_Z{}{name}{mangled_params}", name.len())
+}
+
 pub struct Library {
     module: Module,
+    is_flat: bool,
     /// One for each piece, once it has been asked for. `None` if it cannot be read.
     opened: Vec<OnceCell<Option<OwnedModule>>>,
 }
@@ -29,13 +40,19 @@ impl LibraryFunction {
 
 impl Library {
     pub fn new(module: Module) -> Library {
-        Library { module, opened: PIECES.iter().map(|_| OnceCell::new()).collect() }
+        Library { module, is_flat: false, opened: PIECES.iter().map(|_| OnceCell::new()).collect() }
+    }
+
+    /// For a target that does not number its address spaces as SPIR does.
+    pub fn flat(module: Module) -> Library {
+        Library { is_flat: true, ..Library::new(module) }
     }
 
     fn piece_with(&self, name: &str) -> Option<&OwnedModule> {
         let index = PIECES.iter().position(|(names, _)| names.contains(&name))?;
         let open = || {
-            let piece = OwnedModule::read_lazily(self.module.context(), PIECES[index].1)?;
+            let bitcode = if self.is_flat && index == PIECES.len() - 1 { FLAT_MATH } else { PIECES[index].1 };
+            let piece = OwnedModule::read_lazily(self.module.context(), bitcode)?;
             piece.set_triple(&self.module.triple());
             piece.set_data_layout_text(&self.module.data_layout_text());
             Some(piece)
@@ -45,10 +62,18 @@ impl Library {
 
     /// Where there is no overload for halves, this finds the one for floats.
     pub fn find(&self, name: &str, mangled_params: &str) -> Option<LibraryFunction> {
-        [mangled_params, &mangled_params.replace("Dh", "f")].into_iter().find_map(|params| {
-            let symbol = format!("kerf.cl._Z{}{name}{params}", name.len());
-            let function = self.piece_with(name)?.function(&symbol)?;
-            Some(LibraryFunction { symbol, signature: function.value_type(), returns: function.return_type() })
+        let overloads = [mangled_params, &mangled_params.replace("Dh", "f")];
+        overloads.into_iter().find_map(|params| self.find_symbol(&symbol_of(name, params)))
+    }
+
+    pub fn find_symbol(&self, symbol: &str) -> Option<LibraryFunction> {
+        let mangled = symbol.strip_prefix(PREFIX)?.strip_prefix("_Z")?;
+        let (length, rest) = mangled.split_at(mangled.find(|character: char| !character.is_ascii_digit())?);
+        let function = self.piece_with(rest.get(..length.parse().ok()?)?)?.function(symbol)?;
+        Some(LibraryFunction {
+            symbol: symbol.to_owned(),
+            signature: function.value_type(),
+            returns: function.return_type(),
         })
     }
 
@@ -66,7 +91,7 @@ impl Library {
             module.link_needed(piece).map_err(|why| Error::new(format!("cannot link the builtin library: {why}")))?;
         }
         for function in module.functions() {
-            if function.is_defined() && function.name().starts_with("kerf.cl.") {
+            if function.is_defined() && function.name().starts_with(PREFIX) {
                 make_inlinable(function);
             }
         }

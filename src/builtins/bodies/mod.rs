@@ -15,12 +15,14 @@
 
 mod access;
 mod copy;
+pub mod flat;
 mod library;
 mod overload;
 mod vectors;
 
 use access::VectorAccess;
 use copy::GroupCopy;
+pub use library::symbol_of;
 use library::{Library, LibraryFunction, make_inlinable};
 use overload::Overload;
 use vectors::AcrossLanes;

@@ -75,7 +75,9 @@ BUILTIN uint mad24(uint x, uint y, uint z) { return x * y + z; }
 
 #include "convert.inc"
 #include "geometric.inc"
+#include "gpu.inc"
 #include "native.inc"
+#include "script.inc"
 
 #ifdef HAS_LIBCLC
 #include "libclc_double.inc"

@@ -16,6 +16,7 @@ HELPER bool is_odd(T whole) { return floor(whole * (T)0.5) != whole * (T)0.5; }
 
 #include "gamma.inc"
 #include "remainder.inc"
+#include "rounding.inc"
 
 #ifdef HAS_LIBCLC
 #include "libclc_real.inc"

@@ -14,9 +14,13 @@ const FORMATS: [(&str, usize); 2] =
     [("kerf.element.1", Field::Parts as usize), ("kerf.element.2", Field::Parts as usize + 1)];
 
 /// What the header's placeholders call.
-const MISSING_PLUGIN: &str = "kerf_needs_the_plugin";
+pub(super) const MISSING_PLUGIN: &str = "kerf_needs_the_plugin";
+pub(super) const DESCRIBES_MEMBER: &str = "kerf_describes_member";
 
 const FUSED: &str = ".fused";
+
+/// Ends the name of a kernel's own copy of a function that calls C's math.
+pub const MATH_COPY: &str = ".math";
 
 /// The fields of `struct kerf_mark`, in order.
 #[derive(Clone, Copy)]
@@ -105,7 +109,9 @@ pub fn fused_body(plan: &str) -> Symbolic {
 
 /// What the user calls a symbol; `None` for the header's thunks.
 pub fn name_in_source(symbol: Symbol) -> Option<String> {
-    Some(symbol.source_name()).filter(|name| !name.contains("_kerf_")).map(|name| name.replace(FUSED, ""))
+    Some(symbol.source_name())
+        .filter(|name| !name.contains("_kerf_"))
+        .map(|name| name.replace(FUSED, "").replace(MATH_COPY, ""))
 }
 
 pub fn has_marks(module: Module) -> bool {
@@ -255,8 +261,10 @@ pub(super) fn erase(module: Module, mut candidates: Vec<Symbol>) {
             function.erase();
         }
     }
-    if let Some(declaration) = module.function(MISSING_PLUGIN).filter(|it| !it.is_defined() && !it.is_referenced()) {
-        declaration.erase();
+    for declaration in [MISSING_PLUGIN, DESCRIBES_MEMBER].into_iter().filter_map(|name| module.function(name)) {
+        if !declaration.is_defined() && !declaration.is_referenced() {
+            declaration.erase();
+        }
     }
     // One that has to stay, because it is exported or referred to, must not be read again.
     for (_, mark) in marks.into_iter().filter(|(symbol, _)| !erased.contains(symbol)) {

@@ -127,6 +127,10 @@ impl Model {
 
     /// Removes `kerf.h`'s marks once their kernels are compiled, so that unused ones can be dropped.
     pub fn erase_marks(self) {
+        let is_settled = |kernel: &&Kernel| kernel.reduction().is_some_and(|it| it.combiner().is_some());
+        for split in self.kernels.iter().filter(is_settled).filter_map(|kernel| kernel.mark()?.split) {
+            split.freeze();
+        }
         marks::erase(self.module, self.kernels.iter().filter_map(|kernel| Some(*kernel.mark()?.global)).collect());
     }
 }

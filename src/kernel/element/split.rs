@@ -97,6 +97,11 @@ impl SplitRecord {
         }
     }
 
+    /// Lets launches fold what it says, once no pass will rewrite it.
+    pub(super) fn freeze(self) {
+        self.0.set_read_only(true);
+    }
+
     pub(super) fn write(self, split: &Split) {
         let mut fields: Vec<_> = self.0.initializer().into_iter().flat_map(Value::members).collect();
         let mut count =

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/LazyValueInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -101,6 +102,21 @@ void kerf_facts_delete(KerfFacts *Facts) { delete Facts; }
 
 unsigned kerf_loop_depth(KerfFacts *Facts, LLVMBasicBlockRef Block) {
   return Facts->get<LoopAnalysis>().getLoopDepth(unwrap(Block));
+}
+
+unsigned kerf_trip_count(KerfFacts *Facts, LLVMBasicBlockRef Block) {
+  Loop *Around = Facts->get<LoopAnalysis>().getLoopFor(unwrap(Block));
+  return Around ? Facts->get<ScalarEvolutionAnalysis>().getSmallConstantTripCount(Around) : 0;
+}
+
+bool kerf_is_integer_reduction(KerfFacts *Facts, LLVMValueRef Value) {
+  auto *Phi = unwrap<PHINode>(Value);
+  Loop *Around = Facts->get<LoopAnalysis>().getLoopFor(Phi->getParent());
+  RecurrenceDescriptor Found;
+  return Around && Around->isLoopSimplifyForm() && Phi->getType()->isIntegerTy() &&
+         RecurrenceDescriptor::isReductionPHI(Phi, Around, Found, nullptr, nullptr,
+                                              &Facts->get<DominatorTreeAnalysis>(),
+                                              &Facts->get<ScalarEvolutionAnalysis>());
 }
 
 bool kerf_is_divergent(KerfFacts *Facts, LLVMValueRef User, unsigned Operand) {

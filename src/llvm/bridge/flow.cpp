@@ -49,6 +49,14 @@ LLVMBasicBlockRef kerf_split_edges(LLVMBasicBlockRef From, LLVMBasicBlockRef To)
   return wrap(SplitBlockPredecessors(unwrap(To), unwrap(From), ".edge"));
 }
 
+void kerf_jump_instead(LLVMValueRef Terminator, LLVMBasicBlockRef To) {
+  auto *Last = unwrap<Instruction>(Terminator);
+  BasicBlock *From = Last->getParent();
+  for (BasicBlock *Next : successors(From))
+    Next->removePredecessor(From, /*KeepOneInputPHIs=*/true);
+  ReplaceInstWithInst(Last, BranchInst::Create(unwrap(To)));
+}
+
 bool kerf_is_speculatable(LLVMValueRef I) { return isSafeToSpeculativelyExecute(unwrap<Instruction>(I)); }
 void kerf_drop_undefined_behaviour(LLVMValueRef I) { unwrap<Instruction>(I)->dropUBImplyingAttrsAndMetadata(); }
 void kerf_drop_poison(LLVMValueRef I) { unwrap<Instruction>(I)->dropPoisonGeneratingAnnotations(); }

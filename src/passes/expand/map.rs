@@ -1,26 +1,27 @@
 //! The loop of a kernel that maps elements.
 //!
 //! ```text
-//! if each input is the output itself or apart from it, and so are the globals that the kernel reads:
+//! if in every row each input is the output itself or apart from it, and so are the globals that the kernel uses:
 //!     if the launch's output is large: single elements up to a cache line, then tiles with streaming stores
-//!     the rest in a lock-step loop, for the vectoriser
+//!     the rest in a vector loop; or, for a kernel that can have none, in an ordinary loop around its body
 //! else:
 //!     the plain loop
 //! ```
 
-use super::row::{Info, KernelRow, Row, RowSlice, STREAMS};
+use indexmap::IndexSet;
+
+use super::cost;
+use super::outside::{self, Separation};
+use super::row::{CACHE_LINE, KernelRow, RowSlice};
+use super::setting::Setting;
 use super::tuning::{self, Obstacle, Template};
+use super::vector_loop::{self, LaneRequest, VectorLoop};
 use crate::analysis::body::{self, ElementBody};
-use crate::analysis::effects::{Effects, Storage};
-use crate::analysis::origin::{Origins, Root};
-use crate::kernel::element::{Kernel, Memory, Model};
-use crate::llvm::{Function, Global, IntPredicate, Loop, Opcode, Type, TypeKind, Value};
+use crate::analysis::effects::{self, Effects, Witness};
+use crate::kernel::element::Kernel;
+use crate::llvm::{Call, Function, Global, IntPredicate, Loop, Opcode, Value};
+use crate::rewrite::lanes::Shape;
 use crate::target::cpu::{self, Cpu};
-
-const CACHE_LINE: u64 = 64;
-
-/// Enough elements to fill a vector of the narrowest type, and few enough to stay in registers.
-const TILE_ELEMENTS: u64 = 32;
 
 /// Kernels on larger vector elements, such as `float4`, are better left as the vector code that they are.
 const MAX_SCALARIZED_BYTES: u64 = 8;
@@ -28,222 +29,267 @@ const MAX_SCALARIZED_BYTES: u64 = 8;
 /// From so many instructions for each element, a loop is limited by arithmetic, and wider vectors pay for a lower clock.
 const MIN_HEAVY_INSTRUCTIONS: usize = 32;
 
+/// Rows shorter than this are done in groups, since LLVM's loop would leave much of each to scalar code.
+const MAX_SHORT_ROW: u64 = 256;
+const GROUP: u64 = 16;
+
 struct TunedMap {
+    // Declared first, so that it goes before the body that it may call.
+    form: Result<VectorLoop, Obstacle>,
     body: ElementBody,
-    /// The variables that the kernel reads, and their sizes.
-    globals: Vec<(Global, u64)>,
+    globals: IndexSet<Global>,
     _template: Template,
 }
 
-pub fn define(function: Function, kernel: &Kernel, model: &Model, stream_bytes: u64) {
-    let row = Row::enter(function, "arg_outstep");
-    let (builder, walk) = (&row.builder, KernelRow::new(&row, kernel));
-    let output = kernel.output().map(|element| row.output(element));
-    let plain_loop = |start, end| walk.plain_loop(start, end, |index| Some(output?.element(builder, index)));
-    let tuned =
-        output.ok_or_else(|| Obstacle::new("it has no output")).and_then(|output| Ok((tune(kernel, model)?, output)));
-    match tuned {
-        Ok((tuned, output)) => {
-            if tuned.body.function.instructions().count() >= MIN_HEAVY_INSTRUCTIONS {
-                cpu::allow_widest_vectors(function);
-            }
-            let map = Map { walk: &walk, output, tuned: &tuned };
-            let fall_back = || {
-                plain_loop(row.index(0), row.count).keep_scalar();
-            };
-            builder.if_else("tuned", map.is_safe(), || map.emit(stream_bytes), fall_back);
-            builder.ret_void();
-            tuning::inline_templates(function, &[tuned.body.function]);
-            tuning::report_tuned(kernel, function, "gets a vector loop");
-        }
+pub fn define(function: Function, kernel: &Kernel, setting: &Setting) {
+    let row = setting.enter(function, "arg_outstep");
+    let (builder, mut walk) = (&row.builder, KernelRow::new(&row, kernel));
+    let tuned = match tune(kernel, setting) {
+        Ok(tuned) => tuned,
         Err(obstacle) => {
-            plain_loop(row.index(0), row.count);
+            walk.for_each_row(|walk| {
+                walk.plain_loop(row.index(0), row.count, None);
+            });
             builder.ret_void();
-            obstacle.report(&kernel.name, function, kernel.location());
+            setting.record_work(|| cost::picoseconds(kernel, kernel.function, 1), false);
+            return obstacle.report(&kernel.name, function, kernel.location());
         }
+    };
+    if tuned.form.is_ok() && is_heavy(tuned.body) {
+        cpu::allow_widest_vectors(function);
+    }
+    if matches!(tuned.form, Ok(VectorLoop::Lockstep(_))) && !setting.launcher.restricted.is_empty() {
+        cpu::avoid_slow_gathers(function);
+    }
+    let fall_back = KernelRow::new(&row, kernel);
+    walk.copy_parameters(tuned.body);
+    let map = Map::new(&walk, &tuned);
+    let plain_rows = || {
+        fall_back.for_each_row(|walk| {
+            walk.plain_loop(row.index(0), row.count, None).keep_scalar();
+        });
+    };
+    builder.if_else("tuned", map.is_safe(), || map.emit(setting.stream_bytes), plain_rows);
+    builder.ret_void();
+    tuning::inline_templates(function, &[tuned.form.as_ref().map_or(tuned.body.function, VectorLoop::template)]);
+
+    let speedup = tuned.form.as_ref().map_or(1, VectorLoop::speedup);
+    setting.record_work(|| cost::picoseconds(kernel, tuned.body.function, speedup), false);
+    match tuned.form {
+        Ok(ref form @ VectorLoop::Lockstep(_)) => {
+            tuning::report_tuned(kernel, function, "gets a vector loop", form.scalar_part())
+        }
+        Ok(ref form @ VectorLoop::Lanes { count, .. }) => {
+            tuning::report_tuned(kernel, function, &format!("runs in {count} vector lanes"), form.scalar_part());
+        }
+        Err(obstacle) => obstacle.report(&kernel.name, function, kernel.location()),
     }
 }
 
-fn tune(kernel: &Kernel, model: &Model) -> Result<TunedMap, Obstacle> {
+fn is_heavy(body: ElementBody) -> bool {
+    body.function.instructions().count() >= MIN_HEAVY_INSTRUCTIONS
+}
+
+fn tune(kernel: &Kernel, setting: &Setting) -> Result<TunedMap, Obstacle> {
+    if kernel.output().is_none() {
+        return Err(Obstacle::new("it has no output"));
+    }
     tuning::check_vector_registers(kernel)?;
-    let (body, template) = tuning::body_of(kernel, model)?;
-    if kernel.inputs.iter().chain(kernel.output()).all(|element| element.size.most() <= Some(MAX_SCALARIZED_BYTES)) {
-        body::scalarize(body.function, &model.optimizer);
-    }
+    let (body, template) = tuning::body_of(kernel, setting.model)?;
     let effects = body.effects();
-    tuning::check_inlined(body.function)?;
-    tuning::check_reorderable(&effects, 1)?;
-    tuning::check_lockstep(body.function)?;
-    let globals = globals_read(&effects)?;
-    separate_output(body);
-    Ok(TunedMap { body, globals, _template: template })
-}
-
-fn globals_read(effects: &Effects) -> Result<Vec<(Global, u64)>, Obstacle> {
-    let sized = |global: Global| {
-        let ty = global.value_type();
-        (ty.is_sized() && !is_open_ended(ty)).then(|| (global, global.module().data_layout().alloc_size(ty)))
+    let form = match vector_form(kernel, body, &effects, setting) {
+        Err(obstacle) if kernel.mark().is_none() || tuning::has_large_element(kernel) => return Err(obstacle),
+        form => form,
     };
-    let reads = effects.reads.iter().filter(|(place, _)| !matches!(place, Storage::Param(_)));
-    let extent = |(&place, witness): (&Storage, _)| {
-        let global = if let Storage::Global(global) = place { sized(global) } else { None };
-        global.ok_or_else(|| {
-            Obstacle::at(witness, format!("it reads {}, which may be its output", place.describe(witness)))
-        })
-    };
-    reads.map(extent).collect()
+    Separation::of(body.function, &setting.launcher.restricted).annotate();
+    Ok(TunedMap { form, body, globals: outside::sized_globals(&effects), _template: template })
 }
 
-/// Whether the type is, or ends in, an array of no declared length.
-fn is_open_ended(ty: Type) -> bool {
-    let tails = std::iter::successors(Some(ty), |ty| ty.fields().into_iter().rfind(|field| field.is_aggregate()));
-    tails.last().is_some_and(|tail| matches!(tail.kind(), TypeKind::Array { length: 0, .. }))
-}
-
-/// Tells LLVM that the output is not the context or a global, so that their loads can leave the loop.
-fn separate_output(body: ElementBody) {
-    let context = body.function.context();
-    let scopes = context.md_tuple(&[context.md_identity(&[context.md_identity(&[])])]);
-    let origins = Origins::of(body.function);
-    for access in origins.accesses().iter().filter(|access| access.inst.as_call().is_none()) {
-        match origins.root(access.address) {
-            Some(Root::Argument(param)) if param.index() == 0 => access.inst.set_metadata("alias.scope", scopes),
-            Some(Root::Argument(param)) if Storage::Param(param.index()) != body.context() => {}
-            Some(Root::Argument(_) | Root::Global(_)) => access.inst.set_metadata("noalias", scopes),
-            _ => {}
+fn vector_form(
+    kernel: &Kernel,
+    body: ElementBody,
+    effects: &Effects,
+    setting: &Setting,
+) -> Result<VectorLoop, Obstacle> {
+    tuning::check_reorderable(effects, 1)?;
+    let restricted = &setting.launcher.restricted;
+    let output = Shape::of_stride(kernel.output().and_then(|it| it.size.most()).unwrap_or(0) as i64);
+    let shapes = &[vec![output], vector_loop::element_shapes(kernel)].concat();
+    let open_loads = &|function| Separation::of(function, restricted).open_loads();
+    let request = LaneRequest { function: body.function, shapes, fixed_count: None, open_loads };
+    let lockstep =
+        VectorLoop::in_lockstep(body.function).and_then(|form| check_reads(kernel, body, restricted).and(Ok(form)));
+    let mut refusal = None;
+    if vector_loop::needs_lanes(body.function, tuning::uses_math(kernel), setting) {
+        match VectorLoop::in_lanes(&request, setting) {
+            Ok(form) => return Ok(form),
+            Err(obstacle) => refusal = Some(obstacle),
         }
+    } else if lockstep.is_err()
+        && let Some(form) = VectorLoop::for_open_gathers(&request, setting)
+    {
+        return Ok(form);
     }
+    if lockstep.is_ok() && tuning::largest_element(kernel) <= MAX_SCALARIZED_BYTES {
+        body::scalarize(body.function, &setting.model.optimizer);
+    }
+    lockstep.map_err(|obstacle| refusal.unwrap_or(obstacle))
 }
 
-struct Map<'a> {
-    walk: &'a KernelRow<'a>,
-    output: RowSlice,
+/// Fails if an element may read another's output.
+fn check_reads(kernel: &Kernel, body: ElementBody, restricted: &[u64]) -> Result<(), Obstacle> {
+    let mut open = Separation::of(body.function, restricted).open_reads();
+    open.extend(body.function.calls().filter(|&call| reads_in_secret(call)).map(|call| call.inst()));
+    let Some(witness) = open.first().map(|&inst| Witness::of(inst)) else { return Ok(()) };
+    let has_parameters = kernel.mark().is_some_and(|mark| mark.parameters.is_some());
+    let way_out =
+        if has_parameters { "; if it is not, make that pointer a restrict member of the parameters" } else { "" };
+    Err(Obstacle::at(&witness, format!("it reads memory that may be its output{way_out}")))
+}
+
+/// Whether an intrinsic reads memory in a way that is not followed, as a gather does.
+fn reads_in_secret(call: Call) -> bool {
+    call.may_read_memory() && !call.is_memory_intrinsic() && !effects::is_hint(call)
+}
+
+pub struct Map<'a> {
+    pub walk: &'a KernelRow<'a>,
+    pub output: RowSlice,
     tuned: &'a TunedMap,
 }
 
-impl Map<'_> {
-    fn address(&self, pointer: Value) -> Value {
+impl<'a> Map<'a> {
+    fn new(walk: &'a KernelRow<'a>, tuned: &'a TunedMap) -> Map<'a> {
+        Map { walk, output: walk.output.expect("a tuned map has an output"), tuned }
+    }
+
+    pub fn address(&self, pointer: Value) -> Value {
         self.walk.row.builder.cast(Opcode::PtrToInt, pointer, self.walk.row.index_type)
     }
 
-    fn element_size(&self) -> u64 {
+    pub fn element_size(&self) -> u64 {
         self.walk.kernel.output().and_then(|output| output.size.most()).expect("a tuned map has a sized output")
     }
 
-    fn is_in_place(&self, input: RowSlice) -> Value {
+    pub fn is_in_place(&self, input: RowSlice) -> Value {
         let builder = &self.walk.row.builder;
-        let same = |left, right| builder.icmp(IntPredicate::EQ, left, right);
-        builder.and(same(input.start, self.output.start), same(input.step, self.output.step))
+        let parts =
+            [(input.start, self.output.start), (input.step, self.output.step), (input.pitch, self.output.pitch)];
+        builder.all(parts.map(|(left, right)| builder.icmp(IntPredicate::EQ, left, right)))
     }
 
-    /// Whether no element's result can reach another element.
+    /// Whether no element's result can reach another element of its row. The rows are done one after another.
     fn is_safe(&self) -> Value {
         let (row, builder) = (self.walk.row, &self.walk.row.builder);
-        let extent = |start: Value, bytes: Value| (self.address(start), builder.add(self.address(start), bytes));
-        let (output_start, output_end) = extent(self.output.start, builder.mul(row.count, self.output.step));
-        let is_apart = |(start, end): (Value, Value)| {
-            builder.or(
-                builder.icmp(IntPredicate::ULE, end, output_start),
-                builder.icmp(IntPredicate::ULE, output_end, start),
+        let last_row = row.rows.map(|rows| builder.sub(rows, row.index(1)));
+        // Of the first row and of the last. What lies on one side of the output in both does so in all between them.
+        let extents = |buffer: RowSlice, bytes: Value| {
+            let ends = [Some(buffer), last_row.map(|last| buffer.in_row(builder, last))].into_iter().flatten();
+            ends.map(|it| (self.address(it.start), builder.add(self.address(it.start), bytes))).collect::<Vec<_>>()
+        };
+        let output = extents(self.output, builder.mul(row.count, self.output.step));
+        let is_below = |lower: &[(Value, Value)], upper: &[(Value, Value)]| {
+            builder.all(
+                lower.iter().zip(upper).map(|(&(_, end), &(start, _))| builder.icmp(IntPredicate::ULE, end, start)),
             )
         };
+        let is_apart = |other: Vec<(Value, Value)>| builder.or(is_below(&other, &output), is_below(&output, &other));
         let inputs = self.walk.inputs.iter().map(|&input| {
-            builder.or(self.is_in_place(input), is_apart(extent(input.start, builder.mul(row.count, input.step))))
+            builder.or(self.is_in_place(input), is_apart(extents(input, builder.mul(row.count, input.step))))
         });
-        let globals = self
-            .tuned
-            .globals
-            .iter()
-            .map(|&(global, size)| is_apart(extent(builder.address_of(global), row.index(size))));
-        builder.all(inputs.chain(globals).chain([self.walk.has_full_elements(Some(self.output))]))
+        let globals = self.tuned.globals.iter().map(|&global| {
+            let size = row.index(builder.module().data_layout().alloc_size(global.value_type()));
+            is_apart(extents(RowSlice::packed(builder.address_of(global), size, 1), size))
+        });
+        let fits_int = |at| builder.icmp(IntPredicate::SGE, row.function.param(at).value(), builder.i32(0));
+        let fits_int = self.counts_in_int().then(|| builder.and(fits_int(1), fits_int(2)));
+        builder.all(inputs.chain(globals).chain([self.walk.has_full_elements()]).chain(fits_int))
+    }
+
+    /// Whether the loop counts `x` as an `int`, like a user's own. LLVM needs that to follow an `int` index made from it.
+    fn counts_in_int(&self) -> bool {
+        self.tuned.form.is_err() && self.tuned.body.uses_coordinate(0)
     }
 
     fn emit(&self, stream_bytes: u64) {
         let (row, builder) = (self.walk.row, &self.walk.row.builder);
-        let can_stream = Cpu::of(builder.module()).gains_from_streaming_stores() && self.element_size() <= CACHE_LINE;
-        let start = if can_stream { self.stream(stream_bytes) } else { row.index(0) };
-        self.vector_loop("vector", start, row.count, row.index(0), self.output);
-    }
-
-    /// Maps the elements `first + index`, for each index from `start` to `end`, into `to[index]`.
-    fn vector_loop(&self, name: &str, start: Value, end: Value, first: Value, to: RowSlice) -> Loop {
-        let (walk, builder) = (self.walk, &self.walk.row.builder);
-        let specials = walk.specials(first);
-        tuning::lockstep(builder, name, start, end, |index| {
-            let element = builder.add_nuw(first, index);
-            let target = to.element(builder, index).address;
-            self.tuned.body.call(builder, target, &walk.input_addresses(element), walk.row.advance(specials, index))
-        })
-    }
-
-    /// Does what it can of the row with streaming stores, if they pay, and returns how many elements that was.
-    fn stream(&self, stream_bytes: u64) -> Value {
-        let (row, builder) = (self.walk.row, &self.walk.row.builder);
-        let size = self.element_size();
-        let tile = TILE_ELEMENTS.max(CACHE_LINE >> size.trailing_zeros());
-        let (can_align, head) = self.elements_before_line();
-        let has_room = builder.icmp(IntPredicate::UGE, row.count, builder.add(head, row.index(STREAMS * tile)));
-        // In place, the line is in the cache already and a streaming store would only evict it.
-        let not_in_place = self.walk.inputs.iter().map(|&input| builder.not(self.is_in_place(input)));
-        let streams = builder.all(not_in_place.chain([self.is_large(stream_bytes), can_align, has_room]));
-        let tiled = builder.and(builder.sub(row.count, head), row.index(!(STREAMS * tile - 1)));
-        let end = builder.add(head, tiled);
-        builder.if_then("stream", streams, || {
-            self.walk.plain_loop(row.index(0), head, |index| Some(self.output.element(builder, index))).keep_scalar();
-            let length = builder.udiv(tiled, row.index(STREAMS));
-            let tiles = builder.for_step("tile", head, builder.add(head, length), row.index(tile), |first| {
-                for stream in 0..STREAMS {
-                    let bypasses = stream == 0 || !cpu::prefers_mixed_stores(builder.function());
-                    self.stream_tile(
-                        builder.add_nuw(first, builder.mul_nuw(length, row.index(stream))),
-                        tile,
-                        bypasses,
-                    );
-                }
-            });
-            tiles.hint("unroll.disable", &[]);
-            Cpu::of(builder.module()).fence_streaming_stores(builder);
-        });
-        builder.select(streams, end, row.index(0))
-    }
-
-    /// Computes a tile on the stack, where it becomes registers, and sends it out in whole cache lines.
-    fn stream_tile(&self, first: Value, elements: u64, bypasses_cache: bool) {
-        let (row, builder) = (self.walk.row, &self.walk.row.builder);
-        let (context, bytes) = (builder.context(), elements * self.element_size());
-        let tile = Memory::on_stack(builder, bytes, CACHE_LINE);
-        let buffer = RowSlice::packed(tile.address, row.index(self.element_size()), 1);
-        // Unrolling the loop before the vectoriser sees it would leave the work to the weaker SLP vectoriser.
-        self.vector_loop("tile.fill", row.index(0), row.index(elements), first, buffer).hint("unroll.disable", &[]);
-        let (line, destination) =
-            (context.i32().vector(CACHE_LINE as u32 / 4), self.output.element(builder, first).address);
-        for offset in (0..bytes).step_by(CACHE_LINE as usize) {
-            let store =
-                builder.store(tile.load(builder, line, offset), builder.offset(destination, offset), CACHE_LINE);
-            if bypasses_cache {
-                store.set_metadata("nontemporal", context.md_tuple(&[context.md_i32(1)]));
+        let cpu = Cpu::of(builder.module());
+        let each_row = |emit: &dyn Fn(&Map)| self.walk.for_each_row(|walk| emit(&Map::new(walk, self.tuned)));
+        let rest = |map: &Map, start| drop(map.vector_loop("vector", start, row.count, row.index(0), map.output));
+        let cached = || each_row(&|map| rest(map, row.index(0)));
+        let streamed = || {
+            each_row(&|map| rest(map, map.stream()));
+            cpu.fence_streaming_stores(builder);
+        };
+        let long = || {
+            if cpu.gains_from_streaming_stores() && self.element_size() <= CACHE_LINE {
+                builder.if_else("large", self.gains_from_streaming(stream_bytes), streamed, cached);
+            } else {
+                cached();
             }
+        };
+        match self.tuned.form {
+            Ok(VectorLoop::Lockstep(_)) if row.rows.is_some() && self.is_scalarized() => {
+                builder.if_else("short", self.has_short_rows(), || each_row(&|map| map.short_row()), long);
+            }
+            Ok(VectorLoop::Lockstep(_)) => long(),
+            Ok(VectorLoop::Lanes { .. }) => cached(),
+            Err(_) => each_row(&|map| map.inlined_row()),
         }
     }
 
-    /// Judges by the whole launch, of which this row may be a small part.
-    fn is_large(&self, stream_bytes: u64) -> Value {
-        let (row, builder) = (self.walk.row, &self.walk.row.builder);
-        let sizes = (0..3).map(|axis| builder.umax(row.widen(row.info(Info::LaunchSize, axis)), row.index(1)));
-        let elements = sizes.fold(row.index(1), |product, size| builder.mul(product, size));
-        let threshold = row.index(stream_bytes.div_ceil(self.element_size()));
-        builder.icmp(IntPredicate::UGE, builder.umax(elements, row.count), threshold)
+    fn is_scalarized(&self) -> bool {
+        !self.tuned.body.function.instructions().any(|inst| inst.ty().is_vector())
     }
 
-    /// Solves `start + head * size = 0` modulo a cache line, and says whether that has a solution.
-    fn elements_before_line(&self) -> (Value, Value) {
+    fn has_short_rows(&self) -> Value {
         let (row, builder) = (self.walk.row, &self.walk.row.builder);
-        let shift = self.element_size().trailing_zeros();
-        let (odd, period) = (self.element_size() >> shift, CACHE_LINE >> shift);
-        let inverse = (0..period).find(|candidate| candidate * odd % period == 1).unwrap_or(0);
-        let missing = builder.sub(row.index(0), self.address(self.output.start));
-        let solvable = builder.icmp(IntPredicate::EQ, builder.and(missing, row.index((1 << shift) - 1)), row.index(0));
-        let head = builder.mul(builder.lshr(missing, row.index(shift.into())), row.index(inverse));
-        (solvable, builder.and(head, row.index(period - 1)))
+        let is_short =
+            builder.icmp(IntPredicate::ULT, builder.sub(row.count, row.index(GROUP)), row.index(MAX_SHORT_ROW - GROUP));
+        builder.all(self.walk.inputs.iter().map(|&input| builder.not(self.is_in_place(input))).chain([is_short]))
+    }
+
+    /// The last group overlaps the one before it, so that no element is left for a scalar loop.
+    fn short_row(&self) {
+        let (row, builder) = (self.walk.row, &self.walk.row.builder);
+        let group = |first| {
+            let to = RowSlice::packed(self.output.element(builder, first).address, self.output.step, self.output.align);
+            let fill = self.vector_loop("group.fill", row.index(0), row.index(GROUP), first, to);
+            fill.hint_count("interleave.count", 1).hint("unroll.disable", &[]);
+        };
+        let last = builder.sub_nuw(row.count, row.index(GROUP));
+        if is_heavy(self.tuned.body) {
+            builder
+                .for_step("group", row.index(0), row.count, row.index(GROUP), |next| group(builder.umin(next, last)))
+                .keep_scalar();
+        } else {
+            builder.for_step("group", row.index(0), last, row.index(GROUP), group).keep_scalar();
+            group(last);
+        }
+    }
+
+    fn inlined_row(&self) {
+        let (row, builder) = (self.walk.row, &self.walk.row.builder);
+        let element = |index| {
+            let target = self.output.element(builder, index).address;
+            builder.call(self.tuned.body.function, &[vec![target], self.walk.element_arguments(index)].concat());
+        };
+        if self.counts_in_int() {
+            let [x1, x2] = [1, 2].map(|at| row.function.param(at).value());
+            builder.for_signed_range("inlined", x1, x2, |x| element(row.widen(builder.sub_nuw(x, x1))));
+        } else {
+            builder.for_range("inlined", row.index(0), row.count, element);
+        }
+    }
+
+    /// Maps the elements `first + index`, for each index from `start` to `end`, into `to[index]`.
+    pub fn vector_loop(&self, name: &str, start: Value, end: Value, first: Value, to: RowSlice) -> Loop {
+        let builder = &self.walk.row.builder;
+        let arguments = |index| {
+            [vec![to.element(builder, index).address], self.walk.element_arguments(builder.add_nuw(first, index))]
+                .concat()
+        };
+        let Ok(form) = &self.tuned.form else { unreachable!("an inlined row has a loop of its own") };
+        form.emit(builder, name, start, end, arguments)
     }
 }

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! The plain form of each is a loop that loads the inputs, calls and stores. [`map`] and [`reduce`] add tuned forms,
-//! shaped so that LLVM's vectoriser can do the rest; a remark says why a kernel gets none.
+//! which are shaped for LLVM's vectoriser or widened by kerf itself; a remark says why a kernel gets none.
 //!
 //! Proves:  a tuned map gives what the plain loop gives. Overlap of its buffers is checked at run time.
 //! Assumes: the accumulator overlaps nothing else. A reduction that names its combiner is associative and commutative,
@@ -14,27 +14,37 @@
 //! Refuses: a name that is taken.
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes='kerf-expand,default<O3>' -pass-remarks-missed=kerf -S script.ll
 
+mod cost;
+mod feed;
 mod legacy;
 mod map;
+mod outside;
+mod partials;
 mod reduce;
 mod row;
+mod setting;
 mod stack;
+mod stream;
 mod tuning;
+mod vector_loop;
 
 use indexmap::IndexMap;
 
 use super::options::options;
 use super::{Definition, Phase, WithOptions};
-use crate::kernel::element::{Kernel, Model, Symbolic};
+use crate::kernel::element::{Kernel, Launcher, Model, Symbolic};
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Context, Error, Function, Linkage, Result, Type};
 use crate::rewrite::arm_layout;
 use crate::target::cpu::Cpu;
+use setting::Setting;
 
 options! {
     struct Options {
         /// The output size from which stores bypass the cache (default 16 MiB)
         stream_bytes: Option<u64> = "stream-bytes=N",
+        /// Run every kernel that can in masked lanes, even where another form should be faster
+        force_lanes: bool = "force-lanes",
     }
 }
 
@@ -58,10 +68,12 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         Error::new("stream-bytes has no effect, except on x86-64").context(PASS.name).warn(session.module);
     }
     for (symbol, job) in &jobs {
+        let launcher = job.kernel().map(Launcher::of).unwrap_or_default();
+        let setting = Setting { model: &model, launcher, stream_bytes, forces_lanes: options.force_lanes };
         let function = symbol.define(job.signature(), job.subject());
         match job {
-            Job::Map(kernel) => map::define(function, kernel, &model, stream_bytes),
-            Job::Reduce(kernels) => reduce::define(function, kernels, &model),
+            Job::Map(kernel) => map::define(function, kernel, &setting),
+            Job::Reduce(kernels) => reduce::define(function, kernels, &setting),
             Job::OldStyle(index, _) => legacy::define_old_style(function, &model.old_style[*index]),
             Job::Fold(fold) => legacy::define_fold(function, *fold),
         }
@@ -109,6 +121,14 @@ fn plan(model: &Model) -> Result<IndexMap<Symbolic, Job<'_>>> {
 }
 
 impl Job<'_> {
+    fn kernel(&self) -> Option<&Kernel> {
+        match self {
+            Job::Map(kernel) => Some(kernel),
+            Job::Reduce(kernels) => Some(kernels[0]),
+            Job::OldStyle(..) | Job::Fold(_) => None,
+        }
+    }
+
     fn subject(&self) -> Function {
         match self {
             Job::Map(kernel) => kernel.function,

@@ -3,25 +3,30 @@
 //! One accumulator makes each element wait for the one before. The combiner is what allows several: the elements are
 //! dealt out to N partial results, each of which sees its own in order, and those join the caller's accumulator at the end.
 //!
-//! - A small accumulator gets **lanes**: each field becomes an array, and a lock-step loop over the lanes gathers one
-//!   lane's fields, runs the accumulator and scatters them back. The vectoriser turns its branches into selects.
+//! - A small accumulator gets **lanes**: see [`LanePartials`].
 //! - One that is indexed at run time, like a histogram, gets **copies**, so that equal neighbours do not wait for each
 //!   other's stores.
+//! - Whatever else there is, and any launch too short for those, gets an ordinary loop. So does a reduction of bytes that
+//!   LLVM's vectoriser knows, since that has special instructions for them.
 //!
-//! A derived combiner may ask for more, to give what the plain loop gives: see [`Parts`].
+//! Where the accumulator itself stays scalar, a [`Feed`] may compute its operands in vectors. A derived combiner may ask
+//! for more, to give what the plain loop gives: see [`crate::kernel::element::Parts`].
 //!
 //! N depends on the accumulator alone, never on the processor or on alignment, so the order of rounding is fixed.
 
-use super::row::{KernelRow, Row, STREAMS};
+use super::cost;
+use super::feed::Feed;
+use super::partials::LanePartials;
+use super::row::{KernelRow, Row};
+use super::setting::Setting;
 use super::tuning::{self, Obstacle, Template};
-use crate::analysis::body::{self, ElementBody, Field, Purpose};
+use super::vector_loop::VectorLoop;
+use crate::analysis::body::{self, ElementBody, Purpose};
 use crate::analysis::effects::Effects;
-use crate::kernel::element::{Kernel, Memory, Model, Parts, Reduction, Specials, Split};
-use crate::llvm::{Builder, Function, IntPredicate, Scratch, Value};
+use crate::analysis::reachability::with_callees;
+use crate::kernel::element::{Kernel, Memory, Model, Reduction, Split};
+use crate::llvm::{Attr, Builder, Facts, Function, Inst, IntPredicate, Loop, Opcode, Scratch, Value};
 
-/// The lanes together should fill about half of the vector registers.
-const LANE_BYTES: u64 = 256;
-const LANES: std::ops::RangeInclusive<u64> = 8..=32;
 const MAX_BYTES_FOR_LANES: u64 = 128;
 
 const COPIES: u64 = 4;
@@ -29,52 +34,94 @@ const COPIES: u64 = 4;
 /// Beyond this, the copies would push each other out of the first-level cache.
 const MAX_BYTES_FOR_COPIES: u64 = 8 << 10;
 
-enum Partials {
-    /// `step` is the body on one lane: `void(index lane, ptr array..., ptr input..., ptr context, x, y, z)`.
-    Lanes {
-        fields: Vec<Field>,
-        step: Template,
-    },
-    Copies,
+/// Elements up to this size fill too little of a vector in the lanes that their accumulator allows.
+const MAX_NARROW_BYTES: u64 = 2;
+
+/// On fewer elements than this, LLVM's own reduction is as fast as lanes, which gain by reading two streams from memory.
+const MIN_UNCACHED_ELEMENTS: u64 = 1 << 20;
+
+enum Partials<'a> {
+    Lanes(LanePartials<'a>),
+    Copies(Function),
+    /// LLVM's vectoriser makes its own.
+    Native,
+    None(Obstacle),
 }
 
 struct TunedReduction<'a> {
-    // Declared first, so that the step goes before the body that it may call.
-    form: Partials,
+    // Declared first, so that their functions go before the body that they may call.
+    partials: Partials<'a>,
+    feed: Option<Feed>,
     body: ElementBody,
     _template: Template,
+    kernel: &'a Kernel,
     reduction: &'a Reduction,
-    combiner: Function,
 }
 
 /// `kernels` are the reductions that share the accumulator.
-pub fn define(function: Function, kernels: &[&Kernel], model: &Model) {
-    let (kernel, row) = (kernels[0], Row::enter(function, "accum"));
-    let (builder, walk) = (&row.builder, KernelRow::new(&row, kernel));
-    let accumulator = Memory::at(function.param(3).value(), kernel.reduction().map_or(0, |it| it.size), 1);
-    let plain_loop = |start| walk.plain_loop(start, row.count, |_| Some(accumulator));
-    match tune(kernels, model) {
+pub fn define(function: Function, kernels: &[&Kernel], setting: &Setting) {
+    let (kernel, row) = (kernels[0], setting.enter(function, "accum"));
+    match tune(kernels, setting) {
         Ok(tuned) => {
-            plain_loop(tuned.emit(&walk, accumulator)).keep_scalar();
-            builder.ret_void();
-            let (template, form) = match &tuned.form {
-                Partials::Lanes { step, .. } => (step.0, "lanes"),
-                Partials::Copies => (tuned.body.function, "copies"),
-            };
-
-            tuning::inline_templates(function, &Vec::from_iter(kernel.combiner_thunk().into_iter().chain([template])));
-            tuning::report_tuned(kernel, function, &format!("accumulates in {} {form}", tuned.width()));
+            tuned.emit(&row, setting);
+            setting.record_work(|| cost::picoseconds(kernel, tuned.body.function, tuned.speedup()), is_exact(kernel));
+            tuned.report(function);
         }
         Err(obstacle) => {
-            plain_loop(row.index(0));
-            builder.ret_void();
+            plain_rows(&KernelRow::new(&row, kernel), |_| {});
+            row.builder.ret_void();
+            setting.record_work(|| cost::picoseconds(kernel, kernel.function, 1), is_exact(kernel));
             obstacle.report(&kernel.name, function, kernel.location());
         }
     }
 }
 
-fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<TunedReduction<'a>, Obstacle> {
-    let reduction = agreed_reduction(kernels)?;
+fn accumulator_of(walk: &KernelRow) -> Memory {
+    Memory::at(walk.row.function.param(3).value(), walk.kernel.reduction().map_or(0, |it| it.part_shape().size), 1)
+}
+
+fn plain_rows(walk: &KernelRow, adjust: impl FnOnce(Loop)) {
+    walk.for_each_row(|walk| adjust(walk.plain_loop(walk.row.index(0), walk.row.count, Some(accumulator_of(walk)))));
+}
+
+/// Whether no way of cutting it into parts can change a bit of the result.
+fn is_exact(kernel: &Kernel) -> bool {
+    let Some(reduction) = kernel.reduction().filter(|it| it.parts().is_some()) else { return false };
+    let rounds = |inst: Inst| inst.ty().scalar().is_float() && (inst.as_binary().is_some() || inst.is(Opcode::Call));
+    !with_callees(reduction.combiner()).into_iter().flat_map(Function::instructions).any(rounds)
+}
+
+fn tune<'a>(kernels: &[&'a Kernel], setting: &Setting) -> Result<TunedReduction<'a>, Obstacle> {
+    let (kernel, reduction) = (kernels[0], agreed_reduction(kernels)?);
+    let combiner = usable_combiner(reduction, setting.model);
+    let (body, template) = match (tuning::body_of(kernel, setting.model), combiner.clone()) {
+        (Err(_), Err(obstacle)) | (Err(obstacle), _) => return Err(obstacle),
+        (Ok(body), _) => body,
+    };
+    let is_reorderable = tuning::check_reorderable(&body.effects(), 1);
+    let partials = combiner
+        .and_then(|combiner| is_reorderable.clone().and_then(|()| plan_partials(kernel, body, combiner, setting)));
+    let partials = match partials {
+        Err(obstacle) if kernel.mark().is_none() || tuning::has_large_element(kernel) => return Err(obstacle),
+        partials => partials.unwrap_or_else(Partials::None),
+    };
+    let wants_feed = match partials {
+        Partials::Copies(_) => true,
+        // The processor overlaps plain arithmetic with the accumulator's by itself.
+        Partials::None(_) => {
+            is_reorderable.is_ok() && (tuning::uses_math(kernel) || body.function.loop_branch().is_some())
+        }
+        Partials::Lanes(_) | Partials::Native => false,
+    };
+    let feed = if wants_feed && tuning::check_vector_registers(kernel).is_ok() {
+        Feed::plan(kernel, body, setting)
+    } else {
+        None
+    };
+    Ok(TunedReduction { partials, feed, body, _template: template, kernel, reduction })
+}
+
+fn usable_combiner(reduction: &Reduction, model: &Model) -> Result<Function, Obstacle> {
     let combiner = reduction.combiner().ok_or_else(|| Obstacle::new("it has no combiner; run kerf-combiner first"))?;
     if model.script.as_ref().is_some_and(|script| !script.is_threadable()) {
         return Err(Obstacle::new("the script is not threadable"));
@@ -86,26 +133,78 @@ fn tune<'a>(kernels: &[&'a Kernel], model: &Model) -> Result<TunedReduction<'a>,
         return Err(Obstacle::new(format!("its accumulator has more than {MAX_BYTES_FOR_COPIES} bytes")));
     }
     // These will run more often than the runtime alone would run them.
-    for (role, helper) in [
-        ("initializer", reduction.parts().map(|parts| parts.clear).or(reduction.initializer)),
-        ("combiner", Some(combiner)),
-    ] {
+    let initializer = reduction.parts().map(|parts| parts.clear).or(reduction.initializer);
+    for (role, helper) in [("initializer", initializer), ("combiner", Some(combiner))] {
         if let Some(helper) = helper {
             check_helper(helper, model).map_err(|obstacle| obstacle.of_helper(role))?;
         }
     }
-    let (body, template) = tuning::body_of(kernels[0], model)?;
-    tuning::check_inlined(body.function)?;
-    tuning::check_reorderable(&body.effects(), 1)?;
-    let fits_lanes = reduction.size <= MAX_BYTES_FOR_LANES && !body::is_pinned(reduction, body, &model.optimizer);
-    let form = match fits_lanes.then(|| body::fields(body.function, reduction.part_shape().size)).flatten() {
-        Some(fields) => Partials::Lanes { step: build_step(body, &fields, reduction, model)?, fields },
-        None if reduction.parts().is_some_and(|parts| parts.merge.or(parts.is_exact).is_some()) => {
-            return Err(Obstacle::new("it must take its elements in order, and is too large for vector lanes"));
+    Ok(combiner)
+}
+
+fn plan_partials<'a>(
+    kernel: &'a Kernel,
+    body: ElementBody,
+    combiner: Function,
+    setting: &Setting,
+) -> Result<Partials<'a>, Obstacle> {
+    let reduction = kernel.reduction().expect("a reduction");
+    let fits_lanes =
+        reduction.size <= MAX_BYTES_FOR_LANES && !body::is_pinned(reduction, body, &setting.model.optimizer);
+    match fits_lanes.then(|| body::fields(body.function, reduction.part_shape().size)).flatten() {
+        Some(fields) => {
+            let is_native = is_native(kernel, body, setting);
+            if is_native && !kernel.inputs.is_empty() && tuning::largest_element(kernel) <= MAX_NARROW_BYTES {
+                return Ok(Partials::Native);
+            }
+            let least_total = if is_native { MIN_UNCACHED_ELEMENTS } else { 0 };
+            LanePartials::plan(kernel, body, fields, combiner, least_total, setting).map(Partials::Lanes)
         }
-        None => Partials::Copies,
+        None if reduction.parts().is_some_and(|parts| parts.merge.or(parts.is_exact).is_some()) => {
+            Err(Obstacle::new("it must take its elements in order, and is too large for vector lanes"))
+        }
+        None => Ok(Partials::Copies(combiner)),
+    }
+}
+
+/// Whether all that a loop over its elements carries are integer reductions that LLVM's vectoriser knows.
+fn is_native(kernel: &Kernel, body: ElementBody, setting: &Setting) -> bool {
+    if kernel.mark().is_none() || VectorLoop::in_lockstep(body.function).is_err() {
+        return false;
+    }
+    let _scratch = Scratch::new(setting.model.module);
+    let (context, optimizer) = (body.function.context(), &setting.model.optimizer);
+    let (ptr, int) = (context.ptr(), context.i32());
+    let probe = body::helper_function(body.function, "probe", &[ptr, int, int, ptr]);
+    let row = Row::enter(probe, "accum");
+    let walk = KernelRow::new(&row, kernel);
+    with_local_copy(&walk, true, |data| {
+        row.builder
+            .for_range("probe", row.index(0), row.count, |index| call(&walk, body.function, data.address, index));
+    });
+    row.builder.ret_void();
+    body::flatten(probe, Purpose::Analysis, optimizer);
+    optimizer.run_on(probe, "linear-instcombine,loop-simplify,lcssa");
+    let (flow, facts) = (probe.flow(), Facts::of(probe));
+    let headers = flow.iter().filter(|(block, nesting)| nesting.header == Some(**block));
+    // The one phi that is no reduction counts the elements.
+    headers.flat_map(|(block, _)| block.phis()).filter(|&phi| !facts.is_integer_reduction(phi)).count() == 1
+}
+
+fn call(walk: &KernelRow, body: Function, target: Value, index: Value) {
+    walk.row.builder.call(body, &[vec![target], walk.element_arguments(index)].concat());
+}
+
+/// Lets `run` work on a copy of the accumulator if `copies`, which LLVM can keep in registers.
+fn with_local_copy(walk: &KernelRow, copies: bool, run: impl FnOnce(Memory)) {
+    let (builder, accumulator) = (&walk.row.builder, accumulator_of(walk));
+    let Some(shape) = walk.kernel.reduction().map(Reduction::part_shape).filter(|_| copies) else {
+        return run(accumulator);
     };
-    Ok(TunedReduction { form, body, _template: template, reduction, combiner })
+    let copy = Memory::on_stack(builder, shape.size, shape.align);
+    builder.memcpy(copy.address, accumulator.address, copy.size, 1);
+    run(copy);
+    builder.memcpy(accumulator.address, copy.address, copy.size, 1);
 }
 
 /// The loop cannot know which reduction called it, so all must start and combine alike.
@@ -125,148 +224,147 @@ fn check_helper(helper: Function, model: &Model) -> Result<(), Obstacle> {
     tuning::check_reorderable(&Effects::of(probe), probe.param_count())
 }
 
-/// Where one lane's copy of a field is.
-fn slot(builder: &Builder, field: Field, array: Value, lane: Value) -> Memory {
-    let size = builder.module().data_layout().store_size(field.ty);
-    Memory::at(builder.gep_inbounds(field.ty, array, &[lane]), size, size)
-}
-
-fn gather(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
-    for (&field, &array) in fields.iter().zip(arrays) {
-        data.store(builder, slot(builder, field, array, lane).load(builder, field.ty, 0), field.offset);
-    }
-}
-
-fn scatter(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
-    for (&field, &array) in fields.iter().zip(arrays) {
-        slot(builder, field, array, lane).store(builder, data.load(builder, field.ty, field.offset), 0);
-    }
-}
-
-fn build_step(body: ElementBody, fields: &[Field], reduction: &Reduction, model: &Model) -> Result<Template, Obstacle> {
-    let context = model.module.context();
-    let own = [vec![model.module.data_layout().int_ptr(context, 0)], vec![context.ptr(); fields.len()]].concat();
-    let step =
-        Template(body::helper_function(body.function, "step", &[&own, &body.function.param_types()[1..]].concat()));
-    let params = step.0.param_values();
-    let (lane, arrays, rest) = (params[0], &params[1..own.len()], &params[own.len()..]);
-
-    let builder = Builder::define(step.0);
-    let data = Memory::on_stack(&builder, reduction.part_shape().size, reduction.part_shape().align);
-    gather(&builder, fields, arrays, lane, data);
-    builder.call(body.function, &[&[data.address], rest].concat());
-    scatter(&builder, fields, arrays, lane, data);
-    builder.ret_void();
-    body::flatten(step.0, Purpose::Code, &model.optimizer);
-    body::scalarize(step.0, &model.optimizer);
-    tuning::check_lockstep(step.0)?;
-    Ok(step)
-}
-
 impl TunedReduction<'_> {
-    /// The number of partial results.
-    fn width(&self) -> u64 {
-        match self.form {
-            Partials::Lanes { .. } => {
-                (LANE_BYTES / self.reduction.part_shape().size.next_power_of_two()).clamp(*LANES.start(), *LANES.end())
+    fn emit(&self, row: &Row, setting: &Setting) {
+        let (builder, mut walk) = (&row.builder, KernelRow::new(row, self.kernel));
+        let pays = match &self.partials {
+            Partials::Lanes(lanes) => Some(lanes.pays(&walk)),
+            Partials::Copies(_) => {
+                Some(builder.icmp(IntPredicate::UGE, row.total(), row.index(self.reduction.size.max(COPIES))))
             }
-            Partials::Copies => COPIES,
+            Partials::Native | Partials::None(_) => None,
+        };
+        if self.kernel.mark().is_none() {
+            let is_tuned = builder.all(pays.into_iter().chain([walk.has_full_elements()]));
+            builder.if_else(
+                "tuned",
+                is_tuned,
+                || self.emit_partials(&walk, setting),
+                || plain_rows(&walk, |it| drop(it.keep_scalar())),
+            );
+            return self.finish(builder);
+        }
+        let mut short = || {
+            walk.copy_parameters(self.body);
+            with_local_copy(&walk, self.can_copy_data(setting), |data| self.emit_in_order(&walk, data));
+        };
+        match pays {
+            // On its own, what is left is small enough to be inlined into a launch.
+            Some(pays) => builder.if_else("long", pays, || self.call_long(row, setting), short),
+            None => short(),
+        }
+        self.finish(builder);
+    }
+
+    fn call_long(&self, caller: &Row, setting: &Setting) {
+        let long = body::helper_function(caller.function, "long", &caller.function.param_types());
+        long.add_flag(Attr::NoInline);
+        let row = setting.enter(long, "accum");
+        let mut walk = KernelRow::new(&row, self.kernel);
+        walk.copy_parameters(self.body);
+        self.emit_partials(&walk, setting);
+        self.finish(&row.builder);
+        caller.builder.call(long, &caller.function.param_values());
+    }
+
+    fn finish(&self, builder: &Builder) {
+        builder.ret_void();
+        let mut templates = vec![self.body.function];
+        templates.extend(self.kernel.combiner_thunk());
+        templates.extend(self.feed.iter().flat_map(|feed| [feed.producer.template(), feed.consumer.0]));
+        if let Partials::Lanes(lanes) = &self.partials {
+            templates.push(lanes.template());
+        }
+        tuning::inline_templates(builder.function(), &templates);
+    }
+
+    fn can_copy_data(&self, setting: &Setting) -> bool {
+        let size = self.reduction.part_shape().size;
+        size <= 2 * MAX_BYTES_FOR_LANES
+            && !self.body.shares_target()
+            && body::fields(self.body.function, size).is_some()
+            && !body::is_pinned(self.reduction, self.body, &setting.model.optimizer)
+    }
+
+    /// Calls `consume` with the bounds of each stretch of the row, and with a way to add an element to some data.
+    fn for_each_stretch(&self, walk: &KernelRow, consume: impl FnOnce(Value, Value, &dyn Fn(Value, Value))) {
+        match &self.feed {
+            Some(feed) => feed.for_each_tile(walk, consume),
+            None => consume(walk.row.index(0), walk.row.count, &|target, index| {
+                call(walk, self.body.function, target, index)
+            }),
         }
     }
 
-    /// Accumulates whole groups of elements, if there are enough to pay for the set-up, and returns how many elements
-    /// that was.
-    fn emit(&self, walk: &KernelRow, accumulator: Memory) -> Value {
-        let (row, builder) = (walk.row, &walk.row.builder);
-        let enough =
-            if matches!(self.form, Partials::Copies) { self.reduction.size.max(COPIES) } else { 2 * self.width() };
-        let pays =
-            builder.and(builder.icmp(IntPredicate::UGE, row.count, row.index(enough)), walk.has_full_elements(None));
-        let end = builder.and(row.count, row.index(!(self.width() - 1)));
-        let (before, mut tuned) = (builder.block(), (end, builder.block()));
-        builder.if_then("tuned", pays, || {
-            let done = match &self.form {
-                Partials::Lanes { fields, step } => self.emit_lanes(walk, end, accumulator, fields, step.0),
-                Partials::Copies => self.emit_copies(walk, end, accumulator),
-            };
-            tuned = (done, builder.block());
-        });
-        let done = builder.phi(row.index_type);
-        done.add_incoming(row.index(0), before);
-        done.add_incoming(tuned.0, tuned.1);
-        done.value()
-    }
-
-    fn emit_lanes(&self, walk: &KernelRow, end: Value, accumulator: Memory, fields: &[Field], step: Function) -> Value {
-        let (row, builder) = (walk.row, &walk.row.builder);
-        let (zero, width) = (row.index(0), row.index(self.width()));
-        let lanes_of = |field: &Field| builder.alloca(field.ty.array(self.width()), 64).named("lanes");
-        let arrays: Vec<_> = fields.iter().map(|field| builder.to_generic(lanes_of(field))).collect();
-        let data = self.reduction.empty_part(builder);
-        builder.for_range("start", zero, width, |lane| scatter(builder, fields, &arrays, lane, data));
-        let (share, length) = (self.width() / STREAMS, builder.udiv(end, row.index(STREAMS)));
-        builder.for_step("group", zero, length, row.index(share), |position| {
-            for stream in 0..STREAMS {
-                let first = builder.add_nuw(position, builder.mul_nuw(length, row.index(stream)));
-                let specials = walk.specials(first);
-                let lanes = tuning::lockstep(builder, "lane", zero, row.index(share), |offset| {
-                    let (lane, index) =
-                        (builder.add_nuw(offset, row.index(stream * share)), builder.add_nuw(first, offset));
-                    let specials = row.advance(specials, offset).select(Specials::ALL);
-                    builder.call(step, &[&[lane], &arrays[..], &walk.input_addresses(index), &specials].concat())
-                });
-                // One vector iteration covers these lanes. That loop then disappears, and the arrays become registers.
-                lanes
-                    .hint_count("vectorize.width", share as u32)
-                    .hint_count("interleave.count", 1)
-                    .hint("unroll.disable", &[]);
-            }
-        });
-        let Some(Parts { merge, is_exact, .. }) =
-            self.reduction.parts().filter(|it| it.merge.or(it.is_exact).is_some())
-        else {
-            let join = builder.for_range("join", zero, width, |lane| {
-                gather(builder, fields, &arrays, lane, data);
-                builder.call(self.combiner, &[accumulator.address, data.address]);
+    fn emit_in_order(&self, walk: &KernelRow, data: Memory) {
+        walk.for_each_row(|walk| {
+            self.for_each_stretch(walk, |start, end, add| {
+                walk.row.builder.for_range("inlined", start, end, |index| add(data.address, index));
             });
-            join.keep_scalar();
-            return end;
-        };
-
-        // The lanes become one part, which comes after all that the accumulator holds. They are merged as a binary
-        // tree, from its leaves, so that one merge need not wait for the last.
-        let merged = self.reduction.empty_part(builder);
-        let tree = builder.for_range("merge", row.index(1), width, |step| {
-            let child = builder.sub_nuw(width, step);
-            let parent = builder.lshr(child, row.index(1));
-            gather(builder, fields, &arrays, parent, merged);
-            gather(builder, fields, &arrays, child, data);
-            builder.call(merge.unwrap_or(self.combiner), &[merged.address, data.address]);
-            scatter(builder, fields, &arrays, parent, merged);
         });
-        tree.keep_scalar();
-        let first_rank =
-            builder.add(builder.zext_or_trunc(row.function.param(1).value(), builder.context().i64()), builder.i64(1));
-        let is_exact = is_exact.map_or(builder.i32(1), |it| builder.call(it, &[merged.address, first_rank]).value());
-        let is_exact = builder.icmp(IntPredicate::NE, is_exact, builder.i32(0));
-        builder.if_then("exact", is_exact, || {
-            builder.call(self.combiner, &[accumulator.address, merged.address]);
-        });
-        builder.select(is_exact, end, zero)
     }
 
-    fn emit_copies(&self, walk: &KernelRow, end: Value, accumulator: Memory) -> Value {
+    fn emit_partials(&self, walk: &KernelRow, setting: &Setting) {
         let (row, builder) = (walk.row, &walk.row.builder);
+        match &self.partials {
+            Partials::Lanes(lanes) => with_local_copy(walk, self.can_copy_data(setting), |data| {
+                lanes.emit(walk, data, |walk, start| {
+                    let rest = builder.for_range("rest", start, row.count, |index| {
+                        call(walk, self.body.function, data.address, index)
+                    });
+                    rest.keep_scalar();
+                });
+            }),
+            Partials::Copies(combiner) => self.emit_copies(walk, *combiner),
+            Partials::Native | Partials::None(_) => self.emit_in_order(walk, accumulator_of(walk)),
+        }
+    }
+
+    fn emit_copies(&self, walk: &KernelRow, combiner: Function) {
+        let (row, builder, accumulator) = (walk.row, &walk.row.builder, accumulator_of(walk).address);
         let copies: Vec<_> = (1..COPIES).map(|_| self.reduction.empty_part(builder).address).collect();
-        builder.for_step("group", row.index(0), end, row.index(COPIES), |first| {
-            for (offset, &copy) in (0..).zip([accumulator.address].iter().chain(&copies)) {
-                let index = builder.add_nuw(first, row.index(offset));
-                self.body.call(builder, copy, &walk.input_addresses(index), walk.specials(index));
-            }
+        walk.for_each_row(|walk| {
+            self.for_each_stretch(walk, |start, end, add| {
+                let whole = builder.and(end, row.index(!(COPIES - 1)));
+                builder.for_step("group", start, whole, row.index(COPIES), |first| {
+                    for (offset, &copy) in (0..).zip([accumulator].iter().chain(&copies)) {
+                        add(copy, builder.add_nuw(first, row.index(offset)));
+                    }
+                });
+                builder.for_range("rest", whole, end, |index| add(accumulator, index)).keep_scalar();
+            });
         });
         for copy in copies {
-            builder.call(self.combiner, &[accumulator.address, copy]);
+            builder.call(combiner, &[accumulator, copy]);
         }
-        end
+    }
+
+    fn speedup(&self) -> u64 {
+        match (&self.partials, &self.feed) {
+            (Partials::Lanes(lanes), _) => lanes.form.as_ref().map_or(1, VectorLoop::speedup),
+            (Partials::Native, _) => VectorLoop::Lockstep(self.body.function).speedup(),
+            (_, Some(_)) => 2,
+            (_, None) => 1,
+        }
+    }
+
+    fn report(&self, function: Function) {
+        let (kernel, fed) = (self.kernel, if self.feed.is_some() { ", fed by a vector loop" } else { "" });
+        let (form, scalar_part) = match &self.partials {
+            Partials::Lanes(lanes) => {
+                let scalar_part =
+                    lanes.form.as_ref().map_or_else(|obstacle| Some(obstacle.clone()), VectorLoop::scalar_part);
+                (format!("accumulates in {} lanes", lanes.width()), scalar_part)
+            }
+            Partials::Copies(_) => (format!("accumulates in {COPIES} copies{fed}"), None),
+            Partials::Native => ("gets a vector loop".to_owned(), tuning::scalar_work_in(self.body.function)),
+            Partials::None(obstacle) => {
+                if self.feed.is_some() {
+                    tuning::report_tuned(kernel, function, &format!("accumulates in order{fed}"), None);
+                }
+                return obstacle.clone().report(&kernel.name, function, kernel.location());
+            }
+        };
+        tuning::report_tuned(kernel, function, &form, scalar_part);
     }
 }

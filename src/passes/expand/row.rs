@@ -1,12 +1,19 @@
 //! The row that an `.expand` function works on, as RenderScript's driver info describes it.
+//!
+//! The launches of `kerf.h` add to that info, so that one call can do the same stretch of several rows.
 
-use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, SECOND_HALF, Size, SpecialValues};
+use crate::analysis::body::ElementBody;
+use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, SECOND_HALF, Size, SpecialValues, Specials};
 use crate::llvm::{Builder, Function, IntPredicate, Loop, Type, Value};
 use crate::target::cpu::Cpu;
 
 /// A tuned loop over much memory works on this many distant parts of the row in turn. The processor prefetches each
 /// separately, which keeps more of the bus busy: on Zen 3, a sum of 256 MiB takes a quarter less time with two.
 pub const STREAMS: u64 = 2;
+
+pub const CACHE_LINE: u64 = 64;
+
+const MAX_COPIED_PARAMETERS: u64 = 512;
 
 /// The fields of the driver info that compiled code reads. The runtime keeps more after them.
 #[derive(Clone, Copy)]
@@ -18,6 +25,9 @@ pub enum Info {
     LaunchSize = 6,
     Position = 7,
     User = 8,
+    Rows = 10,
+    /// The bytes from row to row: of the output, then of each input.
+    Pitch = 11,
 }
 
 /// The part of one buffer that starts at element `x1`.
@@ -29,11 +39,17 @@ pub struct RowSlice {
     /// Bytes of one element.
     size: Value,
     pub align: u64,
+    /// Bytes from one row to the next, modulo the address space.
+    pub pitch: Value,
 }
 
 impl RowSlice {
     pub fn packed(start: Value, step: Value, align: u64) -> RowSlice {
-        RowSlice { start, step, size: step, align }
+        RowSlice { start, step, size: step, align, pitch: step.ty().zero() }
+    }
+
+    pub fn in_row(self, builder: &Builder, row: Value) -> RowSlice {
+        RowSlice { start: builder.gep(builder.context().i8(), self.start, &[builder.mul(row, self.pitch)]), ..self }
     }
 
     pub fn element(self, builder: &Builder, index: Value) -> Memory {
@@ -58,6 +74,8 @@ pub struct Row {
     pub index_type: Type,
     /// `x2 - x1`, or 0 for an empty range.
     pub count: Value,
+    /// At least 1, if the launch says how many there are.
+    pub rows: Option<Value>,
 }
 
 impl Row {
@@ -74,7 +92,21 @@ impl Row {
         let index_type = function.module().data_layout().int_ptr(context, 0);
         let count = builder.intrinsic("llvm.usub.sat", &[context.i32()], &[x2, x1]);
         let count = builder.zext_or_trunc(count, index_type).named("count");
-        Row { builder, function, index_type, count }
+        Row { builder, function, index_type, count, rows: None }
+    }
+
+    /// For a launch that gives the number of rows, and their pitches.
+    pub fn with_rows(self) -> Row {
+        Row { rows: Some(self.info(Info::Rows, 0).named("rows")), ..self }
+    }
+
+    /// The elements of all rows.
+    pub fn total(&self) -> Value {
+        self.rows.map_or(self.count, |rows| self.builder.mul(rows, self.count))
+    }
+
+    fn pitched(&self, buffer: RowSlice, number: usize) -> RowSlice {
+        if self.rows.is_some() { RowSlice { pitch: self.info(Info::Pitch, number), ..buffer } } else { buffer }
     }
 
     pub fn index(&self, value: u64) -> Value {
@@ -89,8 +121,13 @@ impl Row {
         let (builder, context) = (&self.builder, self.builder.context());
         let (ptr, int, buffers) = (context.ptr(), context.i32(), MAX_INPUTS as u64);
         let (pointers, strides, dimensions) = (ptr.array(buffers), int.array(buffers), int.array(9));
-        let fields = [pointers, strides, int, pointers, strides, int, dimensions, dimensions, ptr, int];
-        let ty = if matches!(field, Info::InputPointer | Info::OutputPointer | Info::User) { ptr } else { int };
+        let size = self.index_type;
+        let fields = [pointers, strides, int, pointers, strides, int, dimensions, dimensions, ptr, int, size, size];
+        let ty = match field {
+            Info::InputPointer | Info::OutputPointer | Info::User => ptr,
+            Info::Rows | Info::Pitch => size,
+            Info::InputStride | Info::InputCount | Info::LaunchSize | Info::Position => int,
+        };
         let layout = self.function.module().data_layout();
         let offset = layout.field_offset(context.struct_of(&fields, false), field as usize)
             + item as u64 * layout.alloc_size(ty);
@@ -118,9 +155,11 @@ impl Row {
         RowSlice::packed(start, step, if is_exact { buffer_align(Cpu::of(self.function.module()), element) } else { 1 })
     }
 
-    pub fn inputs(&self, kernel: &Kernel) -> Vec<RowSlice> {
-        let buffer =
-            |(at, input)| self.buffer(input, self.info(Info::InputPointer, at), || self.info(Info::InputStride, at));
+    fn inputs(&self, kernel: &Kernel) -> Vec<RowSlice> {
+        let buffer = |(at, input)| {
+            let buffer = self.buffer(input, self.info(Info::InputPointer, at), || self.info(Info::InputStride, at));
+            self.pitched(buffer, 1 + at)
+        };
         let buffers: Vec<_> = kernel.inputs.iter().enumerate().map(buffer).collect();
         match (&buffers[..], &kernel.input_params()[..]) {
             (&[first, second], &[one, other])
@@ -147,8 +186,8 @@ impl Row {
         vec![pick(first, first.start), pick(second, builder.offset(first.start, SECOND_HALF))]
     }
 
-    pub fn output(&self, element: &Element) -> RowSlice {
-        self.buffer(element, self.info(Info::OutputPointer, 0), || self.function.param(3).value())
+    fn output(&self, element: &Element) -> RowSlice {
+        self.pitched(self.buffer(element, self.info(Info::OutputPointer, 0), || self.function.param(3).value()), 0)
     }
 
     /// Of the row's first element. A kernel from `kerf.h` gets the user's parameters as its context.
@@ -170,35 +209,65 @@ pub struct KernelRow<'a> {
     pub row: &'a Row,
     pub kernel: &'a Kernel,
     pub inputs: Vec<RowSlice>,
+    pub output: Option<RowSlice>,
     first: SpecialValues,
 }
 
 impl<'a> KernelRow<'a> {
+    /// Of the first row.
     pub fn new(row: &'a Row, kernel: &'a Kernel) -> KernelRow<'a> {
-        KernelRow { row, kernel, inputs: row.inputs(kernel), first: row.specials(kernel.mark().is_some()) }
+        let (inputs, first) = (row.inputs(kernel), row.specials(kernel.mark().is_some()));
+        KernelRow { row, kernel, inputs, output: kernel.output().map(|element| row.output(element)), first }
+    }
+
+    /// Takes a copy of small parameters, if the body only reads them. LLVM keeps that in registers, whereas it must
+    /// load the launch's own again after every store that it cannot place.
+    pub fn copy_parameters(&mut self, body: ElementBody) {
+        let shape = self.kernel.mark().and_then(|mark| mark.parameters).filter(|it| it.size <= MAX_COPIED_PARAMETERS);
+        if let Some(shape) = shape.filter(|_| body.uses_context() && body.only_reads_context()) {
+            let copy = Memory::on_stack(&self.row.builder, shape.size, shape.align);
+            self.row.builder.memcpy(copy.address, self.first.context, copy.size, 1);
+            self.first.context = copy.address;
+        }
+    }
+
+    pub fn for_each_row(&self, visit: impl FnOnce(&KernelRow)) {
+        let Some(rows) = self.row.rows else { return visit(self) };
+        let builder = &self.row.builder;
+        let all = builder.for_range("row", self.row.index(0), rows, |number| {
+            let mut first = self.first;
+            first.coordinates[1] =
+                builder.add(first.coordinates[1], builder.zext_or_trunc(number, builder.context().i32()));
+            let inputs = self.inputs.iter().map(|input| input.in_row(builder, number)).collect();
+            visit(&KernelRow { inputs, output: self.output.map(|it| it.in_row(builder, number)), first, ..*self });
+        });
+        all.hint("unroll.disable", &[]);
     }
 
     pub fn specials(&self, index: Value) -> SpecialValues {
         self.row.advance(self.first, index)
     }
 
-    pub fn input_addresses(&self, index: Value) -> Vec<Value> {
-        self.inputs.iter().map(|input| input.element(&self.row.builder, index).address).collect()
+    /// What a body takes after its target.
+    pub fn element_arguments(&self, index: Value) -> Vec<Value> {
+        let inputs = self.inputs.iter().map(|input| input.element(&self.row.builder, index).address);
+        inputs.chain(self.specials(index).select(Specials::ALL)).collect()
     }
 
     /// The loop that defines what every other form must do.
-    pub fn plain_loop(&self, start: Value, end: Value, target: impl Fn(Value) -> Option<Memory>) -> Loop {
+    pub fn plain_loop(&self, start: Value, end: Value, accumulator: Option<Memory>) -> Loop {
         let builder = &self.row.builder;
         builder.for_range("plain", start, end, |index| {
             let inputs: Vec<_> = self.inputs.iter().map(|input| input.element(builder, index)).collect();
-            self.kernel.call(builder, target(index), &inputs, self.specials(index));
+            let target = accumulator.or_else(|| Some(self.output?.element(builder, index)));
+            self.kernel.call(builder, target, &inputs, self.specials(index));
         })
     }
 
     /// Whether each element has the largest size that its type allows, which is the size that a body is built for.
-    pub fn has_full_elements(&self, output: Option<RowSlice>) -> Value {
+    pub fn has_full_elements(&self) -> Value {
         let (row, builder) = (self.row, &self.row.builder);
-        let buffers = self.inputs.iter().zip(&self.kernel.inputs).chain(output.iter().zip(self.kernel.output()));
+        let buffers = self.inputs.iter().zip(&self.kernel.inputs).chain(self.output.iter().zip(self.kernel.output()));
         let is_full = |(buffer, element): (&RowSlice, &Element)| {
             builder.icmp(IntPredicate::EQ, buffer.step, row.index(element.size.most().unwrap_or(0)))
         };

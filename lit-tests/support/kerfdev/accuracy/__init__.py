@@ -1,0 +1,1 @@
+"""Measures the error of the math functions in element kernels."""
