@@ -242,7 +242,8 @@ static inline void kerf_run_parts_(const struct kerf_launch_ *launch, size_t tot
 #endif
 }
 
-__attribute__((noinline, unused)) static void kerf_map_parts_(const struct kerf_launch_ *launch, size_t total, size_t threads) {
+__attribute__((noinline, unused)) static void kerf_map_parts_(const struct kerf_launch_ *launch, size_t total,
+                                                              size_t threads) {
   size_t turns = threads == 1 || launch->work.cost < KERF_UNEVEN_COST_ ? 1 : KERF_TURNS_;
   /* A turn should fill the lanes of a vector loop several times. */
   size_t parts = threads * kerf_count_parts_(total / threads, 64, turns);
@@ -302,8 +303,9 @@ KERF_FAST_PATH_ void kerf_start_first_part_(struct kerf_reducer_ reducer, char *
   __builtin_memset(part + reducer.size, 0, kerf_part_size_(reducer) - reducer.size);
 }
 
-__attribute__((noinline, unused)) static void kerf_reduce_parts_(const struct kerf_launch_ *launch, struct kerf_reducer_ reducer,
-                                                                 size_t total, size_t parts, size_t threads) {
+__attribute__((noinline, unused)) static void kerf_reduce_parts_(const struct kerf_launch_ *launch,
+                                                                 struct kerf_reducer_ reducer, size_t total,
+                                                                 size_t parts, size_t threads) {
   size_t align = kerf_part_align_(reducer), stride = kerf_part_stride_(reducer);
   char small[4096], *memory = small;
   struct kerf_memory_ large = {NULL};

@@ -118,7 +118,11 @@ def check_agreement(cases: Cases, out: cuda.Buffer) -> None:
 
     forms = [("sum", "f", "f"), ("argmax", "fI", "If"), ("chain_sum", "f", "f"), ("chain_min_max", "ffII", "ffII")]
     pairs = [(name, own, f"cub {name}", its) for name, own, its in [*forms, ("byte_histogram", "256I", "256I")]]
-    for name, own, peer, its in [*pairs, ("chain", "999f", "plain", "999f"), ("call_price", "999f", "nvcc call_price", "999f")]:
+    for name, own, peer, its in [
+        *pairs,
+        ("chain", "999f", "plain", "999f"),
+        ("call_price", "999f", "nvcc call_price", "999f"),
+    ]:
         if any(abs(a - b) > 1e-5 * max(abs(a), 1) for a, b in zip(result(name, own), result(peer, its), strict=True)):
             raise SystemExit(f"'{name}' and '{peer}' disagree")
 

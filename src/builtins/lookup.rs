@@ -12,6 +12,9 @@ use crate::llvm::{Call, Function};
 use crate::target::opencl;
 use crate::target::queries::{WorkItemFunction, is_standard};
 
+/// The one pure function that RenderScript's headers do not declare overloadable, and its parameters if they did.
+pub const UNMANGLED_IN_SCRIPTS: (&str, &str) = ("rsUnpackColor8888", "Dv4_h");
+
 pub struct Builtin {
     pub kind: BuiltinKind,
     /// As in the source: `sin` for `_Z3sinf`.
@@ -51,7 +54,9 @@ impl Builtin {
 
     /// A function of RenderScript's runtime. Ask only about a module that is a script.
     pub fn in_script(function: Function) -> Option<Builtin> {
-        Builtin::find(Provider::Script, global_name(function).filter(|_| !function.is_defined())?, function)
+        let name =
+            global_name(function).or_else(|| Some(function.name()).filter(|name| name == UNMANGLED_IN_SCRIPTS.0));
+        Builtin::find(Provider::Script, name.filter(|_| !function.is_defined())?, function)
     }
 
     fn find(provider: Provider, name: String, function: Function) -> Option<Builtin> {

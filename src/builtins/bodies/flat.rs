@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::Body;
 use super::library::{Library, PREFIX, symbol_of};
+use crate::builtins::lookup::UNMANGLED_IN_SCRIPTS;
 use crate::llvm::{Function, Linkage, Module, Optimizer, Result, Type};
 
 /// Functions that are declared now, and linked together later.
@@ -39,9 +40,9 @@ impl Wanted {
 pub fn script_function(declaration: Function) -> Result<Option<Function>> {
     let (module, name) = (declaration.module(), declaration.source_name());
     let library = Library::flat(module);
-    let symbol = declaration.name();
-    let found =
-        symbol.split_once(&name).filter(|_| name.starts_with("rs")).and_then(|(_, params)| library.find(&name, params));
+    let (symbol, (unmangled, its_params)) = (declaration.name(), UNMANGLED_IN_SCRIPTS);
+    let params = if symbol == unmangled { Some(its_params) } else { symbol.split_once(&name).map(|it| it.1) };
+    let found = params.filter(|_| name.starts_with("rs")).and_then(|params| library.find(&name, params));
     library.link(found.iter())?;
     Ok(found.map(|function| function.linked(module)))
 }

@@ -37,7 +37,9 @@ uint64_t kerf_throughput_cost(LLVMValueRef V) {
 #endif
 }
 
-bool kerf_works_on_lanes(LLVMValueRef Call) { return isTriviallyVectorizable(unwrap<CallBase>(Call)->getIntrinsicID()); }
+bool kerf_works_on_lanes(LLVMValueRef Call) {
+  return isTriviallyVectorizable(unwrap<CallBase>(Call)->getIntrinsicID());
+}
 
 bool kerf_stays_scalar(LLVMValueRef Call, unsigned Argument) {
   Intrinsic::ID Which = unwrap<CallBase>(Call)->getIntrinsicID();

@@ -32,6 +32,10 @@ pub fn adjusted(function: Function, own: impl Fn(Inst) -> Option<u64>) -> u64 {
         Some(call) if !call.callee().is_some_and(Function::is_intrinsic) => CALL,
         // LLVM adds the cost of crossing a register's halves to each lane, though a whole vector pays it once.
         _ if matches!(inst.op(), Opcode::InsertElement | Opcode::ExtractElement) => 1,
+        // AArch64's model charges 20 for a select of two registers, which takes two instructions.
+        _ if inst.is(Opcode::Select) && inst.ty().is_vector() => {
+            inst.cost().min(function.module().data_layout().store_size(inst.ty()).div_ceil(8))
+        }
         _ => inst.cost(),
     };
     let mut total = 0u64;

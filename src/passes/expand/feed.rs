@@ -74,7 +74,7 @@ impl Feed {
             open_loads: &vector_loop::no_open_loads,
         };
         let producer = VectorLoop::plan(&request, tuning::uses_math(kernel), setting).ok()?;
-        if producer.scalar_part().is_some() {
+        if matches!(producer, VectorLoop::Lockstep(_)) && producer.scalar_part().is_some() {
             return None;
         }
         Some(Feed { producer, _producer: scalar, consumer: consumer_of(whole.0, &cut, setting), cut: types })

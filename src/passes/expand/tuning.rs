@@ -5,6 +5,7 @@ use crate::analysis::body::{self, ElementBody, Purpose};
 use crate::analysis::effects::{Effects, Storage, Witness};
 use crate::analysis::reachability::with_callees;
 use crate::builtins::math::{self, MathFunction, MathKind, VectorForm};
+use crate::kernel::element::script::runtime;
 use crate::kernel::element::{Kernel, Model, Size};
 use crate::llvm::{Attr, Attributed, Call, Function, Inst, Location, Opcode, Remark, TypeKind};
 use crate::target::cpu::{self, Cpu};
@@ -126,6 +127,16 @@ fn check_inlined(function: Function) -> Result<(), Obstacle> {
     let reason =
         format!("it calls '{}', which is noinline, recursive or for another processor", call.called_value().name());
     Err(Obstacle::at(&Witness::of(call.inst()), reason))
+}
+
+pub fn no_vector_form(call: Call) -> String {
+    let name = call.called_value().source_name();
+    format!("it calls '{name}', which has no vector form{}", math_hint(call.callee()))
+}
+
+fn math_hint(callee: Option<Function>) -> String {
+    let is_math = |callee: Function| MathFunction::declared_by(callee).is_some() || runtime::is_math(callee);
+    if callee.is_some_and(is_math) { format!("; {USE_MATH}") } else { String::new() }
 }
 
 /// The first operation that the processor has no vector instruction for.

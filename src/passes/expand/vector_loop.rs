@@ -13,10 +13,10 @@ use crate::rewrite::lanes::{self, Fill, Refusal, Shape, Widening};
 use crate::target::cpu;
 
 /// Lanes must promise this many times the scalar speed, since a core issues more scalar instructions than vector ones.
-const LEAST_GAIN: u64 = 2;
+const LEAST_GAIN: f64 = 2.0;
 
 /// Where lanes wait for the slowest, they must promise more.
-const LEAST_UNEVEN_GAIN: u64 = 3;
+const LEAST_UNEVEN_GAIN: f64 = 2.5;
 
 /// Beyond this many blocks, planning the lanes would take longer than compiling the rest.
 const MAX_BLOCKS: usize = 2000;
@@ -43,10 +43,12 @@ impl VectorLoop {
     pub fn in_lockstep(function: Function) -> Result<VectorLoop, Obstacle> {
         let problem = |inst: Inst| match inst.as_call() {
             Some(call) if effects::is_hint(call) || call.callee().is_some_and(|it| it.is_intrinsic()) => None,
-            Some(call) => Some(format!("it calls '{}', which has no vector form", call.called_value().name())),
+            Some(call) => Some(tuning::no_vector_form(call)),
             None => inst.is(Opcode::Alloca).then(|| "it indexes a local array, or takes a local's address".to_owned()),
         };
-        if let Some((inst, reason)) = function.instructions().find_map(|inst| Some((inst, problem(inst)?))) {
+        // A slot is often there only for a call, which then says more.
+        let mut calls_first = function.calls().map(|call| call.inst()).chain(function.instructions());
+        if let Some((inst, reason)) = calls_first.find_map(|inst| Some((inst, problem(inst)?))) {
             return Err(Obstacle::at(&Witness::of(inst), reason));
         }
         match function.loop_branch() {
@@ -96,7 +98,7 @@ impl VectorLoop {
         let one_by_one = u64::from(count)
             * cost::adjusted(scalar.0, |inst| widening.is_varying_choice(inst).then_some(cost::MISPREDICTION));
         log::debug!("'{}' costs {in_lanes} in {count} lanes, and {one_by_one} one by one", request.function.name());
-        let pays = calls_library.is_some() || least_gain * in_lanes <= one_by_one;
+        let pays = calls_library.is_some() || least_gain * in_lanes as f64 <= one_by_one as f64;
         if !pays && !setting.forces_lanes {
             return Err(Obstacle::new(
                 "its gathers, divisions or branches would cost more in vector lanes than they do now",

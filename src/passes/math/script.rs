@@ -7,12 +7,12 @@ use super::calls::{Library, is_available};
 use crate::analysis::body::{self, Purpose};
 use crate::builtins::math::{MathFunction, MathKind};
 use crate::builtins::{self, Parameter};
+use crate::kernel::element::script::runtime;
 use crate::llvm::{Attr, Builder, Function, Linkage, Module, Optimizer, Result, Type, Value};
 
 /// Returns the new definitions, which may call C's math.
 pub fn define_runtime(module: Module, library: Library, optimizer: &Optimizer) -> Result<Vec<Function>> {
-    let is_candidate =
-        |function: &Function| !function.is_defined() && function.name().starts_with("_Z") && function.is_used();
+    let is_candidate = |function: &Function| runtime::is_math(*function) && function.is_used();
     let mut defined = Vec::new();
     for declaration in module.functions().filter(is_candidate).collect::<Vec<_>>() {
         let Some(natural) = natural_form(declaration, library)? else { continue };
@@ -36,7 +36,7 @@ fn natural_form(declaration: Function, library: Library) -> Result<Option<Functi
     let types =
         Parameter::all_of(declaration).and_then(|all| all.into_iter().map(data_type).collect::<Option<Vec<_>>>());
     let Some(types) = types.filter(|types| !types.is_empty()) else { return Ok(None) };
-    let returns = declaration.return_type();
+    let returns = natural_result(declaration, &types);
 
     // The runtime's fast forms only have looser bounds.
     let source_name = declaration.source_name();
@@ -55,6 +55,25 @@ fn natural_form(declaration: Function, library: Library) -> Result<Option<Functi
     twin.erase();
     declaration.set_name(&symbol);
     instances
+}
+
+/// x86-64 returns a short vector as one number of its size.
+fn natural_result(declaration: Function, params: &[Type]) -> Type {
+    let (returns, layout, name) =
+        (declaration.return_type(), declaration.module().data_layout(), declaration.source_name());
+    let Some(&vector) = params.iter().find(|ty| ty.is_vector()).filter(|_| returns.is_int() || returns.is_float())
+    else {
+        return returns;
+    };
+    let (context, lanes) = (declaration.context(), vector.lanes().expect("a vector"));
+    match name.strip_prefix("convert_") {
+        Some("float2") => context.f32().vector(lanes),
+        Some(_) => {
+            context.int((8 * layout.store_size(returns) as u32 / lanes.next_power_of_two()).max(8)).vector(lanes)
+        }
+        None if layout.alloc_size(vector) == layout.alloc_size(returns) => vector,
+        None => returns,
+    }
 }
 
 fn lane_by_lane(math: MathFunction, function: Function) -> Function {
@@ -80,7 +99,7 @@ fn can_wrap(declaration: Function, natural: Function) -> bool {
             || (is_data(passed) && is_data(wanted) && layout.store_size(passed) >= layout.store_size(wanted))
     };
     declaration.param_count() == natural.param_count()
-        && declaration.return_type() == natural.return_type()
+        && fits(declaration.return_type(), natural.return_type())
         && declaration.param_types().into_iter().zip(natural.param_types()).all(|(passed, wanted)| fits(passed, wanted))
 }
 
@@ -90,12 +109,13 @@ fn wrap(declaration: Function, natural: Function) {
     declaration.internalize();
     declaration.add_flag(Attr::AlwaysInline);
     let builder = Builder::define(declaration);
-    let reinterpret = |(passed, wanted): (Value, Type)| {
-        let slot = builder.alloca(passed.ty(), 1);
-        builder.store(passed, slot, 1);
-        builder.load(wanted, slot, 1)
+    let layout = declaration.module().data_layout();
+    let reinterpret = |(value, ty): (Value, Type)| {
+        let slot = builder.alloca(builder.context().bytes(layout.alloc_size(ty).max(layout.alloc_size(value.ty()))), 1);
+        builder.store(value, slot, 1);
+        builder.load(ty, slot, 1)
     };
     let arguments: Vec<_> =
         declaration.param_values().into_iter().zip(natural.param_types()).map(reinterpret).collect();
-    builder.ret(builder.call(natural, &arguments).value());
+    builder.ret(reinterpret((builder.call(natural, &arguments).value(), declaration.return_type())));
 }

@@ -24,7 +24,12 @@ impl Widening {
     /// `params` says how each parameter changes from one lane to the next; none may be [`Shape::Varying`].
     pub fn plan(function: Function, params: &[Shape], checked_loads: HashSet<Inst>) -> Result<Widening, Refusal> {
         let refuse = |inst: Inst, reason: &str| Refusal(Witness::of(inst), reason.to_owned());
-        if let Some((inst, reason)) = function.instructions().find_map(|inst| Some((inst, problem_with(inst)?))) {
+        let mut calls_first = function
+            .calls()
+            .filter(|it| !it.is_memory_intrinsic())
+            .map(|call| call.inst())
+            .chain(function.instructions());
+        if let Some((inst, reason)) = calls_first.find_map(|inst| Some((inst, problem_with(inst)?))) {
             return Err(refuse(inst, &reason));
         }
         if let Some(branch) = function.loop_branch().filter(|_| function.is_irreducible()) {
@@ -77,7 +82,10 @@ impl Widening {
 }
 
 fn no_vector_form(call: Inst) -> String {
-    format!("it calls '{}', which has no vector form", Witness::of(call).callee.unwrap_or_default())
+    format!(
+        "it calls '{}', which has no vector form",
+        call.as_call().map(|it| it.called_value().source_name()).unwrap_or_default()
+    )
 }
 
 fn fits_lane(ty: Type) -> bool {

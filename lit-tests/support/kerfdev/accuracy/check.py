@@ -52,7 +52,9 @@ def main() -> None:
         raise SystemExit(f"this needs an NVIDIA GPU: {reason}")
     else:
         with cuda.Device() as device:
-            check_all(folder, arguments.samples, device.allocate, device.load((folder / "kernels.ptx").read_text()).kernel)
+            check_all(
+                folder, arguments.samples, device.allocate, device.load((folder / "kernels.ptx").read_text()).kernel
+            )
 
 
 if __name__ == "__main__":

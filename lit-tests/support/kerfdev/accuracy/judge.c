@@ -58,8 +58,17 @@ static double random_number(int is_double) {
 
 void make_arguments(int which, size_t n, void *x, void *y) {
   int is_double = which % 2;
-  const double special[] = {0, 0.5, 1, 2, 3, 2.5, INFINITY, NAN, is_double ? DBL_TRUE_MIN : FLT_TRUE_MIN,
-                            is_double ? DBL_MIN : FLT_MIN, is_double ? DBL_MAX : FLT_MAX};
+  const double special[] = {0,
+                            0.5,
+                            1,
+                            2,
+                            3,
+                            2.5,
+                            INFINITY,
+                            NAN,
+                            is_double ? DBL_TRUE_MIN : FLT_TRUE_MIN,
+                            is_double ? DBL_MIN : FLT_MIN,
+                            is_double ? DBL_MAX : FLT_MAX};
   const size_t count = 2 * sizeof special / sizeof *special;
   state = which + 1;
   for (size_t i = 0; i < n; ++i) {

@@ -30,12 +30,14 @@ void add_case(const char *name, const char *contender, agreement how, void (*run
 #define KERF_KERNEL(...) struct unused
 #define KERF_REDUCTION(...) struct unused
 #define KERF_FUSE(...) struct unused
-#define LOOP(name, how, type, ...) CONTENDER(name, plain, how, type, const int w = width, h = height, n = count; __VA_ARGS__)
+#define LOOP(name, how, type, ...)                                                                                     \
+  CONTENDER(name, plain, how, type, const int w = width, h = height, n = count; __VA_ARGS__)
 #define LAUNCH(...)
 #else
 #include <kerf.h>
 #define LOOP(...)
-#define LAUNCH(name, type, ...) CONTENDER(name, kerf, SAME_BITS, type, const int w = width, h = height, n = count; __VA_ARGS__)
+#define LAUNCH(name, type, ...)                                                                                        \
+  CONTENDER(name, kerf, SAME_BITS, type, const int w = width, h = height, n = count; __VA_ARGS__)
 #endif
 
 #define EACH for (int i = 0; i < n; ++i)

@@ -68,7 +68,8 @@ static float gaussian(const taps *t, uint32_t x, uint32_t y) {
   return sum;
 }
 KERF_KERNEL(float, gaussian, KERF_PARAMS(taps), KERF_X, KERF_Y);
-LOOP(gaussian_radius_5, SAME_BITS, float, taps t = {floats, more_floats, pitch}; EACH_XY out[y * w + x] = gaussian(&t, x, y))
+LOOP(gaussian_radius_5, SAME_BITS, float, taps t = {floats, more_floats, pitch};
+     EACH_XY out[y * w + x] = gaussian(&t, x, y))
 LAUNCH(gaussian_radius_5, float, taps t = {floats, more_floats, pitch}; kerf_map_with(gaussian, &t, kerf_2d(w, h), out))
 
 static float blur(const taps *t, uint32_t x, uint32_t y) {
@@ -78,8 +79,10 @@ static float blur(const taps *t, uint32_t x, uint32_t y) {
   return sum;
 }
 KERF_KERNEL(float, blur, KERF_PARAMS(taps), KERF_X, KERF_Y);
-LOOP(blur_of_any_radius, SAME_BITS, float, taps t = {floats, more_floats, pitch, h / 30}; EACH_XY out[y * w + x] = blur(&t, x, y))
-LAUNCH(blur_of_any_radius, float, taps t = {floats, more_floats, pitch, h / 30}; kerf_map_with(blur, &t, kerf_2d(w, h), out))
+LOOP(blur_of_any_radius, SAME_BITS, float, taps t = {floats, more_floats, pitch, h / 30};
+     EACH_XY out[y * w + x] = blur(&t, x, y))
+LAUNCH(blur_of_any_radius, float, taps t = {floats, more_floats, pitch, h / 30};
+       kerf_map_with(blur, &t, kerf_2d(w, h), out))
 
 static float unsharp(float v, const plane *p, uint32_t x, uint32_t y) {
   const float *at = p->in + y * p->pitch + x;
@@ -105,7 +108,8 @@ static float harris(const gradients *g, uint32_t x, uint32_t y) {
   return xx * yy - xy * xy - 0.04f * (xx + yy) * (xx + yy);
 }
 KERF_KERNEL(float, harris, KERF_PARAMS(gradients), KERF_X, KERF_Y);
-LOOP(harris_corners, SAME_BITS, float, gradients g = {floats, more_floats, pitch}; EACH_XY out[y * w + x] = harris(&g, x, y))
+LOOP(harris_corners, SAME_BITS, float, gradients g = {floats, more_floats, pitch};
+     EACH_XY out[y * w + x] = harris(&g, x, y))
 LAUNCH(harris_corners, float, gradients g = {floats, more_floats, pitch}; kerf_map_with(harris, &g, kerf_2d(w, h), out))
 
 typedef struct {
@@ -116,7 +120,8 @@ typedef struct {
 static pixel nv21(const frame *f, uint32_t x, uint32_t y) {
   const uint8_t *vu = f->chroma + (size_t)(y / 2) * f->width + (x & ~1u);
   int l = 298 * (f->luma[(size_t)y * f->width + x] - 16) + 128, v = vu[0] - 128, u = vu[1] - 128;
-  return (pixel){limit((l + 409 * v) >> 8, 0, 255), limit((l - 100 * u - 208 * v) >> 8, 0, 255), limit((l + 516 * u) >> 8, 0, 255), 255};
+  return (pixel){limit((l + 409 * v) >> 8, 0, 255), limit((l - 100 * u - 208 * v) >> 8, 0, 255),
+                 limit((l + 516 * u) >> 8, 0, 255), 255};
 }
 KERF_KERNEL(pixel, nv21, KERF_PARAMS(frame), KERF_X, KERF_Y);
 LOOP(nv21_to_rgb, SAME_BITS, pixel, frame f = {bytes, more_bytes, w}; EACH_XY out[y * w + x] = nv21(&f, x, y))
@@ -145,7 +150,8 @@ static float bicubic(const scaling *s, uint32_t x, uint32_t y) {
   return cubic(rows[0], rows[1], rows[2], rows[3], fy - iy);
 }
 KERF_KERNEL(float, bicubic, KERF_PARAMS(scaling), KERF_X, KERF_Y);
-LOOP(bicubic_resize, SAME_BITS, float, scaling s = {floats, w, h, h / 300.0f}; EACH_XY out[y * w + x] = bicubic(&s, x, y))
+LOOP(bicubic_resize, SAME_BITS, float, scaling s = {floats, w, h, h / 300.0f};
+     EACH_XY out[y * w + x] = bicubic(&s, x, y))
 LAUNCH(bicubic_resize, float, scaling s = {floats, w, h, h / 300.0f}; kerf_map_with(bicubic, &s, kerf_2d(w, h), out))
 
 typedef struct {
@@ -154,7 +160,8 @@ typedef struct {
 
 static uint8_t look_up(uint8_t v, const curve *c) { return c->levels[v]; }
 KERF_KERNEL(uint8_t, look_up, uint8_t, KERF_PARAMS(curve));
-LOOP(byte_table, SAME_BITS, uint8_t, curve c = {more_bytes}; const uint8_t *in = bytes; EACH out[i] = look_up(in[i], &c))
+LOOP(byte_table, SAME_BITS, uint8_t, curve c = {more_bytes}; const uint8_t *in = bytes;
+     EACH out[i] = look_up(in[i], &c))
 LAUNCH(byte_table, uint8_t, curve c = {more_bytes}; kerf_map_with(look_up, &c, kerf_1d(n), out, bytes))
 
 typedef struct {

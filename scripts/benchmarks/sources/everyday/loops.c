@@ -89,7 +89,8 @@ static int nearest(float x, float y, const table *centres) {
 }
 KERF_KERNEL(int, nearest, float, float, KERF_PARAMS(table));
 LOOP(nearest_centre, SAME_BITS, int, table t = {floats, h / 10}; EACH out[i] = nearest(floats[i], more_floats[i], &t))
-LAUNCH(nearest_centre, int, table t = {floats, h / 10}; kerf_map_with(nearest, &t, kerf_1d(n), out, floats, more_floats))
+LAUNCH(nearest_centre, int, table t = {floats, h / 10};
+       kerf_map_with(nearest, &t, kerf_1d(n), out, floats, more_floats))
 
 static uint32_t crc(uint8_t byte) {
   uint32_t bits = byte;

@@ -43,7 +43,9 @@ static uint32_t random_bits(void) {
 }
 
 // Room for four channels, around the address that is returned.
-static void *image(size_t element) { return (char *)aligned_alloc(4096, 4 * ALL * element) + 4 * MARGIN * PITCH * element; }
+static void *image(size_t element) {
+  return (char *)aligned_alloc(4096, 4 * ALL * element) + 4 * MARGIN * PITCH * element;
+}
 
 static void make_inputs(void) {
   floats = image(4), more_floats = image(4), sorted = image(4), doubles = image(8);
@@ -59,7 +61,9 @@ static int agree(agreement how, const void *one, const void *other) {
   size_t size = how == CLOSE_FLOATS ? 4 : how == CLOSE_DOUBLES ? 8 : 1;
   for (size_t i = 0; how != SAME_BITS && i < OUTPUT_BYTES / size; ++i) {
     double a = size == 4 ? ((const float *)one)[i] : size == 8 ? ((const double *)one)[i] : ((const uint8_t *)one)[i];
-    double b = size == 4 ? ((const float *)other)[i] : size == 8 ? ((const double *)other)[i] : ((const uint8_t *)other)[i];
+    double b = size == 4   ? ((const float *)other)[i]
+               : size == 8 ? ((const double *)other)[i]
+                           : ((const uint8_t *)other)[i];
     if (!(fabs(a - b) <= (size == 1 ? 1 : (size == 4 ? 1e-4 : 1e-11) * (1 + fabs(a)))))
       return 0;
   }

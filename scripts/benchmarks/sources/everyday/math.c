@@ -53,8 +53,10 @@ static void write_shares(float *out, const histogram *counts) {
   for (int bin = 0; bin < 64; ++bin)
     out[bin] = (float)counts->bins[bin] / count;
 }
-LOOP(histogram_of_angles, CLOSE_FLOATS, float, histogram counts = {0}; EACH count_bin(&counts, phase_bin(floats[i], more_floats[i])); write_shares(out, &counts))
-LAUNCH(histogram_of_angles, float, histogram counts; kerf_reduce(phases, kerf_1d(n), &counts, floats, more_floats); write_shares(out, &counts))
+LOOP(histogram_of_angles, CLOSE_FLOATS, float, histogram counts = {0};
+     EACH count_bin(&counts, phase_bin(floats[i], more_floats[i])); write_shares(out, &counts))
+LAUNCH(histogram_of_angles, float, histogram counts; kerf_reduce(phases, kerf_1d(n), &counts, floats, more_floats);
+       write_shares(out, &counts))
 
 #if defined(PLAIN) && defined(__AVX2__)
 #include <immintrin.h>
@@ -78,22 +80,25 @@ typedef int mask __attribute__((vector_size(sizeof(vector))));
 #define EACH_VECTOR for (int i = 0, n = count; i < n; i += sizeof(vector) / sizeof(float))
 
 #define BY_HAND(library, EXP, LOG, ERF, POW)                                                                           \
-  CONTENDER(black_scholes, library, SAME_BITS, float, EACH_VECTOR {                                                    \
-    vector spot = 5 + 25 * AT(floats), strike = 1 + 99 * AT(more_floats), years = 0.25f + 9 * AT(floats + n);          \
-    vector spread = VOLATILITY * __builtin_elementwise_sqrt(years);                                                    \
-    vector d1 = (LOG(spot / strike) + (RATE + 0.5f * VOLATILITY * VOLATILITY) * years) / spread, d2 = d1 - spread;     \
-    AT(out) = spot * (0.5f + 0.5f * ERF(d1 * 0.70710678f)) -                                                           \
-              strike * EXP(-RATE * years) * (0.5f + 0.5f * ERF(d2 * 0.70710678f));                                     \
-  })                                                                                                                   \
-  CONTENDER(gelu, library, SAME_BITS, float, EACH_VECTOR {                                                             \
-    vector x = 8 * AT(floats) - 4;                                                                                     \
-    AT(out) = 0.5f * x * (1 + ERF(x * 0.70710678f));                                                                   \
-  })                                                                                                                   \
-  CONTENDER(srgb_gamma, library, SAME_BITS, float, EACH_VECTOR {                                                       \
-    vector v = AT(floats), curved = 1.055f * POW(v, (vector){0} + 1 / 2.4f) - 0.055f;                                  \
-    mask is_dark = v <= 0.0031308f;                                                                                    \
-    AT(out) = (vector)(((mask)(12.92f * v) & is_dark) | ((mask)curved & ~is_dark));                                    \
-  })
+  CONTENDER(                                                                                                           \
+      black_scholes, library, SAME_BITS, float, EACH_VECTOR {                                                          \
+        vector spot = 5 + 25 * AT(floats), strike = 1 + 99 * AT(more_floats), years = 0.25f + 9 * AT(floats + n);      \
+        vector spread = VOLATILITY * __builtin_elementwise_sqrt(years);                                                \
+        vector d1 = (LOG(spot / strike) + (RATE + 0.5f * VOLATILITY * VOLATILITY) * years) / spread, d2 = d1 - spread; \
+        AT(out) = spot * (0.5f + 0.5f * ERF(d1 * 0.70710678f)) -                                                       \
+                  strike * EXP(-RATE * years) * (0.5f + 0.5f * ERF(d2 * 0.70710678f));                                 \
+      })                                                                                                               \
+  CONTENDER(                                                                                                           \
+      gelu, library, SAME_BITS, float, EACH_VECTOR {                                                                   \
+        vector x = 8 * AT(floats) - 4;                                                                                 \
+        AT(out) = 0.5f * x * (1 + ERF(x * 0.70710678f));                                                               \
+      })                                                                                                               \
+  CONTENDER(                                                                                                           \
+      srgb_gamma, library, SAME_BITS, float, EACH_VECTOR {                                                             \
+        vector v = AT(floats), curved = 1.055f * POW(v, (vector){0} + 1 / 2.4f) - 0.055f;                              \
+        mask is_dark = v <= 0.0031308f;                                                                                \
+        AT(out) = (vector)(((mask)(12.92f * v) & is_dark) | ((mask)curved & ~is_dark));                                \
+      })
 
 BY_HAND(libmvec, LIBMVEC(expf, v), LIBMVEC(logf, v), LIBMVEC(erff, v), LIBMVEC(powf, vv))
 BY_HAND(sleef, SLEEF(expf, u10), SLEEF(logf, u35), SLEEF(erff, u10), SLEEF(powf, u10))

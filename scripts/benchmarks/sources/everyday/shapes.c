@@ -10,8 +10,8 @@ KERF_KERNEL(uint8_t, brighten, uint8_t);
 // Rows of `across` bytes, with a gap after each.
 #define RAGGED(name, across)                                                                                           \
   LOOP(name, SAME_BITS, uint8_t, const int length = across, step = length + 24, rows = n / step;                       \
-       const uint8_t *in = bytes; for (int y = 0; y < rows; ++y) for (int x = 0; x < length; ++x) out[y * step + x] =  \
-           brighten(in[y * step + x]))                                                                                 \
+       const uint8_t *in = bytes;                                                                                      \
+       for (int y = 0; y < rows; ++y) for (int x = 0; x < length; ++x) out[y * step + x] = brighten(in[y * step + x])) \
   LAUNCH(name, uint8_t, const int length = across, step = length + 24; kerf_range range = kerf_2d(length, n / step);   \
          range.in[0].row = range.out.row = step; kerf_map(brighten, range, out, bytes))
 RAGGED(byte_rows_of_16, w / 80)
@@ -23,13 +23,15 @@ KERF_REDUCTION(float, total, KERF_ACCUMULATOR(add, float));
 
 // A launch for each row.
 #define ROW_SUMS(name, across)                                                                                         \
-  LOOP(name, CLOSE_FLOATS, float, const int length = across; const float *in = floats; for (int y = 0; y < n / length; ++y) {                    \
-    float sum = 0;                                                                                                     \
-    for (int x = 0; x < length; ++x)                                                                                   \
-      add(&sum, in[y * length + x]);                                                                               \
-    out[y] = sum;                                                                                                      \
-  })                                                                                                                   \
-  LAUNCH(name, float, const int length = across; const float *in = floats;                                                                       \
+  LOOP(                                                                                                                \
+      name, CLOSE_FLOATS, float, const int length = across; const float *in = floats;                                  \
+      for (int y = 0; y < n / length; ++y) {                                                                           \
+        float sum = 0;                                                                                                 \
+        for (int x = 0; x < length; ++x)                                                                               \
+          add(&sum, in[y * length + x]);                                                                               \
+        out[y] = sum;                                                                                                  \
+      })                                                                                                               \
+  LAUNCH(name, float, const int length = across; const float *in = floats;                                             \
          for (int y = 0; y < n / length; ++y) kerf_reduce(total, kerf_1d(length), out + y, in + y * length))
 ROW_SUMS(row_sums_of_16, w / 80)
 ROW_SUMS(row_sums_of_64, w / 20)
@@ -41,7 +43,8 @@ LAUNCH(maximum_of_bytes, uint8_t, kerf_reduce(largest, kerf_1d(n), out, bytes))
 
 static void add_distance(uint32_t *sum, uint8_t a, uint8_t b) { *sum += abs(a - b); }
 KERF_REDUCTION(uint32_t, distance, KERF_ACCUMULATOR(add_distance, uint8_t, uint8_t));
-LOOP(absolute_differences, SAME_BITS, uint32_t, uint32_t sum = 0; EACH add_distance(&sum, bytes[i], more_bytes[i]); *out = sum)
+LOOP(absolute_differences, SAME_BITS, uint32_t, uint32_t sum = 0; EACH add_distance(&sum, bytes[i], more_bytes[i]);
+     *out = sum)
 LAUNCH(absolute_differences, uint32_t, kerf_reduce(distance, kerf_1d(n), out, bytes, more_bytes))
 
 static void count_bright(long *bright, float v) { *bright += v > 0.75f; }
@@ -56,7 +59,8 @@ LAUNCH(checksum_of_ints, int32_t, kerf_reduce(checksum, kerf_1d(n), out, ints))
 
 static void multiply_add(double *sum, double a, double b) { *sum += a * b; }
 KERF_REDUCTION(double, dot, KERF_ACCUMULATOR(multiply_add, double, double));
-LOOP(dot_product, CLOSE_DOUBLES, double, double sum = 0; EACH multiply_add(&sum, doubles[i], doubles[n + i]); *out = sum)
+LOOP(dot_product, CLOSE_DOUBLES, double, double sum = 0; EACH multiply_add(&sum, doubles[i], doubles[n + i]);
+     *out = sum)
 LAUNCH(dot_product, double, kerf_reduce(dot, kerf_1d(n), out, doubles, doubles + n))
 
 typedef uint8_t uchar4 __attribute__((ext_vector_type(4)));

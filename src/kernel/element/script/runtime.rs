@@ -12,13 +12,22 @@ pub const HOOKS: [&str; 2] = ["init", ".rs.dtor"];
 /// The tables `.rs.global_NAME`, in which a script may describe its variables.
 const GLOBAL_TABLES: [&str; 5] = ["entries", "names", "addresses", "sizes", "properties"];
 
-/// Whether the runtime could have a function of this name. All of its functions are overloadable, and so mangled.
+/// Whether the runtime could have a function of this name. Nearly all of its functions are overloadable, and so mangled.
 pub fn may_define(function: Function) -> bool {
     function.name().starts_with("_Z")
 }
 
 fn kind_of(function: Function) -> Option<BuiltinKind> {
-    Builtin::in_script(function).map(|builtin| builtin.kind)
+    // The runtime has OpenCL's math too.
+    let is_pure = |it: &Builtin| it.kind == BuiltinKind::Math && it.parameters.iter().all(|each| !each.is_pointer);
+    let math =
+        || Builtin::spelled_like(function).filter(|it| may_define(function) && !function.is_defined() && is_pure(it));
+    Builtin::in_script(function).or_else(math).map(|builtin| builtin.kind)
+}
+
+/// Whether it is a function of the runtime's that only computes.
+pub fn is_math(function: Function) -> bool {
+    Script::is_in(function.module()) && kind_of(function) == Some(BuiltinKind::Math)
 }
 
 /// What `rsForEach` becomes. The first argument of each is the slot of one of the script's own kernels.

@@ -1,0 +1,1 @@
+"""Random kernels with loops of their own, run in vector lanes against the plain loop."""
