@@ -29,7 +29,8 @@ impl<'a> Lanes<'a> {
         let [at_hand, slots] = [(); 2].map(|()| HashMap::new());
         let mut lanes = Lanes { plan, builder, count, scalar_path, at_hand, slots, arriving: HashMap::new() };
         for inst in plan.regions.blocks().flat_map(Block::instructions) {
-            let is_elsewhere = |user: Value| user.as_inst().is_some_and(|it| it.block() != inst.block());
+            // A phi uses its operand at the end of the block that the edge comes from.
+            let is_elsewhere = |user: Value| user.as_inst().is_some_and(|it| it.is(Opcode::Phi) || it.block() != inst.block());
             if inst.is(Opcode::Phi) || inst.users().any(is_elsewhere) {
                 lanes.slots.insert(inst.value(), builder.alloca(lanes.type_of(inst.value()), 1));
             }
@@ -56,8 +57,10 @@ impl<'a> Lanes<'a> {
         match (self.at_hand.get(&value), self.slots.get(&value)) {
             (Some(&known), _) => known,
             (None, Some(&slot)) => self.builder.load(self.type_of(value), slot, 1),
-            // A constant, or the work of a block that nothing reaches.
-            (None, None) => value.as_inst().map_or(value, |_| self.type_of(value).poison()),
+            (None, None) => {
+                assert!(value.as_inst().is_none(), "{value} is used before it is computed");
+                value
+            }
         }
     }
 

@@ -38,7 +38,7 @@ def check_batch(folder: Path, seeds: range) -> tuple[int, int, str]:
     built = subprocess.run(command, capture_output=True, text=True)
     if built.returncode != 0:
         return 0, 0, f"{source} does not compile:\n{built.stderr[-2000:]}"
-    done = subprocess.run([program], capture_output=True, text=True, timeout=300)
+    done = subprocess.run(["timeout", "60", program], capture_output=True, text=True)
     in_lanes = len(re.findall(r"'k\d+' (runs in \d+ vector lanes|works one element at a time)", built.stderr))
     problem = f"{source} exits with {done.returncode}:\n{done.stdout}" if done.returncode else ""
     return in_lanes, built.stderr.count("fed by a vector loop"), problem
