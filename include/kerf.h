@@ -25,6 +25,7 @@
 #endif
 
 #if !defined(__OPENCL_C_VERSION__) && !defined(__OPENCL_CPP_VERSION__)
+#include "kerf/graph.h"
 #include "kerf/marks.h"
 
 /* Marks `result function(parameters...)` as a kernel. List up to 8 input types, then any of the following. */
@@ -34,6 +35,18 @@
 #define KERF_X (KERF_AXIS_, 0)                 /* `uint32_t`: the element's coordinates */
 #define KERF_Y (KERF_AXIS_, 1)
 #define KERF_Z (KERF_AXIS_, 2)
+
+/* An input that the function gets with its neighbours: KERF_WINDOW(type, width, height) for `const type[height][width]`,
+ * or KERF_WINDOW(type, width) for `const type[width]`. Sizes are odd. A last argument says what lies beyond the edges. */
+#define KERF_WINDOW(type, ...) KERF_WINDOW_OF_(type, __VA_ARGS__)
+#define KERF_CLAMP (KERF_BORDER_, 0)  /* a a | a b c, the default */
+#define KERF_MIRROR (KERF_BORDER_, 1) /* c b | a b c */
+#define KERF_ZERO (KERF_BORDER_, 2)   /* 0 0 | a b c */
+#define KERF_WRAP (KERF_BORDER_, 3)   /* y z | a b c */
+
+/* An input whose array has one element for each row, or for each column. The function takes a `type`. */
+#define KERF_PER_ROW(type) (KERF_LINE_, type, 1)
+#define KERF_PER_COLUMN(type) (KERF_LINE_, type, 2)
 
 /* Defines the reduction `name` over accumulator data of type `data`. The accumulator comes first, the others in any
  * order. */
@@ -53,16 +66,37 @@
  */
 #define KERF_FUSE(name, first, ...) KERF_FUSE_(name, first, __VA_ARGS__)
 
+/* Defines `name` as a graph of the following, in any order. */
+#define KERF_GRAPH(name, ...) KERF_GRAPH_(name, __VA_ARGS__)
+
+/* Names one of the graph's inputs. */
+#define KERF_INPUT(type, value) (KERF_SOURCE_, value, type)
+/* Names the result of a kernel, reduction, plan or graph on other values. Several results are named as `(a, b)`. */
+#define KERF_STEP(value, kernel, ...) (KERF_NODE_, KERF_AS_LIST_(value), kernel, (__VA_ARGS__))
+/* Makes these values outputs. */
+#define KERF_OUTPUT(...) (KERF_SINK_, __VA_ARGS__)
+
+/* On a GPU, these ask for an entry point that does what kerf_reduce_rows or kerf_reduce_columns does. */
+#define KERF_BY_ROWS(entry, reduction) KERF_LINE_ENTRY_(entry, reduction, 0)
+#define KERF_BY_COLUMNS(entry, reduction) KERF_LINE_ENTRY_(entry, reduction, 1)
+
 #if !KERF_ON_GPU_
 #include "kerf/launch.h"
 
-/* Runs a kernel over a `kerf_range`. The arrays are the output, then the inputs. The output may be an input itself. */
-#define kerf_map(name, range, ...) KERF_LAUNCH_(0, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_map_with(name, params, range, ...) KERF_LAUNCH_(0, name, KERF_WITH_, params, range, __VA_ARGS__)
+/* Runs a kernel or a graph over a `kerf_range`. The arrays are the outputs, then the inputs. An output may be an input
+ * itself, unless a window looks at that. */
+#define kerf_map(name, range, ...) KERF_LAUNCH_(KERF_MAP_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_map_with(name, params, range, ...) KERF_LAUNCH_(KERF_MAP_, name, KERF_WITH_, params, range, __VA_ARGS__)
 
 /* Runs a reduction. After the range come a pointer to the result, then the inputs. */
-#define kerf_reduce(name, range, ...) KERF_LAUNCH_(1, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_reduce_with(name, params, range, ...) KERF_LAUNCH_(1, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce(name, range, ...) KERF_LAUNCH_(KERF_REDUCE_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_with(name, params, range, ...) KERF_LAUNCH_(KERF_REDUCE_, name, KERF_WITH_, params, range, __VA_ARGS__)
+
+/* The same, with an array of results: one for each row, or for each column of each plane. */
+#define kerf_reduce_rows(name, range, ...) KERF_LAUNCH_(KERF_ROWS_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_rows_with(name, params, range, ...) KERF_LAUNCH_(KERF_ROWS_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_columns(name, range, ...) KERF_LAUNCH_(KERF_COLUMNS_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_columns_with(name, params, range, ...) KERF_LAUNCH_(KERF_COLUMNS_, name, KERF_WITH_, params, range, __VA_ARGS__)
 
 #endif
 #endif

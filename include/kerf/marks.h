@@ -1,15 +1,19 @@
-/* Part of kerf.h: what KERF_KERNEL, KERF_REDUCTION and KERF_FUSE expand to.
+/* Part of kerf.h: what KERF_KERNEL and KERF_REDUCTION expand to. graph.h has KERF_FUSE and KERF_GRAPH.
  *
  * For the plugin, each leaves a `struct kerf_mark_`, thunks with one fixed signature, and placeholders for the
  * functions that the plugin defines. For plans and launches, each leaves these, prefixed with its name:
  *
- *   _kerf_result    the output element, or the reduction's result
+ *   _kerf_output0   the output element, or the reduction's result; a graph numbers its further outputs too
+ *   _kerf_outputs   how many outputs it has
  *   _kerf_inputs    `void(void *, const input *...)`
+ *   _kerf_arrays    the same, with any further outputs before the inputs
  *   _kerf_params    `const parameters *`, or `kerf_null_`
  *   _kerf_axes      a bit for each coordinate that it takes
- *   _kerf_reduces   whether it is a reduction; if so, `_kerf_reducer()` describes that
+ *   _kerf_reduces   a bit for each output that is a reduction's result; `_kerf_reducer(output)` describes that
+ *   _kerf_staged    whether it has a window or several outputs, and so is no function of one element
  *   _kerf_expand    its loop over some rows
  *   _kerf_work      what the plugin tells launches about that loop
+ *   _kerf_rows      with _kerf_columns: a reduction's loops that give a result for each line
  */
 #ifndef KERF_MARKS_H
 #define KERF_MARKS_H
@@ -54,6 +58,13 @@ struct kerf_work_ {
   size_t axes;
   size_t cost;     /* Estimated picoseconds for one element. */
   size_t is_exact; /* Whether a reduction gives the same bits however it is cut into parts. */
+  /* A bit for each input that has one element for a row, has one for a column, or is read around the element. */
+  size_t per_row, per_column, windowed;
+};
+
+/* Which elements of an input a kernel gets. A window has a size, and `kind` is then its border. */
+struct kerf_reach_ {
+  size_t kind, width, height;
 };
 
 /* Stored IR holds this, so a change needs a new format string, and a reader for the old one in marks.rs. */
@@ -69,6 +80,8 @@ struct kerf_mark_ {
   void (*combine)(void *, const void *);
   void (*finish)(void *, const void *);
   const struct kerf_parts_ *parts;
+  const struct kerf_reach_ *reaches; /* One for each input. */
+  const char *wiring;                /* Of a graph, whose steps are its stages. */
 };
 
 struct kerf_reducer_ {
@@ -77,6 +90,10 @@ struct kerf_reducer_ {
   void (*combine)(void *, const void *);
   void (*finish)(void *, const void *);
   const struct kerf_parts_ *parts;
+  /* The reduction itself, without the stages before it. */
+  kerf_expand_ *expand;
+  const struct kerf_work_ *work;
+  const struct kerf_shape_ *inputs;
 };
 
 #pragma pack(pop)
@@ -110,6 +127,9 @@ KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const 
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so; "
                          "under LTO, link with -Wl,--load-pass-plugin=libkerf.so too")));
 
+KERF_EXTERN_ void kerf_needs_lines(const void *, uint32_t, uint32_t, const void *, kerf_expand_ *, int by_columns)
+    __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so")));
+
 KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 
 /* clang-format off */
@@ -117,26 +137,36 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 /* What one parameter of a kernel or accumulator becomes, in each of the places that list them. */
 #define KERF_TYPE_(id, previous, item) KERF_SWITCH_(KERF_TYPE_, id, item)
 #define KERF_TYPE_KERF_INPUT_(id, type) , type
+#define KERF_TYPE_KERF_WINDOW_(id, type, shape, width, height, border) , const __typeof__(type) shape
+#define KERF_TYPE_KERF_LINE_(id, type, kind) , type
 #define KERF_TYPE_KERF_PARAMS_(id, type) , const __typeof__(type) *
 #define KERF_TYPE_KERF_AXIS_(id, axis) , uint32_t
 
 #define KERF_POINTER_(id, previous, item) KERF_SWITCH_(KERF_POINTER_, id, item)
 #define KERF_POINTER_KERF_INPUT_(id, type) , const __typeof__(type) *id
+#define KERF_POINTER_KERF_WINDOW_(id, type, shape, width, height, border) , const __typeof__(type) *id
+#define KERF_POINTER_KERF_LINE_(id, type, kind) , const __typeof__(type) *id
 #define KERF_POINTER_KERF_PARAMS_(id, type)
 #define KERF_POINTER_KERF_AXIS_(id, axis)
 
 #define KERF_VALUE_(id, previous, item) KERF_SWITCH_(KERF_VALUE_, id, item)
 #define KERF_VALUE_KERF_INPUT_(id, type) , *id
+#define KERF_VALUE_KERF_WINDOW_(id, type, shape, width, height, border) , (const __typeof__(type) shape)id
+#define KERF_VALUE_KERF_LINE_(id, type, kind) , *id
 #define KERF_VALUE_KERF_PARAMS_(id, type) , (const __typeof__(type) *)kerf_params
 #define KERF_VALUE_KERF_AXIS_(id, axis) , kerf_axis##axis
 
 #define KERF_INPUT_SHAPE_(id, previous, item) KERF_SWITCH_(KERF_INPUT_SHAPE_, id, item)
 #define KERF_INPUT_SHAPE_KERF_INPUT_(id, type) KERF_SHAPE_(type),
+#define KERF_INPUT_SHAPE_KERF_WINDOW_(id, type, shape, width, height, border) KERF_SHAPE_(type),
+#define KERF_INPUT_SHAPE_KERF_LINE_(id, type, kind) KERF_SHAPE_(type),
 #define KERF_INPUT_SHAPE_KERF_PARAMS_(id, type)
 #define KERF_INPUT_SHAPE_KERF_AXIS_(id, axis)
 
 #define KERF_PARAMS_INFO_(id, previous, item) KERF_SWITCH_(KERF_PARAMS_INFO_, id, item)
 #define KERF_PARAMS_INFO_KERF_INPUT_(id, type)
+#define KERF_PARAMS_INFO_KERF_WINDOW_(id, type, shape, width, height, border)
+#define KERF_PARAMS_INFO_KERF_LINE_(id, type, kind)
 #define KERF_PARAMS_INFO_KERF_PARAMS_(id, type) (const __typeof__(type) *, KERF_SHAPE_(type)),
 #define KERF_PARAMS_INFO_KERF_AXIS_(id, axis)
 #define KERF_PARAMS_OF_(part, ...) \
@@ -145,6 +175,11 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 
 #define KERF_CHECK_(id, previous, item) KERF_SWITCH_(KERF_CHECK_, id, item)
 #define KERF_CHECK_KERF_INPUT_(id, type) KERF_REQUIRE_(KERF_IS_PLAIN_(type), "'" #type "' must be trivially copyable");
+#define KERF_CHECK_KERF_WINDOW_(id, type, shape, width, height, border) \
+  KERF_CHECK_KERF_INPUT_(id, type) \
+  KERF_REQUIRE_((width) % 2 == 1 && (height) % 2 == 1 && (width) <= 63 && (height) <= 63, \
+                "a window is centred on its element, so each of its sizes must be odd, and from 1 to 63");
+#define KERF_CHECK_KERF_LINE_(id, type, kind) KERF_CHECK_KERF_INPUT_(id, type)
 #define KERF_CHECK_KERF_PARAMS_(id, type) \
   KERF_REQUIRE_(__builtin_classify_type(*(__typeof__(type) *)0) == KERF_STRUCT_CLASS_ && KERF_IS_PLAIN_(type), \
                 "a launch copies one '" #type "', so KERF_PARAMS needs a plain struct; put a table or a pointer in one");
@@ -153,11 +188,35 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 
 #define KERF_AXIS_BIT_(id, previous, item) KERF_SWITCH_(KERF_AXIS_BIT_, id, item)
 #define KERF_AXIS_BIT_KERF_INPUT_(id, type)
+#define KERF_AXIS_BIT_KERF_WINDOW_(id, type, shape, width, height, border)
+#define KERF_AXIS_BIT_KERF_LINE_(id, type, kind)
 #define KERF_AXIS_BIT_KERF_PARAMS_(id, type)
 #define KERF_AXIS_BIT_KERF_AXIS_(id, axis) | 1 << axis
 
+#define KERF_REACH_(id, previous, item) KERF_SWITCH_(KERF_REACH_, id, item)
+#define KERF_REACH_KERF_INPUT_(id, type) {0, 0, 0},
+#define KERF_REACH_KERF_WINDOW_(id, type, shape, width, height, border) {border, (size_t)(width), (size_t)(height)},
+#define KERF_REACH_KERF_LINE_(id, type, kind) {kind, 0, 0},
+#define KERF_REACH_KERF_PARAMS_(id, type)
+#define KERF_REACH_KERF_AXIS_(id, axis)
+
+#define KERF_IS_WINDOW_(id, previous, item) KERF_SWITCH_(KERF_IS_WINDOW_, id, item)
+#define KERF_IS_WINDOW_KERF_INPUT_(id, type)
+#define KERF_IS_WINDOW_KERF_WINDOW_(id, ...) | 1
+#define KERF_IS_WINDOW_KERF_LINE_(id, type, kind)
+#define KERF_IS_WINDOW_KERF_PARAMS_(id, type)
+#define KERF_IS_WINDOW_KERF_AXIS_(id, axis)
+
+/* After a window's width come its height and its border, each of which may be left out. */
+#define KERF_WINDOW_OF_(type, width, ...) KERF_WINDOW_WITH_(type, width, __VA_ARGS__ __VA_OPT__(,) (KERF_BORDER_, 0), ~)
+#define KERF_WINDOW_WITH_(type, width, next, after, ...) KERF_SWITCH_(KERF_AFTER_WIDTH_, (type, width, after), next)
+#define KERF_AFTER_WIDTH_KERF_BORDER_(held, border) (KERF_WINDOW_, KERF_FIRST_ held, *, KERF_SECOND_OF_ held, 1, border)
+#define KERF_AFTER_WIDTH_KERF_INPUT_(held, height) KERF_PLANAR_(height, KERF_UNWRAP_ held)
+#define KERF_PLANAR_(...) KERF_PLANAR_OF_(__VA_ARGS__)
+#define KERF_PLANAR_OF_(height, type, width, border) (KERF_WINDOW_, type, (*)[width], width, height, KERF_REST_OF_ border)
+
 #define KERF_SHAPE_(type) {sizeof(type), __alignof__(type)}
-#define KERF_FORMAT_(name) "kerf.element.2", #name, __FILE__, __LINE__, name##_kerf_expand
+#define KERF_FORMAT_(name) "kerf.element.3", #name, __FILE__, __LINE__, name##_kerf_expand
 #define KERF_MARK_(name) __attribute__((used)) static const struct kerf_mark_ name##_kerf_mark
 #define KERF_UNUSED_ __attribute__((unused))
 #define KERF_INLINE_ KERF_UNUSED_ static inline
@@ -172,22 +231,51 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #endif
 
 #define KERF_PLACEHOLDER_(name) \
-  static struct kerf_work_ name##_kerf_work = {name##_kerf_axes, 0, 0}; \
+  static struct kerf_work_ name##_kerf_work = {name##_kerf_axes, 0, 0, 0, 0, 0}; \
   __attribute__((noinline)) static void name##_kerf_expand(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
     kerf_needs_the_plugin(kerf_a, kerf_b, kerf_c, kerf_d, &name##_kerf_work); \
     KERF_DESCRIBE_(name##_kerf_params, kerf_a); \
+  } \
+  KERF_LINES_(name##_kerf_rows, name, 0) \
+  KERF_LINES_(name##_kerf_columns, name, 1)
+
+/* clang leaves it out unless a launch uses it. */
+#define KERF_LINES_(function, name, by_columns) \
+  __attribute__((noinline, unused)) static void function(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
+    kerf_needs_lines(kerf_a, kerf_b, kerf_c, kerf_d, name##_kerf_expand, by_columns); \
   }
+
+/* On a GPU, an unused function of the entry point's name asks for it. */
+#if KERF_ON_GPU_
+#define KERF_LINE_ENTRY_(entry, name, by_columns) \
+  KERF_REQUIRE_(name##_kerf_reduces && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window"); \
+  __attribute__((used)) static void entry##_kerf_entry(void *, uint32_t, uint32_t, void *) __asm__(#entry "_kerf_entry"); \
+  KERF_LINES_(entry##_kerf_entry, name, by_columns) \
+  struct kerf_shape_
+#else
+#define KERF_LINE_ENTRY_(entry, name, by_columns) \
+  KERF_REQUIRE_(name##_kerf_reduces && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window")
+#endif
 
 /* What kernels and reductions have in common. It ends with the head of the thunk. */
 #define KERF_BODY_(name, result, reduces, ...) \
-  typedef __typeof__(result) name##_kerf_result; \
+  typedef __typeof__(result) name##_kerf_output0; \
   typedef void name##_kerf_inputs(void * KERF_EACH_(KERF_POINTER_, __VA_ARGS__)); \
   typedef KERF_PARAMS_OF_(KERF_FIRST_, __VA_ARGS__) name##_kerf_params; \
-  enum { name##_kerf_axes = 0 KERF_EACH_(KERF_AXIS_BIT_, __VA_ARGS__), name##_kerf_reduces = reduces }; \
+  typedef name##_kerf_inputs name##_kerf_arrays; \
+  enum { \
+    name##_kerf_axes = 0 KERF_EACH_(KERF_AXIS_BIT_, __VA_ARGS__), \
+    name##_kerf_staged = 0 KERF_EACH_(KERF_IS_WINDOW_, __VA_ARGS__), \
+    name##_kerf_reduces = reduces, \
+    name##_kerf_outputs = 1 \
+  }; \
+  static const struct kerf_reach_ name##_kerf_reaches[] = {KERF_EACH_(KERF_REACH_, __VA_ARGS__) {0, 0, 0}}; \
+  KERF_REQUIRE_(!(reduces && name##_kerf_staged), \
+                "the reduction '" #name "' cannot take a window; give that to a kernel, and fuse the two"); \
   static const struct kerf_shape_ name##_kerf_shapes[] = {KERF_EACH_(KERF_INPUT_SHAPE_, __VA_ARGS__) {0, 0}}; \
   KERF_REQUIRE_(sizeof name##_kerf_shapes <= (KERF_MAX_INPUTS + 1) * sizeof(struct kerf_shape_), \
                 "'" #name "' has more than 8 inputs"); \
-  KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_result), "the result of '" #name "' must be trivially copyable"); \
+  KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_output0), "the result of '" #name "' must be trivially copyable"); \
   KERF_EACH_(KERF_CHECK_, __VA_ARGS__) \
   KERF_PLACEHOLDER_(name) \
   static void name##_kerf_body(void *kerf_target KERF_EACH_(KERF_POINTER_, __VA_ARGS__), \
@@ -196,20 +284,20 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 
 #define KERF_BODY_FIELDS_(name, ...) \
   KERF_FORMAT_(name), 0, (kerf_function_ *)name##_kerf_body, name##_kerf_shapes, \
-  KERF_PARAMS_OF_(KERF_REST_, __VA_ARGS__), KERF_SHAPE_(name##_kerf_result)
+  KERF_PARAMS_OF_(KERF_REST_, __VA_ARGS__), KERF_SHAPE_(name##_kerf_output0)
 
 #define KERF_KERNEL_(result, name, ...) \
   KERF_REQUIRE_(KERF_HAS_TYPE_(name, result(KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__)))), \
                 "'" #name "' does not have the type that KERF_KERNEL lists (coordinates are uint32_t)"); \
   KERF_BODY_(name, result, 0, __VA_ARGS__) { \
-    name##_kerf_result kerf_value = name(KERF_REST_(~ KERF_EACH_(KERF_VALUE_, __VA_ARGS__))); \
+    name##_kerf_output0 kerf_value = name(KERF_REST_(~ KERF_EACH_(KERF_VALUE_, __VA_ARGS__))); \
     __builtin_memcpy(kerf_target, &kerf_value, sizeof kerf_value); \
   } \
-  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
-    struct kerf_reducer_ kerf_none = {0, 0, 0, 0, 0, 0}; \
+  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(KERF_UNUSED_ int kerf_output) { \
+    struct kerf_reducer_ kerf_none = {0, 0, 0, 0, 0, 0, 0, 0, 0}; \
     return kerf_none; \
   } \
-  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0, 0}
+  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0, 0, name##_kerf_reaches, 0}
 
 /* What each part of a reduction contributes. KERF_PART_ picks one, or else the default that follows. */
 #define KERF_PART_(which, fallback, ...) KERF_FIRST_(KERF_EACH_(which, __VA_ARGS__) fallback)
@@ -287,9 +375,10 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
   static struct kerf_parts_ name##_kerf_parts = { \
     KERF_SAME_(void(name##_kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__)), void(name##_kerf_data *, name##_kerf_data)), \
     sizeof(data), 0, 0, 0, 0, 0}; \
-  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
+  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(KERF_UNUSED_ int kerf_output) { \
     struct kerf_reducer_ kerf_own = {sizeof(data), __alignof__(data), \
-                                     name##_kerf_initialize, name##_kerf_combine, name##_kerf_finish, &name##_kerf_parts}; \
+                                     name##_kerf_initialize, name##_kerf_combine, name##_kerf_finish, &name##_kerf_parts, \
+                                     name##_kerf_expand, &name##_kerf_work, name##_kerf_shapes}; \
     return kerf_own; \
   } \
   KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), KERF_SHAPE_(data), \
@@ -297,43 +386,8 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
                           ? name##_kerf_initialize : 0, \
                       name##_kerf_combine, \
                       KERF_HAS_ANY_(KERF_EACH_(KERF_FINISH_, KERF_UNWRAP_ parts)) ? name##_kerf_finish : 0, \
-                      &name##_kerf_parts}
+                      &name##_kerf_parts, name##_kerf_reaches, 0}
 #define KERF_HAS_ANY_(...) KERF_FIRST_(__VA_OPT__(1,) 0)
-
-/* What each stage of a plan contributes. */
-#define KERF_LINK_(id, previous, stage) \
-  KERF_REQUIRE_(!previous##_kerf_reduces, "'" #previous "' is a reduction, so it must be the last stage"); \
-  KERF_REQUIRE_(KERF_SAME_(stage##_kerf_inputs, void(void *, const previous##_kerf_result *)), \
-                "type mismatch: '" #stage "' must take one input, of the type that '" #previous "' returns");
-#define KERF_OR_PARAMS_(id, previous, stage) 0 ? (stage##_kerf_params)0 :
-#define KERF_SHARES_PARAMS_(id, previous, stage) \
-  KERF_REQUIRE_(KERF_SAME_(stage##_kerf_params, kerf_params) || KERF_SAME_(stage##_kerf_params, kerf_null_), \
-                "the stages of a plan share one KERF_PARAMS type, but '" #stage "' has another");
-#define KERF_THEN_RESULT_(id, previous, stage) , (stage##_kerf_result *)0
-#define KERF_OR_AXES_(id, previous, stage) | (int)stage##_kerf_axes
-#define KERF_OR_REDUCES_(id, previous, stage) | (int)stage##_kerf_reduces
-#define KERF_THEN_REDUCER_(id, previous, stage) , stage##_kerf_reducer()
-#define KERF_STAGE_(id, previous, stage) stage##_kerf_expand,
-
-#define KERF_FUSE_(name, first, ...) \
-  KERF_PAIRS_(KERF_LINK_, first, __VA_ARGS__) \
-  KERF_PLAN_OF_(name, first, first __VA_OPT__(,) __VA_ARGS__)
-#define KERF_PLAN_OF_(name, first, ...) \
-  typedef __typeof__(*((void)0 KERF_EACH_(KERF_THEN_RESULT_, __VA_ARGS__))) name##_kerf_result; \
-  typedef first##_kerf_inputs name##_kerf_inputs; \
-  typedef __typeof__(KERF_EACH_(KERF_OR_PARAMS_, __VA_ARGS__) (kerf_null_)0) name##_kerf_params; \
-  enum { \
-    name##_kerf_axes = 0 KERF_EACH_(KERF_OR_AXES_, __VA_ARGS__), \
-    name##_kerf_reduces = 0 KERF_EACH_(KERF_OR_REDUCES_, __VA_ARGS__) \
-  }; \
-  KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(void) { \
-    typedef name##_kerf_params kerf_params; \
-    KERF_EACH_(KERF_SHARES_PARAMS_, __VA_ARGS__) \
-    return (void)0 KERF_EACH_(KERF_THEN_REDUCER_, __VA_ARGS__); \
-  } \
-  KERF_PLACEHOLDER_(name) \
-  static kerf_expand_ *const name##_kerf_stages[] = {KERF_EACH_(KERF_STAGE_, __VA_ARGS__) 0}; \
-  KERF_MARK_(name) = {KERF_FORMAT_(name), name##_kerf_stages, 0, 0, {0, 0}, {0, 0}, {0, 0}, 0, 0, 0, 0}
 
 /* clang-format on */
 #endif

@@ -44,11 +44,11 @@ def build() -> Path:
     return folder / "cpu"
 
 
-def measure(program: Path, picture: str, threads: int) -> dict[str, float]:
+def measure(program: Path, arguments: list[str], threads: int) -> dict[str, float]:
     """The best figure of each case."""
     settings = [f"OMP_NUM_THREADS={threads}", f"HL_NUM_THREADS={threads}", "KMP_BLOCKTIME=1"]
     best: dict[str, float] = {}
-    for line in toolchain.run("env", *settings, program, picture).splitlines():
+    for line in toolchain.run("env", *settings, program, *arguments).splitlines():
         case, figure = line.split()
         best[case] = min(float(figure), best.get(case, float("inf")))
     return best
@@ -71,7 +71,7 @@ def main(argv: list[str]) -> None:
     picture = argv[0] if argv else str(toolchain.TOOLS / "photo.jpg")
     for threads in sorted({1, len(os.sched_getaffinity(0))}):
         title = f"Element kernels on the CPU, {threads} thread{'s' * (threads > 1)}: kerf's speed over the peer's"
-        table = list(rows(measure(program, picture, threads), threads))
+        table = list(rows(measure(program, [picture], threads), threads))
         print_table(title, table)
         if threads == 1:
             chart.update("cpu", (f"{processor()}, one thread", {row.case: row.value for row in table if row.at_least}))

@@ -3,7 +3,7 @@
 usage: scripts/bench everyday [CASE...]
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kerfdev import toolchain
@@ -17,17 +17,23 @@ FLAGS = ["-O3", "-march=native", f"-I{toolchain.ROOT / 'include'}"]
 LEAST_GAINS = {"mandelbrot": 5.0, "newton": 3.0}
 
 
-def build() -> Path:
+def measure(sources: Sequence[Path], plain_flags: Sequence[str], cases: Sequence[str]) -> dict[str, dict[str, float]]:
+    """The seconds that each contender of each case takes."""
     folder = toolchain.TARGET / "bench" / "everyday"
     folder.mkdir(parents=True, exist_ok=True)
     objects = []
-    for source in sorted(set(SOURCES.glob("*.c")) - {SOURCES / "main.c"}):
-        for contender, flag in (("plain", "-DPLAIN"), ("kerf", "-fopenmp")):
+    for source in sources:
+        for contender, flags in (("plain", ["-DPLAIN", *plain_flags]), ("kerf", ["-fopenmp"])):
             objects.append(folder / f"{source.stem}.{contender}.o")
-            toolchain.run(*toolchain.clang(), *FLAGS, flag, "-c", source, "-o", objects[-1])
+            toolchain.run(*toolchain.clang(), *FLAGS, *flags, "-c", source, "-o", objects[-1])
     program = folder / "everyday"
     toolchain.run(*toolchain.clang(), *FLAGS, "-fopenmp", SOURCES / "main.c", *objects, "-lsleef", "-lm", "-o", program)
-    return program
+    seconds: dict[str, dict[str, float]] = {}
+    for line in toolchain.run("env", "OMP_NUM_THREADS=1", program, *cases).splitlines():
+        label, figure = line.split()
+        case, contender = label.split("/")
+        seconds.setdefault(case, {})[contender] = float(figure)
+    return seconds
 
 
 def rows(seconds: dict[str, dict[str, float]]) -> Iterator[Row]:
@@ -42,9 +48,5 @@ def rows(seconds: dict[str, dict[str, float]]) -> Iterator[Row]:
 
 
 def main(argv: list[str]) -> None:
-    seconds: dict[str, dict[str, float]] = {}
-    for line in toolchain.run("env", "OMP_NUM_THREADS=1", build(), *argv).splitlines():
-        label, figure = line.split()
-        case, contender = label.split("/")
-        seconds.setdefault(case, {})[contender] = float(figure)
+    seconds = measure(sorted(set(SOURCES.glob("*.c")) - {SOURCES / "main.c"}), [], argv)
     print_table("Everyday kernels, one thread: kerf's speed over the plain loop's", list(rows(seconds)))

@@ -72,12 +72,22 @@ def develop(parallel: bool) -> Pipeline:
     return out, [source, look]
 
 
+def prepare(folder: Path) -> tuple[Any, Path, str]:
+    """The target for pipelines, the object of Halide's runtime, and the text of its header."""
+    host = hl.get_host_target()
+    hl.compile_standalone_runtime(str(folder / "runtime.o"), host)
+    header = (Path(hl.install_dir()) / "include" / "HalideRuntime.h").read_text()
+    return (
+        host.with_feature(hl.TargetFeature.NoRuntime).with_feature(hl.TargetFeature.NoAsserts),
+        folder / "runtime.o",
+        header,
+    )
+
+
 def compile_all(folder: Path) -> list[Path]:
     """Writes `halide_peers.h`, and returns the objects to link."""
-    host = hl.get_host_target()
-    target = host.with_feature(hl.TargetFeature.NoRuntime).with_feature(hl.TargetFeature.NoAsserts)
-    objects, includes = [folder / "runtime.o"], []
-    hl.compile_standalone_runtime(str(objects[0]), host)
+    target, runtime, header = prepare(folder)
+    objects, includes = [runtime], [header]
     cases: list[Callable[[bool], Pipeline]] = [chain, total, histogram, develop]
     for case in cases:
         for parallel in (False, True):
@@ -87,6 +97,5 @@ def compile_all(folder: Path) -> list[Path]:
             function.compile_to_object(str(objects[-1]), arguments, name, target)
             parameters = ", ".join(["halide_buffer_t *"] * (len(arguments) + 1))
             includes.append(f"int {name}({parameters});\n")
-    runtime = Path(hl.install_dir()) / "include" / "HalideRuntime.h"
-    (folder / "halide_peers.h").write_text("".join([runtime.read_text(), *includes]))
+    (folder / "halide_peers.h").write_text("".join(includes))
     return objects

@@ -8,3 +8,4 @@ pub mod inlined_size;
 pub mod layout;
 pub mod origin;
 pub mod reachability;
+pub mod schedule;

@@ -22,6 +22,13 @@ impl Journal {
         self.0.contains(request)
     }
 
+    /// What follows `start` in each request that begins with it, sorted.
+    pub fn all_after(&self, start: &str) -> Vec<&str> {
+        let mut found: Vec<_> = self.0.iter().filter_map(|request| request.strip_prefix(start)).collect();
+        found.sort_unstable();
+        found
+    }
+
     /// What follows `start` in the request that begins with it.
     pub fn rest_of(&self, start: &str) -> Option<&str> {
         self.0.iter().filter_map(|request| request.strip_prefix(start)).min()

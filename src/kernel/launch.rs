@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::grid::section::Section;
+use crate::llvm::Shape;
 
 #[derive(Serialize)]
 pub struct Launch {
@@ -49,4 +50,21 @@ pub enum Argument {
     PlanePitch {
         array: usize,
     },
+}
+
+impl Argument {
+    /// Adds what follows the outputs, results and inputs.
+    pub fn complete(mut arguments: Vec<Argument>, parameters: Option<Shape>) -> Vec<Argument> {
+        let is_result = |argument: &Argument| matches!(argument, Argument::Result { .. });
+        let arrays: Vec<_> = (0..arguments.len()).filter(|&index| !is_result(&arguments[index])).collect();
+        if arguments.iter().any(is_result) {
+            arguments.push(Argument::Scratch);
+        }
+        arguments.extend(parameters.map(|it| Argument::Parameters { bytes: it.size, align: it.align }));
+        arguments.extend((0..3).map(|axis| Argument::Size { axis }));
+        arguments.extend(
+            arrays.into_iter().flat_map(|array| [Argument::RowPitch { array }, Argument::PlanePitch { array }]),
+        );
+        arguments
+    }
 }

@@ -127,7 +127,7 @@ impl Builder {
 
     binary_operators!(
         add build_int_add, add_nuw build_int_nuw_add, add_nsw build_int_nsw_add, sub build_int_sub,
-        sub_nuw build_int_nuw_sub, mul build_int_mul, mul_nuw build_int_nuw_mul, udiv build_int_unsigned_div,
+        sub_nuw build_int_nuw_sub, sub_nsw build_int_nsw_sub, mul build_int_mul, mul_nuw build_int_nuw_mul, udiv build_int_unsigned_div,
         urem build_int_unsigned_rem, and build_and, or build_or, xor build_xor, shl build_left_shift,
         fadd build_float_add, fsub build_float_sub, fmul build_float_mul
     );
@@ -325,6 +325,14 @@ impl Builder {
 
     pub fn umax(&self, left: Value, right: Value) -> Value {
         self.intrinsic("llvm.umax", &[left.ty()], &[left, right])
+    }
+
+    pub fn smin(&self, left: Value, right: Value) -> Value {
+        self.intrinsic("llvm.smin", &[left.ty()], &[left, right])
+    }
+
+    pub fn smax(&self, left: Value, right: Value) -> Value {
+        self.intrinsic("llvm.smax", &[left.ty()], &[left, right])
     }
 
     /// A copy of `inst`, with its operands, flags and metadata.

@@ -92,6 +92,20 @@ impl Builder {
         Loop { latch, hints: Vec::new() }
     }
 
+    /// `for (i = start; i < end;) i = body(i)`, signed.
+    pub fn repeat_below(&self, name: &str, start: Value, end: Value, body: impl FnOnce(Value) -> Value) {
+        let before = self.block();
+        let [done, header] = [format!("{name}.done"), name.to_owned()].map(|name| self.new_block(&name));
+        self.cond_br(self.icmp(IntPredicate::SLT, start, end), header, done);
+        self.move_to_end(header);
+        let index = self.phi(start.ty());
+        index.add_incoming(start, before);
+        let next = body(index.value());
+        index.add_incoming(next, self.block());
+        self.cond_br(self.icmp(IntPredicate::SLT, next, end), header, done);
+        self.move_to_end(done);
+    }
+
     /// `for (i = start; i < end; ++i) body(i)`, unsigned.
     pub fn for_range(&self, name: &str, start: Value, end: Value, body: impl FnOnce(Value)) -> Loop {
         self.for_step(name, start, end, start.ty().const_int(1), body)

@@ -8,5 +8,6 @@ pub mod offsets;
 pub mod pointer_arrays;
 pub mod rename_invokable;
 pub mod restrict;
+pub mod stages;
 pub mod tile;
 pub mod transfer;

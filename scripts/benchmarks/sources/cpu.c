@@ -6,58 +6,23 @@
 #include "cpu_peers.h"
 #include "halide_peers.h"
 #include "picture.h"
+#include "timing.h"
 
-#include <omp.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum { SMALL = 1 << 16, LARGE = 1 << 26, ROUNDS = 7 };
-
-// Prints the best of `tries` timings of `batch` runs. The pause lets the last case's threads stop spinning.
-#define TIME(name, tries, batch, ...)                                                                                  \
-  do {                                                                                                                 \
-    double best = 1e9;                                                                                                 \
-    usleep(5000);                                                                                                      \
-    for (int try = 0; try < (tries); ++try) {                                                                          \
-      double start = omp_get_wtime();                                                                                  \
-      for (int run = 0; run < (batch); ++run) {                                                                        \
-        __VA_ARGS__;                                                                                                   \
-        __asm__ volatile("" ::: "memory");                                                                             \
-      }                                                                                                                \
-      best = fmin(best, (omp_get_wtime() - start) / (batch));                                                          \
-    }                                                                                                                  \
-    printf("%s %g\n", name, best);                                                                                     \
-  } while (0)
 
 #define TIME_HALIDE(name, tries, batch, function, ...)                                                                 \
   TIME(name, tries, batch, halide_##function##_serial(__VA_ARGS__));                                                   \
   TIME(name, tries, batch, halide_##function##_parallel(__VA_ARGS__))
 
-#define BUFFER(data, code, width, ...)                                                                                 \
-  &(halide_buffer_t) {                                                                                                 \
-    .host = (uint8_t *)(data), .type = {halide_type_##code, width, 1},                                                 \
-    .dimensions = sizeof((halide_dimension_t[]){__VA_ARGS__}) / sizeof(halide_dimension_t),                            \
-    .dim = (halide_dimension_t[]) {                                                                                    \
-      __VA_ARGS__                                                                                                      \
-    }                                                                                                                  \
-  }
-#define FLOATS(data, n) BUFFER(data, float, 32, {0, n, 1})
 #define PIXELS(p) BUFFER((p).pixels, uint, 32, {0, (p).width, 1}, {0, (p).height, (p).width})
-
-#define REQUIRE(condition) ((condition) ? (void)0 : (fputs("wrong result: " #condition "\n", stderr), exit(1)))
 
 static float *in, *out, *expected;
 static float total;
 static extremes ends;
 
 static float *new_floats(void) { return memset(aligned_alloc(4096, LARGE * sizeof(float)), 1, LARGE * sizeof(float)); }
-
-static long peak_bytes(void) {
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss * 1024;
-}
 
 static void measure_memory(void) {
   c_read((const uint32_t *)in, LARGE); // Starts OpenMP, whose own code and tables are not kerf's.

@@ -12,6 +12,7 @@
 mod counters;
 mod fields;
 mod short_loops;
+pub mod windows;
 mod words;
 
 pub use counters::{Counters, counters};
@@ -165,10 +166,27 @@ impl ElementBody {
         optimizer: &Optimizer,
         align_of: impl Fn(&Element) -> u64,
     ) -> ElementBody {
+        let body = ElementBody::calling(kernel, align_of);
+        flatten(body.function, purpose, optimizer);
+        body
+    }
+
+    /// With all inlined and the variables in registers, but otherwise as the user wrote it. It is only to be looked at.
+    pub fn as_written(kernel: &Kernel, optimizer: &Optimizer) -> ElementBody {
+        let body = ElementBody::calling(kernel, |_| 1);
+        inline(body.function, Purpose::Analysis);
+        optimizer.run_on(body.function, "sroa,sccp,adce,simplifycfg<no-sink-common-insts>");
+        body
+    }
+
+    fn calling(kernel: &Kernel, align_of: impl Fn(&Element) -> u64) -> ElementBody {
         let function = helper_function(kernel.function, "cell", &param_types(kernel));
         let builder = Builder::define(function);
         let memory = |index: usize, element: &Element| element_at(function.param(index), element, align_of(element));
-        let stage = |(index, input)| Staged::new(&builder, memory(index + 1, input), input.align).fetch(&builder);
+        let stage = |(index, input): (usize, &Element)| match input.reach.window() {
+            Some(_) => memory(index + 1, input),
+            None => Staged::new(&builder, memory(index + 1, input), input.align).fetch(&builder),
+        };
         let inputs: Vec<_> = kernel.inputs.iter().enumerate().map(stage).collect();
         let output = kernel.output().map(|output| Staged::new(&builder, memory(0, output), output.align));
         let data = kernel.reduction().map(|it| Memory::at(function.param(0).value(), it.size, 1));
@@ -178,7 +196,6 @@ impl ElementBody {
             output.put_back(&builder);
         }
         builder.ret_void();
-        flatten(function, purpose, optimizer);
         ElementBody { function }
     }
 
@@ -228,31 +245,20 @@ impl ElementBody {
 struct Staged {
     buffer: Memory,
     stack: Memory,
-    /// An element of two or four bytes moves as one integer. A pixel then vectorises with shifts and masks, which is
-    /// much cheaper than shuffling its bytes apart.
-    word: Option<Type>,
 }
 
 impl Staged {
     fn new(builder: &Builder, buffer: Memory, align: u64) -> Staged {
         let size = buffer.size.as_u64().expect("a body's elements have a fixed size");
-        let word = [2, 4].contains(&size).then(|| builder.context().int(8 * size as u32));
-        Staged { buffer, stack: Memory::on_stack(builder, size, align), word }
-    }
-
-    fn copy(self, builder: &Builder, to: Memory, from: Memory) {
-        match self.word {
-            Some(word) => to.store(builder, from.load(builder, word, 0), 0),
-            None => builder.memcpy(to.address, from.address, to.size, self.buffer.align.min(self.stack.align)),
-        }
+        Staged { buffer, stack: Memory::on_stack(builder, size, align) }
     }
 
     fn fetch(self, builder: &Builder) -> Memory {
-        self.copy(builder, self.stack, self.buffer);
+        self.stack.copy_from(builder, self.buffer);
         self.stack
     }
 
     fn put_back(self, builder: &Builder) {
-        self.copy(builder, self.buffer, self.stack);
+        self.buffer.copy_from(builder, self.stack);
     }
 }

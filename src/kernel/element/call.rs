@@ -41,6 +41,18 @@ impl Memory {
         builder.store(value, builder.offset(self.address, offset), self.align_at(offset));
     }
 
+    /// An element of up to four bytes moves as one integer, and this returns its load. A pixel then vectorises with shifts
+    /// and masks, which is much cheaper than shuffling its bytes apart.
+    pub fn copy_from(self, builder: &Builder, from: Memory) -> Option<Value> {
+        let Some(size) = self.size.as_u64().filter(|size| [1, 2, 4].contains(size)) else {
+            builder.memcpy(self.address, from.address, self.size, self.align.min(from.align));
+            return None;
+        };
+        let word = from.load(builder, builder.context().int(8 * size as u32), 0);
+        self.store(builder, word, 0);
+        Some(word)
+    }
+
     fn holds(self, bytes: u64) -> bool {
         self.size.as_u64().is_some_and(|size| size >= bytes)
     }
@@ -169,7 +181,9 @@ impl Kernel {
         let mut args = Vec::from_iter(target.filter(|_| self.yields_through_pointer()).map(|target| target.address));
         for (input, &from) in self.inputs.iter().zip(inputs) {
             // A thunk of kerf.h only reads its inputs, and does so before it writes its result.
-            if self.mark().is_some() && input.size.most() >= Some(LARGE_ELEMENT_BYTES) {
+            if input.reach.window().is_some()
+                || (self.mark().is_some() && input.size.most() >= Some(LARGE_ELEMENT_BYTES))
+            {
                 args.push(from.address);
             } else {
                 args.extend(input.arguments(builder, from));

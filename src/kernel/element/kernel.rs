@@ -98,6 +98,10 @@ impl Kernel {
         if let Yield::Accumulator(reduction) = &self.yields { Some(reduction) } else { None }
     }
 
+    pub fn has_window(&self) -> bool {
+        self.inputs.iter().any(|input| input.reach.window().is_some())
+    }
+
     /// Its own function, then a reduction's helpers.
     pub fn functions(&self) -> impl Iterator<Item = Function> {
         let helpers = self.reduction().into_iter().flat_map(|it| [it.initializer, it.combiner(), it.outconverter]);

@@ -4,14 +4,20 @@
 //! parameters, `x`, `y` and `z`. So the C compiler deals with the ABI, on every target.
 
 use super::kernel::{Combiner, Kernel, MAX_ELEMENT_BYTES, MAX_INPUTS, Mark, Origin, Reduction, Specials, Yield};
+use super::lines::NEEDS_LINES;
 use super::passing::Element;
+use super::reach::Reach;
 use super::split::{Split, SplitRecord, function_of};
 use super::symbolic::Symbolic;
+use super::wiring::Wiring;
 use crate::llvm::{Error, Function, Global, Linkage, Location, Module, Result, Shape, Symbol, Type, Value};
 
-/// Each format, with its number of fields. The first lacks [`Field::Parts`].
-const FORMATS: [(&str, usize); 2] =
-    [("kerf.element.1", Field::Parts as usize), ("kerf.element.2", Field::Parts as usize + 1)];
+/// Each format, with its number of fields. The earlier ones end sooner.
+const FORMATS: [(&str, usize); 3] = [
+    ("kerf.element.1", Field::Parts as usize),
+    ("kerf.element.2", Field::Reaches as usize),
+    ("kerf.element.3", Field::Wiring as usize + 1),
+];
 
 /// What the header's placeholders call.
 pub(super) const MISSING_PLUGIN: &str = "kerf_needs_the_plugin";
@@ -40,17 +46,25 @@ enum Field {
     Combiner,
     Outconverter,
     Parts,
+    Reaches,
+    Wiring,
 }
 
-/// A `KERF_FUSE` that is not carried out yet.
+/// A `KERF_FUSE` or a `KERF_GRAPH`.
 #[derive(Clone)]
 pub struct MarkedPlan {
-    global: Global,
+    pub(super) global: Global,
     pub name: String,
     pub location: Location,
     pub expansion: Function,
     /// Each stage's [`Mark::expansion`], or another plan's.
     pub stages: Vec<Function>,
+    /// How a graph's stages are connected. Without it, they form a chain.
+    pub wiring: Option<Wiring>,
+    /// Of a graph.
+    pub inputs: Vec<Element>,
+    /// Whether its mark has become a kernel's too.
+    pub is_fused: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +102,19 @@ impl Record {
             return Some(Vec::new());
         }
         Some(pointer.strip_casts().as_global()?.initializer()?.members().take_while(|item| !item.is_zero()).collect())
+    }
+
+    fn inputs(self) -> Option<Vec<Element>> {
+        let reaches = self.get(Field::Reaches).and_then(|pointer| pointer.strip_casts().as_global()?.initializer());
+        let input = |(index, shape): (usize, Value)| {
+            let (shape, reach) = (shape_of(shape)?, reaches.and_then(|all| all.member(index)));
+            let number = |field| reach.map_or(Some(0), |it| it.member(field)?.as_u64());
+            Some(Element {
+                reach: Reach::numbered(number(0)?, number(1)?, number(2)?)?,
+                ..Element::in_memory(shape.size, shape.align)
+            })
+        };
+        self.list(Field::Inputs)?.into_iter().enumerate().map(input).collect()
     }
 
     fn location(self) -> Option<Location> {
@@ -129,6 +156,9 @@ pub(super) fn read(module: Module, kernels: &mut Vec<Kernel>, plans: &mut Vec<Ma
             let kernel = read_kernel(global, record).ok_or_else(unreadable)?;
             kernel.check_sizes().map_err(|problem| kernel.error(format!("'{}': {problem}", kernel.name)))?;
             kernels.push(kernel);
+            if record.list(Field::Stages).is_some_and(|stages| !stages.is_empty()) {
+                plans.extend(read_plan(global, record));
+            }
         }
     }
     Ok(())
@@ -151,6 +181,12 @@ fn read_plan(global: Global, record: Record) -> Option<MarkedPlan> {
         location: record.location()?,
         expansion: placeholder(record.get(Field::Expansion)?)?,
         stages: record.list(Field::Stages)?.into_iter().map(placeholder).collect::<Option<_>>()?,
+        wiring: match record.get(Field::Wiring).filter(|text| !text.is_zero()) {
+            Some(text) => Some(Wiring::parse(&text.pointee_string()?)?),
+            None => None,
+        },
+        inputs: record.inputs()?,
+        is_fused: !record.get(Field::Body)?.is_zero(),
     })
 }
 
@@ -158,8 +194,7 @@ fn read_kernel(global: Global, record: Record) -> Option<Kernel> {
     let context = global.context();
     let name = record.text(Field::Name)?;
     let element = |shape: Shape| Element::in_memory(shape.size, shape.align);
-    let inputs: Vec<_> =
-        record.list(Field::Inputs)?.into_iter().map(|it| shape_of(it).map(element)).collect::<Option<_>>()?;
+    let inputs = record.inputs()?;
     if inputs.len() > MAX_INPUTS {
         return None;
     }
@@ -205,27 +240,43 @@ fn read_reduction(record: Record, name: &str, data: Shape, split: Option<SplitRe
     })
 }
 
-/// Completes a plan's mark, or makes a new one, from those of its stages.
-pub(super) fn add_fused(fused: &Kernel, stages: &[&Mark], plan: Option<&MarkedPlan>) {
+/// Completes a plan's mark, or makes a new one, from those of its stages. `last` is the one that gives the result.
+pub(super) fn add_fused(fused: &Kernel, stages: &[&Mark], last: &Mark, plan: Option<&MarkedPlan>) {
     let (module, context) = (fused.function.module(), fused.function.context());
     let fields_of = |global: Global| global.initializer().into_iter().flat_map(Value::members).collect::<Vec<_>>();
-    let (first, last) = (stages[0], stages[stages.len() - 1]);
+    let first = stages[0];
     let mut fields = fields_of(last.global);
     let mut take = |from: Global, wanted: &[Field]| {
         let from = fields_of(from);
-        for &field in wanted {
-            fields[field as usize] = from[field as usize];
+        for index in wanted.iter().map(|&field| field as usize) {
+            if let Some(own) = fields.get_mut(index) {
+                *own = from.get(index).copied().unwrap_or(own.ty().zero());
+            }
         }
     };
-    take(first.global, &[Field::Inputs]);
+    take(
+        plan.filter(|plan| plan.wiring.is_some()).map_or(first.global, |plan| plan.global),
+        &[Field::Inputs, Field::Reaches],
+    );
     take(stages.iter().find(|stage| stage.parameters.is_some()).unwrap_or(&first).global, &[Field::Parameters]);
     if let Some(plan) = plan {
-        take(plan.global, &[Field::Name, Field::File, Field::Line, Field::Expansion, Field::Stages]);
+        take(plan.global, &[Field::Name, Field::File, Field::Line, Field::Expansion, Field::Stages, Field::Wiring]);
     }
     let mut point =
         |field: Field, at: Value| fields[field as usize] = at.const_pointer_cast(fields[field as usize].ty());
     point(Field::Body, fused.function.value());
     let ty = last.global.value_type();
+    if plan.is_none_or(|plan| plan.wiring.is_none())
+        && Record::of(first.global).and_then(Record::inputs).as_ref() != Some(&fused.inputs)
+    {
+        let shape_type = fields_of(last.global)[Field::Result as usize].ty();
+        let shape =
+            |size, align| shape_type.const_aggregate(&[size, align].map(|it| shape_type.field(0).const_int(it)));
+        let shapes: Vec<_> =
+            fused.inputs.iter().map(|it| shape(it.size.most().unwrap_or(0), it.align)).chain([shape(0, 0)]).collect();
+        let list = shape_type.array(shapes.len() as u64).const_aggregate(&shapes);
+        point(Field::Inputs, module.add_constant("kerf.mark.part", list, Linkage::Private).value());
+    }
     let global = plan.map_or_else(
         || {
             let constant = |value| module.add_constant("kerf.mark.part", value, Linkage::Private).value();
@@ -261,7 +312,9 @@ pub(super) fn erase(module: Module, mut candidates: Vec<Symbol>) {
             function.erase();
         }
     }
-    for declaration in [MISSING_PLUGIN, DESCRIBES_MEMBER].into_iter().filter_map(|name| module.function(name)) {
+    for declaration in
+        [MISSING_PLUGIN, DESCRIBES_MEMBER, NEEDS_LINES].into_iter().filter_map(|name| module.function(name))
+    {
         if !declaration.is_defined() && !declaration.is_referenced() {
             declaration.erase();
         }

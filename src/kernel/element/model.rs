@@ -4,13 +4,20 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
+use super::graph::{Graph, Marks};
+use super::graph_text;
 use super::kernel::{Combiner, Kernel};
+use super::lines::Lines;
 use super::marks::{self, MarkedPlan};
 use super::script::Script;
 use super::script_kernels::{self, OldStyleKernel};
 use super::symbolic::Symbolic;
 use crate::kernel::journal::{self, Journal};
-use crate::llvm::{Error, Function, Module, Optimizer, Result};
+use crate::llvm::{Error, Function, Module, Optimizer, Result, Symbol};
+
+/// How the journal's entries for staged graphs begin.
+const CHECKED: &str = "checked ";
+const STAGED: &str = "graph ";
 
 /// Everything that a module says about element kernels.
 pub struct Model {
@@ -66,13 +73,84 @@ impl Model {
         self.old_style.iter().map(|kernel| kernel.function).chain(self.folds.iter().copied())
     }
 
-    /// Records a fused kernel in the way that its stages, which have one origin, are recorded.
-    pub fn add_fused(&mut self, fused: &Kernel, stages: &[Kernel], plan: Option<&MarkedPlan>) {
+    /// Records a fused kernel in the way that its stages, which have one origin, are recorded. `last` gives its result.
+    pub fn add_fused(&mut self, fused: &Kernel, stages: &[Kernel], last: &Kernel, plan: Option<&MarkedPlan>) {
         let marks: Vec<_> = stages.iter().filter_map(Kernel::mark).collect();
-        match (&mut self.script, stages.last()) {
-            (Some(script), Some(last)) if marks.is_empty() => script_kernels::add_fused(script, fused, last),
-            _ => marks::add_fused(fused, &marks, plan),
+        match (&mut self.script, last.mark()) {
+            (_, Some(last)) => marks::add_fused(fused, &marks, last, plan),
+            (Some(script), None) => script_kernels::add_fused(script, fused, last),
+            (None, None) => unreachable!("a kernel comes from a mark or from a script"),
         }
+    }
+
+    /// Each plan that is not a kernel yet, spelled out.
+    pub fn open_plans(&self) -> impl Iterator<Item = (&MarkedPlan, Result<Graph>)> {
+        let marks = Marks {
+            kernels: self.kernels.iter().filter_map(|it| Some((it.mark()?.expansion?, it))).collect(),
+            plans: self.plans.iter().map(|plan| (plan.expansion, plan)).collect(),
+        };
+        self.plans.iter().filter(|plan| !plan.is_fused).map(move |plan| (plan, Graph::of_plan(plan, &marks)))
+    }
+
+    /// The kernels that are graphs of one step, since they have a window.
+    pub fn windowed_kernels(&self) -> impl Iterator<Item = Graph> {
+        self.kernels.iter().filter(|kernel| kernel.has_window()).map(Graph::of_kernel)
+    }
+
+    /// Notes that `kerf-fuse` has checked a staged graph. One from an option keeps its text there too.
+    pub fn record_staged(&self, name: &str, text: Option<&str>) {
+        let entry = text.map_or(format!("{CHECKED}{name}"), |text| format!("{STAGED}{name} = {text}"));
+        if !self.journal.has(&entry) {
+            journal::record(self.module, &entry);
+        }
+    }
+
+    pub fn has_staged(&self, name: &str, text: &str) -> bool {
+        self.journal.has(&format!("{STAGED}{name} = {text}"))
+    }
+
+    /// Fails if `kerf-fuse` has yet to carry out some plan in the source. `is_done` names the options' graphs to leave out.
+    pub fn staged_graphs(&self, is_done: impl Fn(&str) -> bool) -> Result<Vec<Graph>> {
+        let not_fused = |name: &str, location| {
+            Error::new(format!("the plan '{name}' is not fused yet; run kerf-fuse first")).located(location)
+        };
+        let mut graphs: Vec<_> = self.windowed_kernels().collect();
+        for (plan, graph) in self.open_plans() {
+            graphs.push(
+                graph
+                    .ok()
+                    .filter(Graph::is_staged)
+                    .ok_or_else(|| not_fused(&plan.name, Some(plan.location.clone())))?,
+            );
+        }
+        if let Some(graph) = graphs.iter().find(|graph| !self.journal.has(&format!("{CHECKED}{}", graph.name))) {
+            return Err(not_fused(&graph.name, graph.location.clone()));
+        }
+        for (name, text) in self.journal.all_after(STAGED).into_iter().filter_map(|entry| entry.split_once(" = ")) {
+            let find = |kernel: &str| {
+                self.kernels_named(kernel)
+                    .next()
+                    .cloned()
+                    .ok_or_else(|| Error::new(format!("its kernel '{kernel}' is gone")))
+            };
+            if !is_done(name) {
+                graphs.push(
+                    graph_text::parse(name, text, find)
+                        .map_err(|error| error.context(format!("the graph '{name}'")))?,
+                );
+            }
+        }
+        graphs.iter().try_for_each(Graph::check)?;
+        Ok(graphs)
+    }
+
+    pub fn lines(&self) -> Vec<Lines<'_>> {
+        Lines::all(self.module, &self.kernels)
+    }
+
+    fn mark_variables(&self) -> impl Iterator<Item = Symbol> {
+        let of_plans = self.plans.iter().filter(|plan| !plan.is_fused).map(|plan| *plan.global);
+        self.kernels.iter().filter_map(|kernel| Some(*kernel.mark()?.global)).chain(of_plans)
     }
 
     /// Writes back what [`Model::add_fused`] and the like changed in the script.
@@ -95,28 +173,24 @@ impl Model {
         Err(symbol.into_iter().fold(error, |error, symbol| error.at(symbol.value())))
     }
 
-    /// Fails if `kerf-fuse` has yet to carry out some plan in the source.
-    pub fn require_fused(&self) -> Result<()> {
-        let Some(plan) = self.plans.first() else { return Ok(()) };
-        let message = format!("the plan '{}' is not fused yet; run kerf-fuse first", plan.name);
-        Err(Error::new(message).located(Some(plan.location.clone())))
-    }
-
     /// Forgets the kernels once GPU entry points have replaced them. The host then calls none of their functions.
-    pub fn retire_kernels(mut self) {
+    pub fn retire_kernels(mut self, graphs: &[Graph]) {
+        let requests: Vec<_> = self.lines().iter().map(|lines| *lines.placeholder).collect();
         let functions: IndexSet<_> =
             self.kernels.iter().flat_map(Kernel::functions).filter(|it| it.is_defined()).collect();
         for function in &functions {
             function.internalize();
         }
-        for kernel in &self.kernels {
-            journal::record(self.module, &retirement(&kernel.name));
+        for name in
+            self.kernels.iter().map(|it| &it.name).chain(graphs.iter().map(|it| &it.name)).collect::<IndexSet<_>>()
+        {
+            journal::record(self.module, &retirement(name));
         }
         if let Some(script) = &mut self.script {
             (script.kernels, script.reductions, script.simple_reductions) = Default::default();
         }
         self.write_script();
-        let marks = self.kernels.iter().filter_map(|kernel| Some(*kernel.mark()?.global));
+        let marks = self.mark_variables().chain(requests);
         marks::erase(self.module, functions.iter().map(|function| **function).chain(marks).collect());
     }
 
@@ -131,7 +205,7 @@ impl Model {
         for split in self.kernels.iter().filter(is_settled).filter_map(|kernel| kernel.mark()?.split) {
             split.freeze();
         }
-        marks::erase(self.module, self.kernels.iter().filter_map(|kernel| Some(*kernel.mark()?.global)).collect());
+        marks::erase(self.module, self.mark_variables().collect());
     }
 }
 
@@ -146,7 +220,8 @@ fn check_roles(model: &Model) -> Result<()> {
         Combiner::Wanted(symbol) => Some(symbol.clone()),
         Combiner::Defined(_) | Combiner::Borrowed => None,
     });
-    let mut placeholders: Vec<_> = model.plans.iter().map(|plan| plan.expansion).collect();
+    let mut placeholders: Vec<_> =
+        model.plans.iter().filter(|plan| !plan.is_fused).map(|plan| plan.expansion).collect();
     let mut declarations = Vec::new();
     for symbol in loops.chain(combiners) {
         match symbol {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::reach::Reach;
 use crate::llvm::{Attr, Function, Param, Type, TypeKind};
 use crate::target::cpu::Cpu;
 
@@ -19,6 +20,8 @@ pub struct Element {
     pub passing: Passing,
     pub size: Size,
     pub align: u64,
+    /// Of an input.
+    pub reach: Reach,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +68,7 @@ impl Size {
 
 impl Element {
     pub fn in_memory(size: u64, align: u64) -> Element {
-        Element { passing: Passing::Indirect, size: Size::Exact(size), align }
+        Element { passing: Passing::Indirect, size: Size::Exact(size), align, reach: Reach::Own }
     }
 
     /// An input, or a result pointer.
@@ -83,9 +86,12 @@ impl Element {
         let declared_align = param.attribute(Attr::Align).and_then(|align| align.int_value()).unwrap_or(1);
         match pointee {
             Some(ty) => Element::in_memory(layout.alloc_size(ty), declared_align.max(layout.align(ty))),
-            None => {
-                Element { passing: Passing::Indirect, size: Size::Unknown, align: declared_align.max(OVER_ALIGNED) }
-            }
+            None => Element {
+                passing: Passing::Indirect,
+                size: Size::Unknown,
+                align: declared_align.max(OVER_ALIGNED),
+                reach: Reach::Own,
+            },
         }
     }
 
@@ -113,7 +119,7 @@ impl Element {
             },
             _ => Size::Exact(most),
         };
-        Element { passing: Passing::Direct(ty), size, align: layout.align(ty) }
+        Element { passing: Passing::Direct(ty), size, align: layout.align(ty), reach: Reach::Own }
     }
 
     /// The struct that two consecutive parameters would be the halves of, if x86-64 could have split one that way.
@@ -127,6 +133,7 @@ impl Element {
             passing: Passing::Split(first.ty(), second.ty()),
             size: Size::between(SECOND_HALF + sizes[1], 2 * SECOND_HALF),
             align: SECOND_HALF,
+            reach: Reach::Own,
         })
     }
 
@@ -139,6 +146,30 @@ impl Element {
             _ => group.iter().copied().map(Element::of_param).collect(),
         };
         params.chunk_by(|_, next| is_second_half(next)).flat_map(group).collect()
+    }
+
+    /// Whether one C type could be returned as this and passed as `input`. ABIs coerce structs and small vectors, and
+    /// not the same way in both directions, but leave scalars and full vectors alone.
+    pub fn may_pass_as(&self, input: &Element) -> bool {
+        let output = self;
+        let is_small = output.size.most().is_some_and(|size| size <= 16);
+        if !output.size.may_equal(input.size) || (input.size == Size::Unknown && is_small) {
+            return false;
+        }
+        let (Passing::Direct(yielded), Passing::Direct(taken)) = (output.passing, input.passing) else { return true };
+        if yielded == taken {
+            return true;
+        }
+        let coerces = |vector: Type, carrier: Type| {
+            let is_padded = vector.lanes() == Some(3) && carrier.scalar().int_bits() == Some(32);
+            vector.is_vector() && (carrier.is_int() || carrier == carrier.context().f64() || is_padded)
+        };
+        let is_widened_struct = yielded.is_int() && taken.is_int() && matches!(input.size, Size::Between(..));
+        yielded.is_aggregate()
+            || taken.is_aggregate()
+            || is_widened_struct
+            || coerces(yielded, taken)
+            || coerces(taken, yielded)
     }
 
     pub fn param_count(&self) -> usize {

@@ -10,8 +10,8 @@
 
 use std::collections::BTreeMap;
 
-use super::kernel::Kernel;
 use super::marks::{DESCRIBES_MEMBER, MISSING_PLUGIN};
+use super::reach::Reach;
 use crate::llvm::{Call, Function, Global};
 
 #[derive(Clone, Default)]
@@ -25,9 +25,22 @@ pub struct Launcher {
 #[derive(Clone, Copy)]
 pub struct WorkRecord(Global);
 
+/// What a loop tells its launches.
+#[derive(Default)]
+pub struct Work {
+    /// For one element.
+    pub picoseconds: u64,
+    /// Whether a reduction gives the same bits however it is cut into parts.
+    pub is_exact: bool,
+    /// A bit for each input that is read around the element.
+    pub windowed: u64,
+    /// Whether it must know where in the plane it is, although no kernel asks.
+    pub needs_place: bool,
+    pub reaches: Vec<Reach>,
+}
+
 impl Launcher {
-    pub fn of(kernel: &Kernel) -> Launcher {
-        let Some(placeholder) = kernel.mark().and_then(|mark| mark.expansion) else { return Launcher::default() };
+    pub fn of(placeholder: Function) -> Launcher {
         let work = calls_to(placeholder, MISSING_PLUGIN).find_map(WorkRecord::passed_by);
         Launcher { work, restricted: restricted_members(placeholder) }
     }
@@ -37,15 +50,25 @@ impl WorkRecord {
     fn passed_by(call: Call) -> Option<WorkRecord> {
         let global = call.args().get(4)?.strip_casts().as_global()?;
         let fields = global.initializer()?.ty().fields();
-        if fields.len() == 3 && fields.iter().all(|field| field.is_int()) { Some(WorkRecord(global)) } else { None }
+        (fields.len() == 6 && fields.iter().all(|field| field.is_int())).then_some(WorkRecord(global))
     }
 
-    /// `is_exact` says that a reduction gives the same bits however it is cut into parts.
-    pub fn write(self, picoseconds: u64, is_exact: bool) {
-        let mut fields: Vec<_> = self.0.initializer().into_iter().flat_map(|it| it.members()).collect();
-        fields[1] = fields[1].ty().const_int(picoseconds.min(i32::MAX as u64));
-        fields[2] = fields[2].ty().const_int(is_exact.into());
-        self.0.set_initializer(self.0.value_type().const_aggregate(&fields));
+    pub fn write(self, work: &Work) {
+        let (ty, declared_axes) =
+            (self.0.value_type(), self.0.initializer().and_then(|it| it.member(0)?.as_u64()).unwrap_or(0));
+        let inputs_with =
+            |reach: Reach| (0..).zip(&work.reaches).filter(|(_, it)| **it == reach).map(|(input, _)| 1 << input).sum();
+        let (per_row, per_column): (u64, u64) = (inputs_with(Reach::PerRow), inputs_with(Reach::PerColumn));
+        let (x, y) = (u64::from(work.needs_place), u64::from(work.needs_place || per_row | per_column != 0));
+        let numbers = [
+            declared_axes | x | y << 1,
+            work.picoseconds.min(i32::MAX as u64),
+            work.is_exact.into(),
+            per_row,
+            per_column,
+            work.windowed,
+        ];
+        self.0.set_initializer(ty.const_aggregate(&numbers.map(|number| ty.field(0).const_int(number))));
         self.0.set_read_only(true);
     }
 }

@@ -33,6 +33,11 @@ impl Symbolic {
         }
     }
 
+    /// Whether an earlier run has defined it.
+    pub fn is_generated(&self, module: Module) -> bool {
+        matches!(self, Symbolic::Named(name) if module.function(name).is_some_and(|function| function.has(GENERATED)))
+    }
+
     /// Adds the function, with no body yet, to be compiled and debugged like `model`.
     pub fn define(&self, signature: Type, model: Function) -> Function {
         let module = model.module();

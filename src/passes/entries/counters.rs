@@ -44,6 +44,10 @@ impl<'a> CounterTable<'a> {
         SCRATCH_HEADER + self.data_offset() + self.reduction.size
     }
 
+    pub fn shared_bytes(&self) -> u64 {
+        self.copies * self.reduction.size
+    }
+
     fn data_offset(&self) -> u64 {
         self.reduction.size.next_multiple_of(SCRATCH_HEADER)
     }

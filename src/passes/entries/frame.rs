@@ -1,7 +1,9 @@
 //! An entry point under construction: its arguments, and the thread's place in the grid.
 
-use super::entry_point::EntryPoint;
+use std::rc::Rc;
+
 use super::tiling::BLOCK;
+use crate::kernel::element::Reach;
 use crate::kernel::launch::{Argument, Launch};
 use crate::llvm::{
     AtomicOrdering, AtomicRMWBinOp, Attr, Builder, Function, GlobalVisibility, IntPredicate, Linkage, Type, Value,
@@ -12,12 +14,30 @@ use crate::target::gpu::Gpu;
 /// A reduction's scratch memory starts with the count of finished blocks, alone in its cache line.
 pub const SCRATCH_HEADER: u64 = 128;
 
+/// An input or an output, with its pitches filled in.
+#[derive(Clone, Copy)]
+pub struct Pitched {
+    pub start: Value,
+    /// The bytes from one element of a row to the next.
+    pub step: u64,
+    pub row: Value,
+    pub plane: Value,
+}
+
+impl Pitched {
+    pub fn element(&self, builder: &Builder, [x, y, z]: [Value; 3]) -> Value {
+        let row = builder.add(builder.mul(y, self.row), builder.mul(z, self.plane));
+        builder.gep(builder.context().i8(), self.start, &[builder.add(row, builder.mul(x, builder.i64(self.step)))])
+    }
+}
+
+#[derive(Clone)]
 pub struct Frame {
     pub function: Function,
-    pub builder: Builder,
+    pub builder: Rc<Builder>,
     target: &'static Target,
     gpu: &'static Gpu,
-    roles: Vec<Argument>,
+    arguments: Vec<(Argument, Value)>,
     /// In its block. This and the next two are `i64`.
     pub thread: Value,
     pub block: Value,
@@ -25,9 +45,9 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn enter(entry: &EntryPoint, launch: &Launch) -> Frame {
-        let (target, gpu) = (entry.target, entry.gpu);
-        let function = declare(entry, launch);
+    /// The entry point is compiled like `model`.
+    pub fn enter(model: Function, target: &'static Target, gpu: &'static Gpu, launch: &Launch) -> Frame {
+        let function = declare(model, target, gpu, launch);
         let builder = Builder::define(function);
         let widen = |id: Value, name| builder.zext_or_trunc(id, builder.context().i64()).named(name);
         let thread = widen(target.local_id(&builder, 0), "thread");
@@ -40,13 +60,64 @@ impl Frame {
         builder.move_to_end(surplus);
         builder.ret_void();
         builder.move_to_end(work);
-        Frame { function, builder, target, gpu, roles: launch.arguments.clone(), thread, block, blocks }
+        let arguments = launch.arguments.iter().copied().zip(function.param_values()).collect();
+        Frame { function, builder: Rc::new(builder), target, gpu, arguments, thread, block, blocks }
+    }
+
+    /// The same thread, as it looks to one of a graph's reductions, which has no arrays.
+    pub fn for_reduction(&self, result: Value, scratch: Value, parameters: Value) -> Frame {
+        let own = [
+            (Argument::Result { bytes: None }, result),
+            (Argument::Scratch, scratch),
+            (Argument::Parameters { bytes: 0, align: 0 }, parameters),
+        ];
+        let sizes = self.arguments.iter().copied().filter(|(role, _)| matches!(role, Argument::Size { .. }));
+        Frame { arguments: own.into_iter().chain(sizes).collect(), ..self.clone() }
     }
 
     /// The arguments that have such a role, each with its index.
     pub fn arguments(&self, has_role: impl Fn(Argument) -> bool) -> impl Iterator<Item = (usize, Value)> {
-        let all = self.roles.iter().zip(self.function.params());
-        all.filter(move |(role, _)| has_role(**role)).map(|(_, param)| (param.index(), param.value()))
+        self.arguments
+            .iter()
+            .enumerate()
+            .filter(move |(_, (role, _))| has_role(*role))
+            .map(|(index, &(_, value))| (index, value))
+    }
+
+    /// The inputs, or the outputs, of a launch in which each has an element for each of the range's.
+    pub fn arrays(&self, has_role: impl Fn(Argument) -> bool) -> Vec<Pitched> {
+        self.arguments(has_role).map(|(array, _)| self.pitched(array, Reach::Own)).collect()
+    }
+
+    pub fn inputs(&self, reaches: &[Reach]) -> Vec<Pitched> {
+        let inputs = self.arguments(|role| matches!(role, Argument::Input { .. }));
+        inputs.zip(reaches).map(|((array, _), &reach)| self.pitched(array, reach)).collect()
+    }
+
+    /// The output of a reduction of rows or of columns.
+    pub fn line_results(&self, by_columns: bool) -> Pitched {
+        self.pitched(0, if by_columns { Reach::PerColumn } else { Reach::PerRow })
+    }
+
+    /// `array` is the index of its argument.
+    pub fn pitched(&self, array: usize, reach: Reach) -> Pitched {
+        let (builder, [x, y, _], (role, start)) = (&self.builder, self.size(), self.arguments[array]);
+        let (Argument::Input { element_bytes } | Argument::Output { element_bytes }) = role else {
+            unreachable!("an array")
+        };
+        let pitch = |role, natural| {
+            builder.select(
+                builder.icmp(IntPredicate::EQ, self.argument(role), builder.i64(0)),
+                natural,
+                self.argument(role),
+            )
+        };
+        let width = if reach == Reach::PerRow { builder.i64(1) } else { x };
+        let row = pitch(Argument::RowPitch { array }, builder.mul(width, builder.i64(element_bytes)));
+        let plane =
+            pitch(Argument::PlanePitch { array }, if reach == Reach::PerColumn { row } else { builder.mul(row, y) });
+        let step = if reach == Reach::PerRow { 0 } else { element_bytes };
+        Pitched { start, step, row: if reach == Reach::PerColumn { builder.i64(0) } else { row }, plane }
     }
 
     pub fn argument(&self, role: Argument) -> Value {
@@ -64,7 +135,7 @@ impl Frame {
     }
 
     pub fn result(&self) -> Value {
-        self.function.param(0).value()
+        self.arguments[0].1
     }
 
     /// What follows the header.
@@ -120,10 +191,10 @@ impl Frame {
     }
 }
 
-fn declare(entry: &EntryPoint, launch: &Launch) -> Function {
-    let (model, (struct_attribute, struct_space)) = (entry.kernel.function, entry.gpu.struct_argument);
+fn declare(model: Function, target: &Target, gpu: &Gpu, launch: &Launch) -> Function {
+    let (struct_attribute, struct_space) = gpu.struct_argument;
     let context = model.context();
-    let buffer = context.ptr_in(entry.target.spaces.global);
+    let buffer = context.ptr_in(target.spaces.global);
     let describe = |argument: &Argument| match *argument {
         Argument::Output { .. } => ("out", buffer),
         Argument::Result { .. } => ("result", buffer),
@@ -143,12 +214,12 @@ fn declare(entry: &EntryPoint, launch: &Launch) -> Function {
             param.add_attribute(context.int_attribute(Attr::Align, align));
         }
     }
-    function.set_calling_convention(entry.target.kernel_convention);
+    function.set_calling_convention(target.kernel_convention);
     function.set_visibility(GlobalVisibility::Protected);
     function.compile_like(model);
     function.describe_like(model);
     function.add_flag(Attr::NoUnwind);
     function.set_metadata("reqd_work_group_size", context.md_tuple(&[BLOCK, 1, 1].map(|size| context.md_i32(size))));
-    (entry.gpu.fix_block_size)(function, BLOCK);
+    (gpu.fix_block_size)(function, BLOCK);
     function
 }

@@ -18,8 +18,11 @@
 mod counters;
 mod entry_point;
 mod frame;
+mod graph;
+mod lines;
 mod needs;
 mod plan;
+mod selection;
 mod tiling;
 mod tree;
 mod walk;
@@ -27,12 +30,18 @@ mod walk;
 use super::options::options;
 use super::{Definition, Phase, WithOptions};
 use crate::analysis::body::{self, Purpose};
-use crate::kernel::element::Model;
+use crate::kernel::element::{Kernel, Lines, Model};
 use crate::kernel::grid::section::{Section, Subject};
+use crate::kernel::launch::Launch;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Remark, Result};
+use crate::llvm::{Location, Remark, Result, Scratch};
+use crate::target::Target;
+use crate::target::gpu::Gpu;
 use frame::Frame;
+use graph::GraphEntry;
 use plan::{Form, Planned};
+use selection::Selection;
+use tree::Tree;
 
 options! {
     struct Options {
@@ -50,53 +59,124 @@ pub const PASS: Definition = Definition {
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let model = Model::read(session.module)?;
-    let entries =
-        plan::entries(&model, options.entries.as_ref().map(|names| names.iter().map(String::as_str).collect()))?;
-    if entries.is_empty() {
+    let all_graphs = model.staged_graphs(|name| model.has_retired(name))?;
+    let Some(Selection { target, gpu, kernels, graphs, lines }) =
+        Selection::of(&model, &all_graphs, options.entries.as_deref())?
+    else {
         return Ok(Changed::No);
+    };
+
+    let scratch = Scratch::new(model.module);
+    let plan = |kernel| Planned::new(kernel, &model, target, gpu);
+    let kernels =
+        kernels.into_iter().map(|it| plan(it).map_err(selection::refusal(&it.name))).collect::<Result<Vec<_>>>()?;
+    let plan_lines = |(name, it): (String, Lines<'_>)| {
+        let tree = Tree::plan(it.kernel.reduction().expect("a reduction"), it.kernel.function, gpu)
+            .map_err(|why| it.kernel.error(why));
+        tree.map(drop).map_err(selection::refusal(&name))
+    };
+    lines.iter().cloned().try_for_each(plan_lines)?;
+    let lines = lines
+        .into_iter()
+        .map(|(name, it)| Ok((plan(it.kernel).map_err(selection::refusal(&name))?, name, it)))
+        .collect::<Result<Vec<_>>>()?;
+    let reductions: Vec<_> = graphs.iter().map(|it| graph::reductions_of(it, &model, target)).collect();
+    let graphs = graphs
+        .into_iter()
+        .zip(&reductions)
+        .map(|(it, own)| GraphEntry::plan(it, own, &model, target, gpu).map_err(selection::refusal(&it.name)));
+    let graphs = graphs.collect::<Result<Vec<_>>>()?;
+    scratch.keep();
+
+    let writer = Writer { model: &model, target, gpu };
+    for planned in &kernels {
+        let kernel = planned.entry.kernel;
+        writer.define(kernel, planned.launch(), kernel.location(), &[planned], |frame| emit(frame, planned));
     }
-    for planned in entries {
-        define(&planned, &model);
+    for (planned, name, request) in &lines {
+        writer.define(
+            request.kernel,
+            lines::launch(*request, name.clone(), planned.launch()),
+            request.kernel.location(),
+            &[planned],
+            |frame| {
+                let tree = Tree::plan(request.kernel.reduction().expect("a reduction"), request.kernel.function, gpu)
+                    .expect("a checked reduction");
+                lines::emit(frame, &planned.entry, &tree, request.by_columns);
+                format!(
+                    "reduces {}, with a {} for each",
+                    request.noun(),
+                    if request.by_columns { "thread" } else { "warp" }
+                )
+            },
+        );
     }
-    model.retire_kernels();
+    for entry in &graphs {
+        let parts: Vec<_> = entry.reductions().iter().collect();
+        writer.define(&entry.graph.steps[0].kernel, entry.launch(), entry.graph.location.clone(), &parts, |frame| {
+            entry.emit(frame, &model)
+        });
+    }
+    model.retire_kernels(&all_graphs);
     Ok(Changed::Yes)
 }
 
-fn define(planned: &Planned, model: &Model) {
-    let (entry, kernel, launch) = (&planned.entry, planned.entry.kernel, planned.launch());
-    // Whatever has the name now is local, or is one of the kernel's own functions.
-    if let Some(namesake) = model.module.symbol(&kernel.name) {
-        namesake.internalize();
-        namesake.set_name(&format!("{}_element", kernel.name));
-    }
-    let frame = Frame::enter(entry, &launch);
+/// Returns what it does, for a remark.
+fn emit(frame: &Frame, planned: &Planned) -> String {
+    let (entry, kernel) = (&planned.entry, planned.entry.kernel);
     let how = match &planned.form {
         Form::Map => {
-            walk::emit(&frame, entry, |walk::Visit { elements, specials, .. }| {
+            walk::emit(frame, entry, |walk::Visit { elements, specials, .. }| {
                 let (inputs, output) = elements.split_at(kernel.inputs.len());
-                let target = output.first().copied().unwrap_or(model.module.context().ptr().zero());
+                let target = output.first().copied().unwrap_or(frame.builder.context().ptr().zero());
                 entry.body.call(&frame.builder, target, inputs, specials);
             });
             "maps"
         }
         Form::Tree(tree) => {
-            tree.emit(&frame, entry);
+            tree.emit(frame, entry);
             "reduces by shuffles"
         }
         Form::Counters(table) => {
-            table.emit(&frame, entry);
+            table.emit(frame, entry);
             "counts with atomics"
         }
     };
-    frame.builder.ret_void();
-    let thunk = kernel.combiner_thunk();
-    frame.function.inline_calls(usize::MAX, |_, callee| callee == entry.body.function || Some(callee) == thunk);
-    body::flatten(frame.function, Purpose::Code, &model.optimizer);
-    if !entry.body.function.is_referenced() {
-        entry.body.function.erase();
-    }
-    launch.record(Subject::Kernel(frame.function));
+    format!("{how}, {} elements at a time in each thread", entry.tiling.elements())
+}
 
-    let message = format!("'{}' {how}, {} elements at a time in each thread", kernel.name, entry.tiling.elements());
-    Remark::Applied("Entry").emit_at(frame.function, kernel.location().as_ref(), &message);
+struct Writer<'a> {
+    model: &'a Model,
+    target: &'static Target,
+    gpu: &'static Gpu,
+}
+
+impl Writer<'_> {
+    /// Adds an entry point that is compiled like `like`. `emit` writes its work, with the bodies of `parts`.
+    fn define(
+        &self,
+        like: &Kernel,
+        launch: Launch,
+        location: Option<Location>,
+        parts: &[&Planned],
+        emit: impl FnOnce(&Frame) -> String,
+    ) {
+        // Whatever has the name now is local, or is one of the kernel's own functions.
+        if let Some(namesake) = self.model.module.symbol(&launch.entry) {
+            namesake.internalize();
+            namesake.set_name(&format!("{}_element", launch.entry));
+        }
+        let frame = Frame::enter(like.function, self.target, self.gpu, &launch);
+        let message = format!("'{}' {}", launch.entry, emit(&frame));
+        frame.builder.ret_void();
+        let bodies: Vec<_> = parts.iter().map(|part| part.entry.body.function).collect();
+        let thunks: Vec<_> = parts.iter().filter_map(|part| part.entry.kernel.combiner_thunk()).collect();
+        frame.function.inline_calls(usize::MAX, |_, callee| bodies.contains(&callee) || thunks.contains(&callee));
+        body::flatten(frame.function, Purpose::Code, &self.model.optimizer);
+        for body in bodies.into_iter().filter(|body| !body.is_referenced()) {
+            body.erase();
+        }
+        launch.record(Subject::Kernel(frame.function));
+        Remark::Applied("Entry").emit_at(frame.function, location.as_ref(), &message);
+    }
 }

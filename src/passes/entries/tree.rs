@@ -64,13 +64,20 @@ impl<'a> Tree<'a> {
         4 * self.words
     }
 
-    pub fn emit(&self, frame: &Frame, entry: &EntryPoint) {
-        let builder = &frame.builder;
-        let align = self.reduction.part_shape().align.max(4);
+    pub fn shared_bytes(&self) -> u64 {
+        self.bytes() * u64::from(WARPS)
+    }
+
+    pub fn thread<'t>(&'t self, frame: &'t Frame, entry: &'t EntryPoint) -> Thread<'t> {
+        let (builder, align) = (&*frame.builder, self.reduction.part_shape().align.max(4));
         let [own, other] = [(); 2].map(|()| Memory::on_stack(builder, self.bytes(), align));
         let of_warps = frame.shared("warps", builder.context().bytes(self.bytes()).array(WARPS.into()));
-        let thread = Thread { tree: self, frame, builder, entry, own, other, of_warps };
+        Thread { tree: self, frame, builder, entry, own, other, of_warps }
+    }
 
+    pub fn emit(&self, frame: &Frame, entry: &EntryPoint) {
+        let (builder, thread) = (&*frame.builder, self.thread(frame, entry));
+        let own = thread.own;
         self.reduction.clear(builder, own);
         if self.is_contiguous() {
             let threads = builder.i64(BLOCK.into());
@@ -87,20 +94,14 @@ impl<'a> Tree<'a> {
             thread.join_block();
             if let Some(parts) = self.reduction.parts() {
                 thread.repeat_unless_exact(parts);
-                frame.in_first_thread(|| thread.append_to_initial_value());
+                frame.in_first_thread(|| thread.append_to_initial_value(builder.i64(0)));
             }
-            let align = entry.kernel.mark().map_or(1, |mark| mark.result.align);
-            frame.in_first_thread(|| match self.reduction.outconverter {
-                Some(convert) => {
-                    builder.call(convert, &[builder.to_generic(frame.result()), own.address]);
-                }
-                None => builder.memcpy(frame.result(), own.address, builder.i64(self.reduction.size), align),
-            });
+            frame.in_first_thread(|| thread.finish(frame.result()));
         });
     }
 }
 
-struct Thread<'a> {
+pub struct Thread<'a> {
     tree: &'a Tree<'a>,
     frame: &'a Frame,
     builder: &'a Builder,
@@ -112,7 +113,28 @@ struct Thread<'a> {
 }
 
 impl Thread<'_> {
-    fn accumulate(&self, visit: Visit) {
+    pub fn clear(&self) {
+        self.tree.reduction.clear(self.builder, self.own);
+    }
+
+    pub fn start_with_initial_value(&self) {
+        self.tree.reduction.initialize(self.builder, self.own);
+    }
+
+    pub fn finish(&self, result: Value) {
+        let (builder, reduction) = (self.builder, self.tree.reduction);
+        match reduction.outconverter {
+            Some(convert) => drop(builder.call(convert, &[builder.to_generic(result), self.own.address])),
+            None => builder.memcpy(
+                result,
+                self.own.address,
+                builder.i64(reduction.size),
+                self.entry.kernel.mark().map_or(1, |mark| mark.result.align),
+            ),
+        }
+    }
+
+    pub fn accumulate(&self, visit: Visit) {
         let builder = self.builder;
         if let Some(clock) = self.tree.reduction.parts().and_then(|parts| parts.clock) {
             self.own.store(builder, builder.add(visit.position, builder.i64(1)), clock);
@@ -136,23 +158,31 @@ impl Thread<'_> {
         });
     }
 
-    fn append_to_initial_value(&self) {
+    /// It uses the shared memory of this warp.
+    pub fn append_to_initial_value(&self, warp: Value) {
         let (builder, own, other) = (self.builder, self.own, self.other);
         builder.memcpy(other.address, own.address, own.size, own.align);
         self.tree.reduction.initialize(builder, own);
         // The back end must not see the constants. It turns `v < 0 ? v : 0` into a minimum, which prefers -0 to +0.
-        self.put(self.of_warps);
-        self.fill(own.address, |word| self.load_word(self.of_warps, word, true));
+        let slot = self.slot(self.of_warps, warp);
+        self.put(slot);
+        self.fill(own.address, |word| self.load_word(slot, word, true));
         builder.call(self.tree.combiner, &[own.address, other.address]);
+    }
+
+    /// Leaves the warp's result in its first thread.
+    pub fn join_warp(&self) {
+        let builder = self.builder;
+        builder.for_range("exchange", builder.i32(0), builder.i32(WARP.ilog2()), |step| {
+            let partner = builder.shl(builder.i32(1), step);
+            self.join(|word| (self.entry.gpu.exchange)(builder, self.own_word(word), partner));
+        });
     }
 
     /// Leaves the block's result in its first thread.
     fn join_block(&self) {
         let (frame, builder) = (self.frame, self.builder);
-        builder.for_range("exchange", builder.i32(0), builder.i32(WARP.ilog2()), |step| {
-            let partner = builder.shl(builder.i32(1), step);
-            self.join(|word| (self.entry.gpu.exchange)(builder, self.own_word(word), partner));
-        });
+        self.join_warp();
         let warp = builder.i64(WARP.into());
         let leads = builder.icmp(IntPredicate::EQ, builder.urem(frame.thread, warp), builder.i64(0));
         builder.if_then("leader", leads, || self.put(self.slot(self.of_warps, builder.udiv(frame.thread, warp))));

@@ -8,9 +8,9 @@
 //! whatever remains, and checks each tile. Both deal the tiles out alike, so alignment never changes a reduction's bits.
 
 use super::entry_point::EntryPoint;
-use super::frame::Frame;
+use super::frame::{Frame, Pitched};
 use super::tiling::{BLOCK, Tiling};
-use crate::kernel::element::SpecialValues;
+use crate::kernel::element::{Reach, SpecialValues};
 use crate::kernel::launch::Argument;
 use crate::llvm::{Builder, IntPredicate, Shape, Value};
 use crate::rewrite::tile::{self, Copies, Tile};
@@ -27,6 +27,8 @@ struct Array {
 struct Range {
     /// The inputs, then the output.
     arrays: Vec<Array>,
+    /// The inputs that have one element for each row, which no tile covers, each with its index.
+    per_row: Vec<(usize, Pitched)>,
     size: [Value; 3],
 }
 
@@ -34,28 +36,31 @@ impl Range {
     /// Fills in the pitches that are 0. Where nothing can tell the rows apart, they become one.
     fn settle(frame: &Frame, entry: &EntryPoint) -> Range {
         let (builder, given @ [x, y, z]) = (&frame.builder, frame.size());
-        let mut is_natural = Vec::new();
-        let mut pitch = |role, natural: Value| {
-            let given = frame.argument(role);
-            let pitch = builder.select(builder.icmp(IntPredicate::EQ, given, builder.i64(0)), natural, given);
-            is_natural.push(builder.icmp(IntPredicate::EQ, pitch, natural));
-            pitch
-        };
+        let (mut is_natural, mut arrays, mut per_row) = (Vec::new(), Vec::new(), Vec::new());
         let inputs = frame.arguments(|role| matches!(role, Argument::Input { .. }));
         let starts = inputs.chain(frame.arguments(|role| matches!(role, Argument::Output { .. })));
-        let mut arrays = Vec::new();
-        for ((array, start), &element) in starts.zip(&entry.elements) {
-            let row = pitch(Argument::RowPitch { array }, builder.mul(x, builder.i64(element.size)));
-            let plane = pitch(Argument::PlanePitch { array }, builder.mul(row, y));
-            let is_output = arrays.len() == entry.kernel.inputs.len();
-            arrays.push(Array { start, element, is_output, pitches: [row, plane] });
+        for (index, ((array, start), &element)) in starts.zip(&entry.elements).enumerate() {
+            let input = entry.kernel.inputs.get(index);
+            let pitched = frame.pitched(array, input.map_or(Reach::Own, |it| it.reach));
+            if pitched.step == 0 {
+                per_row.push((index, pitched));
+                continue;
+            }
+            let naturals = [
+                (pitched.row, builder.mul(x, builder.i64(element.size))),
+                (pitched.plane, builder.mul(pitched.row, y)),
+            ];
+            is_natural.extend(naturals.map(|(pitch, natural)| builder.icmp(IntPredicate::EQ, pitch, natural)));
+            arrays.push(Array { start, element, is_output: input.is_none(), pitches: [pitched.row, pitched.plane] });
         }
-        if (0..3).any(|axis| entry.body.uses_coordinate(axis)) {
-            return Range { arrays, size: given };
+        if (0..3).any(|axis| entry.body.uses_coordinate(axis))
+            || entry.kernel.inputs.iter().any(|it| it.reach.is_broadcast())
+        {
+            return Range { arrays, per_row, size: given };
         }
         let (is_packed, line) =
             (builder.all(is_natural), [builder.mul(builder.mul(x, y), z), builder.i64(1), builder.i64(1)]);
-        Range { arrays, size: [0, 1, 2].map(|axis| builder.select(is_packed, line[axis], given[axis])) }
+        Range { arrays, per_row, size: [0, 1, 2].map(|axis| builder.select(is_packed, line[axis], given[axis])) }
     }
 }
 
@@ -222,7 +227,10 @@ impl Walk<'_> {
     fn visit_lane(&self, [x, y, z]: [Value; 3], lane: Value, elements: &[Value]) {
         let builder = self.builder;
         let coordinates = [builder.add_nuw(x, lane), y, z].map(|it| builder.zext_or_trunc(it, builder.context().i32()));
-        let elements: Vec<_> = elements.iter().map(|&address| builder.to_generic(address)).collect();
+        let mut elements: Vec<_> = elements.iter().map(|&address| builder.to_generic(address)).collect();
+        for (index, input) in &self.range.per_row {
+            elements.insert(*index, builder.to_generic(input.element(builder, [x, y, z])));
+        }
         let [width, height, _] = self.range.size;
         let position = builder.add(builder.mul(builder.add(builder.mul(z, height), y), width), x);
         let specials = SpecialValues { context: self.frame.context(), coordinates };

@@ -3,7 +3,7 @@
 use crate::analysis::effects;
 use crate::analysis::reachability::with_callees;
 use crate::builtins::math::VectorForm;
-use crate::kernel::element::Kernel;
+use crate::kernel::element::{Kernel, Work};
 use crate::llvm::{Facts, Function, Inst, Opcode};
 
 /// How often a loop is taken to go round, if its count is not a constant.
@@ -49,10 +49,16 @@ pub fn adjusted(function: Function, own: impl Fn(Inst) -> Option<u64>) -> u64 {
     total.min(u32::MAX.into())
 }
 
-/// For one element, when `function` does `speedup` of them at once.
-pub fn picoseconds(kernel: &Kernel, function: Function, speedup: u64) -> u64 {
+/// Of a kernel, when `function` does `speedup` of its elements at once.
+pub fn work(kernel: &Kernel, function: Function, speedup: u64) -> Work {
+    let bytes = kernel.inputs.iter().chain(kernel.output()).filter_map(|element| element.size.most()).sum();
+    let reaches = kernel.inputs.iter().map(|input| input.reach).collect();
+    Work { picoseconds: picoseconds_of(function, speedup, bytes), reaches, ..Work::default() }
+}
+
+/// For one element, which has so many bytes in memory.
+pub fn picoseconds_of(function: Function, speedup: u64, bytes: u64) -> u64 {
     let is_own = |it: &Function| it.is_defined() && !VectorForm::is_scalar_function(*it);
     let instructions: u64 = with_callees([function]).into_iter().filter(is_own).map(of).sum();
-    let bytes: u64 = kernel.inputs.iter().chain(kernel.output()).filter_map(|element| element.size.most()).sum();
     instructions * PICOSECONDS_PER_INSTRUCTION / speedup + bytes * PICOSECONDS_PER_BYTE
 }

@@ -51,7 +51,7 @@ pub fn define(function: Function, kernel: &Kernel, setting: &Setting) {
                 walk.plain_loop(row.index(0), row.count, None);
             });
             builder.ret_void();
-            setting.record_work(|| cost::picoseconds(kernel, kernel.function, 1), false);
+            setting.record_work(|| cost::work(kernel, kernel.function, 1));
             return obstacle.report(&kernel.name, function, kernel.location());
         }
     };
@@ -74,7 +74,7 @@ pub fn define(function: Function, kernel: &Kernel, setting: &Setting) {
     tuning::inline_templates(function, &[tuned.form.as_ref().map_or(tuned.body.function, VectorLoop::template)]);
 
     let speedup = tuned.form.as_ref().map_or(1, VectorLoop::speedup);
-    setting.record_work(|| cost::picoseconds(kernel, tuned.body.function, speedup), false);
+    setting.record_work(|| cost::work(kernel, tuned.body.function, speedup));
     match tuned.form {
         Ok(ref form @ VectorLoop::Lockstep(_)) => {
             tuning::report_tuned(kernel, function, "gets a vector loop", form.scalar_part())
@@ -195,7 +195,13 @@ impl<'a> Map<'a> {
         };
         let is_apart = |other: Vec<(Value, Value)>| builder.or(is_below(&other, &output), is_below(&output, &other));
         let inputs = self.walk.inputs.iter().map(|&input| {
-            builder.or(self.is_in_place(input), is_apart(extents(input, builder.mul(row.count, input.step))))
+            builder.or(
+                self.is_in_place(input),
+                is_apart(extents(
+                    input,
+                    if input.step.is_zero() { input.size } else { builder.mul(row.count, input.step) },
+                )),
+            )
         });
         let globals = self.tuned.globals.iter().map(|&global| {
             let size = row.index(builder.module().data_layout().alloc_size(global.value_type()));

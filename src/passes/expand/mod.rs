@@ -16,7 +16,9 @@
 
 mod cost;
 mod feed;
+mod graph;
 mod legacy;
+mod lines;
 mod map;
 mod outside;
 mod partials;
@@ -60,16 +62,28 @@ pub const PASS: Definition = Definition {
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let model = Model::read(session.module)?;
-    model.require_fused()?;
+    let graphs = model.staged_graphs(|name| Symbolic::Named(format!("{name}.expand")).is_generated(session.module))?;
     arm_layout::require(session.module)?;
+    let graphs = graphs.into_iter().map(graph::plan).collect::<Result<Vec<_>>>()?;
+    let all_lines = model.lines();
+    all_lines.iter().copied().try_for_each(lines::check)?;
     let jobs = plan(&model)?;
     let stream_bytes = options.stream_bytes.unwrap_or(DEFAULT_STREAM_BYTES);
     if options.stream_bytes.is_some() && !Cpu::of(session.module).gains_from_streaming_stores() {
         Error::new("stream-bytes has no effect, except on x86-64").context(PASS.name).warn(session.module);
     }
+    let setting_for = |placeholder: Option<Function>| {
+        let launcher = placeholder.map(Launcher::of).unwrap_or_default();
+        Setting { model: &model, launcher, stream_bytes, forces_lanes: options.force_lanes }
+    };
+    for planned in &graphs {
+        let (graph, setting) = (&planned.graph, setting_for(planned.graph.placeholder));
+        let (name, first) = (format!("{}.expand", graph.name), &graph.steps[0].kernel);
+        let symbol = graph.placeholder.map_or(Symbolic::Named(name.clone()), |stub| Symbolic::Placeholder(stub, name));
+        graph::define(symbol.define(Job::Map(first).signature(), first.function), planned, &setting);
+    }
     for (symbol, job) in &jobs {
-        let launcher = job.kernel().map(Launcher::of).unwrap_or_default();
-        let setting = Setting { model: &model, launcher, stream_bytes, forces_lanes: options.force_lanes };
+        let setting = setting_for(job.kernel().and_then(|kernel| kernel.mark()?.expansion));
         let function = symbol.define(job.signature(), job.subject());
         match job {
             Job::Map(kernel) => map::define(function, kernel, &setting),
@@ -77,11 +91,17 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
             Job::OldStyle(index, _) => legacy::define_old_style(function, &model.old_style[*index]),
             Job::Fold(fold) => legacy::define_fold(function, *fold),
         }
+        for &request in all_lines.iter().filter(|it| job.kernel().is_some_and(|kernel| std::ptr::eq(kernel, it.kernel)))
+        {
+            let symbol =
+                Symbolic::Placeholder(request.placeholder, format!("{}.{}", request.kernel.name, request.noun()));
+            lines::define(symbol.define(job.signature(), job.subject()), request, function, &setting);
+        }
     }
     for kernel in &model.kernels {
         stack::move_copies_to_heap(kernel);
     }
-    let changed = !jobs.is_empty();
+    let changed = !jobs.is_empty() || !graphs.is_empty();
     for job in jobs.into_values() {
         job.set_linkage();
     }
@@ -100,7 +120,7 @@ enum Job<'a> {
 /// The functions to define, less those that an earlier run did.
 fn plan(model: &Model) -> Result<IndexMap<Symbolic, Job<'_>>> {
     let mut jobs = IndexMap::new();
-    for kernel in &model.kernels {
+    for kernel in model.kernels.iter().filter(|kernel| !kernel.has_window()) {
         let fresh = if kernel.reduction().is_some() { Job::Reduce(Vec::new()) } else { Job::Map(kernel) };
         if let (Job::Reduce(sharers), Some(_)) = (jobs.entry(kernel.expansion()).or_insert(fresh), kernel.reduction()) {
             sharers.push(kernel);

@@ -12,6 +12,8 @@ use crate::kernel::element::{Kernel, Memory, Parts, Reduction};
 use crate::llvm::{Builder, Function, IntPredicate, Value};
 use crate::rewrite::lanes::Shape;
 
+pub const MAX_BYTES_FOR_LANES: u64 = 128;
+
 /// The lanes together should fill about half of the vector registers.
 const LANE_BYTES: u64 = 256;
 const LANES: std::ops::RangeInclusive<u64> = 8..=32;
@@ -22,13 +24,85 @@ const MIN_RANKED_ROUNDS: u64 = 16;
 pub struct LanePartials<'a> {
     /// `Err` if the lanes take their turns one by one.
     pub form: Result<VectorLoop, Obstacle>,
-    /// `void(index lane, ptr array..., ptr input..., ptr context, x, y, z)`
-    step: Template,
+    step: Step,
     fields: Vec<Field>,
     reduction: &'a Reduction,
     combiner: Function,
+    lanes: LaneCount,
+}
+
+#[derive(Clone, Copy)]
+pub struct LaneCount {
+    width: u64,
+    streams: u64,
     /// The fewest elements in all rows that the lanes are used for.
     least_total: u64,
+}
+
+impl LaneCount {
+    pub fn for_long_rows(reduction: &Reduction, least_total: u64) -> LaneCount {
+        let width = (LANE_BYTES / reduction.part_shape().size.next_power_of_two()).clamp(*LANES.start(), *LANES.end());
+        LaneCount { width, streams: STREAMS, least_total: least_total.max(2 * width) }
+    }
+
+    pub fn for_short_rows(reduction: &Reduction) -> LaneCount {
+        LaneCount { width: LaneCount::for_long_rows(reduction, 0).width.min(16), streams: 1, least_total: 0 }
+    }
+}
+
+/// `void(index lane, ptr array..., (ptr input..., ptr context, x, y, z)...)` adds some elements to one lane, in order.
+pub struct Step {
+    function: Template,
+    shapes: Vec<Shape>,
+    uses_math: bool,
+    pub elements: u64,
+}
+
+impl Step {
+    pub fn build(kernel: &Kernel, body: ElementBody, fields: &[Field], elements: u64, setting: &Setting) -> Step {
+        let (model, shape) = (setting.model, kernel.reduction().expect("a reduction").part_shape());
+        let context = model.module.context();
+        let own = [vec![model.module.data_layout().int_ptr(context, 0)], vec![context.ptr(); fields.len()]].concat();
+        let each = &body.function.param_types()[1..];
+        let step = Template(body::helper_function(
+            body.function,
+            "step",
+            &[own.clone(), each.repeat(elements as usize)].concat(),
+        ));
+        let params = step.0.param_values();
+        let (lane, arrays) = (params[0], &params[1..own.len()]);
+
+        let builder = Builder::define(step.0);
+        let data = Memory::on_stack(&builder, shape.size, shape.align);
+        gather(&builder, fields, arrays, lane, data);
+        for element in params[own.len()..].chunks(each.len()) {
+            builder.call(body.function, &[&[data.address], element].concat());
+        }
+        scatter(&builder, fields, arrays, lane, data);
+        builder.ret_void();
+        body::flatten(step.0, Purpose::Code, &model.optimizer);
+        body::scalarize(step.0, &model.optimizer);
+        let of_elements = vector_loop::element_shapes(kernel).repeat(elements as usize);
+        let shapes = [vec![Shape::Linear(1)], vec![Shape::Uniform; fields.len()], of_elements].concat();
+        Step { function: step, shapes, uses_math: tuning::uses_math(kernel), elements }
+    }
+
+    pub fn vector_form(&self, fixed_count: Option<u32>, setting: &Setting) -> Result<VectorLoop, Obstacle> {
+        let request = LaneRequest {
+            function: self.function.0,
+            shapes: &self.shapes,
+            fixed_count,
+            open_loads: &vector_loop::no_open_loads,
+        };
+        VectorLoop::plan(&request, self.uses_math, setting)
+    }
+}
+
+/// Those of an accumulator that can be cut into arrays.
+pub fn fields_of(kernel: &Kernel, body: ElementBody, setting: &Setting) -> Option<Vec<Field>> {
+    let reduction = kernel.reduction()?;
+    let fits = reduction.size <= MAX_BYTES_FOR_LANES && !body::is_pinned(reduction, body, &setting.model.optimizer);
+    fits.then(|| body::fields(body.function, reduction.part_shape().size)).flatten()
 }
 
 impl<'a> LanePartials<'a> {
@@ -37,39 +111,25 @@ impl<'a> LanePartials<'a> {
         body: ElementBody,
         fields: Vec<Field>,
         combiner: Function,
-        least_total: u64,
+        lanes: LaneCount,
         setting: &Setting,
     ) -> Result<LanePartials<'a>, Obstacle> {
-        let reduction = kernel.reduction().expect("a reduction");
-        let step = build_step(body, &fields, reduction, setting);
-        let shapes =
-            [vec![Shape::Linear(1)], vec![Shape::Uniform; fields.len()], vector_loop::element_shapes(kernel)].concat();
-        let fixed_count = Some((width_of(reduction) / STREAMS) as u32);
-        let request =
-            LaneRequest { function: step.0, shapes: &shapes, fixed_count, open_loads: &vector_loop::no_open_loads };
-        let uses_math = tuning::uses_math(kernel);
+        let step = Step::build(kernel, body, &fields, 1, setting);
         // Whether lanes pay depends on the processor, and the order of rounding must not.
-        let form = match VectorLoop::plan(&request, uses_math, setting) {
-            Err(obstacle) if !uses_math && step.0.loop_branch().is_none() => return Err(obstacle),
+        let form = match step.vector_form(Some((lanes.width / lanes.streams) as u32), setting) {
+            Err(obstacle) if !step.uses_math && step.function.0.loop_branch().is_none() => return Err(obstacle),
             form => form,
         };
-        Ok(LanePartials {
-            form,
-            step,
-            fields,
-            reduction,
-            combiner,
-            least_total: least_total.max(2 * width_of(reduction)),
-        })
+        Ok(LanePartials { form, step, fields, reduction: kernel.reduction().expect("a reduction"), combiner, lanes })
     }
 
     /// The number of partial results.
     pub fn width(&self) -> u64 {
-        width_of(self.reduction)
+        self.lanes.width
     }
 
     pub fn template(&self) -> Function {
-        self.form.as_ref().map_or(self.step.0, VectorLoop::template)
+        self.form.as_ref().map_or(self.step.function.0, VectorLoop::template)
     }
 
     fn ranked_parts(&self) -> Option<&Parts> {
@@ -85,8 +145,10 @@ impl<'a> LanePartials<'a> {
                 has(row.count, MIN_RANKED_ROUNDS)
             }
             Some(_) => has(row.count, 2),
-            None => builder
-                .and(has(row.count, 1), builder.icmp(IntPredicate::UGE, row.total(), row.index(self.least_total))),
+            None => builder.and(
+                has(row.count, 1),
+                builder.icmp(IntPredicate::UGE, row.total(), row.index(self.lanes.least_total)),
+            ),
         }
     }
 
@@ -111,6 +173,15 @@ impl<'a> LanePartials<'a> {
         builder.call(self.combiner, &[accumulator.address, joined.address]);
     }
 
+    /// The same for just the walk's own row, and for lanes that need no ranks.
+    pub fn emit_one_row(&self, walk: &KernelRow, accumulator: Memory, finish_row: impl Fn(Value)) {
+        let (row, builder) = (walk.row, &walk.row.builder);
+        let (arrays, end) = (self.start(walk), builder.and(row.count, row.index(!(self.width() - 1))));
+        self.accumulate(walk, &arrays, end);
+        builder.call(self.combiner, &[accumulator.address, self.join(walk, &arrays, self.combiner).address]);
+        finish_row(end);
+    }
+
     fn start(&self, walk: &KernelRow) -> Vec<Value> {
         let (row, builder) = (walk.row, &walk.row.builder);
         let lanes_of = |field: &Field| builder.alloca(field.ty.array(self.width()), 64).named("lanes");
@@ -124,9 +195,10 @@ impl<'a> LanePartials<'a> {
 
     fn accumulate(&self, walk: &KernelRow, arrays: &[Value], end: Value) {
         let (row, builder) = (walk.row, &walk.row.builder);
-        let (zero, share, length) = (row.index(0), self.width() / STREAMS, builder.udiv(end, row.index(STREAMS)));
+        let (zero, share, length) =
+            (row.index(0), self.width() / self.lanes.streams, builder.udiv(end, row.index(self.lanes.streams)));
         builder.for_step("group", zero, length, row.index(share), |position| {
-            for stream in 0..STREAMS {
+            for stream in 0..self.lanes.streams {
                 let first = builder.add_nuw(position, builder.mul_nuw(length, row.index(stream)));
                 let arguments = |offset| {
                     let lane = builder.add_nuw(offset, row.index(stream * share));
@@ -141,7 +213,7 @@ impl<'a> LanePartials<'a> {
                         .hint("unroll.disable", &[]),
                     Ok(form) => form.emit(builder, "lane", zero, row.index(share), arguments),
                     Err(_) => builder.for_range("lane", zero, row.index(share), |offset| {
-                        builder.call(self.step.0, &arguments(offset));
+                        builder.call(self.step.function.0, &arguments(offset));
                     }),
                 };
             }
@@ -180,44 +252,20 @@ impl<'a> LanePartials<'a> {
     }
 }
 
-fn width_of(reduction: &Reduction) -> u64 {
-    (LANE_BYTES / reduction.part_shape().size.next_power_of_two()).clamp(*LANES.start(), *LANES.end())
-}
-
 /// Where one lane's copy of a field is.
 fn slot(builder: &Builder, field: Field, array: Value, lane: Value) -> Memory {
     let size = builder.module().data_layout().store_size(field.ty);
     Memory::at(builder.gep_inbounds(field.ty, array, &[lane]), size, size)
 }
 
-fn gather(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
+pub fn gather(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
     for (&field, &array) in fields.iter().zip(arrays) {
         data.store(builder, slot(builder, field, array, lane).load(builder, field.ty, 0), field.offset);
     }
 }
 
-fn scatter(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
+pub fn scatter(builder: &Builder, fields: &[Field], arrays: &[Value], lane: Value, data: Memory) {
     for (&field, &array) in fields.iter().zip(arrays) {
         slot(builder, field, array, lane).store(builder, data.load(builder, field.ty, field.offset), 0);
     }
-}
-
-fn build_step(body: ElementBody, fields: &[Field], reduction: &Reduction, setting: &Setting) -> Template {
-    let model = setting.model;
-    let context = model.module.context();
-    let own = [vec![model.module.data_layout().int_ptr(context, 0)], vec![context.ptr(); fields.len()]].concat();
-    let step =
-        Template(body::helper_function(body.function, "step", &[&own, &body.function.param_types()[1..]].concat()));
-    let params = step.0.param_values();
-    let (lane, arrays, rest) = (params[0], &params[1..own.len()], &params[own.len()..]);
-
-    let builder = Builder::define(step.0);
-    let data = Memory::on_stack(&builder, reduction.part_shape().size, reduction.part_shape().align);
-    gather(&builder, fields, arrays, lane, data);
-    builder.call(body.function, &[&[data.address], rest].concat());
-    scatter(&builder, fields, arrays, lane, data);
-    builder.ret_void();
-    body::flatten(step.0, Purpose::Code, &model.optimizer);
-    body::scalarize(step.0, &model.optimizer);
-    step
 }

@@ -16,7 +16,7 @@
 
 use super::cost;
 use super::feed::Feed;
-use super::partials::LanePartials;
+use super::partials::{self, LaneCount, LanePartials, MAX_BYTES_FOR_LANES};
 use super::row::{KernelRow, Row};
 use super::setting::Setting;
 use super::tuning::{self, Obstacle, Template};
@@ -24,10 +24,8 @@ use super::vector_loop::VectorLoop;
 use crate::analysis::body::{self, ElementBody, Purpose};
 use crate::analysis::effects::Effects;
 use crate::analysis::reachability::with_callees;
-use crate::kernel::element::{Kernel, Memory, Model, Reduction, Split};
+use crate::kernel::element::{Kernel, Memory, Model, Reduction, Split, Work};
 use crate::llvm::{Attr, Builder, Facts, Function, Inst, IntPredicate, Loop, Opcode, Scratch, Value};
-
-const MAX_BYTES_FOR_LANES: u64 = 128;
 
 const COPIES: u64 = 4;
 
@@ -64,13 +62,16 @@ pub fn define(function: Function, kernels: &[&Kernel], setting: &Setting) {
     match tune(kernels, setting) {
         Ok(tuned) => {
             tuned.emit(&row, setting);
-            setting.record_work(|| cost::picoseconds(kernel, tuned.body.function, tuned.speedup()), is_exact(kernel));
+            setting.record_work(|| Work {
+                is_exact: is_exact(kernel),
+                ..cost::work(kernel, tuned.body.function, tuned.speedup())
+            });
             tuned.report(function);
         }
         Err(obstacle) => {
             plain_rows(&KernelRow::new(&row, kernel), |_| {});
             row.builder.ret_void();
-            setting.record_work(|| cost::picoseconds(kernel, kernel.function, 1), is_exact(kernel));
+            setting.record_work(|| Work { is_exact: is_exact(kernel), ..cost::work(kernel, kernel.function, 1) });
             obstacle.report(&kernel.name, function, kernel.location());
         }
     }
@@ -149,22 +150,38 @@ fn plan_partials<'a>(
     setting: &Setting,
 ) -> Result<Partials<'a>, Obstacle> {
     let reduction = kernel.reduction().expect("a reduction");
-    let fits_lanes =
-        reduction.size <= MAX_BYTES_FOR_LANES && !body::is_pinned(reduction, body, &setting.model.optimizer);
-    match fits_lanes.then(|| body::fields(body.function, reduction.part_shape().size)).flatten() {
+    match partials::fields_of(kernel, body, setting) {
         Some(fields) => {
             let is_native = is_native(kernel, body, setting);
             if is_native && !kernel.inputs.is_empty() && tuning::largest_element(kernel) <= MAX_NARROW_BYTES {
                 return Ok(Partials::Native);
             }
             let least_total = if is_native { MIN_UNCACHED_ELEMENTS } else { 0 };
-            LanePartials::plan(kernel, body, fields, combiner, least_total, setting).map(Partials::Lanes)
+            LanePartials::plan(
+                kernel,
+                body,
+                fields,
+                combiner,
+                LaneCount::for_long_rows(reduction, least_total),
+                setting,
+            )
+            .map(Partials::Lanes)
         }
         None if reduction.parts().is_some_and(|parts| parts.merge.or(parts.is_exact).is_some()) => {
             Err(Obstacle::new("it must take its elements in order, and is too large for vector lanes"))
         }
         None => Ok(Partials::Copies(combiner)),
     }
+}
+
+/// For a reduction whose usual loop would take a short row one element at a time.
+pub fn lanes_for_short_rows<'a>(kernel: &'a Kernel, body: ElementBody, setting: &Setting) -> Option<LanePartials<'a>> {
+    let reduction =
+        kernel.reduction().filter(|it| it.parts().is_none_or(|parts| parts.merge.or(parts.is_exact).is_none()))?;
+    let combiner = usable_combiner(reduction, setting.model).ok()?;
+    tuning::check_reorderable(&body.effects(), 1).ok().filter(|()| !is_native(kernel, body, setting))?;
+    let fields = partials::fields_of(kernel, body, setting)?;
+    LanePartials::plan(kernel, body, fields, combiner, LaneCount::for_short_rows(reduction), setting).ok()
 }
 
 /// Whether all that a loop over its elements carries are integer reductions that LLVM's vectoriser knows.
@@ -191,7 +208,7 @@ fn is_native(kernel: &Kernel, body: ElementBody, setting: &Setting) -> bool {
     headers.flat_map(|(block, _)| block.phis()).filter(|&phi| !facts.is_integer_reduction(phi)).count() == 1
 }
 
-fn call(walk: &KernelRow, body: Function, target: Value, index: Value) {
+pub fn call(walk: &KernelRow, body: Function, target: Value, index: Value) {
     walk.row.builder.call(body, &[vec![target], walk.element_arguments(index)].concat());
 }
 

@@ -3,7 +3,7 @@
 //! The launches of `kerf.h` add to that info, so that one call can do the same stretch of several rows.
 
 use crate::analysis::body::ElementBody;
-use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, SECOND_HALF, Size, SpecialValues, Specials};
+use crate::kernel::element::{Element, Kernel, MAX_INPUTS, Memory, Reach, SECOND_HALF, Size, SpecialValues, Specials};
 use crate::llvm::{Builder, Function, IntPredicate, Loop, Type, Value};
 use crate::target::cpu::Cpu;
 
@@ -26,8 +26,9 @@ pub enum Info {
     Position = 7,
     User = 8,
     Rows = 10,
-    /// The bytes from row to row: of the output, then of each input.
-    Pitch = 11,
+    /// The bytes from row to row.
+    InputPitch = 11,
+    OutputPitch = 12,
 }
 
 /// The part of one buffer that starts at element `x1`.
@@ -37,7 +38,7 @@ pub struct RowSlice {
     /// Bytes from one element to the next.
     pub step: Value,
     /// Bytes of one element.
-    size: Value,
+    pub size: Value,
     pub align: u64,
     /// Bytes from one row to the next, modulo the address space.
     pub pitch: Value,
@@ -105,8 +106,8 @@ impl Row {
         self.rows.map_or(self.count, |rows| self.builder.mul(rows, self.count))
     }
 
-    fn pitched(&self, buffer: RowSlice, number: usize) -> RowSlice {
-        if self.rows.is_some() { RowSlice { pitch: self.info(Info::Pitch, number), ..buffer } } else { buffer }
+    fn pitched(&self, buffer: RowSlice, pitch: Info, number: usize) -> RowSlice {
+        if self.rows.is_some() { RowSlice { pitch: self.info(pitch, number), ..buffer } } else { buffer }
     }
 
     pub fn index(&self, value: u64) -> Value {
@@ -118,20 +119,31 @@ impl Row {
     /// RenderScript marked these loads invariant, which stops being true once the function is inlined into a launcher
     /// that moves through the rows. They all come before the loops, so the mark would gain nothing.
     pub fn info(&self, field: Info, item: usize) -> Value {
-        let (builder, context) = (&self.builder, self.builder.context());
+        let ((offset, ty), builder) = (self.field(field, item), &self.builder);
+        builder.load(
+            ty,
+            builder.offset(self.function.param(0).value(), offset),
+            builder.module().data_layout().align(ty),
+        )
+    }
+
+    /// Its offset and its type.
+    fn field(&self, field: Info, item: usize) -> (u64, Type) {
+        let context = self.builder.context();
         let (ptr, int, buffers) = (context.ptr(), context.i32(), MAX_INPUTS as u64);
         let (pointers, strides, dimensions) = (ptr.array(buffers), int.array(buffers), int.array(9));
-        let size = self.index_type;
-        let fields = [pointers, strides, int, pointers, strides, int, dimensions, dimensions, ptr, int, size, size];
+        let (size, pitches) = (self.index_type, self.index_type.array(buffers));
+        let fields =
+            [pointers, strides, int, pointers, strides, int, dimensions, dimensions, ptr, int, size, pitches, pitches];
         let ty = match field {
             Info::InputPointer | Info::OutputPointer | Info::User => ptr,
-            Info::Rows | Info::Pitch => size,
+            Info::Rows | Info::InputPitch | Info::OutputPitch => size,
             Info::InputStride | Info::InputCount | Info::LaunchSize | Info::Position => int,
         };
         let layout = self.function.module().data_layout();
         let offset = layout.field_offset(context.struct_of(&fields, false), field as usize)
             + item as u64 * layout.alloc_size(ty);
-        builder.load(ty, builder.offset(self.function.param(0).value(), offset), layout.align(ty))
+        (offset, ty)
     }
 
     pub fn widen(&self, value: Value) -> Value {
@@ -156,9 +168,10 @@ impl Row {
     }
 
     fn inputs(&self, kernel: &Kernel) -> Vec<RowSlice> {
-        let buffer = |(at, input)| {
+        let buffer = |(at, input): (usize, &Element)| {
             let buffer = self.buffer(input, self.info(Info::InputPointer, at), || self.info(Info::InputStride, at));
-            self.pitched(buffer, 1 + at)
+            let step = if input.reach == Reach::PerRow { self.index(0) } else { buffer.step };
+            self.pitched(RowSlice { step, ..buffer }, Info::InputPitch, at)
         };
         let buffers: Vec<_> = kernel.inputs.iter().enumerate().map(buffer).collect();
         match (&buffers[..], &kernel.input_params()[..]) {
@@ -187,7 +200,11 @@ impl Row {
     }
 
     fn output(&self, element: &Element) -> RowSlice {
-        self.pitched(self.buffer(element, self.info(Info::OutputPointer, 0), || self.function.param(3).value()), 0)
+        self.pitched(
+            self.buffer(element, self.info(Info::OutputPointer, 0), || self.function.param(3).value()),
+            Info::OutputPitch,
+            0,
+        )
     }
 
     /// Of the row's first element. A kernel from `kerf.h` gets the user's parameters as its context.
@@ -231,17 +248,47 @@ impl<'a> KernelRow<'a> {
         }
     }
 
+    /// The same view of a later row.
+    pub fn in_row(&self, number: Value) -> KernelRow<'a> {
+        let (builder, mut first) = (&self.row.builder, self.first);
+        first.coordinates[1] =
+            builder.add(first.coordinates[1], builder.zext_or_trunc(number, builder.context().i32()));
+        let inputs = self.inputs.iter().map(|input| input.in_row(builder, number)).collect();
+        KernelRow { inputs, output: self.output.map(|it| it.in_row(builder, number)), first, ..*self }
+    }
+
     pub fn for_each_row(&self, visit: impl FnOnce(&KernelRow)) {
-        let Some(rows) = self.row.rows else { return visit(self) };
-        let builder = &self.row.builder;
-        let all = builder.for_range("row", self.row.index(0), rows, |number| {
-            let mut first = self.first;
-            first.coordinates[1] =
-                builder.add(first.coordinates[1], builder.zext_or_trunc(number, builder.context().i32()));
-            let inputs = self.inputs.iter().map(|input| input.in_row(builder, number)).collect();
-            visit(&KernelRow { inputs, output: self.output.map(|it| it.in_row(builder, number)), first, ..*self });
-        });
-        all.hint("unroll.disable", &[]);
+        self.for_each_numbered_row(|walk, _| visit(walk));
+    }
+
+    pub fn for_each_numbered_row(&self, visit: impl FnOnce(&KernelRow, Value)) {
+        let Some(rows) = self.row.rows else { return visit(self, self.row.index(0)) };
+        self.row
+            .builder
+            .for_range("row", self.row.index(0), rows, |number| visit(&self.in_row(number), number))
+            .hint("unroll.disable", &[]);
+    }
+
+    /// Calls a loop of the same kernel with a driver info for just this row.
+    pub fn call_on_this_row(&self, expansion: Function, accumulator: Value) {
+        let (row, builder) = (self.row, &self.row.builder);
+        let info = builder.stack_slot(row.field(Info::OutputPitch, MAX_INPUTS).0, 8);
+        let inputs = self
+            .inputs
+            .iter()
+            .enumerate()
+            .flat_map(|(at, input)| [(Info::InputPointer, at, input.start), (Info::InputPitch, at, input.pitch)]);
+        let [_, y, z] = self.first.coordinates;
+        let others = [
+            (Info::Position, 1, y),
+            (Info::Position, 2, z),
+            (Info::User, 0, self.first.context),
+            (Info::Rows, 0, row.index(1)),
+        ];
+        for (field, item, value) in inputs.chain(others) {
+            builder.store(value, builder.offset(info, row.field(field, item).0), 1);
+        }
+        builder.call(expansion, &[info, row.function.param(1).value(), row.function.param(2).value(), accumulator]);
     }
 
     pub fn specials(&self, index: Value) -> SpecialValues {
@@ -256,12 +303,14 @@ impl<'a> KernelRow<'a> {
 
     /// The loop that defines what every other form must do.
     pub fn plain_loop(&self, start: Value, end: Value, accumulator: Option<Memory>) -> Loop {
+        self.row.builder.for_range("plain", start, end, |index| self.plain_element(index, accumulator))
+    }
+
+    pub fn plain_element(&self, index: Value, accumulator: Option<Memory>) {
         let builder = &self.row.builder;
-        builder.for_range("plain", start, end, |index| {
-            let inputs: Vec<_> = self.inputs.iter().map(|input| input.element(builder, index)).collect();
-            let target = accumulator.or_else(|| Some(self.output?.element(builder, index)));
-            self.kernel.call(builder, target, &inputs, self.specials(index));
-        })
+        let inputs: Vec<_> = self.inputs.iter().map(|input| input.element(builder, index)).collect();
+        let target = accumulator.or_else(|| Some(self.output?.element(builder, index)));
+        self.kernel.call(builder, target, &inputs, self.specials(index));
     }
 
     /// Whether each element has the largest size that its type allows, which is the size that a body is built for.
@@ -269,7 +318,11 @@ impl<'a> KernelRow<'a> {
         let (row, builder) = (self.row, &self.row.builder);
         let buffers = self.inputs.iter().zip(&self.kernel.inputs).chain(self.output.iter().zip(self.kernel.output()));
         let is_full = |(buffer, element): (&RowSlice, &Element)| {
-            builder.icmp(IntPredicate::EQ, buffer.step, row.index(element.size.most().unwrap_or(0)))
+            builder.icmp(
+                IntPredicate::EQ,
+                if element.reach == Reach::PerRow { buffer.size } else { buffer.step },
+                row.index(element.size.most().unwrap_or(0)),
+            )
         };
         builder.all(buffers.map(is_full))
     }

@@ -1,7 +1,7 @@
 //! What shapes one kernel's loop, besides the kernel.
 
 use super::row::Row;
-use crate::kernel::element::{Launcher, Model};
+use crate::kernel::element::{Launcher, Model, Work};
 use crate::llvm::Function;
 
 pub struct Setting<'a> {
@@ -18,9 +18,9 @@ impl Setting<'_> {
         if self.launcher.work.is_some() { row.with_rows() } else { row }
     }
 
-    pub fn record_work(&self, picoseconds: impl FnOnce() -> u64, is_exact: bool) {
-        if let Some(work) = self.launcher.work {
-            work.write(picoseconds(), is_exact);
+    pub fn record_work(&self, work: impl FnOnce() -> Work) {
+        if let Some(record) = self.launcher.work {
+            record.write(&work());
         }
     }
 }

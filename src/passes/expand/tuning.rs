@@ -40,15 +40,24 @@ impl Obstacle {
 
 /// `form` completes a sentence about the kernel. `scalar_part` is what keeps that from being the whole truth.
 pub fn report_tuned(kernel: &Kernel, expansion: Function, form: &str, scalar_part: Option<Obstacle>) {
-    let (remark, location, message) = match scalar_part {
-        None => (Remark::Applied("TunedLoop"), None, format!("'{}' {form}", kernel.name)),
-        Some(Obstacle { reason, location }) => (
-            Remark::Missed("ScalarWork"),
-            location,
-            format!("'{}' works one element at a time where {reason}", kernel.name),
+    match scalar_part {
+        None => Remark::Applied("TunedLoop").emit_at(
+            expansion,
+            kernel.location().as_ref(),
+            &format!("'{}' {form}", kernel.name),
         ),
-    };
-    remark.emit_at(expansion, location.or(kernel.location()).as_ref(), &message);
+        Some(obstacle) => report_scalar(&format!("'{}'", kernel.name), expansion, obstacle, kernel.location()),
+    }
+}
+
+pub fn report_scalar(
+    subject: &str,
+    expansion: Function,
+    Obstacle { reason, location }: Obstacle,
+    fallback: Option<Location>,
+) {
+    let message = format!("{subject} works one element at a time where {reason}");
+    Remark::Missed("ScalarWork").emit_at(expansion, location.or(fallback).as_ref(), &message);
 }
 
 /// A function that exists only to be inlined into the loops, and is erased with this value.
@@ -118,7 +127,7 @@ pub fn check_vector_registers(kernel: &Kernel) -> Result<(), Obstacle> {
 }
 
 /// Fails on a call that stayed. This comes first among the checks, since it hides what the callee does.
-fn check_inlined(function: Function) -> Result<(), Obstacle> {
+pub fn check_inlined(function: Function) -> Result<(), Obstacle> {
     let has_stayed = |call: &Call| call.callee().is_some_and(|it| it.is_defined()) && VectorForm::of(*call).is_none();
     let Some(call) = function.calls().find(has_stayed) else { return Ok(()) };
     if call.callee().is_some_and(|callee| callee.has(Attr::OptNone)) {

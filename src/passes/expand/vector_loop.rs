@@ -7,7 +7,7 @@ use super::setting::Setting;
 use super::tuning::{self, Obstacle, Template};
 use crate::analysis::effects::{self, Witness};
 use crate::builtins::math::VectorForm;
-use crate::kernel::element::Kernel;
+use crate::kernel::element::{Kernel, Reach};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Loop, Opcode, Value};
 use crate::rewrite::lanes::{self, Fill, Refusal, Shape, Widening};
 use crate::target::cpu;
@@ -181,7 +181,10 @@ pub fn needs_lanes(function: Function, uses_math: bool, setting: &Setting) -> bo
 
 /// The shapes of a body's last parameters: its inputs, its context, `x`, `y` and `z`.
 pub fn element_shapes(kernel: &Kernel) -> Vec<Shape> {
-    let inputs = kernel.inputs.iter().map(|input| Shape::of_stride(input.size.most().unwrap_or(0) as i64));
+    let inputs = kernel
+        .inputs
+        .iter()
+        .map(|input| Shape::of_stride(input.size.most().filter(|_| input.reach != Reach::PerRow).unwrap_or(0) as i64));
     inputs.chain([Shape::Uniform, Shape::Linear(1), Shape::Uniform, Shape::Uniform]).collect()
 }
 

@@ -45,6 +45,8 @@ options! {
         name: Option<String> = "name=NAME",
         /// Its stages; the last may be a reduction
         kernels: Option<Vec<String>> = "kernels=A+B+C",
+        /// In place of kernels: its inputs, its steps and its outputs
+        graph: Option<String> = "graph=IN+STEP=KERNEL:IN+STEP",
         /// Promise that stages share nothing through unknown pointers or calls
         assume_independent: bool = "assume-independent",
     }
@@ -94,22 +96,29 @@ struct Work {
 impl Work {
     fn plan(module: Module, sources: &Sources, options: &Options) -> Result<Work> {
         let model = Model::read(module)?;
-        let (requests, renames, grid) = match (&options.name, &options.kernels) {
-            (Some(name), Some(stages)) => {
+        let (requests, renames, grid) = match (&options.name, &options.kernels, &options.graph) {
+            (Some(name), None, Some(text)) => {
+                (Vec::from_iter(requests::by_text(&model, name, text)?), Vec::new(), None)
+            }
+            (Some(name), Some(stages), None) => {
                 let stages: Vec<_> = stages.iter().map(String::as_str).collect();
                 (Vec::from_iter(requests::by_name(&model, name, &stages)?), Vec::new(), None)
             }
-            (None, None) => {
+            (None, None, None) => {
                 let requests = requests::in_source(&model)?.into_iter().chain(script_flags::merges(&model, sources)?);
                 (requests.collect(), script_flags::invokes(&model, sources)?, Some(grid::Plans::build(module)?))
             }
-            _ => return Err(Error::new("'name' and 'kernels' go together: kerf-fuse<name=NAME;kernels=A+B+C>")),
+            _ => {
+                return Err(Error::new(
+                    "'name' and 'kernels' go together: kerf-fuse<name=NAME;kernels=A+B+C>; so do 'name' and 'graph'",
+                ));
+            }
         };
         let mut proof = elements::Independence::new(&model, options.assume_independent);
         let chains =
             requests.into_iter().map(|request| Chain::plan(&model, request, &mut proof)).collect::<Result<Vec<_>>>()?;
 
-        let exported = chains.iter().filter(|chain| chain.request.marked.is_none()).map(|chain| &chain.request.name);
+        let exported = chains.iter().filter(|chain| chain.request.is_exported()).map(|chain| &chain.request.name);
         let mut names = HashSet::new();
         if let Some(name) = exported.chain(renames.iter().map(|rename| &rename.name)).find(|&name| !names.insert(name))
         {

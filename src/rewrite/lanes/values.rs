@@ -30,7 +30,8 @@ impl<'a> Lanes<'a> {
         let mut lanes = Lanes { plan, builder, count, scalar_path, at_hand, slots, arriving: HashMap::new() };
         for inst in plan.regions.blocks().flat_map(Block::instructions) {
             // A phi uses its operand at the end of the block that the edge comes from.
-            let is_elsewhere = |user: Value| user.as_inst().is_some_and(|it| it.is(Opcode::Phi) || it.block() != inst.block());
+            let is_elsewhere =
+                |user: Value| user.as_inst().is_some_and(|it| it.is(Opcode::Phi) || it.block() != inst.block());
             if inst.is(Opcode::Phi) || inst.users().any(is_elsewhere) {
                 lanes.slots.insert(inst.value(), builder.alloca(lanes.type_of(inst.value()), 1));
             }

@@ -1,7 +1,8 @@
 //! Builds a fused element kernel. It takes its inputs as the first stage does, and yields as the last does.
 
 use super::chain::{Chain, Link};
-use super::{requests, rounding};
+use super::requests::{self, Asker, Request};
+use super::{graphs, rounding};
 use crate::kernel::element::{
     Kernel, LARGE_ELEMENT_BYTES, Memory, Model, Passing, SECOND_HALF_ATTRIBUTE, SpecialValues, Specials, Symbolic,
     fused_body,
@@ -23,26 +24,40 @@ const ABI_ATTRIBUTES: &[Attr] = &[
 ];
 
 pub fn apply(chain: &Chain, model: &mut Model) {
-    let request = &chain.request;
-    let fused = declare(&request.name, &request.stages, request.marked.is_some());
-    define(&fused, chain);
-    model.add_fused(&fused, &request.stages, request.marked.as_ref());
+    let (request, graph) = (&chain.request, &chain.request.graph);
+    let text = if let Asker::Text(text) = &request.asker { Some(text.as_str()) } else { None };
+    if graph.is_staged() {
+        return model.record_staged(&request.name, text);
+    }
+    let last = &graph.step(graph.outputs[0]).expect("an output is a step").kernel;
+    let fused = declare(request, last, chain.links.is_some());
+    match &chain.links {
+        Some(links) => define(&fused, &request.stages, links),
+        None => graphs::define(&fused, graph),
+    }
+    model.add_fused(&fused, &request.stages, last, request.marked());
     // A marked plan needs no entry: fusing turns its mark into a kernel's.
-    if request.marked.is_none() {
-        let stages: Vec<_> = request.stages.iter().map(|stage| stage.name.as_str()).collect();
+    if request.is_exported() {
+        let stages: Vec<_> =
+            text.map_or_else(|| request.stages.iter().map(|stage| stage.name.as_str()).collect(), |text| vec![text]);
         journal::record(model.module, &requests::journal_entry(&request.name, &stages));
     }
     let message = format!("'{}' fuses {} stages", request.name, request.stages.len());
-    let location = request.marked.as_ref().map(|plan| plan.location.clone()).or(fused.location());
-    Remark::Applied("Fused").emit_at(fused.function, location.as_ref(), &message);
+    Remark::Applied("Fused").emit_at(fused.function, graph.location.clone().or(fused.location()).as_ref(), &message);
 }
 
-fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
-    let (first, last) = (&stages[0], &stages[stages.len() - 1]);
+fn declare(request: &Request, last: &Kernel, is_chain: bool) -> Kernel {
+    let (name, stages, first, is_marked_plan) =
+        (&request.name, &request.stages, &request.stages[0], request.marked().is_some());
+    let (inputs, input_params) = if is_chain {
+        (first.inputs.clone(), first.input_params())
+    } else {
+        graphs::inputs_of(&request.graph).expect("a checked graph")
+    };
     let context = first.function.context();
     let specials = stages.iter().fold(Specials::default(), |all, stage| all.union(stage.specials));
     let leading = last.yields_through_pointer().then(|| last.function.param(0));
-    let borrowed: Vec<_> = leading.into_iter().chain(first.input_params()).collect();
+    let borrowed: Vec<_> = leading.into_iter().chain(input_params).collect();
     let params: Vec<_> = borrowed.iter().map(|param| param.ty()).chain(specials.types(context)).collect();
     let result = if last.output().is_some() { last.function.return_type() } else { context.void() };
 
@@ -56,7 +71,7 @@ fn declare(name: &str, stages: &[Kernel], is_marked_plan: bool) -> Kernel {
         copy_abi(function, AttrIndex::Return, last.function, AttrIndex::Return);
     }
 
-    let (name, inputs, yields) = (name.to_owned(), first.inputs.clone(), last.yields.clone());
+    let (name, yields) = (name.to_owned(), last.yields.clone());
     let fused = Kernel { name, function, inputs, specials, yields, origin: first.origin.clone() };
     if leading.is_some() {
         function.param(0).set_name(if last.reduction().is_some() { "accum" } else { "DataOut" });
@@ -80,9 +95,9 @@ fn copy_abi(function: Function, place: AttrIndex, source: Function, from: AttrIn
 
 /// One slot for all of a chain's large elements, which would otherwise overflow the stack. A thunk of `kerf.h` may have
 /// its result where its input is.
-fn shared_temporary(builder: &Builder, chain: &Chain) -> Option<Value> {
-    chain.request.stages[0].mark()?;
-    let shapes = chain.links.iter().filter_map(|link| match *link {
+fn shared_temporary(builder: &Builder, first: &Kernel, links: &[Link]) -> Option<Value> {
+    first.mark()?;
+    let shapes = links.iter().filter_map(|link| match *link {
         Link::Temporary { size, align, .. } if size >= LARGE_ELEMENT_BYTES => Some((size, align)),
         _ => None,
     });
@@ -90,7 +105,7 @@ fn shared_temporary(builder: &Builder, chain: &Chain) -> Option<Value> {
     Some(builder.stack_slot(size, align))
 }
 
-fn define(fused: &Kernel, chain: &Chain) {
+fn define(fused: &Kernel, stages: &[Kernel], links: &[Link]) {
     let builder = Builder::define(fused.function);
     let specials = SpecialValues::of(fused.function, fused.specials);
     let call = |stage: &Kernel, target: Option<Value>, inputs: Vec<Value>| {
@@ -99,10 +114,9 @@ fn define(fused: &Kernel, chain: &Chain) {
         builder.call(stage.function, &args).value()
     };
 
-    let stages = &chain.request.stages;
-    let shared = shared_temporary(&builder, chain);
+    let shared = shared_temporary(&builder, &stages[0], links);
     let mut inputs: Vec<_> = fused.input_params().iter().map(|param| param.value()).collect();
-    for (index, (stage, link)) in stages.iter().zip(&chain.links).enumerate() {
+    for (index, (stage, link)) in stages.iter().zip(links).enumerate() {
         let hiding = rounding::hiding_target(stage.function);
         inputs = match link {
             Link::Value => {

@@ -1,15 +1,17 @@
 //! Checks that the stages of a request fit together.
 
+use super::graphs;
 use super::independence::Independence;
-use super::requests::{self, Request};
-use crate::kernel::element::{Element, Kernel, Model, Passing, Size};
-use crate::llvm::{Result, Type};
+use super::requests::{self, Asker, Request};
+use crate::kernel::element::{Element, Kernel, Model, Passing};
+use crate::llvm::Result;
 
 /// A request that can be carried out.
 pub struct Chain {
     pub request: Request,
-    /// For each stage after the first: the one input that it takes, and how that gets there.
-    pub links: Vec<Link>,
+    /// For each stage after the first: the one input that it takes, and how that gets there. `None` for any graph but a
+    /// chain with no window.
+    pub links: Option<Vec<Link>>,
 }
 
 pub enum Link {
@@ -24,16 +26,16 @@ impl Chain {
         match check(model, &request, proof) {
             Ok(links) => Ok(Chain { request, links }),
             Err(error) => {
-                let plan_location = request.marked.as_ref().map(|plan| plan.location.clone());
+                let plan_location = request.graph.location.clone();
                 Err(requests::refusal(&request.name, error.located(plan_location)))
             }
         }
     }
 }
 
-fn check(model: &Model, request: &Request, proof: &mut Independence) -> Result<Vec<Link>> {
+fn check(model: &Model, request: &Request, proof: &mut Independence) -> Result<Option<Vec<Link>>> {
     let stages = &request.stages;
-    if request.marked.is_none() {
+    if request.is_exported() {
         model.check_name_is_free(&request.name)?;
     }
     if let Some(odd) = stages.iter().find(|stage| stage.mark().is_some() != stages[0].mark().is_some()) {
@@ -50,7 +52,16 @@ fn check(model: &Model, request: &Request, proof: &mut Independence) -> Result<V
             odd.error(format!("'{}' and '{}' take different parameters; give them one struct", first.name, odd.name))
         );
     }
-    let links = stages.windows(2).map(|pair| link(&pair[0], &pair[1])).collect::<Result<_>>()?;
+    let is_plain_chain = request.graph.is_chain()
+        && !request.graph.is_staged()
+        && !matches!(request.asker, Asker::Text(_))
+        && request.marked().is_none_or(|plan| plan.wiring.is_none());
+    let links = if is_plain_chain {
+        Some(stages.windows(2).map(|pair| link(&pair[0], &pair[1])).collect::<Result<_>>()?)
+    } else {
+        graphs::check(model, &request.graph, proof)?;
+        None
+    };
     proof.check(stages)?;
     Ok(links)
 }
@@ -70,7 +81,7 @@ fn link(from: &Kernel, to: &Kernel) -> Result<Link> {
     };
     match (output.passing, input.passing) {
         (Passing::Direct(yielded), Passing::Direct(taken)) if yielded == taken => Ok(Link::Value),
-        _ if may_be_one_type(output, &input) => {
+        _ if output.may_pass_as(&input) => {
             let size = size.max(input.size.most().unwrap_or(0));
             Ok(Link::Temporary { size, align: output.align.max(input.align), input })
         }
@@ -89,27 +100,8 @@ fn only_input(from: &Kernel, to: &Kernel) -> Result<Element> {
     };
     match &to.inputs[..] {
         [] => Err(refuse("no input")),
+        [input] if input.reach.is_broadcast() => Err(refuse("one value for each row or column")),
         [input] => Ok(input.clone()),
         several => rejoined().ok_or_else(|| refuse(&format!("{} inputs", several.len()))),
     }
-}
-
-/// Whether one C type could be returned as `output` and passed as `input`. ABIs coerce structs and small vectors, and
-/// not the same way in both directions, but leave scalars and full vectors alone.
-fn may_be_one_type(output: &Element, input: &Element) -> bool {
-    let is_small = output.size.most().is_some_and(|size| size <= 16);
-    if !output.size.may_equal(input.size) || (input.size == Size::Unknown && is_small) {
-        return false;
-    }
-    let (Passing::Direct(yielded), Passing::Direct(taken)) = (output.passing, input.passing) else { return true };
-    let coerces = |vector: Type, carrier: Type| {
-        let is_padded = vector.lanes() == Some(3) && carrier.scalar().int_bits() == Some(32);
-        vector.is_vector() && (carrier.is_int() || carrier == carrier.context().f64() || is_padded)
-    };
-    let is_widened_struct = yielded.is_int() && taken.is_int() && matches!(input.size, Size::Between(..));
-    yielded.is_aggregate()
-        || taken.is_aggregate()
-        || is_widened_struct
-        || coerces(yielded, taken)
-        || coerces(taken, yielded)
 }

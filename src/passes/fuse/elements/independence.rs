@@ -53,6 +53,12 @@ impl<'a> Independence<'a> {
         first.unseen_callee().or(second.unseen_callee()).map(str::to_owned)
     }
 
+    /// The first write of a stage that other code could see. `errno` does not count.
+    pub fn lasting_write(&mut self, stage: &Kernel) -> Option<(Storage, Witness)> {
+        let write = self.accesses(stage).into_iter().find(|access| access.writes && access.place != Storage::Hidden)?;
+        Some((write.place, write.witness))
+    }
+
     fn conflict<'k>(&mut self, stages: &'k [Kernel]) -> Option<(StageAccess<'k>, StageAccess<'k>)> {
         let mut earlier = EarlierAccesses::default();
         for stage in stages.iter().filter(|_| stages.len() > 1) {

@@ -5,6 +5,7 @@
 
 mod build;
 mod chain;
+mod graphs;
 mod independence;
 mod other_files;
 pub mod requests;

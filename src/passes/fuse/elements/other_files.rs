@@ -17,9 +17,11 @@ pub fn wait_for_link(module: Module) -> bool {
     let Ok(model) = Model::read(module) else { return false };
     let mut proof = Independence::new(&model, false);
     requests::in_source(&model).into_iter().flatten().any(|request| {
-        let Some(callee) = proof.missing_body(&request.stages) else { return false };
+        let unseen = |stage| proof.lasting_write(stage)?.1.callee.filter(|callee| !callee.starts_with("llvm."));
+        let in_staged = request.stages.iter().filter(|_| request.graph.is_staged()).find_map(unseen);
+        let Some(callee) = in_staged.or_else(|| proof.missing_body(&request.stages)) else { return false };
         let message = format!("'{}' waits for the link, since '{callee}' is not in this file", request.name);
-        let location = request.marked.map(|plan| plan.location);
+        let location = request.graph.location;
         Remark::Applied("LeftToLinker").emit_at(request.stages[0].function, location.as_ref(), &message);
         true
     })

@@ -1,15 +1,40 @@
-//! A request names the stages of a fused element kernel. It comes from `KERF_FUSE`, or from a list of kernels' names.
+//! A request names the stages of a fused element kernel. It comes from `kerf.h`, or from an option or a flag.
 
-use std::collections::HashMap;
-
-use crate::kernel::element::{Kernel, MarkedPlan, Model};
+use crate::kernel::element::{Graph, Kernel, MarkedPlan, Model, graph_text, too_long};
 use crate::kernel::grid_plan::MAX_STAGES;
 use crate::llvm::{Error, Result};
 
 pub struct Request {
     pub name: String,
+    pub graph: Graph,
+    /// The kernels of the graph's steps.
     pub stages: Vec<Kernel>,
-    pub marked: Option<MarkedPlan>,
+    pub asker: Asker,
+}
+
+pub enum Asker {
+    Plan(MarkedPlan),
+    /// A kernel's own mark, which has a window.
+    Window,
+    /// The option `kernels`, or a flag.
+    Names,
+    /// The option `graph`.
+    Text(String),
+}
+
+impl Request {
+    fn new(graph: Graph, asker: Asker) -> Request {
+        Request { name: graph.name.clone(), stages: graph.kernels().cloned().collect(), graph, asker }
+    }
+
+    pub fn marked(&self) -> Option<&MarkedPlan> {
+        if let Asker::Plan(plan) = &self.asker { Some(plan) } else { None }
+    }
+
+    /// Whether its name becomes a symbol of its own.
+    pub fn is_exported(&self) -> bool {
+        matches!(self.asker, Asker::Names | Asker::Text(_))
+    }
 }
 
 pub fn journal_entry(name: &str, stages: &[&str]) -> String {
@@ -20,10 +45,6 @@ pub fn refusal(name: &str, error: Error) -> Error {
     error.context(format!("cannot fuse '{name}'"))
 }
 
-fn too_long() -> Error {
-    Error::new(format!("it has more than {MAX_STAGES} stages; split the plan"))
-}
-
 /// `None` if an earlier run did it, after which the stages may well have been inlined and removed.
 pub fn by_name(model: &Model, name: &str, stages: &[&str]) -> Result<Option<Request>> {
     if model.journal.has(&journal_entry(name, stages)) {
@@ -32,8 +53,29 @@ pub fn by_name(model: &Model, name: &str, stages: &[&str]) -> Result<Option<Requ
     if stages.len() > MAX_STAGES {
         return Err(refusal(name, too_long()));
     }
-    let stages = stages.iter().map(|stage| find_stage(model, stage)).collect::<Result<_>>();
-    Ok(Some(Request { name: name.to_owned(), stages: stages.map_err(|error| refusal(name, error))?, marked: None }))
+    let mut graph = Graph::named(name);
+    for stage in stages {
+        let kernel = find_stage(model, stage).map_err(|error| refusal(name, error))?;
+        if kernel.has_window() {
+            return Err(refusal(
+                name,
+                kernel.error(format!("'{stage}' has a window; connect it with the option graph")),
+            ));
+        }
+        let operands = if graph.steps.is_empty() { graph.add_inputs(&kernel.inputs) } else { graph.outputs.clone() };
+        graph.outputs = vec![graph.add_step(stage, &kernel, operands)];
+    }
+    Ok(Some(Request::new(graph, Asker::Names)))
+}
+
+/// The same for the option `graph`.
+pub fn by_text(model: &Model, name: &str, text: &str) -> Result<Option<Request>> {
+    if model.has_staged(name, text) || model.journal.has(&journal_entry(name, &[text])) {
+        return Ok(None);
+    }
+    let graph =
+        graph_text::parse(name, text, |stage| find_stage(model, stage)).map_err(|error| refusal(name, error))?;
+    Ok(Some(Request::new(graph, Asker::Text(text.to_owned()))))
 }
 
 fn find_stage(model: &Model, name: &str) -> Result<Kernel> {
@@ -63,25 +105,10 @@ fn find_stage(model: &Model, name: &str) -> Result<Kernel> {
 
 /// A plan that names another plan gets that one's stages.
 pub fn in_source(model: &Model) -> Result<Vec<Request>> {
-    let kernels: HashMap<_, _> = model.kernels.iter().filter_map(|it| Some((it.mark()?.expansion?, it))).collect();
-    let plans: HashMap<_, _> = model.plans.iter().map(|plan| (plan.expansion, plan)).collect();
-    let resolve = |plan: &MarkedPlan| {
-        let (mut stages, mut pending) = (Vec::new(), vec![plan.expansion]);
-        // The bound also ends the search through plans that contain each other.
-        for _ in 0..2 * MAX_STAGES {
-            match pending.pop().map(|id| (kernels.get(&id), plans.get(&id))) {
-                None => return Ok(stages),
-                Some((Some(&kernel), _)) if stages.len() < MAX_STAGES => stages.push(kernel.clone()),
-                Some((Some(_), _)) => break,
-                Some((_, Some(inner))) if !inner.stages.is_empty() => pending.extend(inner.stages.iter().rev()),
-                Some(_) => return Err(Error::new("one of its stages has no mark; run kerf-fuse before kerf-expand")),
-            }
-        }
-        Err(too_long())
-    };
-    let request = |plan: &MarkedPlan| match resolve(plan) {
-        Ok(stages) => Ok(Request { name: plan.name.clone(), stages, marked: Some(plan.clone()) }),
+    let request = |(plan, graph): (&MarkedPlan, Result<Graph>)| match graph {
+        Ok(graph) => Ok(Request::new(graph, Asker::Plan(plan.clone()))),
         Err(error) => Err(refusal(&plan.name, error.located(Some(plan.location.clone())))),
     };
-    model.plans.iter().map(request).collect()
+    let windowed = model.windowed_kernels().map(|graph| Ok(Request::new(graph, Asker::Window)));
+    windowed.chain(model.open_plans().map(request)).collect()
 }
