@@ -1,5 +1,5 @@
 ; RUN: not %opt -passes='kerf-fuse<nmae=f>' -disable-output %s 2>&1 | FileCheck --check-prefix=MISSPELT %s
-; MISSPELT: error: kerf-fuse: unknown option 'nmae'; valid options: name=NAME, kernels=A+B+C, assume-independent
+; MISSPELT: error: kerf-fuse: unknown option 'nmae'; valid options: name=NAME, kernels=A+B+C, graph=IN+STEP=KERNEL:IN+STEP, assume-independent
 
 ; RUN: not %opt -passes='kerf-cpu<stream-bytes=lots>' -disable-output %s 2>&1 | FileCheck --check-prefix=VALUE %s
 ; VALUE: error: kerf-cpu: bad option 'stream-bytes=lots'; write it as stream-bytes=N

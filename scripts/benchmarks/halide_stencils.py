@@ -84,6 +84,8 @@ def harris(source: Any, _: Any) -> Stages:
     return stage(xx * yy - xy * xy - hl.f32(0.04) * (xx + yy) * (xx + yy)), [grey, dx, dy, *products], [grey, dx, dy]
 
 
+SCHEDULES = ["hand-all-rolling", "hand-few-rolling", "hand-all", "hand-few", "Adams2019", "Mullapudi2016"]
+
 # Each case's element type, and the ways to write it.
 CASES: dict[str, tuple[Any, list[Callable[[Any, Any], Stages]]]] = {
     "convolve3": (hl.UInt(32), [functools.partial(convolve, 3)]),
@@ -95,12 +97,13 @@ CASES: dict[str, tuple[Any, list[Callable[[Any, Any], Stages]]]] = {
 }
 
 
-def by_hand(out: Any, kept: list[Any], lanes: int, threads: int) -> None:
-    out.split(y, band, y, 60 if threads > 1 else 540).vectorize(x, lanes)
+def by_hand(out: Any, kept: list[Any], rolls: bool, lanes: int, threads: int) -> None:
+    """The kept stages are computed in rolling rows, or for a whole band at once."""
+    out.split(y, band, y, 60 if rolls else 20).vectorize(x, lanes)
     if threads > 1:
         out.parallel(band)
     for each in kept:
-        each.store_at(out, band).compute_at(out, y).vectorize(x, lanes).fold_storage(y, 16 if len(kept) == 1 else 8)
+        each.store_at(out, band).compute_at(out, y if rolls else band).vectorize(x, lanes)
 
 
 @functools.cache
@@ -113,7 +116,7 @@ def schedule(how: str, stages: Stages, source: Any, k: Any, target: Any, threads
     pipeline = hl.Pipeline(out)
     if how.startswith("hand"):
         lanes = target.natural_vector_size(hl.Int(16) if source.type().bits() == 8 else hl.Float(32))
-        by_hand(out, kept if how == "hand-all" else few, lanes, threads)
+        by_hand(out, kept if "all" in how else few, "rolling" in how, lanes, threads)
         return pipeline
     source.set_estimates([hl.Range(0, 1920), hl.Range(0, 1080), hl.Range(0, 3)])
     k.set_estimates([hl.Range(0, 25)])
@@ -129,7 +132,7 @@ def compile_all(folder: Path, threads: int) -> list[Path]:
     objects, declarations, rows = [runtime], [], []
     for case, (element, forms) in CASES.items():
         for number, form in enumerate(forms):
-            for how in ("hand-all", "hand-few", "Adams2019", "Mullapudi2016"):
+            for how in SCHEDULES:
                 source, k = hl.ImageParam(element, 3), hl.ImageParam(hl.Float(32), 1)
                 for axis in range(3):
                     source.dim(axis).set_min(0)

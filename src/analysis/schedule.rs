@@ -63,6 +63,10 @@ impl Source {
         Source { node, border: Border::Clamp, radius: [0, 0] }
     }
 
+    pub fn serves(self, read: Source) -> bool {
+        self.node == read.node && (self.border == read.border || read.radius == [0, 0])
+    }
+
     pub fn rows(self) -> u64 {
         2 * self.radius[1] + 1
     }
@@ -71,7 +75,7 @@ impl Source {
 impl Group {
     /// The index of the source that serves a read.
     pub fn find(&self, read: Source) -> Option<usize> {
-        self.sources.iter().position(|it| it.node == read.node && (it.border == read.border || read.radius == [0, 0]))
+        self.sources.iter().position(|source| source.serves(read))
     }
 
     fn read(&mut self, read: Source) {

@@ -319,6 +319,12 @@ impl Builder {
         self.call(self.module().intrinsic(name, overloads), args).value()
     }
 
+    /// Into all levels of the cache. Any address will do.
+    pub fn prefetch(&self, address: Value) {
+        let (read, locality, data) = (self.i32(0), self.i32(3), self.i32(1));
+        self.intrinsic("llvm.prefetch", &[address.ty()], &[address, read, locality, data]);
+    }
+
     pub fn umin(&self, left: Value, right: Value) -> Value {
         self.intrinsic("llvm.umin", &[left.ty()], &[left, right])
     }

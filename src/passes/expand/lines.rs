@@ -23,7 +23,7 @@ const COLUMN_BYTES: u64 = 16 << 10;
 const ROWS_AT_ONCE: u64 = 4;
 
 /// From this length, a row pays for the reduction's usual loop.
-const LONG_ROW: u64 = 512;
+const LONG_ROW: u64 = 8192;
 
 pub fn check(lines: Lines) -> Result<()> {
     let size = reduction_of(lines.kernel).part_shape().size;
@@ -96,8 +96,7 @@ fn emit_rows(walk: &KernelRow, body: Result<ElementBody, Obstacle>, whole: Funct
             });
         });
     };
-    let is_short =
-        builder.icmp(IntPredicate::ULT, builder.sub(row.count, row.index(lanes.width())), row.index(LONG_ROW));
+    let is_short = builder.icmp(IntPredicate::ULT, row.count, row.index(LONG_ROW));
     builder.if_else("short", is_short, in_lanes, by_calls);
     builder.ret_void();
     let templates: Vec<_> =

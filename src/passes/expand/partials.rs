@@ -3,6 +3,8 @@
 //! Each field of the data becomes an array with an entry for each lane. The *step* gathers one lane's fields, runs the
 //! accumulator and scatters them back, and a vector loop runs it over the lanes.
 
+use std::ops::Range;
+
 use super::row::{KernelRow, STREAMS};
 use super::setting::Setting;
 use super::tuning::{self, Obstacle, Template};
@@ -20,6 +22,8 @@ const LANES: std::ops::RangeInclusive<u64> = 8..=32;
 
 /// Lanes that must be merged by rank do so after every row, which has to be so many times longer than they are many.
 const MIN_RANKED_ROUNDS: u64 = 16;
+
+const MIN_LANES_FOR_REST: u64 = 4;
 
 pub struct LanePartials<'a> {
     /// `Err` if the lanes take their turns one by one.
@@ -46,7 +50,7 @@ impl LaneCount {
     }
 
     pub fn for_short_rows(reduction: &Reduction) -> LaneCount {
-        LaneCount { width: LaneCount::for_long_rows(reduction, 0).width.min(16), streams: 1, least_total: 0 }
+        LaneCount { width: LaneCount::for_long_rows(reduction, 0).width, streams: 1, least_total: 0 }
     }
 }
 
@@ -173,13 +177,21 @@ impl<'a> LanePartials<'a> {
         builder.call(self.combiner, &[accumulator.address, joined.address]);
     }
 
-    /// The same for just the walk's own row, and for lanes that need no ranks.
+    /// The same for just the walk's own row, and for lanes that need no ranks. As the lanes are joined, each half as
+    /// many takes its share of the elements that are left over.
     pub fn emit_one_row(&self, walk: &KernelRow, accumulator: Memory, finish_row: impl Fn(Value)) {
         let (row, builder) = (walk.row, &walk.row.builder);
-        let (arrays, end) = (self.start(walk), builder.and(row.count, row.index(!(self.width() - 1))));
-        self.accumulate(walk, &arrays, end);
-        builder.call(self.combiner, &[accumulator.address, self.join(walk, &arrays, self.combiner).address]);
-        finish_row(end);
+        let whole = |lanes: u64| builder.and(row.count, row.index(!(lanes - 1)));
+        let arrays = self.start(walk);
+        self.accumulate(walk, &arrays, whole(self.width()));
+        let joined = self.join_with(walk, &arrays, self.combiner, |lanes| {
+            if lanes >= MIN_LANES_FOR_REST {
+                let has_share = builder.icmp(IntPredicate::NE, whole(lanes), whole(2 * lanes));
+                builder.if_then("share", has_share, || self.step_lanes(walk, &arrays, whole(2 * lanes), 0..lanes));
+            }
+        });
+        builder.call(self.combiner, &[accumulator.address, joined.address]);
+        finish_row(whole(MIN_LANES_FOR_REST));
     }
 
     fn start(&self, walk: &KernelRow) -> Vec<Value> {
@@ -200,28 +212,41 @@ impl<'a> LanePartials<'a> {
         builder.for_step("group", zero, length, row.index(share), |position| {
             for stream in 0..self.lanes.streams {
                 let first = builder.add_nuw(position, builder.mul_nuw(length, row.index(stream)));
-                let arguments = |offset| {
-                    let lane = builder.add_nuw(offset, row.index(stream * share));
-                    [&[lane], arrays, &walk.element_arguments(builder.add_nuw(first, offset))].concat()
-                };
-                match &self.form {
-                    // One vector iteration covers these lanes. That loop then disappears, and the arrays become registers.
-                    Ok(form @ VectorLoop::Lockstep(_)) => form
-                        .emit(builder, "lane", zero, row.index(share), arguments)
-                        .hint_count("vectorize.width", share as u32)
-                        .hint_count("interleave.count", 1)
-                        .hint("unroll.disable", &[]),
-                    Ok(form) => form.emit(builder, "lane", zero, row.index(share), arguments),
-                    Err(_) => builder.for_range("lane", zero, row.index(share), |offset| {
-                        builder.call(self.step.function.0, &arguments(offset));
-                    }),
-                };
+                self.step_lanes(walk, arrays, first, stream * share..(stream + 1) * share);
             }
         });
     }
 
-    /// Joins the upper half of the lanes to the lower until one is left, so that no join waits for the last.
+    /// Gives each of these lanes one element, from `first` on.
+    fn step_lanes(&self, walk: &KernelRow, arrays: &[Value], first: Value, lanes: Range<u64>) {
+        let (row, builder, count) = (walk.row, &walk.row.builder, lanes.end - lanes.start);
+        let arguments = |offset| {
+            let lane = builder.add_nuw(offset, row.index(lanes.start));
+            [&[lane], arrays, &walk.element_arguments(builder.add_nuw(first, offset))].concat()
+        };
+        match &self.form {
+            // One vector iteration covers these lanes. That loop then disappears, and the arrays become registers.
+            Ok(form @ VectorLoop::Lockstep(_)) => form
+                .emit(builder, "lane", row.index(0), row.index(count), arguments)
+                .hint_count("vectorize.width", count as u32)
+                .hint_count("interleave.count", 1)
+                .hint("unroll.disable", &[]),
+            Ok(form) if count == self.width() / self.lanes.streams => {
+                form.emit(builder, "lane", row.index(0), row.index(count), arguments)
+            }
+            _ => builder.for_range("lane", row.index(0), row.index(count), |offset| {
+                builder.call(self.step.function.0, &arguments(offset));
+            }),
+        };
+    }
+
     fn join(&self, walk: &KernelRow, arrays: &[Value], join: Function) -> Memory {
+        self.join_with(walk, arrays, join, |_| {})
+    }
+
+    /// Joins the upper half of the lanes to the lower until one is left, so that no join waits for the last.
+    /// `between` is told how many are left each time.
+    fn join_with(&self, walk: &KernelRow, arrays: &[Value], join: Function, between: impl Fn(u64)) -> Memory {
         let (row, builder) = (walk.row, &walk.row.builder);
         let [joined, other] = [(); 2].map(|()| self.reduction.empty_part(builder));
         for half in std::iter::successors(Some(self.width() / 2), |half| Some(half / 2)).take_while(|&half| half > 0) {
@@ -232,6 +257,7 @@ impl<'a> LanePartials<'a> {
                 scatter(builder, &self.fields, arrays, lane, joined);
             });
             level.hint("unroll.disable", &[]).hint_count("interleave.count", 1);
+            between(half);
         }
         gather(builder, &self.fields, arrays, row.index(0), joined);
         joined

@@ -1,5 +1,7 @@
 //! The entry point of a staged graph. [`tiles`] writes its arrays, and then each reduction [`recompute`]s its operands.
 
+mod division;
+mod preload;
 mod recompute;
 mod tiles;
 

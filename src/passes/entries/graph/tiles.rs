@@ -8,6 +8,8 @@ use std::collections::HashMap;
 
 use super::super::frame::{Frame, Pitched};
 use super::super::tiling::BLOCK;
+use super::division;
+use super::preload::Preload;
 use crate::analysis::body;
 use crate::analysis::schedule::{Group, Schedule, Source};
 use crate::kernel::element::{Border, Graph, Memory, Node, SpecialValues, Specials};
@@ -19,7 +21,10 @@ use crate::rewrite::stages::{Planes, Stages, Storage};
 const PREFERRED_BYTES: u64 = 40 << 10;
 
 /// In all the copies of one group's element.
-const MAX_UNROLLED_INSTRUCTIONS: usize = 4000;
+const MAX_UNROLLED_INSTRUCTIONS: usize = 6000;
+
+/// In one tile or several. A block with fewer would spend too much on starting.
+const ROWS_PER_BLOCK: u64 = 32;
 
 pub struct Tiles {
     schedule: Schedule,
@@ -38,7 +43,8 @@ impl Tiles {
                 // A narrow halo comes out of the tile, so that the threads cover both at once, and rows still start on a sector.
                 let margin = 2 * tiles.schedule.halo()[0].next_multiple_of(4);
                 let width = if 4 * margin <= across { across - margin } else { across };
-                for height in [16, 8, 4, 2, 1].into_iter().filter(|&height| height >= least_height) {
+                let most = if tiles.schedule.buffers.is_empty() { 16 } else { 32 };
+                for height in [32, 16, 8, 4, 2, 1].into_iter().filter(|height| (least_height..=most).contains(height)) {
                     (tiles.across, tiles.size) = (across, [width, height]);
                     if tiles
                         .schedule
@@ -57,7 +63,7 @@ impl Tiles {
     }
 
     pub fn elements(&self) -> u64 {
-        self.size[0] * self.size[1]
+        self.size[0] * ROWS_PER_BLOCK
     }
 
     fn extent(&self, halo: [u64; 2]) -> [u64; 2] {
@@ -88,51 +94,38 @@ impl Tiles {
         let [across, down] = [0, 1].map(|axis| {
             builder.udiv(builder.add(size[axis], builder.i64(self.size[axis] - 1)), builder.i64(self.size[axis]))
         });
+        let is_clear = |axis: usize, corner: Value| {
+            let end = builder.add(corner, builder.i64(self.size[axis] + reach[axis]));
+            builder.and(
+                builder.icmp(IntPredicate::UGE, corner, builder.i64(reach[axis])),
+                builder.icmp(IntPredicate::ULE, end, size[axis]),
+            )
+        };
 
-        let all = builder.for_step(
-            "tile",
-            frame.block,
-            builder.mul(builder.mul(across, down), size[2]),
-            frame.blocks,
-            |tile| {
-                let band = builder.udiv(tile, across);
-                let z = builder.udiv(band, down);
-                let number = [builder.sub(tile, builder.mul(band, across)), builder.sub(band, builder.mul(z, down))];
-                let corner = [0, 1].map(|axis| builder.mul(number[axis], builder.i64(self.size[axis])));
-                let is_clear = |axis: usize| {
-                    let end = builder.add(corner[axis], builder.i64(self.size[axis] + reach[axis]));
-                    builder.and(
-                        builder.icmp(IntPredicate::UGE, corner[axis], builder.i64(reach[axis])),
-                        builder.icmp(IntPredicate::ULE, end, size[axis]),
-                    )
-                };
-                let in_plane = |array: &Pitched| {
-                    [builder.gep(builder.context().i8(), array.start, &[builder.mul(z, array.plane)]), array.row]
-                };
-                let tile = Tile {
-                    tiles: self,
-                    frame,
-                    graph,
-                    stages,
-                    shared: &shared,
-                    arrays: arrays.iter().flat_map(in_plane).collect(),
-                    corner,
-                    z,
-                };
-                let is_interior = builder.and(is_clear(0), is_clear(1));
-                for group in &self.schedule.groups {
-                    builder.if_else(
-                        "interior",
-                        is_interior,
-                        || tile.emit_group(group, true),
-                        || tile.emit_group(group, false),
-                    );
-                    if !shared.is_empty() {
-                        frame.barrier();
-                    }
+        let count = builder.mul(builder.mul(across, down), size[2]);
+        let all = builder.for_step("tile", frame.block, count, frame.blocks, |number| {
+            let band = builder.udiv(number, across);
+            let z = builder.udiv(band, down);
+            let place = [builder.sub(number, builder.mul(band, across)), builder.sub(band, builder.mul(z, down))];
+            let [left, top] = [0, 1].map(|axis| builder.mul(place[axis], builder.i64(self.size[axis])));
+            let in_plane = |array: &Pitched| {
+                [builder.gep(builder.context().i8(), array.start, &[builder.mul(z, array.plane)]), array.row]
+            };
+            let arrays = arrays.iter().flat_map(in_plane).collect();
+            let tile = Tile { tiles: self, frame, graph, stages, shared: &shared, arrays, corner: [left, top], z };
+            let is_interior = builder.and(is_clear(0, left), is_clear(1, top));
+            for group in &self.schedule.groups {
+                builder.if_else(
+                    "interior",
+                    is_interior,
+                    || tile.emit_group(group, true),
+                    || tile.emit_group(group, false),
+                );
+                if !shared.is_empty() {
+                    frame.barrier();
                 }
-            },
-        );
+            }
+        });
         all.keep_scalar();
     }
 }
@@ -152,32 +145,56 @@ struct Tile<'a> {
 impl Tile<'_> {
     fn emit_group(&self, group: &Group, is_interior: bool) {
         let (builder, int) = (&*self.frame.builder, self.frame.builder.context().i32());
-        let element = self.element_function(group, is_interior);
         let ([width, height], across) = (self.tiles.extent(group.halo), self.tiles.across);
         let each = height.div_ceil(u64::from(BLOCK) / across);
+        let mut element = self.element_function(group, is_interior, None);
+        // The last threads may do some rows again, which is harmless unless an output is an input.
+        let may_repeat = group.halo != [0, 0] || height == each * (u64::from(BLOCK) / across);
+        let is_unrolled =
+            is_interior && may_repeat && element.instructions().count() * each as usize <= MAX_UNROLLED_INSTRUCTIONS;
+        let preload = Preload::plan(self.graph, group, each).filter(|_| is_unrolled && division::has_branch(element));
+        if preload.is_some() {
+            element.erase();
+            element = self.element_function(group, is_interior, preload.as_ref());
+        }
+
         let number = |value: u64| builder.i32(value as u32);
-        let thread = builder.zext_or_trunc(self.frame.thread, int);
+        let (thread, none) = (builder.zext_or_trunc(self.frame.thread, int), builder.context().ptr().zero());
         let top = builder.mul_nuw(builder.udiv(thread, number(across)), number(each));
         let columns =
             builder.for_step("column", builder.urem(thread, number(across)), number(width), number(across), |column| {
-                let visit = |row: Value| self.visit(group, element, [column, row], is_interior);
-                let fits = element.instructions().count() * each as usize <= MAX_UNROLLED_INSTRUCTIONS;
-                // The last threads may do some rows again, which is harmless unless an output is an input.
-                let may_repeat = group.halo != [0, 0] || height == each * (u64::from(BLOCK) / across);
-                if is_interior && fits && may_repeat {
-                    let top = builder.umin(top, number(height - each));
-                    (0..each).for_each(|row| visit(builder.add_nuw(top, number(row))));
-                } else {
-                    builder
-                        .for_range("row", top, builder.umin(builder.add_nuw(top, number(each)), number(height)), visit)
-                        .keep_scalar();
+                let visit = |row: Value, preloaded: Value| {
+                    let params = self.arguments(group, [column, row], preloaded, is_interior);
+                    let exists = [0, 1].map(|axis| Border::is_inside(builder, params[2 + axis], params[axis]));
+                    builder.if_then("exists", builder.all(exists.into_iter().filter(|_| !is_interior)), || {
+                        builder.call(element, &params);
+                    });
+                };
+                if !is_unrolled {
+                    let end = builder.umin(builder.add_nuw(top, number(each)), number(height));
+                    builder.for_range("row", top, end, |row| visit(row, none)).keep_scalar();
+                    return;
+                }
+                let top = builder.umin(top, number(height - each));
+                let first = InTile {
+                    tile: self,
+                    group,
+                    params: self.arguments(group, [column, top], none, is_interior),
+                    is_interior,
+                    preload: None,
+                };
+                let load = |source, dy, dx, to| first.fetch(builder, source, dy, dx, to);
+                let preloaded =
+                    preload.as_ref().map_or(vec![none; each as usize], |preload| preload.fill(builder, load));
+                for (row, preloaded) in (0..).zip(preloaded) {
+                    visit(builder.add_nuw(top, number(row)), preloaded);
                 }
             });
         columns.keep_scalar();
     }
 
-    /// `place` counts from the corner of the group's halo.
-    fn visit(&self, group: &Group, element: Function, place: [Value; 2], is_interior: bool) {
+    /// Of the element function. `place` counts from the corner of the group's halo.
+    fn arguments(&self, group: &Group, place: [Value; 2], preloaded: Value, is_interior: bool) -> Vec<Value> {
         let (builder, size) = (&*self.frame.builder, self.frame.size());
         let long = builder.context().i64();
         let corner = [0, 1].map(|axis| builder.sub(self.corner[axis], builder.i64(group.halo[axis])));
@@ -185,29 +202,23 @@ impl Tile<'_> {
         if group.wraps && !is_interior {
             at = [0, 1].map(|axis| Border::Wrap.map(builder, at[axis], size[axis]));
         }
-        let call = || {
-            let specials = [at[0], at[1], self.z].map(|it| builder.zext_or_trunc(it, builder.context().i32()));
-            builder
-                .call(element, &[&size[..2], &at, &place, &self.arrays, &[self.frame.context()], &specials].concat());
-        };
-        if is_interior {
-            return call();
-        }
-        builder.if_then(
-            "exists",
-            builder.all([0, 1].map(|axis| Border::is_inside(builder, at[axis], size[axis]))),
-            call,
-        );
+        let specials = [at[0], at[1], self.z].map(|it| builder.zext_or_trunc(it, builder.context().i32()));
+        [&size[..2], &at, &place, &[preloaded], &self.arrays, &[self.frame.context()], &specials].concat()
     }
 
-    /// `void(i64 width, i64 height, i64 x, i64 y, i32 column, i32 row, (ptr, i64) arrays..., ptr context, i32 x, i32 y, i32 z)`
-    fn element_function(&self, group: &Group, is_interior: bool) -> Function {
+    /// ```text
+    /// void(i64 width, i64 height, i64 x, i64 y, i32 column, i32 row, ptr preloaded, (ptr, i64) arrays...,
+    ///      ptr context, i32 x, i32 y, i32 z)
+    /// ```
+    fn element_function(&self, group: &Group, is_interior: bool, preload: Option<&Preload>) -> Function {
         let context = self.frame.builder.context();
         let arrays = self.arrays.iter().map(|it| it.ty()).collect();
-        let params = [vec![context.i64(); 4], vec![context.i32(); 2], arrays, Specials::ALL.types(context)].concat();
+        let own = [vec![context.i64(); 4], vec![context.i32(); 2], vec![context.ptr()]].concat();
+        let params = [own, arrays, Specials::ALL.types(context)].concat();
         let function = body::helper_function(self.graph.steps[0].kernel.function, "element", &params);
-        let storage = InTile { tile: self, group, params: function.param_values(), is_interior };
+        let storage = InTile { tile: self, group, params: function.param_values(), is_interior, preload };
         self.stages.emit(&Builder::define(function), group, SpecialValues::of(function, Specials::ALL), &storage);
+        division::shorten(function);
         function
     }
 }
@@ -217,12 +228,13 @@ struct InTile<'a> {
     group: &'a Group,
     params: Vec<Value>,
     is_interior: bool,
+    preload: Option<&'a Preload>,
 }
 
 impl InTile<'_> {
     fn in_array(&self, builder: &Builder, array: usize, node: Node, [x, y]: [Value; 2]) -> Memory {
         let (shape, start, pitch) =
-            (self.tile.graph.shape(node), self.params[6 + 2 * array], self.params[7 + 2 * array]);
+            (self.tile.graph.shape(node), self.params[7 + 2 * array], self.params[8 + 2 * array]);
         let row = builder.gep(builder.context().i8(), start, &[builder.mul(y, pitch)]);
         Memory::at(builder.gep(builder.context().bytes(shape.size), row, &[x]), shape.size, shape.align)
     }
@@ -256,6 +268,10 @@ impl InTile<'_> {
 
 impl Storage for InTile<'_> {
     fn fetch(&self, builder: &Builder, source: Source, dy: Value, dx: Value, to: Memory) {
+        if let Some(copy) = self.preload.and_then(|preload| preload.find(builder, self.params[6], source, dy, dx)) {
+            to.copy_from(builder, copy);
+            return;
+        }
         let (size, own) = (&self.params[..2], &self.params[2..4]);
         let offset = [dx, dy].map(|it| builder.sext_or_trunc(it, builder.context().i64()));
         let wanted = [0, 1].map(|axis| builder.add(own[axis], offset[axis]));

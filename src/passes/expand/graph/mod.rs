@@ -40,7 +40,7 @@ pub fn define(function: Function, Planned { graph, schedule, scratch }: &Planned
     let runs: Vec<_> =
         schedule.groups.iter().map(|group| Run::define(function, graph, group, &stages, scratch, setting)).collect();
     let row = Row::enter(function, "unused").with_rows();
-    sweep::emit(&row, graph, schedule, scratch, &runs, setting.stream_bytes);
+    sweep::emit(&row, graph, schedule, scratch, &runs);
     row.builder.ret_void();
 
     let windowed = (0..graph.inputs.len()).filter(|&input| schedule.looks_around(input)).map(|input| 1 << input).sum();

@@ -4,9 +4,11 @@
 //! void run(ptr table, i64 count, i1 may_repeat, ptr context, i32 x, i32 y, i32 z)
 //! ```
 //!
-//! The *table* holds the address of the run's first element: in each row of each source, and then in each sink.
+//! The *table* holds the address of the run's first element: in each row of each source, and then in each sink. Last come
+//! the rows that the next run will need from main memory, which this one prefetches.
 
 use super::super::cost;
+use super::super::row::CACHE_LINE;
 use super::super::setting::Setting;
 use super::super::tuning::{self, Obstacle, Template};
 use super::super::vector_loop::{self, LaneRequest, VectorLoop};
@@ -20,6 +22,9 @@ use crate::rewrite::lanes::Shape;
 use crate::rewrite::stages::{Planes, Stages, Storage};
 use crate::target::cpu;
 
+/// In one turn of the vector loop, for each array.
+const MAX_PREFETCHES: usize = 8;
+
 pub struct Run {
     pub function: Function,
     pub picoseconds: u64,
@@ -31,8 +36,21 @@ pub fn first_entry(group: &Group, source: usize) -> u64 {
     group.sources[..source].iter().map(|it| it.rows()).sum()
 }
 
-pub fn table_length(group: &Group) -> u64 {
+/// The entries that are rows of arrays which no run has touched yet: each with its value, and the entry of the row below.
+pub fn fresh_entries(group: &Group) -> impl Iterator<Item = (u64, Node, u64)> {
+    let sources = (0..group.sources.len()).map(|at| (first_entry(group, at + 1) - 1, group.sources[at].node));
+    let sinks = (first_entry(group, group.sources.len())..).zip(group.sinks.iter().copied());
+    let fresh =
+        sources.filter(|(_, node)| matches!(node, Node::Input(_))).chain(sinks.filter(|_| group.halo == [0, 0]));
+    fresh.zip(first_upcoming(group)..).map(|((entry, node), upcoming)| (entry, node, upcoming))
+}
+
+fn first_upcoming(group: &Group) -> u64 {
     first_entry(group, group.sources.len()) + group.sinks.len() as u64
+}
+
+pub fn table_length(group: &Group) -> u64 {
+    first_upcoming(group) + fresh_entries(group).count() as u64
 }
 
 struct Table<'a> {
@@ -132,12 +150,9 @@ impl Run {
         cpu::allow_widest_vectors(function);
         let widest =
             stored.iter().map(|shape| shape.size.min(shape.align.max(4))).max().unwrap_or(4).next_power_of_two().max(2);
-        emit_loops(
-            function,
-            element.0,
-            form.as_ref().ok(),
-            (u64::from(function.vector_bits()) / 8 / widest).clamp(2, GROUP),
-        );
+        let lanes = (u64::from(function.vector_bits()) / 8 / widest).clamp(2, GROUP);
+        let upcoming: Vec<_> = fresh_entries(group).map(|(_, node, entry)| (entry, graph.shape(node).size)).collect();
+        emit_loops(function, element.0, form.as_ref().ok(), lanes, &upcoming);
         tuning::inline_templates(function, &[form.as_ref().map_or(element.0, VectorLoop::template)]);
 
         let bytes = stored.iter().map(|shape| shape.size).sum();
@@ -173,7 +188,8 @@ fn vector_form(element: Function, graph: &Graph, group: &Group, setting: &Settin
     VectorLoop::plan(&request, kernels().any(tuning::uses_math), setting)
 }
 
-fn emit_loops(function: Function, element: Function, form: Option<&VectorLoop>, lanes: u64) {
+/// `upcoming` has the table entry and the element size of each row to prefetch.
+fn emit_loops(function: Function, element: Function, form: Option<&VectorLoop>, lanes: u64, upcoming: &[(u64, u64)]) {
     let builder = Builder::define(function);
     let [table, count, may_repeat] = [0, 1, 2].map(|at| function.param(at).value());
     let (first, zero) = (SpecialValues::of(function, Specials::ALL), builder.i64(0));
@@ -194,6 +210,14 @@ fn emit_loops(function: Function, element: Function, form: Option<&VectorLoop>, 
                 builder.select(builder.and(may_repeat, builder.icmp(IntPredicate::UGE, count, group)), count, whole);
             let groups = builder.for_step("group", zero, end, group, |next| {
                 let start = builder.umin(next, builder.sub(count, group));
+                for &(entry, size) in upcoming {
+                    let ptr = builder.context().ptr();
+                    let row = builder.load(ptr, builder.gep_inbounds(ptr, table, &[builder.i64(entry)]), 1);
+                    for line in (0..lanes * size).step_by(CACHE_LINE as usize).take(MAX_PREFETCHES) {
+                        let offset = builder.add(builder.mul(next, builder.i64(size)), builder.i64(line));
+                        builder.prefetch(builder.gep(builder.context().i8(), row, &[offset]));
+                    }
+                }
                 let fill = form.emit(&builder, "lane", zero, group, |lane| arguments(builder.add_nuw(start, lane)));
                 fill.hint("unroll.disable", &[]).hint_count("interleave.count", 1);
             });

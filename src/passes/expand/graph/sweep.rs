@@ -43,7 +43,7 @@ struct Coordinate {
     real: Value,
 }
 
-pub fn emit(row: &Row, graph: &Graph, schedule: &Schedule, scratch: &Scratch, runs: &[Run], _stream_bytes: u64) {
+pub fn emit(row: &Row, graph: &Graph, schedule: &Schedule, scratch: &Scratch, runs: &[Run]) {
     let (builder, context) = (&row.builder, row.builder.context());
     let wide = |value| builder.zext_or_trunc(value, context.i64());
     let array = |(pointer, pitch): (Info, Info), index: usize, node: Node| Array {
@@ -267,6 +267,14 @@ impl Sweep<'_> {
                 )
             };
             self.write(self.table, self.number(run::first_entry(group, group.sources.len()) + index as u64), address);
+        }
+        for (entry, node, upcoming) in run::fresh_entries(group) {
+            let array = match (entry.checked_sub(run::first_entry(group, group.sources.len())), node) {
+                (None, Node::Input(input)) => self.inputs[input],
+                (sink, _) => self.outputs[sink.expect("an input or a sink") as usize],
+            };
+            let below = self.advance(self.read(self.table, self.number(entry)), array.pitch, 1);
+            self.write(self.table, self.number(upcoming), below);
         }
     }
 
