@@ -2,7 +2,7 @@
 ; RUN: %metadata %s blur=35 scale=35 mix=35 > %t.ll
 
 ; With no window and one output, the result is an ordinary kernel.
-; RUN: %opt -passes='kerf-fuse<name=g;graph=a+b+s=scale:a+out=mix:s:b+out>,sroa' -S %t.ll | FileCheck --check-prefix=JOIN %s
+; RUN: %opt -passes='kerf-fuse<name=g;graph=a+b+s=scale:a+out=mix:s:b+out>,sroa,dce' -S %t.ll | FileCheck --check-prefix=JOIN %s
 ; JOIN:      define float @g(float [[A:%.*]], float [[B:%.*]])
 ; JOIN:        [[S:%.*]] = call float @scale(float [[A]])
 ; JOIN-NEXT:   [[OUT:%.*]] = call float @mix(float [[S]], float [[B]])

@@ -22,6 +22,9 @@ const COLUMN_BYTES: u64 = 16 << 10;
 /// So many rows are added to the columns between loading their accumulators and storing them.
 const ROWS_AT_ONCE: u64 = 4;
 
+/// For the shortest rows, whose time goes into joining the lanes.
+const FEW_LANES: u64 = 16;
+
 /// From this length, a row pays for the reduction's usual loop.
 const LONG_ROW: u64 = 8192;
 
@@ -71,8 +74,10 @@ fn finish(walk: &KernelRow, data: Memory, result: Value) {
 
 fn emit_rows(walk: &KernelRow, body: Result<ElementBody, Obstacle>, whole: Function, setting: &Setting) {
     let (row, builder, reduction) = (walk.row, &walk.row.builder, reduction_of(walk.kernel));
-    let lanes =
-        body.as_ref().ok().and_then(|&body| Some((body, reduce::lanes_for_short_rows(walk.kernel, body, setting)?)));
+    let lanes = body.ok().and_then(|body| {
+        let plan = |most| reduce::lanes_for_short_rows(walk.kernel, body, most, setting);
+        Some((body, [plan(FEW_LANES)?, plan(4 * FEW_LANES)?]))
+    });
     let (results, pitch) = (row.info(Info::OutputPointer, 0), row.info(Info::OutputPitch, 0));
     let each_row = |accumulate: &dyn Fn(&KernelRow, Memory)| {
         let data = Memory::on_stack(builder, reduction.part_shape().size, reduction.part_shape().align);
@@ -83,11 +88,11 @@ fn emit_rows(walk: &KernelRow, body: Result<ElementBody, Obstacle>, whole: Funct
         });
     };
     let by_calls = || each_row(&|walk, data| walk.call_on_this_row(whole, data.address));
-    let Some((body, lanes)) = &lanes else {
+    let Some((body, [few, many])) = &lanes else {
         by_calls();
         return builder.ret_void();
     };
-    let in_lanes = || {
+    let in_lanes = |lanes: &LanePartials| {
         each_row(&|walk, data| {
             lanes.emit_one_row(walk, data, |start| {
                 builder
@@ -96,11 +101,12 @@ fn emit_rows(walk: &KernelRow, body: Result<ElementBody, Obstacle>, whole: Funct
             });
         });
     };
-    let is_short = builder.icmp(IntPredicate::ULT, row.count, row.index(LONG_ROW));
-    builder.if_else("short", is_short, in_lanes, by_calls);
+    let is_below = |length| builder.icmp(IntPredicate::ULT, row.count, row.index(length));
+    let longer = || builder.if_else("middling", is_below(LONG_ROW), || in_lanes(many), by_calls);
+    builder.if_else("short", is_below(4 * FEW_LANES), || in_lanes(few), longer);
     builder.ret_void();
     let templates: Vec<_> =
-        [body.function, LanePartials::template(lanes)].into_iter().chain(walk.kernel.combiner_thunk()).collect();
+        [body.function, few.template(), many.template()].into_iter().chain(walk.kernel.combiner_thunk()).collect();
     tuning::inline_templates(row.function, &templates);
 }
 

@@ -49,8 +49,9 @@ impl LaneCount {
         LaneCount { width, streams: STREAMS, least_total: least_total.max(2 * width) }
     }
 
-    pub fn for_short_rows(reduction: &Reduction) -> LaneCount {
-        LaneCount { width: LaneCount::for_long_rows(reduction, 0).width, streams: 1, least_total: 0 }
+    pub fn for_short_rows(reduction: &Reduction, most: u64) -> LaneCount {
+        let width = (LANE_BYTES / reduction.part_shape().size.next_power_of_two()).clamp(*LANES.start(), most);
+        LaneCount { width, streams: 1, least_total: 0 }
     }
 }
 

@@ -175,13 +175,18 @@ fn plan_partials<'a>(
 }
 
 /// For a reduction whose usual loop would take a short row one element at a time.
-pub fn lanes_for_short_rows<'a>(kernel: &'a Kernel, body: ElementBody, setting: &Setting) -> Option<LanePartials<'a>> {
+pub fn lanes_for_short_rows<'a>(
+    kernel: &'a Kernel,
+    body: ElementBody,
+    most: u64,
+    setting: &Setting,
+) -> Option<LanePartials<'a>> {
     let reduction =
         kernel.reduction().filter(|it| it.parts().is_none_or(|parts| parts.merge.or(parts.is_exact).is_none()))?;
     let combiner = usable_combiner(reduction, setting.model).ok()?;
     tuning::check_reorderable(&body.effects(), 1).ok().filter(|()| !is_native(kernel, body, setting))?;
     let fields = partials::fields_of(kernel, body, setting)?;
-    LanePartials::plan(kernel, body, fields, combiner, LaneCount::for_short_rows(reduction), setting).ok()
+    LanePartials::plan(kernel, body, fields, combiner, LaneCount::for_short_rows(reduction, most), setting).ok()
 }
 
 /// Whether all that a loop over its elements carries are integer reductions that LLVM's vectoriser knows.
