@@ -36,8 +36,9 @@
 #define KERF_Y (KERF_AXIS_, 1)
 #define KERF_Z (KERF_AXIS_, 2)
 
-/* An input that the function gets with its neighbours: KERF_WINDOW(type, width, height) for `const type[height][width]`,
- * or KERF_WINDOW(type, width) for `const type[width]`. Sizes are odd. A last argument says what lies beyond the edges. */
+/* An input that the function gets with its neighbours: KERF_WINDOW(type, width, height) for `const
+ * type[height][width]`, or KERF_WINDOW(type, width) for `const type[width]`. Sizes are odd. A last argument says what
+ * lies beyond the edges. */
 #define KERF_WINDOW(type, ...) KERF_WINDOW_OF_(type, __VA_ARGS__)
 #define KERF_CLAMP (KERF_BORDER_, 0)  /* a a | a b c, the default */
 #define KERF_MIRROR (KERF_BORDER_, 1) /* c b | a b c */
@@ -90,13 +91,16 @@
 
 /* Runs a reduction. After the range come a pointer to the result, then the inputs. */
 #define kerf_reduce(name, range, ...) KERF_LAUNCH_(KERF_REDUCE_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_reduce_with(name, params, range, ...) KERF_LAUNCH_(KERF_REDUCE_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_with(name, params, range, ...)                                                                     \
+  KERF_LAUNCH_(KERF_REDUCE_, name, KERF_WITH_, params, range, __VA_ARGS__)
 
 /* The same, with an array of results: one for each row, or for each column of each plane. */
 #define kerf_reduce_rows(name, range, ...) KERF_LAUNCH_(KERF_ROWS_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_reduce_rows_with(name, params, range, ...) KERF_LAUNCH_(KERF_ROWS_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_rows_with(name, params, range, ...)                                                                \
+  KERF_LAUNCH_(KERF_ROWS_, name, KERF_WITH_, params, range, __VA_ARGS__)
 #define kerf_reduce_columns(name, range, ...) KERF_LAUNCH_(KERF_COLUMNS_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_reduce_columns_with(name, params, range, ...) KERF_LAUNCH_(KERF_COLUMNS_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_columns_with(name, params, range, ...)                                                             \
+  KERF_LAUNCH_(KERF_COLUMNS_, name, KERF_WITH_, params, range, __VA_ARGS__)
 
 #endif
 #endif

@@ -137,7 +137,8 @@ static float cubic(int neighbour, float t) {
 static int within(int at, int size) { return at < 0 ? 0 : at < size ? at : size - 1; }
 
 static rgba resize(const source *s, uint32_t x, uint32_t y) {
-  float u = ((int)x + 0.5f) * s->step_x - 0.5f, v = ((int)y + 0.5f) * s->step_y - 0.5f, left = floorf(u), top = floorf(v);
+  float u = ((int)x + 0.5f) * s->step_x - 0.5f, v = ((int)y + 0.5f) * s->step_y - 0.5f, left = floorf(u),
+        top = floorf(v);
   colour sum = {{0}};
   for (int j = 0; j < 4; ++j)
     for (int i = 0; i < 4; ++i) {
@@ -148,8 +149,8 @@ static rgba resize(const source *s, uint32_t x, uint32_t y) {
 }
 KERF_KERNEL(rgba, resize, KERF_PARAMS(source), KERF_X, KERF_Y);
 
-// ScriptIntrinsicYuvToRGB, from NV21 with even sizes. An element is two pixels, which share their colour. Each plane of the
-// range is two rows, which share it too, so the colours are one for each column of a plane.
+// ScriptIntrinsicYuvToRGB, from NV21 with even sizes. An element is two pixels, which share their colour. Each plane of
+// the range is two rows, which share it too, so the colours are one for each column of a plane.
 //   kerf_range range = kerf_3d(width / 2, 2, height / 2);
 //   kerf_map(from_nv21, range, (two_pixels *)out, (const two_lumas *)frame, (const chroma *)(frame + width * height));
 typedef struct {

@@ -11,8 +11,10 @@ static inline void kerf_map_part_(const void *job, size_t begin, size_t end, KER
 
 __attribute__((noinline, unused)) static void kerf_map_parts_(const struct kerf_launch_ *launch, size_t threads) {
   size_t total = kerf_total_(launch), rows = launch->y * launch->z;
-  /* A turn should fill the lanes of a vector loop several times. Each part of a stencil starts its rolling rows anew. */
-  size_t turns = kerf_min_(launch->work.windowed ? rows / threads / 64 + 1 : total / threads / 64 + 1, kerf_turns_(launch, threads));
+  /* A turn should fill the lanes of a vector loop several times. Each part of a stencil starts its rolling rows anew.
+   */
+  size_t turns = kerf_min_(launch->work.windowed ? rows / threads / 64 + 1 : total / threads / 64 + 1,
+                           kerf_turns_(launch, threads));
   size_t length = kerf_part_length_(total, threads * turns);
   if (launch->work.windowed && rows >= 4 * threads)
     length = kerf_divide_up_(rows, threads * turns) * launch->x;

@@ -173,11 +173,13 @@ KERF_FAST_PATH_ int kerf_fits_call_(const struct kerf_launch_ *launch) {
 }
 
 /* Whether two arrays of the launch may share a byte. Those side by side in one image do not. */
-static inline int kerf_may_overlap_(const struct kerf_launch_ *launch, const struct kerf_array_ *a, const struct kerf_array_ *b) {
+static inline int kerf_may_overlap_(const struct kerf_launch_ *launch, const struct kerf_array_ *a,
+                                    const struct kerf_array_ *b) {
   uintptr_t low[2], high[2];
   for (int i = 0; i < 2; ++i) {
     const struct kerf_array_ *array = i ? b : a;
-    intptr_t down = (intptr_t)((launch->y - 1) * array->pitch.row), deep = (intptr_t)((launch->z - 1) * array->pitch.plane);
+    intptr_t down = (intptr_t)((launch->y - 1) * array->pitch.row),
+             deep = (intptr_t)((launch->z - 1) * array->pitch.plane);
     low[i] = (uintptr_t)array->start + (down < 0 ? down : 0) + (deep < 0 ? deep : 0);
     high[i] = (uintptr_t)array->start + (down > 0 ? down : 0) + (deep > 0 ? deep : 0) + launch->x * array->element;
   }
@@ -195,7 +197,8 @@ static inline int kerf_may_overlap_(const struct kerf_launch_ *launch, const str
 static inline void kerf_check_windows_(const struct kerf_launch_ *launch, size_t results) {
   for (size_t in = 0; in < launch->inputs && kerf_total_(launch); ++in)
     for (size_t out = 0; out < launch->outputs; ++out)
-      if (launch->work.windowed >> in & ~results >> out & 1 && kerf_may_overlap_(launch, &launch->out[out], &launch->in[in]))
+      if (launch->work.windowed >> in & ~results >> out & 1 &&
+          kerf_may_overlap_(launch, &launch->out[out], &launch->in[in]))
         kerf_abort_(launch->name, "an output overlaps an input that a window looks at; give it memory of its own");
 }
 

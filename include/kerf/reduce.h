@@ -54,7 +54,8 @@ KERF_FAST_PATH_ size_t kerf_grain_(const struct kerf_launch_ *launch) {
 static inline void kerf_cut_by_size_(struct kerf_partials_ *partials) {
   size_t total = kerf_total_(&partials->launch);
   partials->length = partials->grain = kerf_grain_(&partials->launch);
-  while (kerf_divide_up_(total, partials->length) > (total < 2 * partials->grain ? 1 : kerf_most_parts_(partials->reducer)))
+  while (kerf_divide_up_(total, partials->length) >
+         (total < 2 * partials->grain ? 1 : kerf_most_parts_(partials->reducer)))
     partials->length *= 2;
 }
 
@@ -86,7 +87,8 @@ static inline void kerf_start_parts_(struct kerf_partials_ *partials, char *memo
   partials->first = __builtin_align_up(memory, kerf_part_align_(reducer));
   kerf_start_first_part_(reducer, partials->first);
   for (size_t part = 1; part < kerf_parts_of_(partials); ++part)
-    (reducer.parts->clear ? reducer.parts->clear : reducer.initialize)(partials->first + part * kerf_part_stride_(reducer));
+    (reducer.parts->clear ? reducer.parts->clear
+                          : reducer.initialize)(partials->first + part * kerf_part_stride_(reducer));
 }
 
 static inline char *kerf_part_at_(const struct kerf_partials_ *partials, size_t element) {
@@ -120,7 +122,8 @@ __attribute__((noinline, unused)) static void kerf_reduce_parts_(struct kerf_par
   else
     kerf_cut_by_size_(partials);
   char small[4096];
-  struct kerf_memory_ large = {kerf_bytes_of_(partials) > sizeof small ? kerf_allocate_(launch->name, kerf_bytes_of_(partials)) : NULL};
+  struct kerf_memory_ large = {
+      kerf_bytes_of_(partials) > sizeof small ? kerf_allocate_(launch->name, kerf_bytes_of_(partials)) : NULL};
   kerf_start_parts_(partials, large.start ? large.start : small);
   kerf_share_(launch, kerf_reduce_part_, partials, kerf_total_(launch), partials->length, threads);
   kerf_finish_parts_(partials, result);
@@ -134,8 +137,10 @@ KERF_FAST_PATH_ void kerf_reduce_(struct kerf_launch_ *launch, const kerf_range 
   if (kerf_prepare_(launch, range, 0))
     kerf_join_rows_(launch);
   __attribute__((aligned(KERF_CACHE_LINE_))) char part[4 * KERF_CACHE_LINE_];
-  int is_one_call = launch->work.is_exact && !launch->grain ? kerf_threads_(launch) == 1 : kerf_total_(launch) <= kerf_grain_(launch);
-  if (is_one_call && kerf_fits_call_(launch) && reducer.align <= KERF_CACHE_LINE_ && kerf_part_size_(reducer) <= sizeof part) {
+  int is_one_call =
+      launch->work.is_exact && !launch->grain ? kerf_threads_(launch) == 1 : kerf_total_(launch) <= kerf_grain_(launch);
+  if (is_one_call && kerf_fits_call_(launch) && reducer.align <= KERF_CACHE_LINE_ &&
+      kerf_part_size_(reducer) <= sizeof part) {
     kerf_start_first_part_(reducer, part);
     kerf_run_rows_(launch, 0, 0, 0, launch->x, launch->y, part);
     reducer.finish((void *)result, part);
@@ -185,7 +190,8 @@ static inline void kerf_add_sink_(struct kerf_sinks_ *sinks, const kerf_range *r
   for (const struct kerf_shape_ *input = reducer.inputs; input->size; ++input) {
     struct kerf_array_ temporary = {NULL, input->size, {graph->x * input->size, graph->x * graph->y * input->size}};
     sinks->offsets[graph->outputs] = sinks->bytes_per_thread;
-    sinks->bytes_per_thread += kerf_round_up_(kerf_min_(sinks->grain, kerf_total_(graph)) * input->size, KERF_CACHE_LINE_);
+    sinks->bytes_per_thread +=
+        kerf_round_up_(kerf_min_(sinks->grain, kerf_total_(graph)) * input->size, KERF_CACHE_LINE_);
     launch->in[launch->inputs++] = graph->out[graph->outputs++] = temporary;
   }
   kerf_range packed = kerf_3d(range->x, range->y, range->z);
@@ -217,7 +223,8 @@ __attribute__((noinline, unused)) static void kerf_run_sinks_(struct kerf_launch
     }
 
   size_t threads = kerf_min_(kerf_threads_(launch), kerf_divide_up_(kerf_total_(launch), length));
-  struct kerf_memory_ memory = {kerf_allocate_(launch->name, bytes + threads * sinks.bytes_per_thread + KERF_CACHE_LINE_)};
+  struct kerf_memory_ memory = {
+      kerf_allocate_(launch->name, bytes + threads * sinks.bytes_per_thread + KERF_CACHE_LINE_)};
   sinks.temporaries = __builtin_align_up(memory.start + bytes, (size_t)KERF_CACHE_LINE_);
   for (size_t i = 0, offset = 0; i < sinks.count; offset += kerf_bytes_of_(&sinks.each[i++]))
     kerf_start_parts_(&sinks.each[i], memory.start + offset);

@@ -57,7 +57,14 @@ def measure(folder: Path) -> None:
             theirs = milliseconds(lambda peer=peers[name], arrays=images[1 : 1 + inputs]: peer(*arrays))
             limit = copy * (1 + inputs) / 2
             rows += [
-                Row(f"{name}, to the byte limit", 100 * limit / ours, "%", least, None, f"{ours:.4f} ms against {limit:.4f}"),
+                Row(
+                    f"{name}, to the byte limit",
+                    100 * limit / ours,
+                    "%",
+                    least,
+                    None,
+                    f"{ours:.4f} ms against {limit:.4f}",
+                ),
                 Row(f"{name}, to torch.compile", theirs / ours, at_least=2.5, detail=f"against {theirs:.4f} ms"),
             ]
         print_table(f"Stencils on {device.name}, {SIDE} x {SIDE} floats", rows)

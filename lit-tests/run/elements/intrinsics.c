@@ -83,6 +83,7 @@ int main(void) {
   EACH(W, H) {
     const uint8_t *pair = colours + y / 2 * W + x / 2 * 2;
     double grey = 1.164 * (frame[y * W + x] - 16), v = pair[0] - 128, u = pair[1] - 128;
-    assert(is_near(out[y][x].c[c], (double[]){grey + 1.596 * v, grey - 0.391 * u - 0.813 * v, grey + 2.018 * u, 255}[c]));
+    assert(
+        is_near(out[y][x].c[c], (double[]){grey + 1.596 * v, grey - 0.391 * u - 0.813 * v, grey + 2.018 * u, 255}[c]));
   }
 }

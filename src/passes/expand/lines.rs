@@ -76,7 +76,7 @@ fn emit_rows(walk: &KernelRow, body: Result<ElementBody, Obstacle>, whole: Funct
     let (row, builder, reduction) = (walk.row, &walk.row.builder, reduction_of(walk.kernel));
     let lanes = body.ok().and_then(|body| {
         let plan = |most| reduce::lanes_for_short_rows(walk.kernel, body, most, setting);
-        Some((body, [plan(FEW_LANES)?, plan(4 * FEW_LANES)?]))
+        Some((body, [plan(FEW_LANES)?, plan(2 * FEW_LANES)?]))
     });
     let (results, pitch) = (row.info(Info::OutputPointer, 0), row.info(Info::OutputPitch, 0));
     let each_row = |accumulate: &dyn Fn(&KernelRow, Memory)| {

@@ -25,7 +25,9 @@ REDUCTIONS = {
     "total": lambda line: struct.pack("f", sum(v for v, _, _ in line)),
     "last_odd": lambda line: struct.pack("I", [0, *(v for v, _, _ in line if v % 2)][-1]),
     "levels": lambda line: struct.pack("40I", *(sum(it[0] % 40 == n for it in line) for n in range(40))),
-    "summit": lambda line: struct.pack("I", (lambda v, x, y: 1000 * y + x)(*max(line, key=lambda it: it[0], default=(0, 0, 0)))),
+    "summit": lambda line: struct.pack(
+        "I", (lambda v, x, y: 1000 * y + x)(*max(line, key=lambda it: it[0], default=(0, 0, 0)))
+    ),
 }
 
 
@@ -50,7 +52,9 @@ for size in [(1, 1, 1), (0, 3, 1), (3, 0, 1), (3, 5, 2), (30, 9, 1), (63, 7, 2),
     columns = [[row[x] for row in plane] for plane in planes for x in range(w)]
     for (name, reduce), (way, lines) in itertools.product(REDUCTIONS.items(), [("rows", rows), ("columns", columns)]):
         check(f"{name}_{way}", size, data, b"".join(map(reduce, lines)))
-    shifted = [v + 100 * data[z * h + y] + 10000 * data[z * w + x] for z in range(d) for r in planes[z] for v, x, y in r]
+    shifted = [
+        v + 100 * data[z * h + y] + 10000 * data[z * w + x] for z in range(d) for r in planes[z] for v, x, y in r
+    ]
     check("offset", size, data, array.array("i", shifted).tobytes())
 
 # The shortened division, on zeros, infinities, subnormal numbers and random bits that are no NaN.

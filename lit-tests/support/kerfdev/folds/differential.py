@@ -3,7 +3,6 @@
 Results must have the same bits, on data with many ties, both zeros, infinities and NaNs.
 """
 
-import argparse
 import ctypes
 import functools
 import math
@@ -12,11 +11,10 @@ import re
 import struct
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kerfdev import cuda, emulator, toolchain
+from kerfdev import campaign, cuda, emulator, toolchain
 from kerfdev.entries.launch import TARGETS, bind, compile_for, launches
 from kerfdev.folds.accumulators import FLOATS, PRELUDE, Accumulator, generate
 
@@ -126,17 +124,8 @@ def check_batch(folder: Path, seeds: range) -> Tally:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/check folds", description=__doc__)
-    default_folder = toolchain.TARGET / "check" / "folds"
-    parser.add_argument("folder", nargs="?", type=Path, default=default_folder, help="where the programs are left")
-    parser.add_argument("--count", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=0, help="of the first accumulator")
-    arguments = parser.parse_args()
-    folder, end = arguments.folder.resolve(), arguments.seed + arguments.count
-    folder.mkdir(parents=True, exist_ok=True)
-    batches = [range(first, min(first + BATCH, end)) for first in range(arguments.seed, end, BATCH)]
-    with ProcessPoolExecutor() as pool:
-        tallies = list(pool.map(functools.partial(check_batch, folder), batches))
+    arguments = campaign.parse("folds", __doc__, 2000)
+    tallies = list(campaign.run(arguments, BATCH, check_batch))
 
     missed = [line for tally in tallies for line in tally.missed]
     wrong = [line for tally in tallies for line in tally.wrong]

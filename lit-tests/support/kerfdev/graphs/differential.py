@@ -1,6 +1,5 @@
 """Runs random graphs fused, as separate launches and as plain loops, on the CPU and in the GPU emulator."""
 
-import argparse
 import ctypes
 import functools
 import math
@@ -10,10 +9,9 @@ import struct
 import subprocess
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from kerfdev import emulator, toolchain
+from kerfdev import campaign, emulator, toolchain
 from kerfdev.entries.launch import TARGETS, Launch, Launchable, bind, compile_for, launches
 from kerfdev.graphs.random_graphs import SIZES, Graph, source_of
 
@@ -102,20 +100,11 @@ def check_batch(folder: Path, seeds: range) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/check graphs", description=__doc__)
-    default_folder = toolchain.TARGET / "check" / "graphs"
-    parser.add_argument("folder", nargs="?", type=Path, default=default_folder, help="where failures are left")
-    parser.add_argument("--count", type=int, default=2000)
-    parser.add_argument("--seed", type=int, default=0, help="of the first graph")
-    arguments = parser.parse_args()
-    folder, end = arguments.folder.resolve(), arguments.seed + arguments.count
-    folder.mkdir(parents=True, exist_ok=True)
-    batches = [range(first, min(first + BATCH, end)) for first in range(arguments.seed, end, BATCH)]
+    arguments = campaign.parse("graphs", __doc__, 2000)
     wrong = 0
-    with ProcessPoolExecutor() as pool:
-        for problem in pool.map(functools.partial(check_batch, folder), batches):
-            print(problem, end="", flush=True)
-            wrong += bool(problem)
+    for problem in campaign.run(arguments, BATCH, check_batch):
+        print(problem, end="", flush=True)
+        wrong += bool(problem)
     print(f"{arguments.count} graphs, {wrong} batches wrong")
     sys.exit(bool(wrong))
 

@@ -84,9 +84,8 @@ class Graph:
         spots = [(0, 0), (height - 1, width - 1), (self.random.randrange(height), self.random.randrange(width))]
         forms = ["".join(f"n = n * 31 + from_{element}({tap(*spot)});" for spot in spots)] * 3
         forms += [f"{every} n += from_{element}({tap('j', 'i')}) * (1 + i + 3 * j);"] * 2
-        forms += [
-            f"n += from_{element}({tap(height // 2, 0)}); n ^= from_{element}({tap(f'n / 4 % {height}', f'n % {width}')});"
-        ]
+        anywhere = tap(f"n / 4 % {height}", f"n % {width}")
+        forms += [f"n += from_{element}({tap(height // 2, 0)}); n ^= from_{element}({anywhere});"]
         forms += [f"{every} {{ n += from_{element}({tap('j', 'i')}); if (n % 7 == 0) break; }}"]
         forms += [f"for (int i = 0; i < {width * height}; i += 2) n += from_{element}(((const {element} *){name})[i]);"]
         if element == "float":
@@ -112,10 +111,9 @@ class Graph:
             body.append("n ^= given->salt;")
         listed, statements = ", ".join(parameters), "\n  ".join(body)
         if value.is_reduction:
-            function = f"static void {name}_add({value.type} *data, {listed}) {{\n  {statements}\n  {ACCUMULATORS[value.type]}\n}}\n"
-            return (
-                function + f"KERF_REDUCTION({value.type}, {name}, KERF_ACCUMULATOR({name}_add, {', '.join(marks)}));\n"
-            )
+            statements += f"\n  {ACCUMULATORS[value.type]}"
+            mark = f"KERF_REDUCTION({value.type}, {name}, KERF_ACCUMULATOR({name}_add, {', '.join(marks)}));\n"
+            return f"static void {name}_add({value.type} *data, {listed}) {{\n  {statements}\n}}\n{mark}"
         function = f"static {value.type} {name}({listed}) {{\n  {statements}\n  return to_{value.type}(n);\n}}\n"
         return function + f"KERF_KERNEL({value.type}, {name}, {', '.join(marks)});\n"
 
@@ -158,7 +156,8 @@ class Graph:
         has_settings = any(value.has_settings for value in self.values)
         functions.append(self.launcher(self.name, self.outputs, [*range(self.input_count)], has_settings))
         counts = f"{self.seed}, {self.input_count}, {len(self.values)}, {len(self.outputs)}"
-        fields = f"{counts}, {{{', '.join(map(str, self.outputs))}}}, {self.name}_launch, (const value[]){{{', '.join(rows)}}}"
+        outputs = ", ".join(map(str, self.outputs))
+        fields = f"{counts}, {{{outputs}}}, {self.name}_launch, (const value[]){{{', '.join(rows)}}}"
         return "".join(functions) + f"static const graph {self.name}_table = {{{fields}}};\n"
 
     def source(self) -> str:

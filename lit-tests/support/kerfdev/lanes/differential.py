@@ -1,14 +1,11 @@
 """Runs random kernels with loops of their own in vector lanes, and compares them with the plain loop."""
 
-import argparse
-import functools
 import re
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from kerfdev import toolchain
+from kerfdev import campaign, toolchain
 from kerfdev.lanes.kernels import Kernel
 
 HERE = Path(__file__).parent
@@ -45,17 +42,8 @@ def check_batch(folder: Path, seeds: range) -> tuple[int, int, str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/check lanes", description=__doc__)
-    default_folder = toolchain.TARGET / "check" / "lanes"
-    parser.add_argument("folder", nargs="?", type=Path, default=default_folder, help="where the programs are left")
-    parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0, help="of the first kernel")
-    arguments = parser.parse_args()
-    folder, end = arguments.folder.resolve(), arguments.seed + arguments.count
-    folder.mkdir(parents=True, exist_ok=True)
-    batches = [range(first, min(first + BATCH, end)) for first in range(arguments.seed, end, BATCH)]
-    with ProcessPoolExecutor() as pool:
-        in_lanes, fed, problems = zip(*pool.map(functools.partial(check_batch, folder), batches), strict=True)
+    arguments = campaign.parse("lanes", __doc__, 1000)
+    in_lanes, fed, problems = zip(*campaign.run(arguments, BATCH, check_batch), strict=True)
     wrong = [problem for problem in problems if problem]
     print(*wrong, sep="\n")
     forms = f"{sum(in_lanes)} maps in lanes, {sum(fed)} reductions fed"

@@ -69,8 +69,8 @@ static void column_sums(float *out, const float *in, int w, int h) {
 
 // The widths are variables, as they are in programs.
 #define CASE(function, across)                                                                                         \
-  LOOP(function##_of_##across, CLOSE_FLOATS, float, function(out, floats, across * w / 1280, n / across))              \
-  LAUNCH(function##_of_##across, float, function(out, floats, across * w / 1280, n / across))
+  LOOP(function##_of_##across, CLOSE_FLOATS, float, function(out, floats, across *w / 1280, n / across))               \
+  LAUNCH(function##_of_##across, float, function(out, floats, across *w / 1280, n / across))
 CASE(softmax, 64)
 CASE(softmax, 1024)
 CASE(row_sums, 16)
