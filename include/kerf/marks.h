@@ -213,10 +213,12 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #define KERF_AFTER_WIDTH_KERF_BORDER_(held, border) (KERF_WINDOW_, KERF_FIRST_ held, *, KERF_SECOND_OF_ held, 1, border)
 #define KERF_AFTER_WIDTH_KERF_INPUT_(held, height) KERF_PLANAR_(height, KERF_UNWRAP_ held)
 #define KERF_PLANAR_(...) KERF_PLANAR_OF_(__VA_ARGS__)
-#define KERF_PLANAR_OF_(height, type, width, border) (KERF_WINDOW_, type, (*)[width], width, height, KERF_REST_OF_ border)
+#define KERF_PLANAR_OF_(height, type, width, border) (KERF_WINDOW_, type, (*)[width], width, height, KERF_BORDER_OF_(border))
+#define KERF_BORDER_OF_(border) KERF_SECOND_(KERF_BORDER_NUMBER_ border, a_border_is_KERF_CLAMP_MIRROR_ZERO_or_WRAP, ~)
+#define KERF_BORDER_NUMBER_(tag, number) ~, number
 
 #define KERF_SHAPE_(type) {sizeof(type), __alignof__(type)}
-#define KERF_FORMAT_(name) "kerf.element.3", #name, __FILE__, __LINE__, name##_kerf_expand
+#define KERF_FORMAT_(name) "kerf.element.2", #name, __FILE__, __LINE__, name##_kerf_expand
 #define KERF_MARK_(name) __attribute__((used)) static const struct kerf_mark_ name##_kerf_mark
 #define KERF_UNUSED_ __attribute__((unused))
 #define KERF_INLINE_ KERF_UNUSED_ static inline
@@ -288,7 +290,8 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 
 #define KERF_KERNEL_(result, name, ...) \
   KERF_REQUIRE_(KERF_HAS_TYPE_(name, result(KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__)))), \
-                "'" #name "' does not have the type that KERF_KERNEL lists (coordinates are uint32_t)"); \
+                "'" #name "' does not have the type that KERF_KERNEL lists (coordinates are uint32_t, " \
+                "and a window is a const array [height][width])"); \
   KERF_BODY_(name, result, 0, __VA_ARGS__) { \
     name##_kerf_output0 kerf_value = name(KERF_REST_(~ KERF_EACH_(KERF_VALUE_, __VA_ARGS__))); \
     __builtin_memcpy(kerf_target, &kerf_value, sizeof kerf_value); \

@@ -53,6 +53,9 @@ KERF_KERNEL(float, large, KERF_WINDOW(float, 65));
 // CHECK: KERF_KERNEL(float, even
 // CHECK: error: {{.*}}must be odd, and from 1 to 63
 // CHECK: KERF_KERNEL(float, large
+static float odd(const float w[3][3]) { return w[0][0]; }
+KERF_KERNEL(float, odd, KERF_WINDOW(float, 3, 3, KERF_REFLECT));
+// CHECK: error: {{.*}}a_border_is_KERF_CLAMP
 
 //--- index.c
 static float centred(const float w[3][3]) { return w[1][-1]; }

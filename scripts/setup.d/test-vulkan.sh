@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# lavapipe, spirv-val and the example host. Older validators accept bad barriers, and older lavapipe miscompiles
+# lavapipe, spirv-val, the example host, and PoCL to compare images with.
+# Older validators accept bad barriers, and older lavapipe miscompiles
 # nested loops, so the distribution's are taken only if they are recent.
 
 # apt_offers PACKAGE VERSION: whether apt has that version or a later one.
@@ -9,7 +10,7 @@ apt_offers() {
   [ -n "$candidate" ] && dpkg --compare-versions "$candidate" ge "$2"
 }
 
-apt_install libvulkan1
+apt_install libvulkan1 pocl-opencl-icd
 if [ -x "$KERF_TOOLS/vulkan/bin/spirv-val" ]; then
   :
 elif apt_offers mesa-vulkan-drivers 26 && apt_offers spirv-tools 2026; then

@@ -1,7 +1,7 @@
 //! C's math functions that kerf has forms of, and the calls into glibc's vector library.
 
 use super::bodies::symbol_of;
-use crate::llvm::{Attr, Attributed, Builder, Call, Function, Linkage, MemoryEffects, Opcode, Type, Value};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Call, Function, Linkage, MemoryEffects, Opcode, Type, Value};
 use crate::target::cpu;
 
 /// How kerf computes one of C's functions. Each has a `float` and a `double` form.
@@ -141,6 +141,8 @@ impl VectorForm {
             scalar.add_flag(Attr::NoInline);
             for function in [scalar, vector] {
                 function.set_effects(MemoryEffects::None);
+                // A call must stay behind its guard, which may spare nearly every element.
+                function.remove_attribute(AttrIndex::Function, Attr::Speculatable);
             }
             let builder = Builder::define(scalar);
             let arguments: Vec<_> = scalar.param_values().into_iter().map(|it| builder.splat(it, lanes)).collect();

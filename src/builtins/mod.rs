@@ -14,7 +14,7 @@ mod signature;
 mod table;
 
 pub use bodies::flat::{Wanted, erase_unused, instantiate_flat, script_function};
-pub use bodies::{define, instantiate, is_left_out};
+pub use bodies::{define, instantiate, is_left_out, make_inlinable};
 pub use lookup::{Builtin, is_barrier, is_group_copy};
 pub use signature::{Element, Parameter};
 pub use table::{BuiltinKind, Effect};

@@ -63,6 +63,7 @@ attrs! {
     UwTable = "uwtable",
     VScaleRange = "vscale_range",
     WillReturn = "willreturn",
+    Speculatable = "speculatable",
     WriteOnly = "writeonly",
     ZeroExt = "zeroext",
 

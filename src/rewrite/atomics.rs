@@ -16,11 +16,18 @@ pub fn ordering(order: Value) -> AtomicOrdering {
 
 /// Returns whether the call was of an atomic function, and so is gone.
 pub fn lower(call: Call) -> bool {
-    let Some(atomic) = Atomic::of(call) else { return false };
+    let Some(atomic) = Atomic::of(call).filter(|it| !it.is_real_arithmetic()) else { return false };
     if let Some(result) = atomic.build(&Builder::before(call.inst())) {
         call.replace_uses_with(result);
     }
     call.erase();
+    true
+}
+
+/// The same for arithmetic on floats, which becomes a loop around a compare-exchange.
+pub fn lower_to_loop(call: Call) -> bool {
+    let Some(atomic) = Atomic::of(call).filter(Atomic::is_real_arithmetic) else { return false };
+    call.replace_with(call.insert_blocks(|builder| atomic.build_loop(builder)));
     true
 }
 
@@ -83,7 +90,7 @@ impl Atomic {
             }
             _ => {
                 let (name, orders) = name.strip_prefix("fetch_").map_or((name, 0), |name| (name, 1));
-                let operation = arithmetic(name, is_signed).filter(|_| element.is_int())?;
+                let operation = if element.is_int() { arithmetic(name, is_signed)? } else { real_arithmetic(name)? };
                 (Action::Update(operation, argument(1)?), 2, orders)
             }
         };
@@ -102,6 +109,37 @@ impl Atomic {
             _ => element,
         };
         (call.ty() == result).then_some(Atomic { address, element, order, action })
+    }
+
+    fn is_real_arithmetic(&self) -> bool {
+        matches!(self.action, Action::Update(Rmw::FAdd | Rmw::FSub | Rmw::FMin | Rmw::FMax, _))
+    }
+
+    fn build_loop(&self, builder: &Builder) -> Value {
+        let &Atomic { address, element, order, action: Action::Update(operation, value) } = self else {
+            unreachable!("arithmetic is an update")
+        };
+        let size = builder.module().data_layout().store_size(element);
+        let word = element.context().int(8 * size as u32);
+        let first = builder.load(word, address, size);
+        first.as_inst().expect("a load").set_ordering(AtomicOrdering::Monotonic);
+        let (start, [done, retry]) = (builder.block(), ["updated", "update"].map(|name| builder.new_block(name)));
+        builder.br(retry);
+        builder.move_to_end(retry);
+        let expected = builder.phi(word);
+        let old = builder.bitcast(expected.value(), element);
+        let new = match operation {
+            Rmw::FAdd => builder.fadd(old, value),
+            Rmw::FSub => builder.fsub(old, value),
+            Rmw::FMin => builder.intrinsic("llvm.minnum", &[element], &[old, value]),
+            _ => builder.intrinsic("llvm.maxnum", &[element], &[old, value]),
+        };
+        let outcome = builder.compare_exchange(address, expected.value(), builder.bitcast(new, word), order);
+        expected.add_incoming(first, start);
+        expected.add_incoming(builder.extract_value(outcome, 0), retry);
+        builder.cond_br(builder.extract_value(outcome, 1), done, retry);
+        builder.move_to_end(done);
+        old
     }
 
     fn build(&self, builder: &Builder) -> Option<Value> {
@@ -161,4 +199,9 @@ fn arithmetic(name: &str, is_signed: bool) -> Option<Rmw> {
         ("max", false) => Rmw::UMax,
         _ => return None,
     })
+}
+
+fn real_arithmetic(name: &str) -> Option<Rmw> {
+    let operations = [("add", Rmw::FAdd), ("sub", Rmw::FSub), ("min", Rmw::FMin), ("max", Rmw::FMax)];
+    operations.into_iter().find(|&(known, _)| known == name).map(|(_, operation)| operation)
 }

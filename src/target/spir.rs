@@ -39,20 +39,26 @@ const PROFILE: Profile = Profile {
 
 pub const BARRIER: &str = "_Z7barrierj";
 
+/// `CLK_LOCAL_MEM_FENCE`
+pub const LOCAL_MEMORY: u32 = 1;
 /// `CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE`
 const LOCAL_AND_GLOBAL: u32 = 3;
 
-fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
+pub fn read(builder: &Builder, query: Query, dimension: usize) -> Value {
     let (module, builtin) = (builder.module(), query.builtin().expect("a query that OpenCL has a function for"));
     let signature = builtin.signature(TARGET.size_type(module).unwrap_or(module.context().i64()));
     let function = declare(module, &builtin.symbol(), signature, &[Attr::NoUnwind, Attr::WillReturn, Attr::Memory]);
-    builder.call(function, &[builder.i32(dimension as u32)]).value()
+    builder.call(function, &[builder.i32(dimension as u32)][..function.param_count()]).value()
 }
 
 pub fn barrier(builder: &Builder) {
+    barrier_on(builder, LOCAL_AND_GLOBAL);
+}
+
+pub fn barrier_on(builder: &Builder, flags: u32) {
     let signature = builder.context().void().function(&[builder.context().i32()]);
     let function = declare(builder.module(), BARRIER, signature, &[Attr::Convergent, Attr::NoUnwind]);
-    builder.call(function, &[builder.i32(LOCAL_AND_GLOBAL)]);
+    builder.call(function, &[builder.i32(flags)]);
 }
 
 /// SPIR has no assembly. `kerf-vulkan` lowers LLVM's fence, and other consumers get it as `OpArithmeticFenceEXT` if

@@ -1,9 +1,12 @@
 //! Opens a Vulkan 1.3 device with every feature that a kernel may ask for.
 
-use anyhow::{Context, Result, ensure};
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 
-use crate::layout::{Independence, Shader};
+use crate::image::Image;
+use crate::layout::{Independence, Shader, Shape};
 
 pub struct Device {
     pub name: String,
@@ -14,6 +17,9 @@ pub struct Device {
     pub raw: ash::Device,
     features: Vec<&'static str>,
     denorm_independence: Independence,
+    /// Those that a pipeline may require.
+    sub_group_sizes: RangeInclusive<u32>,
+    physical: vk::PhysicalDevice,
     instance: ash::Instance,
     _loader: ash::Entry,
 }
@@ -37,7 +43,11 @@ impl Device {
                 .position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
                 .context("the device has no compute queue")? as u32;
             let (raw, features, denorm_independence) = create(&instance, physical, queue_family)?;
+            let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+            instance.get_physical_device_properties2(physical, &mut vk::PhysicalDeviceProperties2::default().push_next(&mut sizes));
             Ok(Self {
+                sub_group_sizes: sizes.min_subgroup_size..=sizes.max_subgroup_size,
+                physical,
                 name: name(&properties),
                 limits: properties.limits,
                 memory: instance.get_physical_device_memory_properties(physical),
@@ -61,6 +71,20 @@ impl Device {
             "{} cannot keep subnormal numbers of only some widths; name them all in subnormals=",
             self.name
         );
+        if let Some(size) = shader.required_sub_group_size.filter(|size| !self.sub_group_sizes.contains(size)) {
+            let (least, most) = self.sub_group_sizes.clone().into_inner();
+            bail!("it requires sub-groups of {size}, and {} has those of {least} to {most}", self.name);
+        }
+        Ok(())
+    }
+
+    pub fn check_format(&self, image: &Image) -> Result<()> {
+        let mut found = vk::FormatProperties3::default();
+        let mut all = vk::FormatProperties2::default().push_next(&mut found);
+        // SAFETY: the physical device is one of this instance's.
+        unsafe { self.instance.get_physical_device_format_properties2(self.physical, image.format, &mut all) };
+        let offered = if image.shape == Shape::Buffer { found.buffer_features } else { found.optimal_tiling_features };
+        ensure!(offered.contains(image.features()), "{} cannot use the format {:?} for such an image", self.name, image.format);
         Ok(())
     }
 }
@@ -89,21 +113,31 @@ unsafe fn create(
     let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
     let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
     let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
+    let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+    let mut extensions = Vec::new();
+    // SAFETY: the caller passes a physical device of this instance.
+    let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
+    if offered.iter().any(|it| it.extension_name_as_c_str() == Ok(ash::khr::shader_maximal_reconvergence::NAME)) {
+        extensions.push(ash::khr::shader_maximal_reconvergence::NAME.as_ptr());
+        all = all.push_next(&mut reconvergence);
+    }
+    let mut sub_groups = vk::PhysicalDeviceSubgroupProperties::default();
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
     // SAFETY: the caller passes a physical device of this instance, and one of its queue families.
     let (v10, device) = unsafe {
         instance.get_physical_device_properties2(
             physical,
-            &mut vk::PhysicalDeviceProperties2::default().push_next(&mut floats),
+            &mut vk::PhysicalDeviceProperties2::default().push_next(&mut floats).push_next(&mut sub_groups),
         );
         instance.get_physical_device_features2(physical, &mut all);
         // OpenCL checks no bounds either, and the checks cost time.
         all.features.robust_buffer_access = vk::FALSE;
         let v10 = all.features;
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut all);
-        (v10, instance.create_device(physical, &info, None)?)
+        (v10, instance.create_device(physical, &info.enabled_extension_names(&extensions), None)?)
     };
+    let supports = |operations| sub_groups.supported_operations.contains(operations).into();
     let features = [
         ("shaderInt8", v12.shader_int8),
         ("shaderInt16", v10.shader_int16),
@@ -114,6 +148,15 @@ unsafe fn create(
         ("storageBuffer16BitAccess", v11.storage_buffer16_bit_access),
         ("shaderBufferInt64Atomics", v12.shader_buffer_int64_atomics),
         ("shaderSharedInt64Atomics", v12.shader_shared_int64_atomics),
+        ("shaderIntegerDotProduct", v13.shader_integer_dot_product),
+        ("shaderSubgroupExtendedTypes", v12.shader_subgroup_extended_types),
+        ("shaderMaximalReconvergence", reconvergence.shader_maximal_reconvergence),
+        ("VK_SUBGROUP_FEATURE_BASIC_BIT", supports(vk::SubgroupFeatureFlags::BASIC)),
+        ("VK_SUBGROUP_FEATURE_VOTE_BIT", supports(vk::SubgroupFeatureFlags::VOTE)),
+        ("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", supports(vk::SubgroupFeatureFlags::ARITHMETIC)),
+        ("VK_SUBGROUP_FEATURE_BALLOT_BIT", supports(vk::SubgroupFeatureFlags::BALLOT)),
+        ("VK_SUBGROUP_FEATURE_SHUFFLE_BIT", supports(vk::SubgroupFeatureFlags::SHUFFLE)),
+        ("VK_SUBGROUP_FEATURE_CLUSTERED_BIT", supports(vk::SubgroupFeatureFlags::CLUSTERED)),
         ("shaderSignedZeroInfNanPreserveFloat16", floats.shader_signed_zero_inf_nan_preserve_float16),
         ("shaderSignedZeroInfNanPreserveFloat32", floats.shader_signed_zero_inf_nan_preserve_float32),
         ("shaderSignedZeroInfNanPreserveFloat64", floats.shader_signed_zero_inf_nan_preserve_float64),

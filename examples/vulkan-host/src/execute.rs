@@ -2,30 +2,33 @@
 //!
 //! Every `unsafe` block here is a Vulkan call with handles of one arena, which outlives the wait for the queue.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::num::NonZeroU32;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use ash::vk;
 
 use crate::device::Device;
+use crate::image::Image;
 use crate::layout::Shader;
-use crate::plan::{Dispatch, LaunchPlan};
-use crate::resources::{Arena, Interface};
+use crate::plan::{Binding, Destination, Dispatch, LaunchPlan};
+use crate::resources::{Arena, Interface, StagedBuffer, View};
 
-/// Returns the seconds that each run took on the device.
-pub fn run(device: &Device, shader: &Shader, plan: &LaunchPlan, repeat: NonZeroU32) -> Result<Vec<f64>> {
+/// The contents of each binding that goes somewhere.
+pub type Results<'a> = Vec<(&'a Destination, Vec<u8>)>;
+
+/// Also returns the seconds that each run took on the device.
+pub fn run<'a>(device: &Device, shader: &Shader, plan: &'a LaunchPlan, repeat: NonZeroU32) -> Result<(Vec<f64>, Results<'a>)> {
     device.check_support(shader)?;
     let mut arena = Arena::new(device);
-    let (mut buffers, mut distinct) = (Vec::new(), Vec::new());
+    let (mut buffers, mut distinct) = (Vec::new(), Vec::<(&Binding, StagedBuffer)>::new());
     for binding in &plan.bindings {
-        let known = distinct.iter().find(|(file, _)| binding.file.is_some() && *file == &binding.file);
+        let is_buffer_from_file = |it: &Binding| it.file.is_some() && it.file == binding.file && it.image.is_none();
+        let known = distinct.iter().find(|(other, _)| is_buffer_from_file(other) && is_buffer_from_file(binding));
         buffers.push(if let Some(&(_, buffer)) = known {
             buffer
         } else {
-            let buffer = arena.buffer(&binding.contents)?;
-            distinct.push((&binding.file, buffer));
+            let buffer = arena.buffer(&binding.contents, binding.image)?;
+            distinct.push((binding, buffer));
             buffer
         });
     }
@@ -33,14 +36,13 @@ pub fn run(device: &Device, shader: &Shader, plan: &LaunchPlan, repeat: NonZeroU
     let pipelines = (plan.dispatches.iter())
         .map(|dispatch| arena.pipeline(shader, &interface, &dispatch.constants.specialization))
         .collect::<Result<Vec<_>>>()?;
-    let outputs: BTreeMap<_, _> = (plan.bindings.iter().zip(&buffers))
-        .filter(|(binding, _)| binding.is_output)
-        .filter_map(|(binding, buffer)| Some((binding.file.as_ref()?, (binding.contents.len(), buffer))))
+    let outputs: Vec<_> = (plan.bindings.iter().zip(&buffers))
+        .filter_map(|(binding, buffer)| Some((binding.destination.as_ref()?, binding.contents.len(), buffer)))
         .collect();
 
     let mut commands = Commands::begin(device, &mut arena, repeat.get().saturating_add(1))?;
     for (_, buffer) in &distinct {
-        commands.copy(buffer.staging, buffer.on_device, buffer.size);
+        commands.upload(buffer);
     }
     commands.finish_step();
     for _ in 0..repeat.get() {
@@ -49,16 +51,17 @@ pub fn run(device: &Device, shader: &Shader, plan: &LaunchPlan, repeat: NonZeroU
         }
         commands.finish_step();
     }
-    for (_, buffer) in outputs.values() {
-        commands.copy(buffer.on_device, buffer.staging, buffer.size);
+    for (.., buffer) in &outputs {
+        commands.download(buffer);
     }
     let seconds = commands.submit()?;
+    let result = |(destination, length, buffer)| (destination, arena.contents(buffer)[..length].to_vec());
+    Ok((seconds, outputs.into_iter().map(result).collect()))
+}
 
-    for (path, (length, buffer)) in outputs {
-        fs::write(path, &arena.contents(buffer)[..length])
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(seconds)
+fn all_of(image: Image) -> vk::BufferImageCopy {
+    let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(image.layers);
+    vk::BufferImageCopy::default().image_subresource(layers).image_extent(image.extent)
 }
 
 /// A command buffer, recorded in timed steps.
@@ -77,6 +80,23 @@ impl<'a> Commands<'a> {
             device.raw.cmd_reset_query_pool(buffer, timestamps, 0, steps);
         }
         Ok(Self { device, buffer, timestamps, steps: 0 })
+    }
+
+    fn upload(&self, buffer: &StagedBuffer) {
+        let View::Image(image, handle, _) = buffer.view else { return self.copy(buffer.staging, buffer.on_device, buffer.size) };
+        let (raw, stage, layout) = (&self.device.raw, vk::PipelineStageFlags::TRANSFER, vk::ImageLayout::GENERAL);
+        let change = vk::ImageMemoryBarrier::default().image(handle).subresource_range(image.whole());
+        let change = [change.new_layout(layout).dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)];
+        unsafe {
+            raw.cmd_pipeline_barrier(self.buffer, stage, stage, vk::DependencyFlags::empty(), &[], &[], &change);
+            raw.cmd_copy_buffer_to_image(self.buffer, buffer.staging, handle, layout, &[all_of(image)]);
+        }
+    }
+
+    fn download(&self, buffer: &StagedBuffer) {
+        let View::Image(image, handle, _) = buffer.view else { return self.copy(buffer.on_device, buffer.staging, buffer.size) };
+        let (raw, layout) = (&self.device.raw, vk::ImageLayout::GENERAL);
+        unsafe { raw.cmd_copy_image_to_buffer(self.buffer, handle, layout, buffer.staging, &[all_of(image)]) };
     }
 
     fn copy(&self, from: vk::Buffer, to: vk::Buffer, size: u64) {

@@ -16,6 +16,7 @@ struct Layout {
 #[derive(Deserialize)]
 pub struct Kernel {
     pub name: String,
+    pub source_file: Option<String>,
     pub required_group_size: Option<[NonZeroU32; 3]>,
     pub local_bytes: u64,
     pub args: Vec<Usage>,
@@ -60,6 +61,42 @@ pub struct Shader {
     pub global_offset: bool,
     pub args: Vec<Parameter>,
     pub launch_values: Vec<LaunchValue>,
+    /// Absent from layouts of version 0.1.0.
+    pub slices: Option<Slices>,
+    pub required_sub_group_size: Option<u32>,
+    #[serde(default)]
+    pub variables: Vec<Variable>,
+    pub printf: Option<PrintBuffer>,
+}
+
+#[derive(Deserialize)]
+pub struct Slices {
+    pub first_group_spec_ids: [u32; 3],
+    pub group_count_spec_ids: [u32; 3],
+}
+
+/// At program scope, in global memory.
+#[derive(Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub binding: u32,
+    pub bytes: usize,
+    /// The rest is zeros.
+    pub initial: Vec<u8>,
+}
+
+#[derive(Deserialize)]
+pub struct PrintBuffer {
+    pub binding: u32,
+    pub words_spec_id: u32,
+    pub texts: Vec<Text>,
+}
+
+/// A format, with the bytes of each argument, or a string that is printed.
+#[derive(Deserialize)]
+pub struct Text {
+    pub text: String,
+    pub sizes: Vec<usize>,
 }
 
 /// Which widths of floats may treat subnormal numbers differently from the others. Each allows more than the last.
@@ -86,6 +123,32 @@ pub enum Parameter {
     Buffer { binding: u32, present_spec_id: Option<u32> },
     Value { offset: usize, size: usize },
     Local { spec_id: u32, element_bytes: NonZeroU32 },
+    Image { binding: u32, shape: Shape, access: Access, format_spec_id: u32 },
+    Sampler { spec_id: u32 },
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub enum Shape {
+    #[serde(rename = "1d")]
+    Line,
+    #[serde(rename = "1d_array")]
+    Lines,
+    #[serde(rename = "1d_buffer")]
+    Buffer,
+    #[serde(rename = "2d")]
+    Plane,
+    #[serde(rename = "2d_array")]
+    Planes,
+    #[serde(rename = "3d")]
+    Volume,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
 }
 
 /// A fact about the launch that Vulkan has no built-in variable for.

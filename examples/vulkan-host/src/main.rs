@@ -12,21 +12,24 @@
 
 mod device;
 mod execute;
+mod image;
 mod layout;
 mod plan;
+mod print;
 mod range;
 mod request;
 mod resources;
 
+use std::fs;
 use std::io::stdin;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use device::Device;
 use layout::Kernel;
-use plan::LaunchPlan;
+use plan::{Destination, LaunchPlan, Variables};
 use request::Request;
 
 fn main() -> Result<ExitCode> {
@@ -39,10 +42,10 @@ fn main() -> Result<ExitCode> {
     let device = Device::open(wanted)?;
     println!("{}", json!({"device": device.name}));
 
-    let mut status = ExitCode::SUCCESS;
+    let (mut status, mut variables) = (ExitCode::SUCCESS, Variables::new());
     for line in stdin().lines() {
-        match launch(&device, &line?) {
-            Ok(seconds) => println!("{}", json!({"seconds": seconds})),
+        match launch(&device, &line?, &mut variables) {
+            Ok(answer) => println!("{answer}"),
             Err(error) => {
                 println!("{}", json!({"error": format!("{error:#}")}));
                 status = ExitCode::FAILURE;
@@ -52,10 +55,25 @@ fn main() -> Result<ExitCode> {
     Ok(status)
 }
 
-fn launch(device: &Device, line: &str) -> Result<Vec<f64>> {
+fn launch(device: &Device, line: &str, variables: &mut Variables) -> Result<Value> {
     let request: Request = serde_json::from_str(line).context("malformed request")?;
     let kernel = Kernel::read(&request.layout, &request.kernel)?;
-    LaunchPlan::new(&kernel, &request, &device.limits)
-        .and_then(|plan| execute::run(device, &kernel.vulkan, &plan, request.repeat))
-        .with_context(|| format!("cannot launch '{}'", kernel.name))
+    let failed = || format!("cannot launch '{}'", kernel.name);
+    let plan = LaunchPlan::new(&kernel, &request, &device.limits, variables).with_context(failed)?;
+    let (seconds, results) = execute::run(device, &kernel.vulkan, &plan, request.repeat).with_context(failed)?;
+
+    let mut answer = json!({"seconds": seconds});
+    for (destination, contents) in results {
+        match destination {
+            Destination::File(path) => fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?,
+            Destination::Variable(key) => _ = variables.insert(key.clone(), contents),
+            Destination::Printer => {
+                let texts = kernel.vulkan.printf.as_ref().map_or(&[][..], |buffer| &buffer.texts);
+                let (text, is_cut) = print::format(&contents, texts)?;
+                answer["printed"] = text.into();
+                answer["printed_all"] = (!is_cut).into();
+            }
+        }
+    }
+    Ok(answer)
 }

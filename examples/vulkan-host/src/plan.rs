@@ -1,12 +1,14 @@
 //! From the layout and a launch to what Vulkan is given: bindings, push constants and specialization constants.
 
+use std::collections::HashMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 
-use crate::layout::{Delivery, Kernel, Parameter};
+use crate::image::Image;
+use crate::layout::{Access, Delivery, Kernel, Parameter};
 use crate::range::{Extent, Range, Region};
 use crate::request::{Argument, Request};
 
@@ -15,14 +17,43 @@ pub struct LaunchPlan {
     pub dispatches: Vec<Dispatch>,
 }
 
-/// A storage buffer in descriptor set 0.
+/// A storage buffer or an image in descriptor set 0.
 pub struct Binding {
     pub number: u32,
     pub contents: Vec<u8>,
-    /// The file that the contents came from. Bindings that have the same one share a buffer.
+    /// The file that the contents came from. Buffers that have the same one are one buffer.
     pub file: Option<PathBuf>,
-    /// Whether the contents go back to the file afterwards.
-    pub is_output: bool,
+    pub image: Option<Image>,
+    /// Where the contents go afterwards.
+    pub destination: Option<Destination>,
+}
+
+#[derive(PartialEq)]
+pub enum Destination {
+    File(PathBuf),
+    Variable(VariableKey),
+    Printer,
+}
+
+/// The layout, the source file and the name.
+pub type VariableKey = (PathBuf, Option<String>, String);
+
+/// What earlier launches left in the variables of their programs.
+pub type Variables = HashMap<VariableKey, Vec<u8>>;
+
+impl Binding {
+    fn new(number: u32, contents: Vec<u8>, destination: Option<Destination>) -> Self {
+        Self { number, contents, file: None, image: None, destination }
+    }
+
+    fn from_file(number: u32, path: &Path, is_output: bool) -> Result<Self> {
+        let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { file: Some(path.into()), ..Self::new(number, contents, is_output.then(|| Destination::File(path.into()))) })
+    }
+
+    pub fn descriptor_type(&self) -> vk::DescriptorType {
+        self.image.map_or(vk::DescriptorType::STORAGE_BUFFER, |image| image.descriptor_type())
+    }
 }
 
 pub struct Dispatch {
@@ -38,11 +69,25 @@ pub struct Constants {
 }
 
 impl LaunchPlan {
-    pub fn new(kernel: &Kernel, request: &Request, limits: &vk::PhysicalDeviceLimits) -> Result<Self> {
-        let range = Range::new(kernel, request, limits.max_compute_work_group_size[0])?;
-        let (bindings, constants) = place_arguments(kernel, &request.args)?;
-        let dispatches = range.regions().map(|region| dispatch(kernel, &range, &region, constants.clone()));
-        let plan = Self { bindings, dispatches: dispatches.collect::<Result<_>>()? };
+    pub fn new(kernel: &Kernel, request: &Request, limits: &vk::PhysicalDeviceLimits, variables: &Variables) -> Result<Self> {
+        let range = Range::new(kernel, request, limits)?;
+        let (mut bindings, mut constants) = place_arguments(kernel, &request.args, limits)?;
+        for variable in &kernel.vulkan.variables {
+            let key = (request.layout.clone(), kernel.source_file.clone(), variable.name.clone());
+            let mut contents = variables.get(&key).unwrap_or(&variable.initial).clone();
+            contents.resize(variable.bytes, 0);
+            bindings.push(Binding::new(variable.binding, contents, Some(Destination::Variable(key))));
+        }
+        if let Some(buffer) = &kernel.vulkan.printf {
+            let words = request.printf_bytes / 4;
+            constants.specialization.push((buffer.words_spec_id, words));
+            bindings.push(Binding::new(buffer.binding, vec![0; 4 + 4 * words as usize], Some(Destination::Printer)));
+        }
+        let mut plan = Self { bindings, dispatches: Vec::new() };
+        for region in range.regions() {
+            let whole = dispatch(kernel, &range, &region, constants.clone())?;
+            plan.dispatches.extend(slice(kernel, &region, whole, limits.max_compute_work_group_count));
+        }
         plan.check_limits(kernel, request, range.local, limits)?;
         Ok(plan)
     }
@@ -76,35 +121,43 @@ impl LaunchPlan {
         let local_bytes = kernel.local_bytes + local_arguments.sum::<u64>();
         within("bytes of local memory", local_bytes, limits.max_compute_shared_memory_size)?;
         within("bytes of push constants", kernel.vulkan.push_constant_bytes.into(), limits.max_push_constants_size)?;
-        within("buffers", self.bindings.len() as u64, limits.max_per_stage_descriptor_storage_buffers)?;
-        let largest = self.bindings.iter().map(|binding| binding.contents.len()).max().unwrap_or(0);
+        let count = |types: &[vk::DescriptorType]| self.bindings.iter().filter(|it| types.contains(&it.descriptor_type())).count() as u64;
+        use vk::DescriptorType as Type;
+        within("buffers", count(&[Type::STORAGE_BUFFER]), limits.max_per_stage_descriptor_storage_buffers)?;
+        within("read-only images", count(&[Type::SAMPLED_IMAGE, Type::UNIFORM_TEXEL_BUFFER]), limits.max_per_stage_descriptor_sampled_images)?;
+        within("written images", count(&[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER]), limits.max_per_stage_descriptor_storage_images)?;
+        let buffers = self.bindings.iter().filter(|binding| binding.image.is_none());
+        let largest = buffers.map(|binding| binding.contents.len()).max().unwrap_or(0);
         within("bytes in one buffer", largest as u64, limits.max_storage_buffer_range)
     }
 }
 
-fn place_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<(Vec<Binding>, Constants)> {
+fn place_arguments(kernel: &Kernel, arguments: &[Argument], limits: &vk::PhysicalDeviceLimits) -> Result<(Vec<Binding>, Constants)> {
     let shader = &kernel.vulkan;
     ensure!(arguments.len() == shader.args.len(), "it takes {} arguments, not {}", shader.args.len(), arguments.len());
     let mut bindings = Vec::new();
     let mut constants = Constants { push: vec![0; shader.push_constant_bytes as usize], specialization: Vec::new() };
-    let mut spilled = (shader.argument_buffer.as_ref()).map(|buffer| Binding {
-        number: buffer.binding,
-        contents: vec![0; buffer.bytes],
-        file: None,
-        is_output: false,
-    });
+    let mut spilled = shader.argument_buffer.as_ref().map(|it| Binding::new(it.binding, vec![0; it.bytes], None));
 
     for (index, (parameter, argument)) in shader.args.iter().zip(arguments).enumerate() {
         match (parameter, argument) {
             (&Parameter::Buffer { binding, present_spec_id }, Argument::Buffer(None)) => {
                 constants.specialization.extend(present_spec_id.map(|spec_id| (spec_id, 0)));
                 // Vulkan wants a buffer even where none is accessed.
-                bindings.push(Binding { number: binding, contents: Vec::new(), file: None, is_output: false });
+                bindings.push(Binding::new(binding, Vec::new(), None));
             }
             (&Parameter::Buffer { binding, .. }, Argument::Buffer(Some(path))) => {
-                let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-                let is_output = kernel.args.get(index).is_none_or(|usage| usage.written);
-                bindings.push(Binding { number: binding, contents, file: Some(path.clone()), is_output });
+                bindings.push(Binding::from_file(binding, path, kernel.args.get(index).is_none_or(|it| it.written))?);
+            }
+            (&Parameter::Image { binding, shape, access, format_spec_id }, Argument::Image(given)) => {
+                let image = Image::new(given, shape, access, limits).with_context(|| format!("argument {index}"))?;
+                let binding = Binding::from_file(binding, &given.file, access != Access::ReadOnly)?;
+                ensure!(binding.contents.len() == image.bytes, "{} must have {} bytes", given.file.display(), image.bytes);
+                constants.specialization.push((format_spec_id, image.format_word));
+                bindings.push(Binding { image: Some(image), ..binding });
+            }
+            (&Parameter::Sampler { spec_id }, Argument::Sampler(sampler)) => {
+                constants.specialization.push((spec_id, sampler.flags()));
             }
             (&Parameter::Local { spec_id, element_bytes }, Argument::Local(bytes)) => {
                 constants.specialization.push((spec_id, bytes.get().div_ceil(element_bytes.get())));
@@ -116,6 +169,8 @@ fn place_arguments(kernel: &Kernel, arguments: &[Argument]) -> Result<(Vec<Bindi
                 store(block, offset, &value)?;
             }
             (Parameter::Buffer { .. }, _) => bail!("argument {index} must be a buffer"),
+            (Parameter::Image { .. }, _) => bail!("argument {index} must be an image"),
+            (Parameter::Sampler { .. }, _) => bail!("argument {index} must be a sampler"),
             (Parameter::Local { .. }, _) => bail!("argument {index} must be a size of local memory"),
         }
     }
@@ -135,6 +190,19 @@ fn dispatch(kernel: &Kernel, range: &Range, region: &Region, mut constants: Cons
         }
     }
     Ok(Dispatch { groups: region.groups, constants })
+}
+
+/// Cuts a dispatch with more groups than the device takes at once.
+fn slice(kernel: &Kernel, region: &Region, whole: Dispatch, most: Extent) -> Vec<Dispatch> {
+    let slices = region.slices(most);
+    let Some(ids) = kernel.vulkan.slices.as_ref().filter(|_| slices.len() > 1) else { return vec![whole] };
+    let dispatch = |(first, groups): (Extent, Extent)| {
+        let mut constants = whole.constants.clone();
+        constants.specialization.extend(ids.first_group_spec_ids.into_iter().zip(first));
+        constants.specialization.extend(ids.group_count_spec_ids.into_iter().zip(whole.groups));
+        Dispatch { groups, constants }
+    };
+    slices.into_iter().map(dispatch).collect()
 }
 
 fn store(block: &mut [u8], offset: usize, bytes: &[u8]) -> Result<()> {

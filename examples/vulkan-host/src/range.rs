@@ -4,14 +4,15 @@ use std::array;
 use std::num::NonZeroU32;
 
 use anyhow::{Result, ensure};
+use ash::vk;
 
 use crate::layout::{Kernel, Quantity};
 use crate::request::Request;
 
 pub type Extent = [u32; 3];
 
-/// The widest group that the host chooses by itself.
-const DEFAULT_GROUP_WIDTH: u32 = 256;
+/// The most work-items in a group that the host chooses by itself.
+const DEFAULT_GROUP_SIZE: u32 = 256;
 
 /// Unused dimensions have size 1 and offset 0.
 pub struct Range {
@@ -29,7 +30,7 @@ pub struct Region {
 }
 
 impl Range {
-    pub fn new(kernel: &Kernel, request: &Request, widest_group: u32) -> Result<Self> {
+    pub fn new(kernel: &Kernel, request: &Request, limits: &vk::PhysicalDeviceLimits) -> Result<Self> {
         let dimensions = request.global_size.len();
         ensure!((1..=3).contains(&dimensions), "a range has one to three dimensions");
         let lengths = [request.local_size.as_ref().map(Vec::len), request.global_offset.as_ref().map(Vec::len)];
@@ -38,7 +39,7 @@ impl Range {
         let global = extent(&request.global_size);
         let required = kernel.required_group_size.map(|size| extent(&size));
         let requested = request.local_size.as_deref().map(extent);
-        let local = requested.or(required).unwrap_or_else(|| default_group(global, widest_group));
+        let local = requested.or(required).unwrap_or_else(|| default_group(global, limits));
         if let Some(required) = required {
             ensure!(local == required, "it requires the group size {required:?}");
         }
@@ -87,7 +88,22 @@ fn extent(sizes: &[NonZeroU32]) -> Extent {
     array::from_fn(|d| sizes.get(d).map_or(1, |size| size.get()))
 }
 
-fn default_group(global: Extent, widest: u32) -> Extent {
-    let width = (1..=DEFAULT_GROUP_WIDTH.min(widest)).rev().find(|&width| global[0].is_multiple_of(width));
-    [width.unwrap_or(1), 1, 1]
+/// As wide as divides the range, and then as high and deep.
+fn default_group(global: Extent, limits: &vk::PhysicalDeviceLimits) -> Extent {
+    let mut room = DEFAULT_GROUP_SIZE.min(limits.max_compute_work_group_invocations);
+    array::from_fn(|d| {
+        let most = room.min(limits.max_compute_work_group_size[d]);
+        let side = (1..=most).rev().find(|&side| global[d].is_multiple_of(side)).unwrap_or(1);
+        room /= side;
+        side
+    })
+}
+
+impl Region {
+    /// The first group and the number of groups in each dispatch, if one may have at most so many.
+    pub fn slices(&self, most: Extent) -> Vec<(Extent, Extent)> {
+        let starts = |d: usize| (0..self.groups[d]).step_by(most[d] as usize);
+        let corners = starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
+        corners.map(|first| (first, array::from_fn(|d| most[d].min(self.groups[d] - first[d])))).collect()
+    }
 }

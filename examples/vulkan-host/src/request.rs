@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use crate::image::ImageFile;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
@@ -18,6 +20,13 @@ pub struct Request {
     /// How often to run the kernel. Each run is timed, and sees what the one before it wrote.
     #[serde(default = "once")]
     pub repeat: NonZeroU32,
+    /// The room for what `printf` records.
+    #[serde(default = "mebibyte")]
+    pub printf_bytes: u32,
+}
+
+fn mebibyte() -> u32 {
+    1 << 20
 }
 
 fn once() -> NonZeroU32 {
@@ -35,6 +44,41 @@ pub enum Argument {
     Bytes(Vec<u8>),
     Int(i32),
     Float(f32),
+    /// The file is rewritten unless the image is read-only.
+    Image(ImageFile),
+    Sampler(Sampler),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sampler {
+    normalized: bool,
+    addressing: Addressing,
+    filter: Filter,
+}
+
+/// Here and in [`Filter`], the numbers are those of OpenCL C's `CLK_` flags, as clang defines them.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum Addressing {
+    None = 0,
+    ClampToEdge = 2,
+    Clamp = 4,
+    Repeat = 6,
+    MirroredRepeat = 8,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum Filter {
+    Nearest = 0x10,
+    Linear = 0x20,
+}
+
+impl Sampler {
+    pub fn flags(&self) -> u32 {
+        u32::from(self.normalized) | self.addressing as u32 | self.filter as u32
+    }
 }
 
 impl Argument {
@@ -44,7 +88,7 @@ impl Argument {
             Self::Bytes(bytes) => Some(bytes.clone()),
             Self::Int(value) => Some(value.to_le_bytes().into()),
             Self::Float(value) => Some(value.to_le_bytes().into()),
-            Self::Buffer(_) | Self::Local(_) => None,
+            _ => None,
         }
     }
 }

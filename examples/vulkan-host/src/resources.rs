@@ -10,7 +10,8 @@ use ash::prelude::VkResult;
 use ash::vk;
 
 use crate::device::Device;
-use crate::layout::Shader;
+use crate::image::Image;
+use crate::layout::{Access, Shader, Shape};
 use crate::plan::Binding;
 
 /// Kernels access buffers in units of up to this many bytes, so the last unit must be whole.
@@ -30,6 +31,16 @@ pub struct StagedBuffer {
     pub staging: vk::Buffer,
     pub size: u64,
     mapped: *mut u8,
+    pub view: View,
+}
+
+/// What a kernel sees of a [`StagedBuffer`].
+#[derive(Clone, Copy)]
+pub enum View {
+    Buffer,
+    Texels(vk::BufferView),
+    /// It takes the place of the memory on the device.
+    Image(Image, vk::Image, vk::ImageView),
 }
 
 /// The bindings of a kernel, as its pipelines see them.
@@ -53,14 +64,57 @@ impl<'a> Arena<'a> {
         Ok(handle)
     }
 
-    pub fn buffer(&mut self, contents: &[u8]) -> Result<StagedBuffer> {
+    pub fn buffer(&mut self, contents: &[u8], image: Option<Image>) -> Result<StagedBuffer> {
         use vk::MemoryPropertyFlags as Memory;
         let size = contents.len().max(1).next_multiple_of(BUFFER_GRANULE) as u64;
-        let (on_device, _) = self.allocate(size, Memory::DEVICE_LOCAL)?;
         let (staging, memory) = self.allocate(size, Memory::HOST_VISIBLE | Memory::HOST_COHERENT)?;
         let mapped = unsafe { self.device.raw.map_memory(memory, 0, size, vk::MemoryMapFlags::empty()) }?.cast::<u8>();
         unsafe { mapped.copy_from(contents.as_ptr(), contents.len()) };
-        Ok(StagedBuffer { on_device, staging, size, mapped })
+        let mut buffer = StagedBuffer { on_device: vk::Buffer::null(), staging, size, mapped, view: View::Buffer };
+        if let Some(image) = &image {
+            self.device.check_format(image)?;
+        }
+        if let Some(image) = image.filter(|image| image.shape != Shape::Buffer) {
+            return Ok(StagedBuffer { view: self.image(image)?, ..buffer });
+        }
+        (buffer.on_device, _) = self.allocate(size, Memory::DEVICE_LOCAL)?;
+        if let Some(image) = image {
+            let info = vk::BufferViewCreateInfo::default().buffer(buffer.on_device).format(image.format);
+            let view = unsafe { self.device.raw.create_buffer_view(&info.range(image.bytes as u64), None) };
+            buffer.view = View::Texels(self.own(view, ash::Device::destroy_buffer_view)?);
+        }
+        Ok(buffer)
+    }
+
+    fn image(&mut self, image: Image) -> Result<View> {
+        use vk::{ImageType, ImageUsageFlags as Usage, ImageViewType};
+        let (image_type, view_type) = match image.shape {
+            Shape::Line | Shape::Buffer => (ImageType::TYPE_1D, ImageViewType::TYPE_1D),
+            Shape::Lines => (ImageType::TYPE_1D, ImageViewType::TYPE_1D_ARRAY),
+            Shape::Plane => (ImageType::TYPE_2D, ImageViewType::TYPE_2D),
+            Shape::Planes => (ImageType::TYPE_2D, ImageViewType::TYPE_2D_ARRAY),
+            Shape::Volume => (ImageType::TYPE_3D, ImageViewType::TYPE_3D),
+        };
+        let (raw, usage) = (&self.device.raw, if image.access == Access::ReadOnly { Usage::SAMPLED } else { Usage::STORAGE });
+        let info = vk::ImageCreateInfo::default()
+            .image_type(image_type)
+            .format(image.format)
+            .extent(image.extent)
+            .mip_levels(1)
+            .array_layers(image.layers)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+        let handle = self.own(unsafe { raw.create_image(&info, None) }, ash::Device::destroy_image)?;
+        let memory = self.memory(unsafe { raw.get_image_memory_requirements(handle) }, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
+        unsafe { raw.bind_image_memory(handle, memory, 0) }?;
+        let info = vk::ImageViewCreateInfo::default()
+            .image(handle)
+            .view_type(view_type)
+            .format(image.format)
+            .components(image.components)
+            .subresource_range(image.whole());
+        let view = self.own(unsafe { raw.create_image_view(&info, None) }, ash::Device::destroy_image_view)?;
+        Ok(View::Image(image, handle, view))
     }
 
     /// The staging copy of one of this arena's buffers.
@@ -71,11 +125,17 @@ impl<'a> Arena<'a> {
     fn allocate(&mut self, size: u64, wanted: vk::MemoryPropertyFlags) -> Result<(vk::Buffer, vk::DeviceMemory)> {
         use vk::BufferUsageFlags as Usage;
         let raw = &self.device.raw;
+        let texels = Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
         let info = vk::BufferCreateInfo::default()
             .size(size)
-            .usage(Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+            .usage(texels | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         let buffer = self.own(unsafe { raw.create_buffer(&info, None) }, ash::Device::destroy_buffer)?;
-        let needs = unsafe { raw.get_buffer_memory_requirements(buffer) };
+        let memory = self.memory(unsafe { raw.get_buffer_memory_requirements(buffer) }, wanted)?;
+        unsafe { raw.bind_buffer_memory(buffer, memory, 0) }?;
+        Ok((buffer, memory))
+    }
+
+    fn memory(&mut self, needs: vk::MemoryRequirements, wanted: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {
         // Reading uncached memory from the host is many times slower.
         let (kind, _) = (0..)
             .zip(self.device.memory.memory_types_as_slice())
@@ -83,34 +143,38 @@ impl<'a> Arena<'a> {
             .min_by_key(|(_, kind)| !kind.property_flags.contains(vk::MemoryPropertyFlags::HOST_CACHED))
             .context("the device has no suitable memory")?;
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
-        let memory = self.own(unsafe { raw.allocate_memory(&info, None) }, ash::Device::free_memory)?;
-        unsafe { raw.bind_buffer_memory(buffer, memory, 0) }?;
-        Ok((buffer, memory))
+        self.own(unsafe { self.device.raw.allocate_memory(&info, None) }, ash::Device::free_memory)
     }
 
     pub fn interface(&mut self, shader: &Shader, bindings: &[Binding], buffers: &[StagedBuffer]) -> Result<Interface> {
-        const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
         const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
         let raw = &self.device.raw;
         let slot =
-            vk::DescriptorSetLayoutBinding::default().descriptor_type(STORAGE).descriptor_count(1).stage_flags(COMPUTE);
-        let slots: Vec<_> = bindings.iter().map(|binding| slot.binding(binding.number)).collect();
+            vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(COMPUTE);
+        let slots: Vec<_> = bindings.iter().map(|it| slot.binding(it.number).descriptor_type(it.descriptor_type())).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
         let sets = [self.own(
             unsafe { raw.create_descriptor_set_layout(&info, None) },
             ash::Device::destroy_descriptor_set_layout,
         )?];
 
-        let sizes = [vk::DescriptorPoolSize { ty: STORAGE, descriptor_count: slots.len().max(1) as u32 }];
+        // A pool cannot be empty.
+        let types = bindings.iter().map(Binding::descriptor_type).chain([vk::DescriptorType::STORAGE_BUFFER]);
+        let sizes: Vec<_> = types.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
         let pool =
             self.own(unsafe { raw.create_descriptor_pool(&info, None) }, ash::Device::destroy_descriptor_pool)?;
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&sets);
         let set = unsafe { raw.allocate_descriptor_sets(&info) }?[0];
         for (binding, buffer) in bindings.iter().zip(buffers) {
-            let whole = [vk::DescriptorBufferInfo { buffer: buffer.on_device, offset: 0, range: buffer.size }];
             let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.number);
-            unsafe { raw.update_descriptor_sets(&[write.descriptor_type(STORAGE).buffer_info(&whole)], &[]) };
+            let write = write.descriptor_type(binding.descriptor_type());
+            let update = |write: vk::WriteDescriptorSet| unsafe { raw.update_descriptor_sets(&[write], &[]) };
+            match buffer.view {
+                View::Buffer => update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer: buffer.on_device, offset: 0, range: buffer.size }])),
+                View::Texels(view) => update(write.texel_buffer_view(&[view])),
+                View::Image(.., view) => update(write.image_info(&[vk::DescriptorImageInfo::default().image_view(view).image_layout(vk::ImageLayout::GENERAL)])),
+            }
         }
 
         let range = vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size: shader.push_constant_bytes };
@@ -141,11 +205,16 @@ impl<'a> Arena<'a> {
         let data: Vec<u8> = constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
         let name = CString::new(shader.entry_point.as_str())?;
-        let stage = vk::PipelineShaderStageCreateInfo::default()
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(module)
             .name(&name)
             .specialization_info(&specialization);
+        let mut sub_groups = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        if let Some(size) = shader.required_sub_group_size {
+            sub_groups.required_subgroup_size = size;
+            stage = stage.push_next(&mut sub_groups);
+        }
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(interface.layout);
         let created = unsafe { raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         let created = created.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);

@@ -22,8 +22,8 @@ mod vectors;
 
 use access::VectorAccess;
 use copy::GroupCopy;
-pub use library::symbol_of;
-use library::{Library, LibraryFunction, make_inlinable};
+use library::{Library, LibraryFunction};
+pub use library::{make_inlinable, symbol_of};
 use overload::Overload;
 use vectors::AcrossLanes;
 

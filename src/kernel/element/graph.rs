@@ -247,7 +247,7 @@ impl Graph {
             };
             if taken.reach != Reach::Own && taken.reach.window().is_none() {
                 return Err(format!(
-                    "cannot use '{name}', which takes one value for each row or column; launch that on its own"
+                    "cannot use '{name}', which takes one value for each row or column; that needs a launch of its own, with no window"
                 ));
             }
             if given.size.most().is_none() {

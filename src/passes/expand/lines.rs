@@ -74,9 +74,9 @@ fn finish(walk: &KernelRow, data: Memory, result: Value) {
 
 fn emit_rows(walk: &KernelRow, body: Result<ElementBody, Obstacle>, whole: Function, setting: &Setting) {
     let (row, builder, reduction) = (walk.row, &walk.row.builder, reduction_of(walk.kernel));
-    let lanes = body.ok().and_then(|body| {
+    let lanes = body.as_ref().ok().and_then(|&body| {
         let plan = |most| reduce::lanes_for_short_rows(walk.kernel, body, most, setting);
-        Some((body, [plan(FEW_LANES)?, plan(2 * FEW_LANES)?]))
+        Some([plan(FEW_LANES)?, plan(2 * FEW_LANES)?])
     });
     let (results, pitch) = (row.info(Info::OutputPointer, 0), row.info(Info::OutputPitch, 0));
     let each_row = |accumulate: &dyn Fn(&KernelRow, Memory)| {
@@ -88,25 +88,36 @@ fn emit_rows(walk: &KernelRow, body: Result<ElementBody, Obstacle>, whole: Funct
         });
     };
     let by_calls = || each_row(&|walk, data| walk.call_on_this_row(whole, data.address));
-    let Some((body, [few, many])) = &lanes else {
+    let Ok(body) = body else {
         by_calls();
         return builder.ret_void();
     };
+    let one_by_one = |walk: &KernelRow, data: Memory, start| {
+        builder
+            .for_range("rest", start, row.count, |index| reduce::call(walk, body.function, data.address, index))
+            .keep_scalar();
+    };
     let in_lanes = |lanes: &LanePartials| {
-        each_row(&|walk, data| {
-            lanes.emit_one_row(walk, data, |start| {
-                builder
-                    .for_range("rest", start, row.count, |index| reduce::call(walk, body.function, data.address, index))
-                    .keep_scalar();
-            });
-        });
+        each_row(&|walk, data| lanes.emit_one_row(walk, data, |start| one_by_one(walk, data, start)))
     };
     let is_below = |length| builder.icmp(IntPredicate::ULT, row.count, row.index(length));
-    let longer = || builder.if_else("middling", is_below(LONG_ROW), || in_lanes(many), by_calls);
-    builder.if_else("short", is_below(4 * FEW_LANES), || in_lanes(few), longer);
+    let longer = || match &lanes {
+        Some([few, many]) => {
+            let longer = || builder.if_else("middling", is_below(LONG_ROW), || in_lanes(many), by_calls);
+            builder.if_else("short", is_below(4 * FEW_LANES), || in_lanes(few), longer);
+        }
+        None => by_calls(),
+    };
+    let shortest = if lanes.is_some() { FEW_LANES / 2 } else { 2 * FEW_LANES };
+    builder.if_else(
+        "tiny",
+        is_below(shortest),
+        || each_row(&|walk, data| one_by_one(walk, data, row.index(0))),
+        longer,
+    );
     builder.ret_void();
-    let templates: Vec<_> =
-        [body.function, few.template(), many.template()].into_iter().chain(walk.kernel.combiner_thunk()).collect();
+    let of_lanes = lanes.iter().flatten().map(LanePartials::template);
+    let templates: Vec<_> = [body.function].into_iter().chain(of_lanes).chain(walk.kernel.combiner_thunk()).collect();
     tuning::inline_templates(row.function, &templates);
 }
 

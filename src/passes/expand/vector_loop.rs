@@ -95,8 +95,12 @@ impl VectorLoop {
         let least_gain = if widening.has_uneven_loop() { LEAST_UNEVEN_GAIN } else { LEAST_GAIN };
         let fallback: HashSet<_> = scalar.0.call_sites().map(|call| call.block()).collect();
         let in_lanes = cost::adjusted(full.0, |inst| fallback.contains(&inst.block()).then_some(0));
-        let one_by_one = u64::from(count)
-            * cost::adjusted(scalar.0, |inst| widening.is_varying_choice(inst).then_some(cost::MISPREDICTION));
+        let vectorised = widening.loops_better_left();
+        let own_cost = |inst: Inst| match vectorised.contains(&inst.block()) {
+            true => Some(inst.is(Opcode::Load).into()),
+            false => widening.is_varying_choice(inst).then_some(cost::MISPREDICTION),
+        };
+        let one_by_one = u64::from(count) * cost::adjusted(scalar.0, own_cost);
         log::debug!("'{}' costs {in_lanes} in {count} lanes, and {one_by_one} one by one", request.function.name());
         let pays = calls_library.is_some() || least_gain * in_lanes as f64 <= one_by_one as f64;
         if !pays && !setting.forces_lanes {

@@ -42,7 +42,7 @@ fn is_allowed(inst: Inst) -> bool {
 
 fn is_allowed_call(call: Call) -> bool {
     let is_value = |ty| is_element(ty) || is_scalar(ty);
-    Operation::of(call).is_some_and(|operation| {
+    Operation::of(call).filter(|&operation| operation != Operation::Anchor).is_some_and(|operation| {
         let mut values = call.args().into_iter().skip(operation.is_access().into());
         (call.ty().is_void() || is_value(call.ty())) && values.all(|x| is_value(x.ty()) && is_operand(x))
     })

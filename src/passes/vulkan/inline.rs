@@ -1,4 +1,4 @@
-//! Makes each kernel one function, with its barriers and atomics spelled out, and drops every other function.
+//! Makes each kernel one function, with its barriers, atomics, images and `printf` spelled out, and drops every other function.
 //!
 //! A shader cannot pass pointers around, so this is what lets each access be traced to its object. It optimises even
 //! `-O0` code: there, every pointer passes through a stack slot.
@@ -6,7 +6,7 @@
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
 use super::step::each_kernel;
-use super::{packed, round_trips, supported};
+use super::{images, packed, print, round_trips, spaces, supported};
 use crate::analysis::inlined_size;
 use crate::builtins::{Builtin, BuiltinKind};
 use crate::kernel::grid::GridKernel;
@@ -19,7 +19,7 @@ use crate::target::vulkan::{Operation, Reach};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-inline",
-    summary: "Inline everything into each kernel, and lower barriers, fences and atomic functions",
+    summary: "Inline everything into each kernel, and lower barriers, atomics, image functions and printf",
     phase: Phase::Late,
     run: &NoOptions(run),
 };
@@ -49,12 +49,14 @@ fn flatten(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
         simplify(function, optimizer);
     }
     lower_barriers(function);
-    let mut had_atomics = false;
-    for call in function.calls() {
-        had_atomics |= atomics::lower(call);
+    spaces::lower(function);
+    print::lower(function)?;
+    let mut has_slots = images::lower(function);
+    for call in function.calls().collect::<Vec<_>>() {
+        has_slots |= atomics::lower(call) || atomics::lower_to_loop(call);
     }
-    if had_atomics {
-        // The expected value of a compare-exchange was passed by address.
+    if has_slots {
+        // Such as the expected value of a compare-exchange, which was passed by address.
         optimizer.run_on(function, "sroa<modify-cfg>,instsimplify");
     }
     if supported::check(kernel).is_err() {
@@ -82,7 +84,8 @@ fn simplify(function: Function, optimizer: &Optimizer) {
     optimizer.run_on(function, TIDY);
 }
 
-const CLK_GLOBAL_MEM_FENCE: u64 = 2;
+/// `CLK_GLOBAL_MEM_FENCE | CLK_IMAGE_MEM_FENCE`
+const BEYOND_LOCAL_MEMORY: u64 = 6;
 /// clang's `memory_scope_work_item`, `memory_scope_work_group` and `memory_scope_sub_group`.
 const SCOPES_WITHIN_GROUP: [u64; 3] = [0, 1, 4];
 
@@ -104,8 +107,8 @@ fn lower_barriers(function: Function) {
 /// Flags and scopes that are not constants count as the widest.
 fn operation_of(call: Call) -> Option<Operation> {
     let callee = call.callee().filter(|callee| !callee.is_intrinsic() && call.ty().is_void())?;
-    let (kind, args) = (Builtin::declared_by(callee)?.kind, call.args());
-    let is_local = args.first()?.as_u64().is_some_and(|flags| flags & CLK_GLOBAL_MEM_FENCE == 0);
+    let (Builtin { kind, name, .. }, args) = (Builtin::declared_by(callee)?, call.args());
+    let is_local = args.first()?.as_u64().is_some_and(|flags| flags & BEYOND_LOCAL_MEMORY == 0);
     let reach = if is_local { Reach::Local } else { Reach::All };
     if kind == BuiltinKind::Fence {
         return Some(Operation::Fence(reach));
@@ -113,5 +116,8 @@ fn operation_of(call: Call) -> Option<Operation> {
     // OpenCL ignores the scope for local memory.
     let is_within_group = |scope: &Value| scope.as_u64().is_some_and(|scope| SCOPES_WITHIN_GROUP.contains(&scope));
     let reach = if is_local || args.get(1).is_none_or(is_within_group) { reach } else { Reach::Device };
+    if kind == BuiltinKind::SubGroupOperation && name == "sub_group_barrier" {
+        return Some(Operation::SubGroupBarrier(reach));
+    }
     (kind == BuiltinKind::Barrier).then_some(Operation::Barrier(reach))
 }

@@ -8,7 +8,7 @@
 //! once it is ready for the back end. [`STEPS`] lists the steps in order; the other modules serve them.
 //!
 //! Assumes: buffers are under 4080 MiB.
-//! Refuses: images, samplers, `printf`, recursion, and pointers that pass through memory, in kernels that reach them.
+//! Refuses: pipes, recursion, and pointers that pass through memory, in kernels that reach them.
 //! Try it:  opt -load-pass-plugin=./libkerf.so '-passes=kerf-vulkan<out=shaders>' -disable-output kernels.ll
 
 pub mod addresses;
@@ -18,15 +18,20 @@ pub mod arguments;
 mod bits;
 mod comparisons;
 mod constructs;
+mod convergence;
 mod copies;
 pub mod emit;
+mod extensions;
+mod images;
 pub mod inline;
 pub mod legalize;
 pub mod memory;
 mod packed;
 pub mod prepare;
+mod print;
 pub mod report;
 mod round_trips;
+mod spaces;
 mod step;
 pub mod structure;
 mod supported;

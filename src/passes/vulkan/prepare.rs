@@ -5,8 +5,8 @@
 
 use indexmap::IndexSet;
 
-use super::aliases;
 use super::step::pending;
+use super::{aliases, convergence, extensions};
 use crate::builtins;
 use crate::kernel::grid::{GridKernel, GridKernels};
 use crate::llvm::host::{Changed, Session};
@@ -59,7 +59,9 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
             function.set_setting(IGNORES_SPECIALS, "");
         }
     }
+    convergence::anchor_loops(module);
     builtins::define(module)?;
+    extensions::define(module);
     restrict::hide_from_optimizer(module);
     for function in unwanted {
         function.set_calling_convention(CallingConvention::SPIR_FUNC);

@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::constructs;
 use super::step::{LOWERED, each_kernel};
+use super::{constructs, convergence};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::graph::{post_order, reach};
 use crate::llvm::{Block, Builder, Function, Opcode, Optimizer, Remark, Result};
@@ -35,6 +35,7 @@ fn structure(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
         let message = format!("'{name}' needed structuring, which took it from {before} blocks to {after}");
         Remark::Missed("Unstructured").emit(function.value(), &message);
     }
+    convergence::release(function);
     function.set_setting(LOWERED, "");
     Ok(())
 }

@@ -6,8 +6,11 @@ use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::graph::post_order;
 use crate::llvm::{Call, Function, Result};
 use crate::target::vulkan::Operation;
+use crate::target::vulkan::image::ImageShape;
 
 const WAY_OUT: &str = "remove it, or name the other kernels with kernels=a+b";
+
+const HIDE: &str = "if the source tests for its extension, compile with -include kerf/vulkan.h";
 
 pub fn check(kernel: &GridKernel) -> Result<()> {
     for call in kernel.function.calls() {
@@ -20,8 +23,9 @@ pub fn check(kernel: &GridKernel) -> Result<()> {
             ArgumentKind::Buffer(_) | ArgumentKind::Local => continue,
             ArgumentKind::Value(ty) if ty.is_sized() => continue,
             ArgumentKind::Value(_) => "of an opaque type",
-            ArgumentKind::Image(_) => "an image",
-            ArgumentKind::Sampler => "a sampler",
+            ArgumentKind::Image(_) if ImageShape::of(argument.param.ty()).is_some() => continue,
+            ArgumentKind::Image(_) => "a depth or multisampled image",
+            ArgumentKind::Sampler => continue,
             ArgumentKind::Pipe => "a pipe",
             ArgumentKind::Queue => "a queue",
         };
@@ -45,12 +49,18 @@ fn objection_to(call: Call) -> Option<String> {
             format!("the call of '{name}' leads to recursion, which a shader cannot have; use a loop")
         }
         _ if callee.is_defined() => format!("'{name}' is variadic or too large to inline; call it from fewer places"),
-        Some(BuiltinKind::ImageRead | BuiltinKind::Image) => format!("images are not supported ('{name}'); {WAY_OUT}"),
+        Some(BuiltinKind::MakeSampler) => return None, // Its user is the culprit.
+        Some(BuiltinKind::ImageRead | BuiltinKind::Image) => format!(
+            "'{name}' is supported only on an image argument without depth, samples or mipmaps, and with one sampler; {HIDE}"
+        ),
+        Some(BuiltinKind::Other | BuiltinKind::BlockRead | BuiltinKind::BlockWrite | BuiltinKind::Math)
+            if !builtins::is_left_out(&name) =>
+        {
+            format!("'{name}' has no body, and is not a supported builtin; {HIDE}")
+        }
         _ if builtins::is_left_out(&name) => {
             format!("'{name}' comes from libclc, which this kerf was built without; rebuild it with KERF_LIBCLC unset")
         }
-        Some(BuiltinKind::MakeSampler) => format!("samplers are not supported; {WAY_OUT}"),
-        Some(BuiltinKind::Print) => format!("printf is not supported; {WAY_OUT}"),
         _ => {
             format!("'{name}' has no body, and is not a supported builtin; define it, with `static` if it is `inline`")
         }

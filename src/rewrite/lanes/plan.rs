@@ -6,7 +6,8 @@ use super::regions::Regions;
 use super::shapes::{Shape, Shapes};
 use crate::analysis::effects::{self, Witness};
 use crate::builtins::math::VectorForm;
-use crate::llvm::{Facts, Function, Inst, Opcode, Type, TypeKind};
+use crate::llvm::graph::reach;
+use crate::llvm::{Block, Facts, Function, Inst, Opcode, Type, TypeKind, Value};
 
 /// What stands in the way, as a sentence about the function.
 pub struct Refusal(pub Witness, pub String);
@@ -57,6 +58,32 @@ impl Widening {
     pub fn is_varying_choice(&self, inst: Inst) -> bool {
         let condition = inst.as_select().map(|select| select.condition()).or(inst.condition());
         condition.is_some_and(|it| self.shapes.of_value(it) == Shape::Varying)
+    }
+
+    /// The blocks of the loops that lanes would do with gathers, though LLVM vectorises each along its own steps, as it
+    /// does a sum of integers over neighbouring elements.
+    pub fn loops_better_left(&self) -> HashSet<Block> {
+        let (facts, flow) = (Facts::of(self.function), self.function.flow());
+        let blocks_of = |header: Block| {
+            Vec::from_iter(flow.iter().filter(|(_, it)| it.header == Some(header)).map(|(&block, _)| block))
+        };
+        let is_better_left = |blocks: &Vec<Block>| {
+            let (sums, counters): (Vec<_>, Vec<_>) = blocks[0].phis().partition(|&phi| facts.is_integer_reduction(phi));
+            let loads = blocks.iter().flat_map(|block| block.instructions()).filter_map(|inst| inst.as_load());
+            let addresses: Vec<_> = loads.map(|load| load.address()).collect();
+            let is_inside =
+                |value: &Value| value.as_inst().is_some_and(|it| blocks.contains(&it.block()) && !it.is(Opcode::Phi));
+            let sources =
+                reach(addresses.iter().copied().filter(is_inside), |value| value.operands().filter(is_inside));
+            let is_indirect = sources
+                .iter()
+                .filter_map(|it| it.as_load())
+                .any(|it| self.shapes.of_value(it.value()) != Shape::Uniform);
+            let gathers = addresses.iter().any(|&address| self.shapes.of_value(address) == Shape::Varying);
+            let has_one_test = blocks.iter().filter(|block| block.successors().count() > 1).count() == 1;
+            !sums.is_empty() && counters.len() == 1 && has_one_test && gathers && !is_indirect
+        };
+        self.regions.headers().map(blocks_of).filter(is_better_left).flatten().collect()
     }
 
     pub fn has_checked_gather(&self) -> bool {

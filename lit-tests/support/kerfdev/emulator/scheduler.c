@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-enum { MAX_VOLUME = 1024, STACK_BYTES = 256 << 10 };
+enum { MAX_VOLUME = 1024, STACK_BYTES = 2 << 20 };
 typedef enum { FORWARD, BACKWARD, SHUFFLED } Order;
 typedef enum { AT_BARRIER, AT_EXCHANGE, FINISHED } Stop;
 

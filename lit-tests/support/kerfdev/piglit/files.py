@@ -29,6 +29,7 @@ class Argument:
     kind: Kind
     data: bytes  # The value, or the buffer's first contents. Of local memory only the length counts.
     expected: Values | None = None
+    settings: Mapping[str, str] | None = None  # Of an image or a sampler, under piglit's names.
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Test:
         return [
             f"argument {argument.index}{mismatch}"
             for argument in self.arguments
-            if argument.expected and argument.kind is Kind.BUFFER
+            if argument.expected
             for mismatch in argument.expected.mismatches(buffers[argument.index])
         ]
 
@@ -138,7 +139,14 @@ def _arguments(section: Section) -> tuple[Argument, ...]:
 def _argument(index: int, before: list[str], after: list[str]) -> Argument:
     words = before or after
     if words[0] in ("image", "sampler"):
-        return Argument(index, Kind(words[0]), b"")
+        first = next(at for at, word in enumerate(words) if word in ("image_type", "normalized_coords"))
+        settings = dict(zip(words[first::2], words[first + 1 :: 2], strict=True))
+        if words[0] == "sampler":
+            return Argument(index, Kind.SAMPLER, b"", None, settings)
+        count = int(settings["image_width"]) * int(settings["image_height"])
+        texels = Values.parse([f"{words[1]}[{count}]", *words[2:first]])
+        data = texels.to_bytes() if before else _UNWRITTEN * texels.size
+        return Argument(index, Kind.IMAGE, data, texels if after else None, settings)
     if words[0] != "buffer":
         return Argument(index, Kind.VALUE, Values.parse(words).to_bytes())
     values = Values.parse(words[1:])

@@ -7,17 +7,19 @@ scaled = result.buffers[0]
 """
 
 from kerfdev.vulkan.compiler import build, lower, validate
-from kerfdev.vulkan.host import Argument, Buffer, Host, LaunchError, Local, Result, Same
+from kerfdev.vulkan.host import Argument, Buffer, Host, Image, LaunchError, Local, Result, Same, Sampler
 from kerfdev.vulkan.tools import missing
 
 __all__ = [
     "Argument",
     "Buffer",
     "Host",
+    "Image",
     "LaunchError",
     "Local",
     "Result",
     "Same",
+    "Sampler",
     "build",
     "lower",
     "missing",

@@ -32,15 +32,12 @@ def main() -> None:
     parser.add_argument("-O", dest="level", default="2")
     arguments = parser.parse_intermixed_args()
     for suite in arguments.suites:
-        valid = images = refused = 0
+        valid = refused = 0
         for program, bitcode in corpus.compiled(suite, "spir64", [f"-O{arguments.level}"]):
             count, errors = compile_program(bitcode, arguments.folder / suite / program.name)
-            others = [
-                error for error in errors if not re.search(r"(images|samplers) are not|is an? (image|sampler)", error)
-            ]
-            print(*(f"{program}: {error}\n" for error in others), sep="", end="", flush=True)
-            valid, images, refused = valid + count, images + len(errors) - len(others), refused + len(others)
-        print(f"{suite}: {valid} valid, {images} with images, {refused} refused", flush=True)
+            print(*(f"{program}: {error}\n" for error in errors), sep="", end="", flush=True)
+            valid, refused = valid + count, refused + len(errors)
+        print(f"{suite}: {valid} valid, {refused} refused", flush=True)
 
 
 if __name__ == "__main__":

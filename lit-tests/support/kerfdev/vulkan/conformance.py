@@ -65,6 +65,11 @@ def prepare(program: corpus.Program, root: Path, triple: str, options: Sequence[
 def host_argument(argument: piglit.Argument) -> vulkan.Argument:
     if argument.kind is piglit.Kind.BUFFER:
         return vulkan.Buffer(argument.data)
+    if (given := argument.settings) and argument.kind is piglit.Kind.SAMPLER:
+        return vulkan.Sampler(given["normalized_coords"] == "1", given["addressing_mode"], given["filter_mode"])
+    if given:
+        size, form = [int(given["image_width"]), int(given["image_height"])], "image_channel_"
+        return vulkan.Image(argument.data, given["image_type"], size, given[f"{form}order"], given[f"{form}data_type"])
     return vulkan.Local(len(argument.data)) if argument.kind is piglit.Kind.LOCAL else argument.data
 
 

@@ -6,7 +6,7 @@ import select
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -35,14 +35,34 @@ class Same:
     index: int
 
 
+@dataclass(frozen=True)
+class Image:
+    """The order and the data type are OpenCL's names without `CL_`. The layers come last in the size."""
+
+    data: bytes = field(repr=False)
+    shape: str
+    size: Sequence[int]
+    order: str
+    data_type: str
+
+
+@dataclass(frozen=True)
+class Sampler:
+    normalized: bool
+    addressing: str
+    filter: str
+
+
 # Plain bytes are a scalar, vector or struct. None is a null buffer.
-Argument = Buffer | Same | Local | bytes | None
+Argument = Buffer | Same | Local | Image | Sampler | bytes | None
 
 
 @dataclass(frozen=True)
 class Result:
     buffers: dict[int, bytes]  # By argument index.
     seconds: list[float]  # Of each run, by the device's clock.
+    printed: str = ""
+    printed_all: bool = True
 
 
 class LaunchError(ToolError):
@@ -80,6 +100,7 @@ class Host:
         local_size: Sequence[int] | None = None,
         global_offset: Sequence[int] | None = None,
         repeat: int = 1,
+        **others: object,
     ) -> Result:
         request = {
             "layout": str(layout),
@@ -89,13 +110,14 @@ class Host:
             "local_size": local_size,
             "global_offset": global_offset,
             "repeat": repeat,
+            **others,
         }
         if self._process.poll() is not None:
             self._start()
         print(json.dumps(request), file=self._process.stdin, flush=True)
-        seconds = self._answer("seconds")
-        indices = [index for index, argument in enumerate(arguments) if isinstance(argument, Buffer)]
-        return Result({index: self._file(index).read_bytes() for index in indices}, seconds)
+        answer = self._answer()
+        indices = [index for index, argument in enumerate(arguments) if isinstance(argument, Buffer | Image)]
+        return Result({index: self._file(index).read_bytes() for index in indices}, **answer)
 
     def _file(self, index: int) -> Path:
         return Path(self._files.name) / str(index)
@@ -105,6 +127,12 @@ class Host:
             return {"buffer": None}
         if isinstance(argument, Same):
             return {"buffer": str(self._file(argument.index))}
+        if isinstance(argument, Sampler):
+            return {"sampler": asdict(argument)}
+        if isinstance(argument, Image):
+            self._file(index).write_bytes(argument.data)
+            described = {"size": argument.size, "order": argument.order, "data_type": argument.data_type}
+            return {"image": {"file": str(self._file(index)), **described}}
         if isinstance(argument, Buffer):
             self._file(index).write_bytes(argument.data)
             return {"buffer": str(self._file(index))}
@@ -113,13 +141,13 @@ class Host:
     def _start(self) -> None:
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, text=True, env=self._environment)
-        self.device: str = self._answer("device")
+        self.device: str = self._answer()["device"]
 
     def _stop(self) -> None:
         self._process.kill()
         self._process.wait()
 
-    def _answer(self, key: str) -> Any:
+    def _answer(self) -> Any:
         output = self._process.stdout
         assert output
         if not select.select([output], [], [], self._timeout)[0]:
@@ -131,4 +159,4 @@ class Host:
         answer = json.loads(line)
         if "error" in answer:
             raise LaunchError(answer["error"])
-        return answer[key]
+        return answer

@@ -15,11 +15,10 @@ use crate::llvm::{Attr, Attributed, Builder, Function, Inst, Opcode};
 const MAX_DIVISOR: f32 = 65535.0;
 
 fn odd_divisor(inst: Inst) -> Option<f32> {
-    if inst.op() != Opcode::FDiv || inst.ty() != inst.ty().context().f32() || !inst.operand(1).is_constant() {
+    if inst.op() != Opcode::FDiv || inst.ty() != inst.ty().context().f32() {
         return None;
     }
-    let bits = Builder::before(inst).cast(Opcode::BitCast, inst.operand(1), inst.ty().context().i32()).as_u64()?;
-    Some(f32::from_bits(bits as u32)).filter(|&divisor| divisor % 2.0 == 1.0 && divisor <= MAX_DIVISOR)
+    Some(inst.operand(1).as_f64()? as f32).filter(|&divisor| divisor % 2.0 == 1.0 && divisor <= MAX_DIVISOR)
 }
 
 pub fn shorten(function: Function) {

@@ -37,7 +37,7 @@ pub fn check(model: &Model, graph: &Graph, proof: &mut Independence) -> Result<(
 
 fn refuse_write(step: &Step, place: Storage, witness: &Witness) -> Error {
     let promise = if place == Storage::Unknown {
-        ", or promise with kerf-fuse<assume-independent> that it does no harm"
+        ", or promise with the option assume-independent that it does no harm"
     } else {
         ""
     };

@@ -79,10 +79,10 @@ impl Editor {
         self.constant(32, value.into())
     }
 
-    /// A word that the host sets. It defaults to 1.
-    pub fn spec_constant(&mut self, spec_id: u32) -> Word {
+    /// A word that the host sets.
+    pub fn spec_constant(&mut self, spec_id: u32, default: u32) -> Word {
         let ty = self.int(32);
-        let constant = self.distinct(Op::SpecConstant, Some(ty), vec![1u32.into()]);
+        let constant = self.distinct(Op::SpecConstant, Some(ty), vec![default.into()]);
         self.decorate(constant, Decoration::SpecId, [spec_id.into()]);
         constant
     }
@@ -93,6 +93,11 @@ impl Editor {
         let id = self.distinct(Op::Variable, Some(pointer), [vec![class.into()], ids(initializer.as_slice())].concat());
         self.module.entry_points[0].operands.push(Operand::IdRef(id));
         Variable { id, class }
+    }
+
+    pub fn bind(&mut self, variable: Variable, binding: u32) {
+        self.decorate(variable.id, Decoration::DescriptorSet, [0u32.into()]);
+        self.decorate(variable.id, Decoration::Binding, [binding.into()]);
     }
 
     /// A struct that the host sees, with members that are `stride` bytes apart.

@@ -6,7 +6,10 @@ use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Capability, ExecutionMode, Op, StorageClass, Word};
 use serde::Serialize;
 
-use crate::target::vulkan::is_sub_group_input;
+use super::{images, sub_groups};
+use crate::target::vulkan::{PACKED_DOTS, is_sub_group_input};
+
+const RECONVERGENCE: &str = "shaderMaximalReconvergence";
 
 /// The least `denormBehaviorIndependence` that lets a device keep subnormal numbers of some widths and not of others.
 #[derive(Clone, Copy, Serialize)]
@@ -26,6 +29,9 @@ pub fn declare(module: &mut Module, subnormals: &[u32]) -> (BTreeSet<String>, Op
     let widths = integer_widths(module);
     needs.add_types(module, &widths);
     needs.add_atomics(module, &widths);
+    needs.add_sub_groups(module, &widths);
+    needs.add_dot_products(module);
+    needs.capabilities.extend(module.all_inst_iter().filter_map(images::capability));
     let independence = needs.add_subnormals(subnormals);
     let mut annotations = module.annotations.iter().flat_map(|annotation| &annotation.operands);
     if annotations.any(|operand| matches!(operand, Operand::BuiltIn(input) if is_sub_group_input(*input))) {
@@ -35,7 +41,12 @@ pub fn declare(module: &mut Module, subnormals: &[u32]) -> (BTreeSet<String>, Op
     let instruction = |op, operands| Instruction::new(op, None, None, operands);
     module.capabilities =
         needs.capabilities.into_iter().map(|it| instruction(Op::Capability, vec![it.into()])).collect();
-    module.extensions.clear();
+    module.extensions = needs.extensions.into_iter().map(|it| instruction(Op::Extension, vec![it.into()])).collect();
+    if needs.features.contains(RECONVERGENCE) {
+        let entry = module.entry_points[0].operands[1].clone();
+        let mode = ExecutionMode::MaximallyReconvergesKHR;
+        module.execution_modes.push(instruction(Op::ExecutionMode, vec![entry, mode.into()]));
+    }
     for (bits, mode) in needs.float_modes {
         let entry = module.entry_points[0].operands[1].clone();
         module.execution_modes.push(instruction(Op::ExecutionMode, vec![entry, mode.into(), bits.into()]));
@@ -62,6 +73,7 @@ fn drop_unused(module: &mut Module) {
 #[derive(Default)]
 struct Needs {
     capabilities: BTreeSet<Capability>,
+    extensions: BTreeSet<&'static str>,
     features: BTreeSet<String>,
     float_modes: BTreeSet<(u32, ExecutionMode)>,
 }
@@ -116,6 +128,27 @@ impl Needs {
             return None;
         }
         Some(if kept.contains(&16) && free.contains(&64) { Independence::All } else { Independence::Only32 })
+    }
+
+    fn add_sub_groups(&mut self, module: &Module, widths: &HashMap<Word, u32>) {
+        for (capability, feature) in module.all_inst_iter().filter_map(sub_groups::requirement) {
+            self.add(capability, feature);
+        }
+        if sub_groups::has_extended_types(module, widths) {
+            self.features.insert("shaderSubgroupExtendedTypes".into());
+        }
+        if sub_groups::needs_reconvergence(module) {
+            self.extensions.insert("SPV_KHR_maximal_reconvergence");
+            self.features.insert(RECONVERGENCE.into());
+        }
+    }
+
+    fn add_dot_products(&mut self, module: &Module) {
+        if module.all_inst_iter().any(|inst| PACKED_DOTS.contains(&inst.class.opcode)) {
+            self.extensions.insert("SPV_KHR_integer_dot_product");
+            self.capabilities.insert(Capability::DotProduct);
+            self.add(Capability::DotProductInput4x8BitPacked, "shaderIntegerDotProduct");
+        }
     }
 
     fn add_atomics(&mut self, module: &Module, widths: &HashMap<Word, u32>) {

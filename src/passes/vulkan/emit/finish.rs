@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{AddressingModel, ExecutionModel, MemoryModel, Op, Scope, StorageClass, Word};
+use rspirv::spirv::{AddressingModel, ExecutionModel, MemoryModel, Op, PackedVectorFormat, Scope, StorageClass, Word};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op as Glsl, MemoryAccess, MemorySemantics};
 
 use super::back_end::{Marker, Markers, marker_named};
 use super::editor::{Editor, Variable, ids};
-use super::interface::{GROUP_SIZE_IDS, Interface};
+use super::images::ImageCode;
+use super::interface::{GROUP_SIZE_IDS, Interface, Parameter, Slices};
 use super::merges;
 use super::objects::Objects;
+use super::sub_groups;
 use super::variables::{VariableKey, Variables};
 use crate::llvm::{Error, Result};
-use crate::target::vulkan::{LaunchValue, Operation, Reach, is_sub_group_input};
+use crate::target::vulkan::{LaunchValue, Operation, Reach, Setting, is_sub_group_input};
 
 /// One of SPIR-V's universal limits.
 const MOST_IDS: Word = 4_194_303;
@@ -81,7 +83,7 @@ fn declare_group_size(editor: &mut Editor, interface: &Interface) -> [Word; 3] {
         return size.map(|size| editor.word(size));
     }
     // This overrides the execution mode and, unlike `LocalSizeId`, needs no device feature.
-    let (lanes, word) = (GROUP_SIZE_IDS.map(|spec_id| editor.spec_constant(spec_id)), editor.int(32));
+    let (lanes, word) = (GROUP_SIZE_IDS.map(|spec_id| editor.spec_constant(spec_id, 1)), editor.int(32));
     let ty = editor.vector(word, 3);
     let vector = editor.distinct(Op::SpecConstantComposite, Some(ty), ids(&lanes));
     editor.decorate(vector, Decoration::BuiltIn, [BuiltIn::WorkgroupSize.into()]);
@@ -112,19 +114,19 @@ impl Finisher<'_> {
         let args: Vec<_> = call.operands[1..].iter().filter_map(Operand::id_ref_any).collect();
         let (op, operands) = match marker.operation {
             Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_) => self.access(marker, &args),
-            Operation::Barrier(reach) => {
-                let scope = if reach == Reach::Device { Scope::Device } else { Scope::Workgroup };
-                let [waiting, seeing] = [Scope::Workgroup, scope].map(|scope| self.editor.word(scope as u32));
-                (Op::ControlBarrier, ids(&[waiting, seeing, self.semantics(reach)]))
+            Operation::Barrier(reach) => self.barrier(Scope::Workgroup, reach),
+            Operation::SubGroupBarrier(reach) => self.barrier(Scope::Subgroup, reach),
+            Operation::SubGroup(op, grouping) => (op, sub_groups::operands(&mut self.editor, grouping, &args)),
+            Operation::Anchor => unreachable!("the allow-list has no anchors"),
+            Operation::PackedDot(op) => {
+                (op, [ids(&args), vec![PackedVectorFormat::PackedVectorFormat4x8Bit.into()]].concat())
             }
             Operation::Fence(reach) => {
                 // OpenCL 1 promises only the work-group, but its programs publish results to other groups this way.
                 let scope = if reach == Reach::Local { Scope::Workgroup } else { Scope::Device };
                 (Op::MemoryBarrier, ids(&[self.editor.word(scope as u32), self.semantics(reach)]))
             }
-            Operation::Input(input, axis) => {
-                self.load_word(VariableKey::Input(input), (!is_sub_group_input(input)).then_some(axis))
-            }
+            Operation::Input(input, axis) => self.input(input, axis),
             Operation::Launch(LaunchValue::GroupSize, axis) => (Op::CopyObject, ids(&[self.group_size[axis as usize]])),
             Operation::Launch(value, axis) => {
                 let offset = self.interface.push_constant_offset(value).expect("a place for each value that is read");
@@ -135,7 +137,15 @@ impl Finisher<'_> {
                 let block = buffer.map_or(VariableKey::PushConstants, |it| VariableKey::ArgumentBuffer(it.binding));
                 self.load_word(block, Some(word))
             }
-            Operation::Present(index) => (Op::CopyObject, ids(&[self.variables.presence(&mut self.editor, index)])),
+            Operation::Present(index) => self.setting(self.interface.spec_id_of(Setting::Argument(index)), 1),
+            Operation::Setting(setting) => self.setting(self.interface.spec_id_of(setting), 0),
+            Operation::Image(action, index) => {
+                let image = self.interface.image(index);
+                let texel = action.texel().unwrap_or(image.texel);
+                let variable = self.variables.get(&mut self.editor, VariableKey::Image(index, texel));
+                ImageCode { editor: &mut self.editor, code: &mut self.code, shape: image.shape, texel }
+                    .spell(action, variable, &args)
+            }
             Operation::Core(op) => (op, ids(&args)),
             Operation::Glsl(op) => self.extended(op, &args),
             Operation::ExactFma => {
@@ -143,9 +153,45 @@ impl Finisher<'_> {
                 self.extended(Glsl::Fma, &args)
             }
         };
-        let has_result = !matches!(op, Op::Store | Op::AtomicStore | Op::ControlBarrier | Op::MemoryBarrier);
+        let has_result =
+            !matches!(op, Op::Store | Op::AtomicStore | Op::ImageWrite | Op::ControlBarrier | Op::MemoryBarrier);
         let (ty, id) = if has_result { (call.result_type, call.result_id) } else { (None, None) };
         self.code.push(Instruction::new(op, ty, id, operands));
+    }
+
+    fn setting(&mut self, spec_id: u32, default: u32) -> (Op, Vec<Operand>) {
+        (Op::CopyObject, ids(&[self.variables.spec_constant(&mut self.editor, spec_id, default)]))
+    }
+
+    fn add_word(&mut self, (op, operands): (Op, Vec<Operand>)) -> Word {
+        let (ty, id) = (self.editor.int(32), self.editor.fresh_id());
+        self.code.push(Instruction::new(op, Some(ty), Some(id), operands));
+        id
+    }
+
+    /// A dispatch may be only a slice of the groups. The constants that say so are 0 unless the host sets them.
+    fn input(&mut self, input: BuiltIn, axis: u32) -> (Op, Vec<Operand>) {
+        let own = self.load_word(VariableKey::Input(input), (!is_sub_group_input(input)).then_some(axis));
+        let Slices { first_group_spec_ids: first, group_count_spec_ids: count } = self.interface.slices;
+        let spec_id = match input {
+            BuiltIn::WorkgroupId | BuiltIn::GlobalInvocationId => first[axis as usize],
+            BuiltIn::NumWorkgroups => count[axis as usize],
+            _ => return own,
+        };
+        let (own, mut given) = (self.add_word(own), self.variables.spec_constant(&mut self.editor, spec_id, 0));
+        if input == BuiltIn::NumWorkgroups {
+            return self.extended(Glsl::UMax, &[own, given]);
+        }
+        if input == BuiltIn::GlobalInvocationId {
+            given = self.add_word((Op::IMul, ids(&[given, self.group_size[axis as usize]])));
+        }
+        (Op::IAdd, ids(&[own, given]))
+    }
+
+    fn barrier(&mut self, waiting: Scope, reach: Reach) -> (Op, Vec<Operand>) {
+        let seeing = if reach == Reach::Device { Scope::Device } else { Scope::Workgroup };
+        let [waiting, seeing] = [waiting, seeing].map(|scope| self.editor.word(scope as u32));
+        (Op::ControlBarrier, ids(&[waiting, seeing, self.semantics(reach)]))
     }
 
     fn extended(&mut self, op: Glsl, args: &[Word]) -> (Op, Vec<Operand>) {
@@ -192,6 +238,10 @@ impl Finisher<'_> {
     fn semantics(&mut self, reach: Reach) -> Word {
         let mut semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
         semantics.set(MemorySemantics::UNIFORM_MEMORY, reach != Reach::Local);
+        let is_shared =
+            |it: &Parameter| matches!(it, Parameter::Image(image) if image.shape.is_read && image.shape.is_written);
+        semantics
+            .set(MemorySemantics::IMAGE_MEMORY, reach != Reach::Local && self.interface.args.iter().any(is_shared));
         self.editor.word(semantics.bits())
     }
 }

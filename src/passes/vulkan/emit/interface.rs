@@ -3,14 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 
 use rspirv::spirv::Op;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::features::Independence;
-use super::objects::{Objects, object_of};
-use crate::kernel::grid::{ArgumentKind, GridKernel, Section};
-use crate::llvm::{Attributed, Call, Result};
-use crate::passes::vulkan::{arguments, bits, prepare};
-use crate::target::vulkan::{LaunchValue, Operation};
+use super::objects::{Objects, Storage, object_of};
+use crate::kernel::grid::{ArgumentKind, GridKernel, ImageAccess, Section};
+use crate::llvm::{Attributed, Call, Error, Global, Result};
+use crate::passes::vulkan::{arguments, bits, prepare, print};
+use crate::target::vulkan::image::{ImageShape, Texel};
+use crate::target::vulkan::{LaunchValue, Operation, Setting};
 
 /// What every Vulkan device has room for.
 const PUSH_CONSTANT_BYTES: u32 = 128;
@@ -31,6 +32,13 @@ pub struct Interface {
     pub global_offset: bool,
     pub args: Vec<Parameter>,
     pub launch_values: Vec<LaunchSlot>,
+    pub slices: Slices,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub required_sub_group_size: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<ProgramVariable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printf: Option<PrintBuffer>,
     /// `None` if the host chooses.
     #[serde(skip)]
     pub fixed_group_size: Option<[u32; 3]>,
@@ -67,6 +75,62 @@ pub enum Parameter {
         spec_id: u32,
         element_bytes: u64,
     },
+    Image(ImageParameter),
+    Sampler {
+        spec_id: u32,
+    },
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct ImageParameter {
+    pub binding: u32,
+    #[serde(serialize_with = "shape_name")]
+    pub shape: ImageShape,
+    access: ImageAccess,
+    format_spec_id: u32,
+    /// One that it is accessed as, for the queries to share.
+    #[serde(skip)]
+    pub texel: Texel,
+}
+
+fn shape_name<S: Serializer>(shape: &ImageShape, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.serialize_str(&shape.name())
+}
+
+/// For a host that cuts more groups than one dispatch can have into several.
+#[derive(Clone, Copy, Serialize)]
+pub struct Slices {
+    pub first_group_spec_ids: [u32; 3],
+    pub group_count_spec_ids: [u32; 3],
+}
+
+#[derive(Serialize)]
+pub struct ProgramVariable {
+    pub name: String,
+    pub binding: u32,
+    bytes: u64,
+    /// Without the zeros at its end.
+    initial: Vec<u8>,
+}
+
+impl ProgramVariable {
+    fn new(global: Global, binding: u32) -> Result<ProgramVariable> {
+        let (name, bytes) = (global.name(), global.module().data_layout().alloc_size(global.value_type()));
+        let known = if global.initializer().is_some_and(|it| it.is_zero()) { 0 } else { bytes };
+        let initial: Option<Vec<_>> =
+            (0..known).map(|at| global.read_initializer(global.context().i8(), at).map(|it| it as u8)).collect();
+        let mut initial = initial
+            .ok_or_else(|| Error::new(format!("the variable '{name}' holds addresses; keep indices instead")))?;
+        initial.truncate(initial.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+        Ok(ProgramVariable { name, binding, bytes, initial })
+    }
+}
+
+#[derive(Serialize)]
+pub struct PrintBuffer {
+    pub binding: u32,
+    words_spec_id: u32,
+    texts: Vec<print::Text>,
 }
 
 #[derive(Serialize)]
@@ -104,6 +168,22 @@ impl Interface {
                     objects.get(&argument.param.value()).map_or(4, |object| bits::width(object.element) / 8);
                 spec_ids.next().map(|spec_id| Parameter::Local { spec_id, element_bytes })
             }
+            ArgumentKind::Image(access) => {
+                let texel_of = |call| match Operation::of(call)? {
+                    Operation::Image(action, index) if index as usize == argument.param.index() => action.texel(),
+                    _ => None,
+                };
+                let texel = kernel.function.calls().find_map(texel_of).unwrap_or(Texel::Float);
+                let shape = ImageShape::of(argument.param.ty())?;
+                Some(Parameter::Image(ImageParameter {
+                    binding: bindings.next()?,
+                    shape,
+                    access,
+                    format_spec_id: spec_ids.next()?,
+                    texel,
+                }))
+            }
+            ArgumentKind::Sampler => spec_ids.next().map(|spec_id| Parameter::Sampler { spec_id }),
             _ => slots.next().map(|slot| Parameter::Value { offset: slot.offset, size: slot.size }),
         });
         let args = args.collect();
@@ -113,13 +193,33 @@ impl Interface {
         log::debug!("{argument_bytes} bytes of arguments; they fit in the push constants: {fits}");
         // The regions at the edge of a non-uniform range have smaller groups than the required ones.
         let fixed_group_size = kernel.required_group_size.filter(|_| !non_uniform);
+        let [mut next_binding, mut next_spec_id] =
+            [bindings, spec_ids].map(|mut numbers| move || numbers.next().expect("no end"));
+        let argument_buffer = (!fits).then(|| ArgumentBuffer { binding: next_binding(), bytes: argument_bytes });
+        let (mut variables, mut printf) = (Vec::new(), None);
+        for object in objects.values() {
+            match object.storage {
+                Storage::Variable(global) => variables.push(ProgramVariable::new(global, next_binding())?),
+                Storage::Print => {
+                    let texts = Vec::from_iter(print::texts(kernel.function.module()));
+                    printf = Some(PrintBuffer { binding: next_binding(), words_spec_id: next_spec_id(), texts });
+                }
+                _ => {}
+            }
+        }
+        let [first_group_spec_ids, group_count_spec_ids] = [(); 2].map(|()| [(); 3].map(|()| next_spec_id()));
+        let required_size = kernel.function.metadata("intel_reqd_sub_group_size");
         let mut interface = Interface {
+            slices: Slices { first_group_spec_ids, group_count_spec_ids },
+            required_sub_group_size: required_size.and_then(|node| node.as_tuple()?.first()?.as_u64()),
+            variables,
+            printf,
             module: file_name(&kernel.function.name()),
             entry_point: kernel.function.name(),
             features: BTreeSet::new(),
             denorm_independence: None,
             push_constant_bytes: if fits { argument_bytes } else { 0 },
-            argument_buffer: (!fits).then_some(ArgumentBuffer { binding: bindings.start, bytes: argument_bytes }),
+            argument_buffer,
             non_uniform,
             global_offset: kernel.function.has(prepare::GLOBAL_OFFSET),
             args,
@@ -137,6 +237,25 @@ impl Interface {
             interface.push_constant_bytes += size_of_value(name);
         }
         Ok(interface)
+    }
+
+    pub fn image(&self, index: u32) -> ImageParameter {
+        let Parameter::Image(image) = self.args[index as usize] else { unreachable!("only images have texels") };
+        image
+    }
+
+    pub fn spec_id_of(&self, setting: Setting) -> u32 {
+        let spec_id = match setting {
+            Setting::PrintWords => self.printf.as_ref().map(|buffer| buffer.words_spec_id),
+            Setting::Argument(index) => match self.args[index as usize] {
+                Parameter::Buffer { present_spec_id, .. } => present_spec_id,
+                Parameter::Image(ImageParameter { format_spec_id: spec_id, .. }) | Parameter::Sampler { spec_id } => {
+                    Some(spec_id)
+                }
+                _ => None,
+            },
+        };
+        spec_id.expect("a constant for each setting that is read")
     }
 
     pub fn push_constant_offset(&self, name: LaunchValue) -> Option<u32> {

@@ -11,9 +11,11 @@ mod editor;
 mod features;
 mod finish;
 mod folder;
+mod images;
 mod interface;
 mod merges;
 mod objects;
+mod sub_groups;
 mod variables;
 
 use std::path::Path;

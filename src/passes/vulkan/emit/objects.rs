@@ -4,14 +4,17 @@ use indexmap::IndexMap;
 
 use crate::kernel::grid::{Space, is_restrict};
 use crate::llvm::{Call, Error, Function, Global, Result, Type, Value};
-use crate::passes::vulkan::bits;
 use crate::passes::vulkan::step::refuse;
+use crate::passes::vulkan::{bits, print};
 use crate::target::vulkan::{Operation, Reach};
 
 pub enum Storage {
     /// The argument with this index.
     Buffer(usize),
     LocalArgument(usize),
+    /// A buffer that the host keeps between launches.
+    Variable(Global),
+    Print,
     /// A variable in local memory, with this many elements.
     Local(u32),
     /// A stack slot, likewise.
@@ -26,7 +29,7 @@ pub struct Object {
     pub element: Type,
     pub has_several_views: bool,
     pub is_written: bool,
-    /// Nothing else reaches its bytes while they may change: it is `restrict` or `constant`.
+    /// Nothing else reaches its bytes while they may change: it is `restrict`, `constant` or a variable.
     pub is_exclusive: bool,
     /// What other work-items write must become visible during the launch.
     pub is_shared: bool,
@@ -58,8 +61,12 @@ pub fn of(function: Function) -> Result<Objects> {
         object.is_shared |=
             !matches!(operation, Operation::Load { volatile: false } | Operation::Store { volatile: false });
     }
-    let orders_buffers =
-        |op| matches!(op, Operation::Barrier(reach) | Operation::Fence(reach) if reach != Reach::Local);
+    let orders_buffers = |operation| match operation {
+        Operation::Barrier(reach) | Operation::SubGroupBarrier(reach) | Operation::Fence(reach) => {
+            reach != Reach::Local
+        }
+        _ => false,
+    };
     if operations.iter().any(|&(_, operation)| orders_buffers(operation)) {
         // Even a buffer that is only read may be written through another argument.
         for object in objects.values_mut() {
@@ -83,11 +90,14 @@ impl Object {
             (Some(param), ..) if space == Some(Space::Local) => Storage::LocalArgument(param.index()),
             (Some(param), ..) => Storage::Buffer(param.index()),
             (_, Some(array), _) if space == Some(Space::Local) => Storage::Local(length(array.value_type(), 1)?),
+            (_, Some(global), _) if print::is_buffer(global) => Storage::Print,
+            (_, Some(global), _) if !global.is_read_only() => Storage::Variable(global),
             (_, Some(table), _) => Storage::Table(contents(access, table, length(table.value_type(), 1)?)?),
             (.., Some((ty, count))) => Storage::Private(length(ty, count)?),
             _ => return refuse(access.value(), "this access names no argument, variable or stack slot"),
         };
-        let is_exclusive = space == Some(Space::Constant) || root.as_param().is_some_and(is_restrict);
+        let is_exclusive =
+            space == Some(Space::Constant) || root.as_global().is_some() || root.as_param().is_some_and(is_restrict);
         Ok(Object { storage, element, has_several_views: false, is_written: false, is_exclusive, is_shared: false })
     }
 }

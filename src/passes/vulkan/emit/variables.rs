@@ -6,16 +6,20 @@ use rspirv::dr::Instruction;
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
 
 use super::editor::{Editor, Variable, ids};
+use super::images;
 use super::interface::{Interface, Parameter};
 use super::objects::{Object, Objects, Storage};
 use crate::llvm::Type;
 use crate::passes::vulkan::bits;
+use crate::target::vulkan::image::Texel;
 use crate::target::vulkan::is_sub_group_input;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum VariableKey {
     /// An object, by its number, as an array of this element.
     View(usize, Type),
+    /// The argument with this index.
+    Image(u32, Texel),
     Input(BuiltIn),
     PushConstants,
     /// At this binding.
@@ -26,14 +30,14 @@ pub struct Variables<'a> {
     objects: &'a Objects,
     interface: &'a Interface,
     declared: HashMap<VariableKey, Variable>,
-    presences: HashMap<u32, Word>,
+    spec_constants: HashMap<u32, Word>,
     /// The variables that must open the function's first block.
     pub private: Vec<Instruction>,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(objects: &'a Objects, interface: &'a Interface) -> Self {
-        Variables { objects, interface, declared: HashMap::new(), presences: HashMap::new(), private: Vec::new() }
+        Variables { objects, interface, declared: HashMap::new(), spec_constants: HashMap::new(), private: Vec::new() }
     }
 
     pub fn get(&mut self, editor: &mut Editor, name: VariableKey) -> Variable {
@@ -43,6 +47,10 @@ impl<'a> Variables<'a> {
         let word = editor.int(32);
         let variable = match name {
             VariableKey::View(number, element) => self.view(editor, &self.objects[number], element),
+            VariableKey::Image(index, texel) => {
+                let image = self.interface.image(index);
+                images::declare(editor, image.shape, texel, image.binding)
+            }
             VariableKey::Input(input) => {
                 let ty = if is_sub_group_input(input) { word } else { editor.vector(word, 3) };
                 let variable = editor.variable(StorageClass::Input, ty, None);
@@ -58,12 +66,8 @@ impl<'a> Variables<'a> {
         *self.declared.entry(name).or_insert(variable)
     }
 
-    /// The constant that says whether a buffer argument is not null.
-    pub fn presence(&mut self, editor: &mut Editor, index: u32) -> Word {
-        let Parameter::Buffer { present_spec_id: Some(spec_id), .. } = self.interface.args[index as usize] else {
-            unreachable!("the interface has a constant for each buffer that is tested")
-        };
-        *self.presences.entry(spec_id).or_insert_with(|| editor.spec_constant(spec_id))
+    pub fn spec_constant(&mut self, editor: &mut Editor, spec_id: u32, default: u32) -> Word {
+        *self.spec_constants.entry(spec_id).or_insert_with(|| editor.spec_constant(spec_id, default))
     }
 
     fn view(&mut self, editor: &mut Editor, object: &Object, element: Type) -> Variable {
@@ -76,12 +80,19 @@ impl<'a> Variables<'a> {
             Storage::Buffer(index) | Storage::LocalArgument(index) => match self.interface.args[index] {
                 Parameter::Buffer { binding, .. } => buffer(editor, binding, ty, stride, &decorations(object)),
                 Parameter::Local { spec_id, .. } => {
-                    let length = editor.spec_constant(spec_id);
+                    let length = editor.spec_constant(spec_id, 1);
                     let array = editor.shared(Op::TypeArray, None, ids(&[ty, length]));
                     editor.variable(StorageClass::Workgroup, array, None)
                 }
-                Parameter::Value { .. } => unreachable!("a by-value argument is copied before it is accessed"),
+                _ => unreachable!("a by-value argument is copied before it is accessed"),
             },
+            Storage::Variable(global) => {
+                let variable = self.interface.variables.iter().find(|it| it.name == global.name());
+                buffer(editor, variable.expect("a binding for each variable").binding, ty, stride, &decorations(object))
+            }
+            Storage::Print => {
+                buffer(editor, self.interface.printf.as_ref().expect("a binding").binding, ty, stride, &[])
+            }
             Storage::Local(length) => {
                 let array = array(editor, length);
                 editor.variable(StorageClass::Workgroup, array, None)
@@ -109,8 +120,7 @@ fn buffer(editor: &mut Editor, binding: u32, element: Word, stride: u32, decorat
     editor.decorate(array, Decoration::ArrayStride, [stride.into()]);
     let block = editor.block(&[array], 0);
     let variable = editor.variable(StorageClass::StorageBuffer, block, None);
-    editor.decorate(variable.id, Decoration::DescriptorSet, [0u32.into()]);
-    editor.decorate(variable.id, Decoration::Binding, [binding.into()]);
+    editor.bind(variable, binding);
     for &decoration in decorations {
         editor.decorate(variable.id, decoration, []);
     }

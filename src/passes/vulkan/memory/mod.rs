@@ -10,7 +10,7 @@
 //! Buffers, local memory, private arrays and constant tables all go this way, which is what makes pointer casts work.
 //!
 //! Assumes: `kerf-vulkan-addresses` has run; accesses are as aligned as they say; buffers start on 16 bytes.
-//! Refuses: variables that outlive a launch, and atomics that Vulkan lacks.
+//! Refuses: variables of other modules, and atomics that Vulkan lacks.
 
 mod accessor;
 mod views;
@@ -19,8 +19,8 @@ use std::collections::HashMap;
 
 use rspirv::spirv::Op;
 
-use super::bits;
 use super::step::{each_kernel, refuse, replace_together};
+use super::{bits, print};
 use crate::analysis::origin::{Access, Origins, Root};
 use crate::kernel::grid::{GridKernel, Space};
 use crate::llvm::{AtomicRMWBinOp as Rmw, Builder, Inst, IntPredicate, Module, Opcode, Optimizer, Result, Value};
@@ -77,10 +77,12 @@ fn add_demand(demands: &mut Demands, access: Inst, root: Root, module: Module) -
     let space = views::space(root, module);
     if let Root::Global(global) = root
         && space != Space::Local
-        && !(global.is_read_only() && global.is_defined())
+        && !print::is_buffer(global)
+        && !(global.is_defined() && (global.is_read_only() || space == Space::Global))
     {
         let name = global.name();
-        let problem = if global.is_defined() { "outlives a launch" } else { "is defined in another module" };
+        let problem =
+            if global.is_defined() { "is in no address space of OpenCL's" } else { "is defined in another module" };
         return refuse(access.value(), format!("the variable '{name}' {problem}; pass a buffer instead"));
     }
     if !bits::is_plain(ty) {

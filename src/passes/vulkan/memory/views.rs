@@ -56,7 +56,10 @@ pub fn space(root: Root, module: Module) -> Space {
 }
 
 pub fn is_buffer(root: Root, module: Module) -> bool {
-    root.as_argument().is_some() && space(root, module) != Space::Local
+    match root {
+        Root::Global(global) => space(root, module) == Space::Global && !global.is_read_only(),
+        _ => root.as_argument().is_some() && space(root, module) != Space::Local,
+    }
 }
 
 impl Views {

@@ -3,16 +3,19 @@
 //! Each such [`Operation`] is a call of an undefined function, `kerf.vulkan.NAME.TYPES`. No LLVM pass sees through it,
 //! the back end turns it into an `OpFunctionCall`, and the finishing edits put the instruction in its place.
 
+pub mod image;
+
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use rspirv::grammar::{self, ExtInstOp};
-use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op};
+use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, GroupOperation, Op};
 use serde::Serialize;
 
 use super::primitives::{Features, Primitives};
 use super::queries::Query;
-use crate::llvm::{Attr, Builder, Call, Function, MemoryEffects, Module, Type, TypeKind, Value};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Call, Function, MemoryEffects, Module, Type, TypeKind, Value};
+use image::ImageAction;
 
 /// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid
 /// SPIR-V even of some nested `if`s.
@@ -42,12 +45,42 @@ pub enum Operation {
     Argument(u32),
     /// 0 if the host passes null for the buffer argument with this index, and otherwise 1.
     Present(u32),
+    Setting(Setting),
+    /// On the image argument with this index.
+    Image(ImageAction, u32),
     /// An instruction that takes only values. The driver may contract and reorder arithmetic that is spelled this way.
     Core(Op),
     Glsl(Glsl),
     /// `Fma` that the driver may not rearrange.
     ExactFma,
+    /// An instruction in which the active lanes of a sub-group take part.
+    SubGroup(Op, Option<Grouping>),
+    SubGroupBarrier(Reach),
+    /// An opaque `true` that holds a loop's shape until the control flow is structured.
+    Anchor,
+    /// A dot product of the bytes of two words.
+    PackedDot(Op),
 }
+
+/// A word that the host fixes when it builds a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Setting {
+    /// Of the argument with this index: a sampler's flags, or an image's channel order above its data type.
+    Argument(u32),
+    /// The room for records in the buffer of `printf`.
+    PrintWords,
+}
+
+/// Whose values a reduction or a scan combines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Grouping {
+    Whole(GroupOperation),
+    /// A reduction within each run of this many lanes.
+    Clusters(u32),
+}
+
+/// No sub-group of Vulkan's has more than 128 lanes.
+pub const CLUSTER_SIZES: [u32; 7] = [2, 4, 8, 16, 32, 64, 128];
 
 /// The memory that a barrier or fence orders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,6 +136,21 @@ const ATOMICS: &[Op] = &[
 ];
 const CORE: &[Op] =
     &[Op::UConvert, Op::Bitcast, Op::IsNan, Op::BitCount, Op::BitReverse, Op::FAdd, Op::FSub, Op::FMul, Op::FDiv];
+#[rustfmt::skip]
+const SUB_GROUP: &[Op] = &[
+    Op::GroupNonUniformElect, Op::GroupNonUniformAll, Op::GroupNonUniformAny, Op::GroupNonUniformBroadcastFirst,
+    Op::GroupNonUniformShuffle, Op::GroupNonUniformBallot, Op::GroupNonUniformBallotFindLSB,
+    Op::GroupNonUniformBallotFindMSB,
+];
+/// Those that take a [`Grouping`].
+#[rustfmt::skip]
+const SUB_GROUP_ARITHMETIC: &[Op] = &[
+    Op::GroupNonUniformIAdd, Op::GroupNonUniformFAdd, Op::GroupNonUniformIMul, Op::GroupNonUniformFMul,
+    Op::GroupNonUniformSMin, Op::GroupNonUniformUMin, Op::GroupNonUniformFMin, Op::GroupNonUniformSMax,
+    Op::GroupNonUniformUMax, Op::GroupNonUniformFMax, Op::GroupNonUniformBitwiseAnd, Op::GroupNonUniformBitwiseOr,
+    Op::GroupNonUniformBitwiseXor, Op::GroupNonUniformBallotBitCount,
+];
+pub const PACKED_DOTS: &[Op] = &[Op::SDot, Op::UDot, Op::SUDot, Op::SDotAccSat, Op::UDotAccSat, Op::SUDotAccSat];
 const GLSL: &[Glsl] = &[Glsl::Fma, Glsl::FindUMsb, Glsl::FindILsb, Glsl::Ldexp, Glsl::SAbs];
 
 /// The intrinsics that are one instruction, with the widest type that it takes.
@@ -127,7 +175,10 @@ impl Operation {
         NAMED.get(name).copied().or_else(|| match name.split_once('_')? {
             ("argument", word) => word.parse().ok().map(Operation::Argument),
             ("present", index) => index.parse().ok().map(Operation::Present),
-            _ => None,
+            ("setting", index) => index.parse().ok().map(Setting::Argument).map(Operation::Setting),
+            (action, index) => {
+                Some(Operation::Image(ImageAction::all().find(|it| it.name() == action)?, index.parse().ok()?))
+            }
         })
     }
 
@@ -144,7 +195,11 @@ impl Operation {
             .chain(CORE.iter().copied().map(Core))
             .chain(GLSL.iter().copied().map(Glsl))
             .chain(INTRINSICS.iter().map(|row| Glsl(row.1)))
-            .chain([ExactFma])
+            .chain([ExactFma, Anchor, Setting(self::Setting::PrintWords)])
+            .chain([Reach::Local, Reach::All, Reach::Device].map(SubGroupBarrier))
+            .chain(SUB_GROUP.iter().map(|&op| SubGroup(op, None)))
+            .chain(SUB_GROUP_ARITHMETIC.iter().flat_map(|&op| Grouping::all().map(move |it| SubGroup(op, Some(it)))))
+            .chain(PACKED_DOTS.iter().copied().map(PackedDot))
             .chain(inputs)
             .chain(launch)
     }
@@ -161,7 +216,15 @@ impl Operation {
             Launch(value, axis) => format!("launch_{}_{axis}", name_in(LAUNCH_VALUES, value)),
             Argument(word) => format!("argument_{word}"),
             Present(index) => format!("present_{index}"),
-            Atomic(op) | Core(op) => grammar::INSTRUCTION_TABLE.get(op).opname.to_owned(),
+            Setting(self::Setting::Argument(index)) => format!("setting_{index}"),
+            Setting(self::Setting::PrintWords) => "printWords".to_owned(),
+            Image(action, index) => format!("{}_{index}", action.name()),
+            Atomic(op) | Core(op) | PackedDot(op) | SubGroup(op, None) => {
+                grammar::INSTRUCTION_TABLE.get(op).opname.to_owned()
+            }
+            SubGroup(op, Some(grouping)) => format!("{}_{}", SubGroup(op, None).name(), grouping.name()),
+            SubGroupBarrier(reach) => format!("sub_group_barrier_{}", reach.name()),
+            Anchor => "anchor".to_owned(),
             Glsl(op) => grammar::GLSL_STD_450_INSTRUCTION_TABLE.get(ExtInstOp::GlslStd450(op)).opname.to_owned(),
             ExactFma => "ExactFma".to_owned(),
         }
@@ -172,12 +235,21 @@ impl Operation {
         matches!(self, Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_))
     }
 
+    /// Whether it matters which work-items run it together.
+    fn is_convergent(self) -> bool {
+        use Operation::*;
+        matches!(self, Barrier(_) | SubGroup(..) | SubGroupBarrier(_) | Anchor)
+    }
+
     fn effects(self) -> MemoryEffects {
         match self {
             Operation::Load { volatile: false } => MemoryEffects::ReadsArguments,
             Operation::Store { volatile: false } => MemoryEffects::WritesArguments,
-            Operation::Barrier(_) | Operation::Fence(_) => MemoryEffects::Any,
-            _ if self.is_access() => MemoryEffects::Any,
+            Operation::Fence(_) | Operation::Image(ImageAction::Read(_) | ImageAction::Write(_), _) => {
+                MemoryEffects::Any
+            }
+            // A collective's result depends on more than its operands, so two equal calls are not one.
+            _ if self.is_access() || self.is_convergent() => MemoryEffects::Any,
             _ => MemoryEffects::None,
         }
     }
@@ -191,10 +263,30 @@ impl Operation {
         let suffixes: String = [&[result], operands].concat().into_iter().map(suffix).collect();
         module.declare(&format!("{PREFIX}{}{suffixes}", self.name()), result.function(operands), |function| {
             function.set_effects(self.effects());
-            if matches!(self, Operation::Barrier(_)) {
+            if matches!(self, Operation::Image(ImageAction::Fetch(_), _)) {
+                // Its guard may be what keeps it inside the image.
+                function.remove_attribute(AttrIndex::Function, Attr::Speculatable);
+            }
+            if self.is_convergent() {
                 function.add_flag(Attr::Convergent);
             }
         })
+    }
+}
+
+impl Grouping {
+    fn all() -> impl Iterator<Item = Grouping> {
+        let kinds = [GroupOperation::Reduce, GroupOperation::InclusiveScan, GroupOperation::ExclusiveScan];
+        kinds.map(Grouping::Whole).into_iter().chain(CLUSTER_SIZES.map(Grouping::Clusters))
+    }
+
+    fn name(self) -> String {
+        match self {
+            Grouping::Whole(GroupOperation::InclusiveScan) => "inclusive".to_owned(),
+            Grouping::Whole(GroupOperation::ExclusiveScan) => "exclusive".to_owned(),
+            Grouping::Whole(_) => "reduce".to_owned(),
+            Grouping::Clusters(size) => format!("clusters{size}"),
+        }
     }
 }
 
