@@ -8,22 +8,27 @@
 
 // REDEFINE: %{name} = IMAGE
 // RUN: %{refused}
-// IMAGE: refusals.cl:[[#@LINE+1]]:{{.*}} kernel 'IMAGE': images are not supported ('get_image_width'); {{.*}}kernels=a+b
-kernel void IMAGE(global int *out, read_only image2d_t image) { *out = get_image_width(image); }
+// IMAGE: refusals.cl:[[#@LINE+1]]:{{.*}} kernel 'IMAGE': 'get_image_width' is supported only {{.*}} kerf/vulkan.h
+kernel void IMAGE(global int *out, read_only image2d_depth_t image) { *out = get_image_width(image); }
 
-// REDEFINE: %{name} = SAMPLER
+// REDEFINE: %{name} = MIPMAP
 // RUN: %{refused}
-// SAMPLER: refusals.cl:[[#@LINE+1]]:{{.*}} argument 1 is a sampler
-kernel void SAMPLER(global int *out, sampler_t sampler) { *out = 1; }
+// MIPMAP: refusals.cl:[[#@LINE+1]]:{{.*}} 'read_imagef' is supported only
+kernel void MIPMAP(global float4 *out, image1d_t image, sampler_t s) { *out = read_imagef(image, s, 0.5f, 2.0f); }
+
+// REDEFINE: %{name} = EXTENSION
+// RUN: %{refused}
+// EXTENSION: refusals.cl:[[#@LINE+1]]:{{.*}} 'amd_bfm' has no body, {{.*}} compile with -include kerf/vulkan.h
+kernel void EXTENSION(global uint *out) { *out = amd_bfm(out[1], out[2]); }
 
 // REDEFINE: %{name} = PRINTF
 // RUN: %{refused}
-// PRINTF: refusals.cl:[[#@LINE+3]]:{{.*}} kernel 'PRINTF': printf is not supported
-static void trace(bool is_on, int x) {
+// PRINTF: refusals.cl:[[#@LINE+3]]:{{.*}} kernel 'PRINTF': printf takes only literal strings
+static void trace(bool is_on, constant char *text) {
   if (is_on)
-    printf("%d", x);
+    printf("%s", text);
 }
-kernel void PRINTF(int x) { trace(true, x); }
+kernel void PRINTF(constant char *text) { trace(true, text); }
 
 // REDEFINE: %{name} = RECURSION
 // RUN: %{refused}
@@ -93,8 +98,8 @@ kernel void IN_BUFFER(global View *views, global float *data) { *longer(*views, 
 
 // REDEFINE: %{name} = VARIABLE
 // RUN: %{refused}
-// VARIABLE: refusals.cl:[[#@LINE+2]]:{{.*}} the variable 'launches' outlives a launch
-global int launches;
+// VARIABLE: refusals.cl:[[#@LINE+2]]:{{.*}} the variable 'launches' is defined in another module
+extern global int launches;
 kernel void VARIABLE(void) { launches++; }
 
 // REDEFINE: %{name} = MIXED
@@ -104,13 +109,13 @@ kernel void MIXED(local long *p) { atom_add(p, atomic_inc((local int *)p + 2)); 
 
 // REDEFINE: %{name} = NO_SUCH
 // RUN: %{refused}
-// NO_SUCH: there is no kernel 'NO_SUCH'; the module has IMAGE, SAMPLER,
+// NO_SUCH: there is no kernel 'NO_SUCH'; the module has IMAGE, MIPMAP,
 
 // The near misses.
 // RUN: %opt '-passes=kerf-vulkan<out=out;kernels=innocent>' -disable-output source.bc && ls out/innocent.spv
 kernel void innocent(global int *restrict a, global int *b, global long *wide, View unused) {
   *b = unused.length;
-  trace(false, 1);
+  trace(false, 0);
   *(global int *)((size_t)a ^ 4) = a == b;
   size_t address = (size_t)b;
   while (*(global int *)address)

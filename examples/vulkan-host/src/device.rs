@@ -44,7 +44,10 @@ impl Device {
                 .context("the device has no compute queue")? as u32;
             let (raw, features, denorm_independence) = create(&instance, physical, queue_family)?;
             let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
-            instance.get_physical_device_properties2(physical, &mut vk::PhysicalDeviceProperties2::default().push_next(&mut sizes));
+            instance.get_physical_device_properties2(
+                physical,
+                &mut vk::PhysicalDeviceProperties2::default().push_next(&mut sizes),
+            );
             Ok(Self {
                 sub_group_sizes: sizes.min_subgroup_size..=sizes.max_subgroup_size,
                 physical,
@@ -84,7 +87,12 @@ impl Device {
         // SAFETY: the physical device is one of this instance's.
         unsafe { self.instance.get_physical_device_format_properties2(self.physical, image.format, &mut all) };
         let offered = if image.shape == Shape::Buffer { found.buffer_features } else { found.optimal_tiling_features };
-        ensure!(offered.contains(image.features()), "{} cannot use the format {:?} for such an image", self.name, image.format);
+        ensure!(
+            offered.contains(image.features()),
+            "{} cannot use the format {:?} for such an image",
+            self.name,
+            image.format
+        );
         Ok(())
     }
 }

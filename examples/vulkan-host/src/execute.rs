@@ -17,7 +17,12 @@ use crate::resources::{Arena, Interface, StagedBuffer, View};
 pub type Results<'a> = Vec<(&'a Destination, Vec<u8>)>;
 
 /// Also returns the seconds that each run took on the device.
-pub fn run<'a>(device: &Device, shader: &Shader, plan: &'a LaunchPlan, repeat: NonZeroU32) -> Result<(Vec<f64>, Results<'a>)> {
+pub fn run<'a>(
+    device: &Device,
+    shader: &Shader,
+    plan: &'a LaunchPlan,
+    repeat: NonZeroU32,
+) -> Result<(Vec<f64>, Results<'a>)> {
     device.check_support(shader)?;
     let mut arena = Arena::new(device);
     let (mut buffers, mut distinct) = (Vec::new(), Vec::<(&Binding, StagedBuffer)>::new());
@@ -40,17 +45,19 @@ pub fn run<'a>(device: &Device, shader: &Shader, plan: &'a LaunchPlan, repeat: N
         .filter_map(|(binding, buffer)| Some((binding.destination.as_ref()?, binding.contents.len(), buffer)))
         .collect();
 
-    let mut commands = Commands::begin(device, &mut arena, repeat.get().saturating_add(1))?;
+    let mut commands = Commands::begin(device, &mut arena, repeat.get().saturating_mul(2))?;
     for (_, buffer) in &distinct {
         commands.upload(buffer);
     }
-    commands.finish_step();
     for _ in 0..repeat.get() {
+        commands.barrier(vk::PipelineStageFlags::ALL_COMMANDS);
+        commands.note_time();
         for (dispatch, &pipeline) in plan.dispatches.iter().zip(&pipelines) {
             commands.dispatch(&interface, pipeline, dispatch);
         }
-        commands.finish_step();
+        commands.note_time();
     }
+    commands.barrier(vk::PipelineStageFlags::ALL_COMMANDS);
     for (.., buffer) in &outputs {
         commands.download(buffer);
     }
@@ -60,11 +67,12 @@ pub fn run<'a>(device: &Device, shader: &Shader, plan: &'a LaunchPlan, repeat: N
 }
 
 fn all_of(image: Image) -> vk::BufferImageCopy {
-    let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(image.layers);
+    let layers =
+        vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(image.layers);
     vk::BufferImageCopy::default().image_subresource(layers).image_extent(image.extent)
 }
 
-/// A command buffer, recorded in timed steps.
+/// A command buffer, with timestamps.
 struct Commands<'a> {
     device: &'a Device,
     buffer: vk::CommandBuffer,
@@ -83,7 +91,9 @@ impl<'a> Commands<'a> {
     }
 
     fn upload(&self, buffer: &StagedBuffer) {
-        let View::Image(image, handle, _) = buffer.view else { return self.copy(buffer.staging, buffer.on_device, buffer.size) };
+        let View::Image(image, handle, _) = buffer.view else {
+            return self.copy(buffer.staging, buffer.on_device, buffer.size);
+        };
         let (raw, stage, layout) = (&self.device.raw, vk::PipelineStageFlags::TRANSFER, vk::ImageLayout::GENERAL);
         let change = vk::ImageMemoryBarrier::default().image(handle).subresource_range(image.whole());
         let change = [change.new_layout(layout).dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)];
@@ -94,7 +104,9 @@ impl<'a> Commands<'a> {
     }
 
     fn download(&self, buffer: &StagedBuffer) {
-        let View::Image(image, handle, _) = buffer.view else { return self.copy(buffer.on_device, buffer.staging, buffer.size) };
+        let View::Image(image, handle, _) = buffer.view else {
+            return self.copy(buffer.on_device, buffer.staging, buffer.size);
+        };
         let (raw, layout) = (&self.device.raw, vk::ImageLayout::GENERAL);
         unsafe { raw.cmd_copy_image_to_buffer(self.buffer, handle, layout, buffer.staging, &[all_of(image)]) };
     }
@@ -116,8 +128,8 @@ impl<'a> Commands<'a> {
         }
     }
 
-    fn finish_step(&mut self) {
-        self.barrier(vk::PipelineStageFlags::ALL_COMMANDS);
+    /// At which all earlier commands have ended.
+    fn note_time(&mut self) {
         let stage = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
         unsafe { self.device.raw.cmd_write_timestamp(self.buffer, stage, self.timestamps, self.steps) };
         self.steps += 1;
@@ -133,7 +145,7 @@ impl<'a> Commands<'a> {
         unsafe { self.device.raw.cmd_pipeline_barrier(self.buffer, writer, reader, flags, &memory, &[], &[]) };
     }
 
-    /// Runs the commands, and returns the seconds that each step after the first took.
+    /// Runs the commands, and returns the seconds between each two times that were noted.
     fn submit(self) -> Result<Vec<f64>> {
         self.barrier(vk::PipelineStageFlags::HOST);
         let Device { raw, queue, limits, .. } = self.device;
@@ -150,6 +162,6 @@ impl<'a> Commands<'a> {
             )?;
         }
         let tick = f64::from(limits.timestamp_period) * 1e-9;
-        Ok(ticks.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]) as f64 * tick).collect())
+        Ok(ticks.chunks(2).map(|pair| pair[1].wrapping_sub(pair[0]) as f64 * tick).collect())
     }
 }

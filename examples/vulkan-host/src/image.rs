@@ -16,7 +16,7 @@ use crate::layout::{Access, Shape};
 pub struct ImageFile {
     pub file: PathBuf,
     /// The width, any height and depth, and last any number of layers.
-    size: Vec<NonZeroU32>,
+    pub size: Vec<NonZeroU32>,
     order: String,
     data_type: String,
 }
@@ -70,15 +70,21 @@ pub struct Image {
 impl Image {
     pub fn new(given: &ImageFile, shape: Shape, access: Access, limits: &vk::PhysicalDeviceLimits) -> Result<Self> {
         let order = ORDERS.iter().find(|row| row.0 == given.order);
-        let &(_, order, channels, mut swizzle) = order.with_context(|| format!("no order is called '{}'", given.order))?;
+        let &(_, order, channels, mut swizzle) =
+            order.with_context(|| format!("no order is called '{}'", given.order))?;
         let data_type = DATA_TYPES.iter().find(|row| row.0 == given.data_type);
-        let &(_, data_type, channel_bytes, formats) = data_type.with_context(|| format!("no data type is called '{}'", given.data_type))?;
+        let &(_, data_type, channel_bytes, formats) =
+            data_type.with_context(|| format!("no data type is called '{}'", given.data_type))?;
         let mut format = formats[channels.ilog2() as usize];
         if given.order == "BGRA" && format == Format::R8G8B8A8_UNORM {
             (format, swizzle) = (Format::B8G8R8A8_UNORM, None);
         }
         let can_swizzle = access == Access::ReadOnly && shape != Shape::Buffer;
-        ensure!(swizzle.is_none() || can_swizzle, "Vulkan has the order {} only for read-only images that are no buffers", given.order);
+        ensure!(
+            swizzle.is_none() || can_swizzle,
+            "Vulkan has the order {} only for read-only images that are no buffers",
+            given.order
+        );
         let [r, g, b, a] = swizzle.unwrap_or([From::IDENTITY; 4]);
 
         let (axes, is_array, longest) = match shape {
@@ -87,7 +93,11 @@ impl Image {
             Shape::Plane | Shape::Planes => (2, shape == Shape::Planes, limits.max_image_dimension2_d),
             Shape::Volume => (3, false, limits.max_image_dimension3_d),
         };
-        ensure!(given.size.len() == axes + usize::from(is_array), "its size must have {} numbers", axes + usize::from(is_array));
+        ensure!(
+            given.size.len() == axes + usize::from(is_array),
+            "its size must have {} numbers",
+            axes + usize::from(is_array)
+        );
         let [width, height, depth] = array::from_fn(|axis| if axis < axes { given.size[axis].get() } else { 1 });
         let layers = given.size.get(axes).map_or(1, |count| count.get());
         ensure!(width.max(height).max(depth) <= longest, "the device allows {longest} texels along a side");
@@ -127,6 +137,9 @@ impl Image {
     }
 
     pub fn whole(&self) -> vk::ImageSubresourceRange {
-        vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(self.layers)
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(vk::ImageAspectFlags::COLOR)
+            .level_count(1)
+            .layer_count(self.layers)
     }
 }

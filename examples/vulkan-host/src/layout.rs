@@ -123,7 +123,7 @@ pub enum Parameter {
     Buffer { binding: u32, present_spec_id: Option<u32> },
     Value { offset: usize, size: usize },
     Local { spec_id: u32, element_bytes: NonZeroU32 },
-    Image { binding: u32, shape: Shape, access: Access, format_spec_id: u32 },
+    Image { binding: u32, shape: Shape, access: Access, format_spec_id: u32, size_spec_ids: [u32; 3] },
     Sampler { spec_id: u32 },
 }
 

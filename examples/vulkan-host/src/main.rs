@@ -65,7 +65,9 @@ fn launch(device: &Device, line: &str, variables: &mut Variables) -> Result<Valu
     let mut answer = json!({"seconds": seconds});
     for (destination, contents) in results {
         match destination {
-            Destination::File(path) => fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?,
+            Destination::File(path) => {
+                fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?
+            }
             Destination::Variable(key) => _ = variables.insert(key.clone(), contents),
             Destination::Printer => {
                 let texts = kernel.vulkan.printf.as_ref().map_or(&[][..], |buffer| &buffer.texts);

@@ -48,7 +48,10 @@ impl Binding {
 
     fn from_file(number: u32, path: &Path, is_output: bool) -> Result<Self> {
         let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { file: Some(path.into()), ..Self::new(number, contents, is_output.then(|| Destination::File(path.into()))) })
+        Ok(Self {
+            file: Some(path.into()),
+            ..Self::new(number, contents, is_output.then(|| Destination::File(path.into())))
+        })
     }
 
     pub fn descriptor_type(&self) -> vk::DescriptorType {
@@ -69,7 +72,12 @@ pub struct Constants {
 }
 
 impl LaunchPlan {
-    pub fn new(kernel: &Kernel, request: &Request, limits: &vk::PhysicalDeviceLimits, variables: &Variables) -> Result<Self> {
+    pub fn new(
+        kernel: &Kernel,
+        request: &Request,
+        limits: &vk::PhysicalDeviceLimits,
+        variables: &Variables,
+    ) -> Result<Self> {
         let range = Range::new(kernel, request, limits)?;
         let (mut bindings, mut constants) = place_arguments(kernel, &request.args, limits)?;
         for variable in &kernel.vulkan.variables {
@@ -121,18 +129,32 @@ impl LaunchPlan {
         let local_bytes = kernel.local_bytes + local_arguments.sum::<u64>();
         within("bytes of local memory", local_bytes, limits.max_compute_shared_memory_size)?;
         within("bytes of push constants", kernel.vulkan.push_constant_bytes.into(), limits.max_push_constants_size)?;
-        let count = |types: &[vk::DescriptorType]| self.bindings.iter().filter(|it| types.contains(&it.descriptor_type())).count() as u64;
+        let count = |types: &[vk::DescriptorType]| {
+            self.bindings.iter().filter(|it| types.contains(&it.descriptor_type())).count() as u64
+        };
         use vk::DescriptorType as Type;
         within("buffers", count(&[Type::STORAGE_BUFFER]), limits.max_per_stage_descriptor_storage_buffers)?;
-        within("read-only images", count(&[Type::SAMPLED_IMAGE, Type::UNIFORM_TEXEL_BUFFER]), limits.max_per_stage_descriptor_sampled_images)?;
-        within("written images", count(&[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER]), limits.max_per_stage_descriptor_storage_images)?;
+        within(
+            "read-only images",
+            count(&[Type::SAMPLED_IMAGE, Type::UNIFORM_TEXEL_BUFFER]),
+            limits.max_per_stage_descriptor_sampled_images,
+        )?;
+        within(
+            "written images",
+            count(&[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER]),
+            limits.max_per_stage_descriptor_storage_images,
+        )?;
         let buffers = self.bindings.iter().filter(|binding| binding.image.is_none());
         let largest = buffers.map(|binding| binding.contents.len()).max().unwrap_or(0);
         within("bytes in one buffer", largest as u64, limits.max_storage_buffer_range)
     }
 }
 
-fn place_arguments(kernel: &Kernel, arguments: &[Argument], limits: &vk::PhysicalDeviceLimits) -> Result<(Vec<Binding>, Constants)> {
+fn place_arguments(
+    kernel: &Kernel,
+    arguments: &[Argument],
+    limits: &vk::PhysicalDeviceLimits,
+) -> Result<(Vec<Binding>, Constants)> {
     let shader = &kernel.vulkan;
     ensure!(arguments.len() == shader.args.len(), "it takes {} arguments, not {}", shader.args.len(), arguments.len());
     let mut bindings = Vec::new();
@@ -149,11 +171,17 @@ fn place_arguments(kernel: &Kernel, arguments: &[Argument], limits: &vk::Physica
             (&Parameter::Buffer { binding, .. }, Argument::Buffer(Some(path))) => {
                 bindings.push(Binding::from_file(binding, path, kernel.args.get(index).is_none_or(|it| it.written))?);
             }
-            (&Parameter::Image { binding, shape, access, format_spec_id }, Argument::Image(given)) => {
+            (&Parameter::Image { binding, shape, access, format_spec_id, size_spec_ids }, Argument::Image(given)) => {
                 let image = Image::new(given, shape, access, limits).with_context(|| format!("argument {index}"))?;
                 let binding = Binding::from_file(binding, &given.file, access != Access::ReadOnly)?;
-                ensure!(binding.contents.len() == image.bytes, "{} must have {} bytes", given.file.display(), image.bytes);
+                ensure!(
+                    binding.contents.len() == image.bytes,
+                    "{} must have {} bytes",
+                    given.file.display(),
+                    image.bytes
+                );
                 constants.specialization.push((format_spec_id, image.format_word));
+                constants.specialization.extend(size_spec_ids.into_iter().zip(given.size.iter().map(|it| it.get())));
                 bindings.push(Binding { image: Some(image), ..binding });
             }
             (&Parameter::Sampler { spec_id }, Argument::Sampler(sampler)) => {

@@ -35,7 +35,8 @@ fn format_record(mut format: &str, arguments: &[&[u8]], texts: &[Text], output: 
     let mut arguments = arguments.iter();
     while let Some((plain, rest)) = format.split_once('%') {
         output.extend(plain.bytes());
-        let end = rest.find(|it| "%diouxXfFeEgGaAcsp".contains(it)).with_context(|| format!("'%{rest}' is no conversion"))?;
+        let end =
+            rest.find(|it| "%diouxXfFeEgGaAcsp".contains(it)).with_context(|| format!("'%{rest}' is no conversion"))?;
         format = &rest[end + 1..];
         if rest[end..].starts_with('%') {
             output.push(b'%');
@@ -66,7 +67,15 @@ impl<'a> Conversion<'a> {
         let (rest, letter) = rest.split_at(rest.len() - 1);
         let length = rest.trim_start_matches(|it: char| it == 'v' || it.is_ascii_digit());
         let lanes = rest[..rest.len() - length.len()].strip_prefix('v').map(str::parse).transpose().ok()?;
-        let lengths = [("", None), ("hh", Some(1)), ("h", Some(2)), ("hl", Some(4)), ("l", Some(8)), ("ll", Some(8)), ("z", Some(8))];
+        let lengths = [
+            ("", None),
+            ("hh", Some(1)),
+            ("h", Some(2)),
+            ("hl", Some(4)),
+            ("l", Some(8)),
+            ("ll", Some(8)),
+            ("z", Some(8)),
+        ];
         let (_, bytes) = lengths.into_iter().find(|&(known, _)| known == length)?;
         Some(Self { style, lanes, bytes, letter: letter.chars().next()? })
     }

@@ -95,7 +95,8 @@ impl<'a> Arena<'a> {
             Shape::Planes => (ImageType::TYPE_2D, ImageViewType::TYPE_2D_ARRAY),
             Shape::Volume => (ImageType::TYPE_3D, ImageViewType::TYPE_3D),
         };
-        let (raw, usage) = (&self.device.raw, if image.access == Access::ReadOnly { Usage::SAMPLED } else { Usage::STORAGE });
+        let (raw, usage) =
+            (&self.device.raw, if image.access == Access::ReadOnly { Usage::SAMPLED } else { Usage::STORAGE });
         let info = vk::ImageCreateInfo::default()
             .image_type(image_type)
             .format(image.format)
@@ -105,7 +106,8 @@ impl<'a> Arena<'a> {
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         let handle = self.own(unsafe { raw.create_image(&info, None) }, ash::Device::destroy_image)?;
-        let memory = self.memory(unsafe { raw.get_image_memory_requirements(handle) }, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
+        let memory =
+            self.memory(unsafe { raw.get_image_memory_requirements(handle) }, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
         unsafe { raw.bind_image_memory(handle, memory, 0) }?;
         let info = vk::ImageViewCreateInfo::default()
             .image(handle)
@@ -149,9 +151,9 @@ impl<'a> Arena<'a> {
     pub fn interface(&mut self, shader: &Shader, bindings: &[Binding], buffers: &[StagedBuffer]) -> Result<Interface> {
         const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
         let raw = &self.device.raw;
-        let slot =
-            vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(COMPUTE);
-        let slots: Vec<_> = bindings.iter().map(|it| slot.binding(it.number).descriptor_type(it.descriptor_type())).collect();
+        let slot = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(COMPUTE);
+        let slots: Vec<_> =
+            bindings.iter().map(|it| slot.binding(it.number).descriptor_type(it.descriptor_type())).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
         let sets = [self.own(
             unsafe { raw.create_descriptor_set_layout(&info, None) },
@@ -171,9 +173,15 @@ impl<'a> Arena<'a> {
             let write = write.descriptor_type(binding.descriptor_type());
             let update = |write: vk::WriteDescriptorSet| unsafe { raw.update_descriptor_sets(&[write], &[]) };
             match buffer.view {
-                View::Buffer => update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer: buffer.on_device, offset: 0, range: buffer.size }])),
+                View::Buffer => update(write.buffer_info(&[vk::DescriptorBufferInfo {
+                    buffer: buffer.on_device,
+                    offset: 0,
+                    range: buffer.size,
+                }])),
                 View::Texels(view) => update(write.texel_buffer_view(&[view])),
-                View::Image(.., view) => update(write.image_info(&[vk::DescriptorImageInfo::default().image_view(view).image_layout(vk::ImageLayout::GENERAL)])),
+                View::Image(.., view) => update(write.image_info(&[
+                    vk::DescriptorImageInfo::default().image_view(view).image_layout(vk::ImageLayout::GENERAL),
+                ])),
             }
         }
 

@@ -50,7 +50,6 @@ fn flatten(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     }
     lower_barriers(function);
     spaces::lower(function);
-    print::lower(function)?;
     let mut has_slots = images::lower(function);
     for call in function.calls().collect::<Vec<_>>() {
         has_slots |= atomics::lower(call) || atomics::lower_to_loop(call);
@@ -63,6 +62,8 @@ fn flatten(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
         log::debug!("  something unsupported is left; simplifying further, in case it is dead");
         optimizer.run_on(function, LAST_RESORT);
     }
+    // Only now, since a call that is dead must not ask the host for a buffer.
+    print::lower(function)?;
     // The SLP vectoriser pairs up the addresses of a check for overlap.
     if function.instructions().any(|inst| inst.ty().is_vector() && inst.ty().scalar().is_pointer()) {
         optimizer.run_on(function, "scalarizer,instsimplify,adce");

@@ -49,7 +49,9 @@ def bits(all, at):
     a, b = (v * factor % 2**32 for factor in (0x9E3779B9, 0x85EBCA6B))
 
     def dot(left, right):
-        return sum(map(operator.mul, *(struct.unpack(f"4{c}", struct.pack("I", w)) for c, w in [(left, a), (right, b)])))
+        return sum(
+            map(operator.mul, *(struct.unpack(f"4{c}", struct.pack("I", w)) for c, w in [(left, a), (right, b)]))
+        )
 
     count, field = v >> 4 & 15, ((1 << (v >> 3 & 7)) - 1) << (v & 7)
     dots = [dot("b", "b"), dot("B", "b"), dot("B", "B"), min(dot("b", "b") + 2**31 - 10, 2**31 - 1)]

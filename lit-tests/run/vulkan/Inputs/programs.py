@@ -30,7 +30,9 @@ def expect(found, expected):
 with vulkan.Host(*device) as host:
     expect(host.launch(layout, "formats", [struct.pack("i", 3), struct.pack("f", 2.5)], [1]).printed, PRINTED)
     status, result = first("i", 100, "chatter", [], [100])
-    expect((status, sorted(map(int, result.printed[:-1].split(","))), result.printed_all), ([0] * 100, [*range(100)], True))
+    expect(
+        (status, sorted(map(int, result.printed[:-1].split(","))), result.printed_all), ([0] * 100, [*range(100)], True)
+    )
     status, result = first("i", 100, "chatter", [], [100], printf_bytes=84)
     expect(sorted(map(int, result.printed[:-1].split(","))), [item for item in range(100) if status[item] == 0])
     expect((status.count(-1), result.printed_all), (90, False))
@@ -50,7 +52,10 @@ with vulkan.Host(*device) as host:
     rows = vulkan.Image(struct.pack("6e", 1, 2, 3, 4, 5, 6), "1d_array", [2, 3], "R", "HALF_FLOAT")
     expect(first("f", 12, "edges", [rows], [1])[0], [0, 0, 0, 1, 4, 0, 0, 1, 5, 0, 0, 1])
     counted = vulkan.Image(array.array("I", [*range(64)] + [0] * 128).tobytes(), "2d", [64, 3], "R", "UNSIGNED_INT32")
-    expect(list(array.array("I", host.launch(layout, "mirror", [counted], [64], [64]).buffers[0])[128:]), [*range(64, 0, -1)])
+    expect(
+        list(array.array("I", host.launch(layout, "mirror", [counted], [64], [64]).buffers[0])[128:]),
+        [*range(64, 0, -1)],
+    )
 
     # A prime, so each group has one work-item, and there are more groups than some devices take at once.
     assert first("I", 65537, "number", [], [65537])[0] == [item + 2 * 65537 for item in range(65537)]

@@ -18,6 +18,7 @@ CORPUS = TOOLS / "corpus"
 PIGLIT_SUITES = ("piglit", "piglit-generated")
 APPLICATION_SUITES = ("gegl", "silx", "pyfai", "pocl")
 SUITES = PIGLIT_SUITES + APPLICATION_SUITES
+IMAGE_SUITES = ("darktable",)  # Nearly every kernel takes images, which only kerf-vulkan has to do with.
 
 # silx and pyFAI define these at run time, from the size of the data.
 _SIZES = {"NIMAGE": 65536, "NBINS": 1000, "BINS": 1000, "NLUT": 16, "WORKGROUP_SIZE": 64, "SIZE": 65536}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kerfdev.corpus import CORPUS
 
-PACKAGES = ("piglit", "libgegl-0.4-0", "python3-silx", "python3-pyfai", "pocl-source")
+PACKAGES = ("piglit", "libgegl-0.4-0", "python3-silx", "python3-pyfai", "pocl-source", "darktable")
 
 
 def unpack_packages(work: Path) -> Path:
@@ -50,11 +50,14 @@ def fetch() -> None:
         shutil.copytree(piglit / "generated_tests/cl", out / "piglit-generated")
         shutil.copytree(python / "silx/resources/opencl", out / "silx")
         shutil.copytree(python / "pyFAI/resources/openCL", out / "pyfai")
+        shutil.copytree(root / "usr/share/darktable/kernels", out / "darktable")
         extract_gegl(root, out / "gegl")
         extract_pocl(root, out / "pocl")
         # silx and pyFAI include this aid for editors, and strip the line before they compile.
         (out / "include").mkdir()
         (out / "include/for_eclipse.h").touch()
+        if CORPUS.exists():
+            shutil.rmtree(CORPUS)
         out.rename(CORPUS)
 
 

@@ -5,6 +5,7 @@ import functools
 import math
 import os
 import random
+import re
 import struct
 import subprocess
 import sys
@@ -61,7 +62,16 @@ def emulate(graph: Graph, kernel: Launchable, launch: Launch, size: list[int], v
 
 def check_on_gpu(graphs: list[Graph], source: Path, number: int) -> Iterator[str]:
     ir, plain = source.with_suffix(".ll"), source.with_suffix(".plain.so")
-    compile_for([*TARGETS][number % 2], source, ir, *COMMON, "-O0" if number % 7 == 6 else "-O2", "-emit-llvm")
+    try:
+        compile_for([*TARGETS][number % 2], source, ir, *COMMON, "-O0" if number % 7 == 6 else "-O2", "-emit-llvm")
+    except toolchain.ToolError as error:
+        if not (large := re.search(r"'(\w+)' cannot run on a GPU: it needs more shared memory", str(error))):
+            raise
+        print(f"{large[1]} is too large for a GPU, and runs only on the CPU", flush=True)
+        graphs = [graph for graph in graphs if graph.name != large[1]]
+        source.write_text(source_of(graphs))
+        yield from check_on_gpu(graphs, source, number)
+        return
     toolchain.run(*toolchain.clang(), *COMMON, "-shared", "-fPIC", source, driver(source.parent), "-o", plain)
     module, loops = emulator.Module(ir.read_text(), source.with_suffix(".so")), ctypes.CDLL(str(plain))
     for which, graph in enumerate(graphs):

@@ -28,7 +28,7 @@ def compile_program(bitcode: Path, folder: Path) -> tuple[int, list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/check applications", description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=TARGET / "check" / "applications")
-    parser.add_argument("suites", nargs="*", default=corpus.APPLICATION_SUITES)
+    parser.add_argument("suites", nargs="*", default=corpus.APPLICATION_SUITES + corpus.IMAGE_SUITES)
     parser.add_argument("-O", dest="level", default="2")
     arguments = parser.parse_intermixed_args()
     for suite in arguments.suites:

@@ -19,7 +19,14 @@ from kerfdev.vulkan import opencl
 SHAPES = {"1d": 1, "1d_array": 1, "1d_buffer": 1, "2d": 2, "2d_array": 2, "3d": 3}
 # The data types of each function's suffix, with their codes in `struct`.
 DATA_TYPES = {
-    "f": {"UNORM_INT8": "B", "UNORM_INT16": "H", "SNORM_INT8": "b", "SNORM_INT16": "h", "HALF_FLOAT": "e", "FLOAT": "f"},
+    "f": {
+        "UNORM_INT8": "B",
+        "UNORM_INT16": "H",
+        "SNORM_INT8": "b",
+        "SNORM_INT16": "h",
+        "HALF_FLOAT": "e",
+        "FLOAT": "f",
+    },
     "i": {"SIGNED_INT8": "b", "SIGNED_INT16": "h", "SIGNED_INT32": "i"},
     "ui": {"UNSIGNED_INT8": "B", "UNSIGNED_INT16": "H", "UNSIGNED_INT32": "I"},
 }
@@ -44,7 +51,9 @@ def coordinates_of(shape: str) -> int:
 def random_sampler(chance: random.Random, suffix: str) -> vulkan.Sampler:
     addressing = chance.choice(["NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"])
     is_linear = suffix == "f" and chance.random() < 0.6
-    return vulkan.Sampler("REPEAT" in addressing or chance.random() < 0.4, addressing, "LINEAR" if is_linear else "NEAREST")
+    return vulkan.Sampler(
+        "REPEAT" in addressing or chance.random() < 0.4, addressing, "LINEAR" if is_linear else "NEAREST"
+    )
 
 
 def kernels(shape: str, suffix: str, literal: vulkan.Sampler) -> str:
@@ -83,12 +92,14 @@ def numbers(chance: random.Random, code: str, count: int) -> bytes:
     return chance.randbytes(count * struct.calcsize(code))
 
 
-def random_place(chance: random.Random, size: list[int], axes: int, sampler: vulkan.Sampler, is_real: bool, peer: str) -> list[float]:
+def random_place(
+    chance: random.Random, size: list[int], axes: int, sampler: vulkan.Sampler, is_real: bool, peer: str
+) -> list[float]:
     """On and beyond the edges, unless the sampler leaves that undefined."""
     place: list[float] = []
     for axis, length in enumerate(size):
         if not is_real:
-            margin = 0 if sampler.addressing == "NONE" and axis < axes else 3
+            margin = 0 if sampler.addressing == "NONE" else 3
             place.append(chance.randint(-margin, length - 1 + margin))
         elif axis == axes and sampler.normalized and peer == POCL:
             place.append(0)  # PoCL 3.1 scales a layer like the other coordinates.
@@ -98,8 +109,12 @@ def random_place(chance: random.Random, size: list[int], axes: int, sampler: vul
         elif sampler.addressing == "NONE":
             place.append(chance.randint(4, 8 * length - 4) / 8 / (length if sampler.normalized else 1))
         else:
-            place.append(chance.randint(-70, 100) / 32 if sampler.normalized else chance.randint(-20, 8 * length + 20) / 8)
-    return [*place, 0, 0, 0][:4]
+            place.append(
+                chance.randint(-70, 100) / 32 if sampler.normalized else chance.randint(-20, 8 * length + 20) / 8
+            )
+    # A GPU's own samplers round a normalised coordinate on the line between two texels in their own way.
+    nudge = 2**-10 * (peer != POCL and sampler.normalized)
+    return [*(at + nudge if is_real else at for at in place), 0, 0, 0][:4]
 
 
 def random_case(chance: random.Random, literals: dict[tuple[str, str], vulkan.Sampler], peer: str) -> Case:

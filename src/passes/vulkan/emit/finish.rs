@@ -15,6 +15,7 @@ use super::objects::Objects;
 use super::sub_groups;
 use super::variables::{VariableKey, Variables};
 use crate::llvm::{Error, Result};
+use crate::target::vulkan::image::ImageAction;
 use crate::target::vulkan::{LaunchValue, Operation, Reach, Setting, is_sub_group_input};
 
 /// One of SPIR-V's universal limits.
@@ -139,13 +140,7 @@ impl Finisher<'_> {
             }
             Operation::Present(index) => self.setting(self.interface.spec_id_of(Setting::Argument(index)), 1),
             Operation::Setting(setting) => self.setting(self.interface.spec_id_of(setting), 0),
-            Operation::Image(action, index) => {
-                let image = self.interface.image(index);
-                let texel = action.texel().unwrap_or(image.texel);
-                let variable = self.variables.get(&mut self.editor, VariableKey::Image(index, texel));
-                ImageCode { editor: &mut self.editor, code: &mut self.code, shape: image.shape, texel }
-                    .spell(action, variable, &args)
-            }
+            Operation::Image(action, index) => self.image(action, index, &args),
             Operation::Core(op) => (op, ids(&args)),
             Operation::Glsl(op) => self.extended(op, &args),
             Operation::ExactFma => {
@@ -161,6 +156,23 @@ impl Finisher<'_> {
 
     fn setting(&mut self, spec_id: u32, default: u32) -> (Op, Vec<Operand>) {
         (Op::CopyObject, ids(&[self.variables.spec_constant(&mut self.editor, spec_id, default)]))
+    }
+
+    fn image(&mut self, action: ImageAction, index: u32, args: &[Word]) -> (Op, Vec<Operand>) {
+        let image = self.interface.image(index);
+        let texel = action.texel().unwrap_or(image.texel);
+        let variable = self.variables.get(&mut self.editor, VariableKey::Image(index, texel));
+        let mut code = ImageCode { editor: &mut self.editor, code: &mut self.code, shape: image.shape, texel };
+        let last = code.spell(action, variable, args);
+        let ImageAction::Size(axis) = action else { return last };
+        let (queried, given) = (
+            self.add_word(last),
+            self.variables.spec_constant(&mut self.editor, image.size_spec_ids[axis as usize], 0),
+        );
+        let (bool, is_given, zero) =
+            (self.editor.shared(Op::TypeBool, None, Vec::new()), self.editor.fresh_id(), self.editor.word(0));
+        self.code.push(Instruction::new(Op::INotEqual, Some(bool), Some(is_given), ids(&[given, zero])));
+        (Op::Select, ids(&[is_given, given, queried]))
     }
 
     fn add_word(&mut self, (op, operands): (Op, Vec<Operand>)) -> Word {

@@ -88,6 +88,8 @@ pub struct ImageParameter {
     pub shape: ImageShape,
     access: ImageAccess,
     format_spec_id: u32,
+    /// A host may set these to the sizes, in the order of the coordinates, which spares the shader its queries.
+    pub size_spec_ids: [u32; 3],
     /// One that it is accessed as, for the queries to share.
     #[serde(skip)]
     pub texel: Texel,
@@ -180,6 +182,7 @@ impl Interface {
                     shape,
                     access,
                     format_spec_id: spec_ids.next()?,
+                    size_spec_ids: [spec_ids.next()?, spec_ids.next()?, spec_ids.next()?],
                     texel,
                 }))
             }

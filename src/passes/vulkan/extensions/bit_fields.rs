@@ -1,6 +1,6 @@
 //! `cl_khr_extended_bit_ops`. Vulkan's own instructions take only 32 bits, so these are shifts and masks.
 
-use super::Body;
+use super::body::Body;
 use crate::builtins::Builtin;
 use crate::llvm::{Builder, Function, IntPredicate, Type, Value};
 use crate::passes::vulkan::bits;

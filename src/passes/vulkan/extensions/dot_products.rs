@@ -2,7 +2,7 @@
 
 use rspirv::spirv::Op;
 
-use super::Body;
+use super::body::Body;
 use crate::builtins::{Builtin, Element};
 use crate::llvm::{Builder, Function, Type, Value};
 use crate::passes::vulkan::bits::{self, Bits};

@@ -9,22 +9,15 @@
 //! Leaves: declared, for a later step to refuse: a function whose type contradicts its name.
 
 mod bit_fields;
+mod body;
 mod combiner;
 mod dot_products;
 mod sub_groups;
 mod work_groups;
 
 use crate::builtins::{self, Builtin, BuiltinKind};
-use crate::llvm::{Attr, Builder, Function, Module, Type, Value};
-use crate::target::queries::Query;
-use crate::target::spir;
-
-/// The body of one builtin, and the type that it must be declared with.
-trait Body {
-    fn signature(&self, declared: Function) -> Option<Type>;
-    /// Returns the result.
-    fn build(&self, builder: &Builder, args: &[Value]) -> Value;
-}
+use crate::llvm::{Attr, Builder, Module};
+use body::Body;
 
 pub fn define(module: Module) {
     for function in module.functions().collect::<Vec<_>>() {
@@ -54,9 +47,4 @@ fn plan(builtin: &Builtin) -> Option<Box<dyn Body>> {
         BuiltinKind::Math => Box::new(bit_fields::BitField::named(builtin)?),
         _ => return None,
     })
-}
-
-/// Calls one of OpenCL's work-item functions, which `kerf-work-items` defines next, and gives its result as an `i32`.
-fn ask(builder: &Builder, query: Query, dimension: usize) -> Value {
-    builder.zext_or_trunc(spir::read(builder, query, dimension), builder.context().i32())
 }

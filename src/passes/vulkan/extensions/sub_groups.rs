@@ -5,8 +5,8 @@
 
 use rspirv::spirv::{GroupOperation, Op};
 
+use super::body::{Body, ask};
 use super::combiner::Combiner;
-use super::{Body, ask};
 use crate::builtins::Builtin;
 use crate::llvm::{Builder, FloatPredicate, Function, IntPredicate, Type, Value};
 use crate::passes::vulkan::bits::{self, Bits};
