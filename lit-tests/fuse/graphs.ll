@@ -10,8 +10,8 @@
 
 ; A window makes it staged: the module records it, and kerf-expand or kerf-entries writes its code.
 ; DEFINE: %{fuse} = kerf-fuse<name=g;graph=in+s=scale:in+soft=blur:s@3x3@mirror+out=mix:in:soft+out+soft>
-; RUN: %opt -passes='%{fuse}' -S %t.ll -o %t.fused.ll && FileCheck --check-prefix=RECORD %s < %t.fused.ll
-; RUN: %opt -passes='%{fuse}' -S %t.fused.ll | diff -I ModuleID %t.fused.ll -
+; RUN: %opt -passes='%{fuse}' -S < %t.ll > %t.fused.ll && FileCheck --check-prefix=RECORD %s < %t.fused.ll
+; RUN: %opt -passes='%{fuse}' -S < %t.fused.ll | diff %t.fused.ll -
 ; RECORD: graph g{{.*}}soft=blur:s@3x3@mirror
 
 ; RUN: %opt -mtriple=x86_64-linux-gnu -passes=kerf-expand -pass-remarks=kerf -S %t.fused.ll 2>%t.remarks \
@@ -26,11 +26,11 @@
 
 ; DEFINE: %{graph} =
 ; DEFINE: %{refuse} = not %opt -passes='kerf-fuse<name=g;graph=%{graph}>' -disable-output %t.ll 2>&1 | FileCheck %s
-; REDEFINE: %{graph} = in+a=scale:typo+a
+; REDEFINE: %{graph} = in:4+a=scale:typo+a
 ; RUN: %{refuse} -DWHY="step 'a' takes 'typo', which is neither an input nor a step"
-; REDEFINE: %{graph} = in+a=scale:in+a=scale:in+a
+; REDEFINE: %{graph} = in:4+a=scale:in+a=scale:in+a
 ; RUN: %{refuse} -DWHY="two values are named 'a'"
-; REDEFINE: %{graph} = in+a=mix:in:a+a
+; REDEFINE: %{graph} = in:4+a=mix:in:a+a
 ; RUN: %{refuse} -DWHY="step 'a' depends on itself"
 ; REDEFINE: %{graph} = in:4+a=blur:in@2x3+a
 ; RUN: %{refuse} -DWHY="step 'a': '2x3' is no window"
@@ -42,7 +42,7 @@
 ; RUN: %{refuse} -DWHY="'in' cannot have a window"
 ; REDEFINE: %{graph} = in:8+a=scale:in+a
 ; RUN: %{refuse} -DWHY="step 'a' has a type mismatch"
-; REDEFINE: %{graph} = in+a=mix:in+a
+; REDEFINE: %{graph} = in:4+a=mix:in+a
 ; RUN: %{refuse} -DWHY="step 'a' has 1 arguments, but 'mix' takes 2"
 ; CHECK: error: {{.*}}[[WHY]]
 

@@ -21,6 +21,16 @@ kernel void MIPMAP(global float4 *out, image1d_t image, sampler_t s) { *out = re
 // EXTENSION: refusals.cl:[[#@LINE+1]]:{{.*}} 'amd_bfm' has no body, {{.*}} compile with -include kerf/vulkan.h
 kernel void EXTENSION(global uint *out) { *out = amd_bfm(out[1], out[2]); }
 
+// REDEFINE: %{name} = CHOSEN
+// RUN: %{refused}
+// CHOSEN: refusals.cl:[[#@LINE+1]]:{{.*}} is chosen at run time; choose between whole calls
+kernel void CHOSEN(global int *out, image1d_t a, image1d_t b) { *out = get_image_width(*out ? a : b); }
+
+// REDEFINE: %{name} = STAR
+// RUN: %{refused}
+// STAR: refusals.cl:[[#@LINE+1]]:{{.*}} printf has no '*'
+kernel void STAR(int n) { printf("%*d", n, n); }
+
 // REDEFINE: %{name} = PRINTF
 // RUN: %{refused}
 // PRINTF: refusals.cl:[[#@LINE+3]]:{{.*}} kernel 'PRINTF': printf takes only literal strings

@@ -35,8 +35,8 @@ pub enum Destination {
     Printer,
 }
 
-/// The layout, the source file and the name.
-pub type VariableKey = (PathBuf, Option<String>, String);
+/// The layout, the source file and the variable. One that was compiled again in another form starts anew.
+pub type VariableKey = (PathBuf, Option<String>, String, usize, Vec<u8>);
 
 /// What earlier launches left in the variables of their programs.
 pub type Variables = HashMap<VariableKey, Vec<u8>>;
@@ -81,7 +81,13 @@ impl LaunchPlan {
         let range = Range::new(kernel, request, limits)?;
         let (mut bindings, mut constants) = place_arguments(kernel, &request.args, limits)?;
         for variable in &kernel.vulkan.variables {
-            let key = (request.layout.clone(), kernel.source_file.clone(), variable.name.clone());
+            let key = (
+                request.layout.clone(),
+                kernel.source_file.clone(),
+                variable.name.clone(),
+                variable.bytes,
+                variable.initial.clone(),
+            );
             let mut contents = variables.get(&key).unwrap_or(&variable.initial).clone();
             contents.resize(variable.bytes, 0);
             bindings.push(Binding::new(variable.binding, contents, Some(Destination::Variable(key))));

@@ -45,7 +45,7 @@ impl Range {
         }
         let offset = array::from_fn(|d| *request.global_offset.iter().flatten().nth(d).unwrap_or(&0));
         ensure!(kernel.vulkan.global_offset || offset == [0; 3], "it was not compiled with `global-offset`");
-        ensure!((0..3).all(|d| offset[d].checked_add(global[d]).is_some()), "global ids must fit in 32 bits");
+        ensure!((0..3).all(|d| offset[d].checked_add(global[d] - 1).is_some()), "global ids must fit in 32 bits");
         ensure!(
             kernel.vulkan.non_uniform || (0..3).all(|d| global[d].is_multiple_of(local[d])),
             "the group size {local:?} does not divide {global:?}, and it was not compiled with `non-uniform`"

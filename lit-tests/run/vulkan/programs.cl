@@ -76,6 +76,8 @@ kernel void edges(global float4 *out, read_only image1d_array_t image) {
   out[2] = convert_float4(read_imageh(image, sampler, (float2)(0.1f, 1e30f)));
 }
 
+kernel void blank(write_only image1d_t image, float v) { write_imagef(image, 0, (float4)(v, 1, 0, v)); }
+
 kernel void mirror(read_write image2d_t image) {
   int x = get_global_id(0);
   write_imageui(image, (int2)(x, 1), read_imageui(image, (int2)(x, 0)) + 1);

@@ -70,7 +70,14 @@ impl Printer {
         const LITERALS: &str = "printf takes only literal strings; print an index, or each character with %c";
         let (builder, args) = (Builder::before(call.inst()), call.args());
         let Some(&format) = args.first() else { return refuse(call.value(), LITERALS) };
-        let mut conversions = conversions(&format.pointee_string().unwrap_or_default()).into_iter();
+        let conversions = conversions(&format.pointee_string().unwrap_or_default());
+        if conversions.contains(&'*') {
+            return refuse(call.value(), "OpenCL's printf has no '*'; write the width or the precision as a number");
+        }
+        if conversions.len() >= args.len() {
+            return refuse(call.value(), "printf has fewer arguments than its format; pass one for each conversion");
+        }
+        let mut conversions = conversions.into_iter();
         let (mut words, mut sizes) = (Vec::new(), Vec::new());
         for &argument in &args[1..] {
             let value = match (argument.ty().is_pointer(), conversions.next()) {
@@ -115,11 +122,11 @@ impl Printer {
     }
 }
 
-/// The letter of each conversion that takes an argument.
+/// The letter of each conversion that takes an argument, or its `*`.
 fn conversions(format: &str) -> Vec<char> {
     let (mut letters, mut characters) = (Vec::new(), format.chars());
     while characters.any(|character| character == '%') {
-        letters.extend(characters.find(|&it| "%diouxXfFeEgGaAcsp".contains(it)).filter(|&it| it != '%'));
+        letters.extend(characters.find(|&it| "%*diouxXfFeEgGaAcsp".contains(it)).filter(|&it| it != '%'));
     }
     letters
 }

@@ -4,7 +4,7 @@ use super::step::refuse;
 use crate::builtins::{self, Builtin, BuiltinKind};
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::graph::post_order;
-use crate::llvm::{Call, Function, Result};
+use crate::llvm::{Call, Function, Result, Value};
 use crate::target::vulkan::Operation;
 use crate::target::vulkan::image::ImageShape;
 
@@ -50,9 +50,12 @@ fn objection_to(call: Call) -> Option<String> {
         }
         _ if callee.is_defined() => format!("'{name}' is variadic or too large to inline; call it from fewer places"),
         Some(BuiltinKind::MakeSampler) => return None, // Its user is the culprit.
-        Some(BuiltinKind::ImageRead | BuiltinKind::Image) => format!(
-            "'{name}' is supported only on an image argument without depth, samples or mipmaps, and with one sampler; {HIDE}"
-        ),
+        Some(BuiltinKind::ImageRead | BuiltinKind::Image) if call.args().into_iter().any(is_chosen_handle) => {
+            format!("the image or the sampler of '{name}' is chosen at run time; choose between whole calls instead")
+        }
+        Some(BuiltinKind::ImageRead | BuiltinKind::Image) => {
+            format!("'{name}' is supported only on an image argument without depth, samples or mipmaps; {HIDE}")
+        }
         Some(BuiltinKind::Other | BuiltinKind::BlockRead | BuiltinKind::BlockWrite | BuiltinKind::Math)
             if !builtins::is_left_out(&name) =>
         {
@@ -65,6 +68,10 @@ fn objection_to(call: Call) -> Option<String> {
             format!("'{name}' has no body, and is not a supported builtin; define it, with `static` if it is `inline`")
         }
     })
+}
+
+fn is_chosen_handle(value: Value) -> bool {
+    value.ty().name().is_some() && value.as_param().is_none() && value.as_call().is_none()
 }
 
 fn reaches_cycle(start: Function) -> bool {

@@ -51,6 +51,8 @@ with vulkan.Host(*device) as host:
     expect(first("i", 10, "describe", [volume, layers, line], [1])[0], [2, 3, 4, 0, 5, 6, 7, 9, 1, 1])
     rows = vulkan.Image(struct.pack("6e", 1, 2, 3, 4, 5, 6), "1d_array", [2, 3], "R", "HALF_FLOAT")
     expect(first("f", 12, "edges", [rows], [1])[0], [0, 0, 0, 1, 4, 0, 0, 1, 5, 0, 0, 1])
+    pixel = vulkan.Image(b"abcd", "1d", [1], "RGBA", "UNORM_INT8")
+    expect(host.launch(layout, "blank", [pixel, struct.pack("f", float("nan"))], [1]).buffers[0], b"\0\xff\0\0")
     counted = vulkan.Image(array.array("I", [*range(64)] + [0] * 128).tobytes(), "2d", [64, 3], "R", "UNSIGNED_INT32")
     expect(
         list(array.array("I", host.launch(layout, "mirror", [counted], [64], [64]).buffers[0])[128:]),

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-enum { MAX_VOLUME = 1024, STACK_BYTES = 2 << 20 };
+enum { MAX_VOLUME = 1024, NARROWEST_WARP = 32, STACK_BYTES = 2 << 20 };
 typedef enum { FORWARD, BACKWARD, SHUFFLED } Order;
 typedef enum { AT_BARRIER, AT_EXCHANGE, FINISHED } Stop;
 
@@ -101,25 +101,28 @@ static void arrange(uint32_t *turns, uint32_t count, Order order) {
   }
 }
 
-// Each round takes every work-item to its next stop, which must be of one kind for all.
+// Each round takes every work-item to its next stop. That must be of one kind in a warp, and a barrier for all or none.
 static void run_group(Order order) {
   uint32_t turns[MAX_VOLUME];
-  arrange(turns, emulated.volume, order);
-  Stop common = start(turns[0]);
-  for (uint32_t i = 1; i < emulated.volume; ++i) {
-    if (common == FINISHED) { // Then none may wait, and a plain call is much faster.
-      switch_to(turns[i]);
-      call_kernel();
-    } else {
-      require_convergence(start(turns[i]) == common);
-    }
-  }
-  while (common != FINISHED) {
-    ++rounds;
+  bool has_finished[MAX_VOLUME / NARROWEST_WARP] = {false};
+  for (bool is_first = true, is_running = true; is_running; is_first = false, ++rounds) {
     arrange(turns, emulated.volume, order);
-    common = resume(turns[0]);
-    for (uint32_t i = 1; i < emulated.volume; ++i)
-      require_convergence(resume(turns[i]) == common);
+    unsigned stops[MAX_VOLUME / NARROWEST_WARP] = {0}, all = 0;
+    for (uint32_t i = 0; i < emulated.volume; ++i) {
+      uint32_t position = turns[i], warp = position / NARROWEST_WARP;
+      Stop found = FINISHED;
+      if (is_first && stops[warp] == 1 << FINISHED) { // Then none may wait, and a plain call is much faster.
+        switch_to(position);
+        call_kernel();
+      } else if (!has_finished[warp]) {
+        found = is_first ? start(position) : resume(position);
+      }
+      stops[warp] |= 1 << found, all |= 1 << found;
+      require_convergence(stops[warp] == 1u << found && (all == 1 << AT_BARRIER || !(all & 1 << AT_BARRIER)));
+    }
+    for (uint32_t warp = 0; warp * NARROWEST_WARP < emulated.volume; ++warp)
+      has_finished[warp] = stops[warp] == 1 << FINISHED;
+    is_running = all != 1 << FINISHED;
   }
 }
 

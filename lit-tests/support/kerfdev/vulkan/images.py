@@ -182,7 +182,7 @@ def main() -> None:
         vulkan.build(folder / "images.cl", folder, [f"-O{arguments.seed % 3}"])
     if arguments.prepare:
         return
-    peer, wrong = opencl.Program(vendor, source), []
+    peer, wrong = opencl.Program(vendor, source), list[str]()
     with vulkan.Host(arguments.device) as host:
         for case in (random_case(chance, literals, vendor) for _ in range(arguments.count)):
             ours = host.launch(folder / "layout.json", case.kernel, case.arguments, [case.count])

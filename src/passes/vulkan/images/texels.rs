@@ -1,13 +1,13 @@
 //! One image argument: its texels, its sizes and its format.
 
-use crate::llvm::{Builder, IntPredicate, Opcode, Type, Value};
+use crate::llvm::{Builder, FloatPredicate, IntPredicate, Opcode, Type, Value};
 use crate::target::vulkan::image::{ImageAction, ImageShape, Texel};
 use crate::target::vulkan::{Operation, Setting};
 
 /// `CL_R`, `CL_RG`, `CL_RGB`, `CL_LUMINANCE` and `CL_sRGB`, whose border is opaque.
 const ORDERS_WITHOUT_ALPHA: [u32; 5] = [0x10B0, 0x10B2, 0x10B4, 0x10B9, 0x10BF];
 
-/// `CL_SIGNED_INT8` and `CL_UNSIGNED_INT8`. Each is followed by its type of 16 bits.
+/// `CL_SIGNED_INT8` and `CL_UNSIGNED_INT8`. Each is followed by its type of 16 bits, and the normalised types come first.
 const SIGNED_BYTES: u32 = 0x10D7;
 const UNSIGNED_BYTES: u32 = 0x10DA;
 
@@ -74,7 +74,8 @@ impl Image<'_> {
     pub fn write(&self, texel: Texel, at: &[Value], colour: Value) -> Value {
         let builder = self.builder;
         let words = match texel {
-            Texel::Float => builder.bitcast(builder.cast(Opcode::FPExt, colour, self.colour_type(texel)), self.words()),
+            Texel::Float => builder
+                .bitcast(self.settle_nans(builder.cast(Opcode::FPExt, colour, self.colour_type(texel))), self.words()),
             _ => self.saturate(texel == Texel::Signed, colour),
         };
         self.emit(
@@ -82,6 +83,14 @@ impl Image<'_> {
             builder.context().void(),
             &[self.with_layer_clamped(at), vec![words]].concat(),
         )
+    }
+
+    /// A NaN becomes 0 in a normalised format, where Vulkan leaves it undefined.
+    fn settle_nans(&self, colour: Value) -> Value {
+        let builder = self.builder;
+        let is_normalized = builder.icmp(IntPredicate::ULT, self.data_type(), builder.i32(SIGNED_BYTES));
+        let settled = builder.select(builder.fcmp(FloatPredicate::UNO, colour, colour), colour.ty().zero(), colour);
+        builder.select(is_normalized, settled, colour)
     }
 
     /// OpenCL saturates an integer that the format cannot hold, and Vulkan leaves it undefined.
