@@ -218,7 +218,7 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #define KERF_BORDER_NUMBER_(tag, number) ~, number
 
 #define KERF_SHAPE_(type) {sizeof(type), __alignof__(type)}
-#define KERF_FORMAT_(name) "kerf.element.2", #name, __FILE__, __LINE__, name##_kerf_expand
+#define KERF_FORMAT_(name) "kerf.element.3", #name, __FILE__, __LINE__, name##_kerf_expand
 #define KERF_MARK_(name) __attribute__((used)) static const struct kerf_mark_ name##_kerf_mark
 #define KERF_UNUSED_ __attribute__((unused))
 #define KERF_INLINE_ KERF_UNUSED_ static inline

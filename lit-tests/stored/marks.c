@@ -2,6 +2,8 @@
 // RUN: %clang -w -O0 %S/Inputs/marks-1.ll %s -o %t && %t
 // RUN: %clang -w -O2 %S/Inputs/marks-1.ll %s -o %t && %t
 // RUN: %opt -passes='kerf-cpu,default<O2>' %S/Inputs/marks-1.ll -o %t.bc && clang -w %t.bc %s -o %t && %t
+// RUN: %clang -w -O0 %S/Inputs/marks-2.ll %s -o %t && %t
+// RUN: %clang -w -O2 %S/Inputs/marks-2.ll %s -o %t && %t
 
 #include <assert.h>
 

@@ -13,8 +13,11 @@ use super::wiring::Wiring;
 use crate::llvm::{Error, Function, Global, Linkage, Location, Module, Result, Shape, Symbol, Type, Value};
 
 /// Each format, with its number of fields. The earlier ones end sooner.
-const FORMATS: [(&str, usize); 2] =
-    [("kerf.element.1", Field::Parts as usize), ("kerf.element.2", Field::Wiring as usize + 1)];
+const FORMATS: [(&str, usize); 3] = [
+    ("kerf.element.1", Field::Parts as usize),
+    ("kerf.element.2", Field::Reaches as usize),
+    ("kerf.element.3", Field::Wiring as usize + 1),
+];
 
 /// What the header's placeholders call.
 pub(super) const MISSING_PLUGIN: &str = "kerf_needs_the_plugin";
