@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use super::kernel::{Kernel, MAX_INPUTS};
 use super::marks::MarkedPlan;
 use super::passing::Element;
-use super::reach::Reach;
 use super::wiring::Wiring;
 use crate::kernel::grid_plan::MAX_STAGES;
 use crate::llvm::{Error, Function, Location, Result, Shape};
@@ -245,7 +244,7 @@ impl Graph {
             let Some(given) = self.element(operand) else {
                 return Err("takes a reduction's result, which can only be an output".to_owned());
             };
-            if taken.reach != Reach::Own && taken.reach.window().is_none() {
+            if taken.reach.is_broadcast() {
                 return Err(format!(
                     "cannot use '{name}', which takes one value for each row or column; that needs a launch of its own, with no window"
                 ));

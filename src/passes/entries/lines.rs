@@ -41,15 +41,8 @@ pub fn emit(frame: &Frame, entry: &EntryPoint, tree: &Tree, by_columns: bool) {
     let lines =
         builder.for_step("line", first, builder.mul(in_plane, depth), builder.mul(frame.blocks, per_block), |line| {
             let (number, z) = (builder.urem(line, in_plane), builder.udiv(line, in_plane));
-            let offset = builder.mul(
-                number,
-                if by_columns { builder.i64(entry.kernel.mark().expect("a mark").result.size) } else { results.row },
-            );
-            let result = builder.gep(
-                builder.context().i8(),
-                results.start,
-                &[builder.add(offset, builder.mul(z, results.plane))],
-            );
+            // The results step along one axis only, and ignore the other coordinate.
+            let result = results.element(builder, [number, number, z]);
             if by_columns {
                 thread.start_with_initial_value();
                 builder.for_range("down", builder.i64(0), height, |y| {

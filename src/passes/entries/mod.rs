@@ -30,7 +30,7 @@ mod walk;
 use super::options::options;
 use super::{Definition, Phase, WithOptions};
 use crate::analysis::body::{self, Purpose};
-use crate::kernel::element::{Kernel, Lines, Model};
+use crate::kernel::element::{Kernel, Model};
 use crate::kernel::grid::section::{Section, Subject};
 use crate::kernel::launch::Launch;
 use crate::llvm::host::{Changed, Session};
@@ -70,16 +70,13 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     let plan = |kernel| Planned::new(kernel, &model, target, gpu);
     let kernels =
         kernels.into_iter().map(|it| plan(it).map_err(selection::refusal(&it.name))).collect::<Result<Vec<_>>>()?;
-    let plan_lines = |(name, it): (String, Lines<'_>)| {
+    let lines = lines.into_iter().map(|(name, it)| {
         let tree = Tree::plan(it.kernel.reduction().expect("a reduction"), it.kernel.function, gpu)
-            .map_err(|why| it.kernel.error(why));
-        tree.map(drop).map_err(selection::refusal(&name))
-    };
-    lines.iter().cloned().try_for_each(plan_lines)?;
-    let lines = lines
-        .into_iter()
-        .map(|(name, it)| Ok((plan(it.kernel).map_err(selection::refusal(&name))?, name, it)))
-        .collect::<Result<Vec<_>>>()?;
+            .map_err(|why| it.kernel.error(why))
+            .map_err(selection::refusal(&name))?;
+        Ok((plan(it.kernel).map_err(selection::refusal(&name))?, tree, name, it))
+    });
+    let lines = lines.collect::<Result<Vec<_>>>()?;
     let reductions: Vec<_> = graphs.iter().map(|it| graph::reductions_of(it, &model, target)).collect();
     let graphs = graphs
         .into_iter()
@@ -93,16 +90,14 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         let kernel = planned.entry.kernel;
         writer.define(kernel, planned.launch(), kernel.location(), &[planned], |frame| emit(frame, planned));
     }
-    for (planned, name, request) in &lines {
+    for (planned, tree, name, request) in &lines {
         writer.define(
             request.kernel,
             lines::launch(*request, name.clone(), planned.launch()),
             request.kernel.location(),
             &[planned],
             |frame| {
-                let tree = Tree::plan(request.kernel.reduction().expect("a reduction"), request.kernel.function, gpu)
-                    .expect("a checked reduction");
-                lines::emit(frame, &planned.entry, &tree, request.by_columns);
+                lines::emit(frame, &planned.entry, tree, request.by_columns);
                 format!(
                     "reduces {}, with a {} for each",
                     request.noun(),
