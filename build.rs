@@ -28,6 +28,7 @@ fn main() {
         "{llvm_config} is LLVM {version}: build with `--no-default-features --features llvm{major}`, or set LLVM_CONFIG"
     );
     println!("cargo::rustc-env=KERF_LLVM_VERSION={version}");
+    println!("cargo::rustc-env=KERF_LLVM_BINDIR={}", ask("--bindir"));
 
     // A host has loaded libLLVM already, but the unit tests, and the check for a wrong host, must find it.
     println!("cargo::rustc-link-arg=-Wl,-rpath,{}", ask("--libdir"));

@@ -1,4 +1,4 @@
-; IR that no OpenCL builtin makes, and that the back end would crash on or miscompile.
+; IR that no OpenCL builtin makes, and that has no form in Vulkan.
 ;
 ; DEFINE: %{name} =
 ; DEFINE: %{refused} = not %opt '-passes=kerf-vulkan<kernels=%{name}>' -disable-output %s 2>&1 \

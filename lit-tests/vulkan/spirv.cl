@@ -8,7 +8,7 @@
 // EXACT:     OpExecutionMode {{.*}} DenormPreserve 32
 // EXACT-NOT: DenormPreserve
 // RUN: not %python %S/Inputs/disassemble.py %s %t subnormals=8 2>&1 | FileCheck --check-prefix=WIDTH %s
-// WIDTH: subnormals= takes 16, 32 and 64, not '8'
+// WIDTH: bad option 'subnormals=8'; write it as subnormals=16+32+64
 
 // CHECK-LABEL: OpEntryPoint GLCompute {{.*}} "aliasing"
 // CHECK:       OpExecutionMode {{.*}} SignedZeroInfNanPreserve 32

@@ -1,11 +1,9 @@
-//! Moving a function's body: to another signature, into another function, or to a module of its own.
+//! Moving a function's body: to another signature, or into another function.
 
-use super::sys::prelude::{LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
-use super::text::Text;
-use super::{Function, Module, OwnedModule, Type, Value};
+use super::sys::prelude::{LLVMTypeRef, LLVMValueRef};
+use super::{Function, Type, Value};
 
 unsafe extern "C" {
-    fn kerf_isolate_body(function: LLVMValueRef, name: Text) -> LLVMModuleRef;
     fn kerf_move_body(function: LLVMValueRef, beside: LLVMValueRef, signature: LLVMTypeRef) -> LLVMValueRef;
 }
 
@@ -44,12 +42,6 @@ impl Function {
         let extended = self.move_body(beside, &[&self.param_types(), extra].concat());
         self.erase();
         extended
-    }
-
-    /// Moves the body to a function `void name()` in a module of its own, without metadata, flags or attributes.
-    /// The body may use no parameter, and no symbol but the functions that it calls.
-    pub fn isolate_body(self, name: &str) -> OwnedModule {
-        OwnedModule(Module(unsafe { kerf_isolate_body(self.raw(), name.into()) }))
     }
 
     /// A function with these parameter types that takes over the body, attributes and metadata.

@@ -44,7 +44,7 @@ view!(
 // These may be constant expressions too.
 view!(Gep: Value, as_gep if GetElementPtr { base: 0 });
 view!(ExtractElement: Value, as_extract_element if ExtractElement { vector: 0, index: 1 });
-view!(InsertElement: Value, as_insert_element if InsertElement { element: 1, index: 2 });
+view!(InsertElement: Value, as_insert_element if InsertElement { vector: 0, element: 1, index: 2 });
 view!(BinaryOp: Value, as_binary if Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor
     | FAdd | FSub | FMul | FDiv | FRem { left: 0, right: 1 });
 view!(Cast: Value, as_cast if Trunc | ZExt | SExt | FPTrunc | FPExt | FPToUI | FPToSI | UIToFP | SIToFP | PtrToInt

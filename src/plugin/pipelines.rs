@@ -82,16 +82,21 @@ pub const VULKAN: Pipeline = Pipeline {
     name: "kerf-vulkan",
     summary: "Compile OpenCL C kernels to Vulkan compute shaders",
     options: || {
-        let (out, subnormals) = (only(&emit::PASS, "out"), only(&emit::PASS, "subnormals"));
-        let no_work_dim = only(&work_items::PASS, "no-work-dim");
-        [out, prepare::PASS.run.specs(), no_work_dim, memory::PASS.run.specs(), subnormals].concat()
+        let mut preparing = prepare::PASS.run.specs();
+        preparing.retain(|spec| spec.name() != "clvk"); // It follows from `clspv=`.
+        [emit::PASS.run.specs(), preparing, only(&work_items::PASS, "no-work-dim"), memory::PASS.run.specs()].concat()
     },
     steps: |given| {
+        let is_for_clvk = !given.among(&only(&emit::PASS, "clspv")).is_empty();
+        let preparing = step(&prepare::PASS, if is_for_clvk { &["clvk"] } else { &[] }, given);
         // Fusion gets no options, since its `kernels` is not this pipeline's.
-        let mut all = vec![fuse::PASS.name.to_owned(), step(&prepare::PASS, &[], given)];
-        all.push(step(&work_items::PASS, &["target=vulkan"], given));
-        all.extend(steps(&[&inline::PASS, &report::PASS, &arguments::PASS, &addresses::PASS], given));
-        all.extend(steps(&[&memory::PASS, &legalize::PASS, &structure::PASS, &emit::PASS], given));
+        let mut all = vec![fuse::PASS.name.to_owned(), preparing, step(&work_items::PASS, &["target=vulkan"], given)];
+        all.push(step(&inline::PASS, &[], given));
+        if !is_for_clvk {
+            all.push(step(&report::PASS, &[], given));
+        }
+        all.extend(steps(&[&arguments::PASS, &addresses::PASS, &memory::PASS, &legalize::PASS], given));
+        all.extend(steps(&[&structure::PASS, &emit::PASS], given));
         all
     },
 };

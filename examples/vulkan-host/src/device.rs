@@ -156,6 +156,7 @@ unsafe fn create(
         ("storageBuffer16BitAccess", v11.storage_buffer16_bit_access),
         ("shaderBufferInt64Atomics", v12.shader_buffer_int64_atomics),
         ("shaderSharedInt64Atomics", v12.shader_shared_int64_atomics),
+        ("bufferDeviceAddress", v12.buffer_device_address),
         ("shaderIntegerDotProduct", v13.shader_integer_dot_product),
         ("shaderSubgroupExtendedTypes", v12.shader_subgroup_extended_types),
         ("shaderMaximalReconvergence", reconvergence.shader_maximal_reconvergence),

@@ -10,7 +10,7 @@ use ash::vk;
 use crate::device::Device;
 use crate::image::Image;
 use crate::layout::Shader;
-use crate::plan::{Binding, Destination, Dispatch, LaunchPlan};
+use crate::plan::{Binding, Destination, Dispatch, LaunchPlan, Route};
 use crate::resources::{Arena, Interface, StagedBuffer, View};
 
 /// The contents of each binding that goes somewhere.
@@ -20,24 +20,26 @@ pub type Results<'a> = Vec<(&'a Destination, Vec<u8>)>;
 pub fn run<'a>(
     device: &Device,
     shader: &Shader,
-    plan: &'a LaunchPlan,
+    plan: &'a mut LaunchPlan,
     repeat: NonZeroU32,
 ) -> Result<(Vec<f64>, Results<'a>)> {
     device.check_support(shader)?;
     let mut arena = Arena::new(device);
-    let (mut buffers, mut distinct) = (Vec::new(), Vec::<(&Binding, StagedBuffer)>::new());
-    for binding in &plan.bindings {
+    let (mut buffers, mut distinct) = (Vec::<StagedBuffer>::new(), Vec::new());
+    for index in 0..plan.bindings.len() {
+        let binding = &plan.bindings[index];
         let is_buffer_from_file = |it: &Binding| it.file.is_some() && it.file == binding.file && it.image.is_none();
-        let known = distinct.iter().find(|(other, _)| is_buffer_from_file(other) && is_buffer_from_file(binding));
-        buffers.push(if let Some(&(_, buffer)) = known {
-            buffer
-        } else {
-            let buffer = arena.buffer(&binding.contents, binding.image)?;
-            distinct.push((binding, buffer));
-            buffer
-        });
+        let known = plan.bindings[..index].iter().position(|it| is_buffer_from_file(it) && is_buffer_from_file(binding));
+        if known.is_none() {
+            distinct.push(arena.buffer(binding)?);
+        }
+        buffers.push(known.map_or(distinct[distinct.len() - 1], |earlier| buffers[earlier]));
+        if let Route::Address(offset) = binding.route {
+            plan.set_value(offset, &arena.address(&buffers[index]).to_le_bytes())?;
+        }
     }
-    let interface = arena.interface(shader, &plan.bindings, &buffers)?;
+    let plan = &*plan;
+    let interface = arena.interface(shader, plan, &buffers)?;
     let pipelines = (plan.dispatches.iter())
         .map(|dispatch| arena.pipeline(shader, &interface, &dispatch.constants.specialization))
         .collect::<Result<Vec<_>>>()?;
@@ -46,7 +48,7 @@ pub fn run<'a>(
         .collect();
 
     let mut commands = Commands::begin(device, &mut arena, repeat.get().saturating_mul(2))?;
-    for (_, buffer) in &distinct {
+    for buffer in &distinct {
         commands.upload(buffer);
     }
     for _ in 0..repeat.get() {
@@ -120,7 +122,9 @@ impl<'a> Commands<'a> {
         let (raw, push, [x, y, z]) = (&self.device.raw, &dispatch.constants.push, dispatch.groups);
         unsafe {
             raw.cmd_bind_pipeline(self.buffer, COMPUTE, pipeline);
-            raw.cmd_bind_descriptor_sets(self.buffer, COMPUTE, interface.layout, 0, &[interface.set], &[]);
+            if !interface.sets.is_empty() {
+                raw.cmd_bind_descriptor_sets(self.buffer, COMPUTE, interface.layout, 0, &interface.sets, &[]);
+            }
             if !push.is_empty() {
                 raw.cmd_push_constants(self.buffer, interface.layout, vk::ShaderStageFlags::COMPUTE, 0, push);
             }

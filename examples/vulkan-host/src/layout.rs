@@ -1,4 +1,4 @@
-//! The part of `layout.json` that a Vulkan host needs.
+//! What a Vulkan host needs to know of a kernel: a part of `layout.json`, or what [`crate::reflection`] finds.
 
 use std::fs;
 use std::num::NonZeroU32;
@@ -13,7 +13,7 @@ struct Layout {
     kernels: Vec<Kernel>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Kernel {
     pub name: String,
     pub source_file: Option<String>,
@@ -43,7 +43,7 @@ pub struct Usage {
     pub written: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Shader {
     pub module: PathBuf,
     pub entry_point: String,
@@ -67,6 +67,24 @@ pub struct Shader {
     #[serde(default)]
     pub variables: Vec<Variable>,
     pub printf: Option<PrintBuffer>,
+    /// Present for a module in clspv's form, which is then launched as the clvk runtime would.
+    #[serde(skip)]
+    pub clvk: Option<Clvk>,
+}
+
+#[derive(Default)]
+pub struct Clvk {
+    /// Words in the push constants, each with its argument and its offset.
+    pub facts: Vec<(usize, Fact, usize)>,
+    /// The set, the binding and the contents of the module's constants.
+    pub constants: Option<(u32, u32, Vec<u8>)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Fact {
+    Order,
+    DataType,
+    SamplerFlags,
 }
 
 #[derive(Deserialize)]
@@ -85,10 +103,15 @@ pub struct Variable {
     pub initial: Vec<u8>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct PrintBuffer {
+    #[serde(skip)]
+    pub set: u32,
     pub binding: u32,
-    pub words_spec_id: u32,
+    pub words_spec_id: Option<u32>,
+    /// If the module has fixed its size.
+    #[serde(skip)]
+    pub bytes: Option<u32>,
     pub texts: Vec<Text>,
 }
 
@@ -114,6 +137,8 @@ pub enum Independence {
 pub struct ArgumentBuffer {
     pub binding: u32,
     pub bytes: usize,
+    #[serde(skip)]
+    pub is_uniform: bool,
 }
 
 /// Where an OpenCL argument goes.
@@ -122,9 +147,10 @@ pub struct ArgumentBuffer {
 pub enum Parameter {
     Buffer { binding: u32, present_spec_id: Option<u32> },
     Value { offset: usize, size: usize },
+    Address { offset: usize },
     Local { spec_id: u32, element_bytes: NonZeroU32 },
-    Image { binding: u32, shape: Shape, access: Access, format_spec_id: u32, size_spec_ids: [u32; 3] },
-    Sampler { spec_id: u32 },
+    Image { binding: u32, shape: Shape, access: Access, format_spec_id: Option<u32>, size_spec_ids: Option<[u32; 3]> },
+    Sampler { spec_id: Option<u32>, binding: Option<u32> },
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

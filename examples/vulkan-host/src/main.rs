@@ -1,4 +1,5 @@
-//! Launches kernels that `kerf-vulkan` compiled, knowing nothing about them but their `layout.json`.
+//! Launches kernels that `kerf-vulkan` compiled, knowing nothing about them but their `layout.json`, or the
+//! [`reflection`] in a module of clspv's form.
 //!
 //! Each line of standard input is a [`Request`], and is answered by one line of standard output:
 //!
@@ -17,6 +18,7 @@ mod layout;
 mod plan;
 mod print;
 mod range;
+mod reflection;
 mod request;
 mod resources;
 
@@ -57,10 +59,11 @@ fn main() -> Result<ExitCode> {
 
 fn launch(device: &Device, line: &str, variables: &mut Variables) -> Result<Value> {
     let request: Request = serde_json::from_str(line).context("malformed request")?;
-    let kernel = Kernel::read(&request.layout, &request.kernel)?;
+    let is_module = request.layout.extension().is_some_and(|extension| extension == "spv");
+    let kernel = if is_module { reflection::read } else { Kernel::read }(&request.layout, &request.kernel)?;
     let failed = || format!("cannot launch '{}'", kernel.name);
-    let plan = LaunchPlan::new(&kernel, &request, &device.limits, variables).with_context(failed)?;
-    let (seconds, results) = execute::run(device, &kernel.vulkan, &plan, request.repeat).with_context(failed)?;
+    let mut plan = LaunchPlan::new(&kernel, &request, &device.limits, variables).with_context(failed)?;
+    let (seconds, results) = execute::run(device, &kernel.vulkan, &mut plan, request.repeat).with_context(failed)?;
 
     let mut answer = json!({"seconds": seconds});
     for (destination, contents) in results {

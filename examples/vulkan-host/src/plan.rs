@@ -8,18 +8,39 @@ use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 
 use crate::image::Image;
-use crate::layout::{Access, Delivery, Kernel, Parameter};
+use crate::layout::{Access, Delivery, Fact, Kernel, Parameter};
 use crate::range::{Extent, Range, Region};
 use crate::request::{Argument, Request};
 
 pub struct LaunchPlan {
     pub bindings: Vec<Binding>,
+    /// The number and the type of each binding, in each descriptor set.
+    pub sets: Vec<Vec<(u32, vk::DescriptorType)>>,
     pub dispatches: Vec<Dispatch>,
+    /// Which of the bindings takes the by-value arguments, if the push constants do not.
+    argument_buffer: Option<usize>,
 }
 
-/// A storage buffer or an image in descriptor set 0.
+/// How a buffer or an image reaches the kernel.
+#[derive(Clone, Copy)]
+pub enum Route {
+    Descriptor { set: u32, number: u32, ty: vk::DescriptorType },
+    /// Its device address is the by-value argument at this offset.
+    Address(usize),
+}
+
+impl Route {
+    fn storage(set: u32, number: u32) -> Route {
+        Route::Descriptor { set, number, ty: vk::DescriptorType::STORAGE_BUFFER }
+    }
+
+    fn slot(self) -> Option<(u32, vk::DescriptorType)> {
+        if let Route::Descriptor { number, ty, .. } = self { Some((number, ty)) } else { None }
+    }
+}
+
 pub struct Binding {
-    pub number: u32,
+    pub route: Route,
     pub contents: Vec<u8>,
     /// The file that the contents came from. Buffers that have the same one are one buffer.
     pub file: Option<PathBuf>,
@@ -42,20 +63,16 @@ pub type VariableKey = (PathBuf, Option<String>, String, usize, Vec<u8>);
 pub type Variables = HashMap<VariableKey, Vec<u8>>;
 
 impl Binding {
-    fn new(number: u32, contents: Vec<u8>, destination: Option<Destination>) -> Self {
-        Self { number, contents, file: None, image: None, destination }
+    fn new(route: Route, contents: Vec<u8>, destination: Option<Destination>) -> Self {
+        Self { route, contents, file: None, image: None, destination }
     }
 
-    fn from_file(number: u32, path: &Path, is_output: bool) -> Result<Self> {
+    fn from_file(route: Route, path: &Path, is_output: bool) -> Result<Self> {
         let contents = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self {
             file: Some(path.into()),
-            ..Self::new(number, contents, is_output.then(|| Destination::File(path.into())))
+            ..Self::new(route, contents, is_output.then(|| Destination::File(path.into())))
         })
-    }
-
-    pub fn descriptor_type(&self) -> vk::DescriptorType {
-        self.image.map_or(vk::DescriptorType::STORAGE_BUFFER, |image| image.descriptor_type())
     }
 }
 
@@ -80,6 +97,10 @@ impl LaunchPlan {
     ) -> Result<Self> {
         let range = Range::new(kernel, request, limits)?;
         let (mut bindings, mut constants) = place_arguments(kernel, &request.args, limits)?;
+        let (arguments, clvk) = (bindings.len(), kernel.vulkan.clvk.as_ref());
+        if let Some((set, number, contents)) = clvk.and_then(|clvk| clvk.constants.clone()) {
+            bindings.push(Binding::new(Route::storage(set, number), contents, None));
+        }
         for variable in &kernel.vulkan.variables {
             let key = (
                 request.layout.clone(),
@@ -90,20 +111,38 @@ impl LaunchPlan {
             );
             let mut contents = variables.get(&key).unwrap_or(&variable.initial).clone();
             contents.resize(variable.bytes, 0);
-            bindings.push(Binding::new(variable.binding, contents, Some(Destination::Variable(key))));
+            bindings.push(Binding::new(Route::storage(0, variable.binding), contents, Some(Destination::Variable(key))));
         }
         if let Some(buffer) = &kernel.vulkan.printf {
-            let words = request.printf_bytes / 4;
-            constants.specialization.push((buffer.words_spec_id, words));
-            bindings.push(Binding::new(buffer.binding, vec![0; 4 + 4 * words as usize], Some(Destination::Printer)));
+            let bytes = buffer.bytes.unwrap_or(request.printf_bytes / 4 * 4 + 4);
+            constants.specialization.extend(buffer.words_spec_id.map(|spec_id| (spec_id, bytes / 4 - 1)));
+            let route = Route::storage(buffer.set, buffer.binding);
+            bindings.push(Binding::new(route, vec![0; bytes as usize], Some(Destination::Printer)));
         }
-        let mut plan = Self { bindings, dispatches: Vec::new() };
+        let argument_buffer = kernel.vulkan.argument_buffer.as_ref().map(|_| arguments - 1);
+        let sets = descriptor_sets(kernel, &bindings, arguments)?;
+        let mut plan = Self { bindings, sets, dispatches: Vec::new(), argument_buffer };
+        let most = limits.max_compute_work_group_count;
         for region in range.regions() {
-            let whole = dispatch(kernel, &range, &region, constants.clone())?;
-            plan.dispatches.extend(slice(kernel, &region, whole, limits.max_compute_work_group_count));
+            if clvk.is_some() {
+                for slice in region.slices(most) {
+                    plan.dispatches.push(dispatch(kernel, &range, &region.part(slice), constants.clone())?);
+                }
+            } else {
+                let whole = dispatch(kernel, &range, &region, constants.clone())?;
+                plan.dispatches.extend(slice(kernel, &region, whole, most));
+            }
         }
         plan.check_limits(kernel, request, range.local, limits)?;
         Ok(plan)
+    }
+
+    /// Fills in a by-value argument that is known only once the buffers exist.
+    pub fn set_value(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
+        match self.argument_buffer {
+            Some(index) => store(&mut self.bindings[index].contents, offset, bytes),
+            None => self.dispatches.iter_mut().try_for_each(|it| store(&mut it.constants.push, offset, bytes)),
+        }
     }
 
     /// Vulkan leaves the behaviour undefined beyond its limits, rather than failing.
@@ -136,7 +175,7 @@ impl LaunchPlan {
         within("bytes of local memory", local_bytes, limits.max_compute_shared_memory_size)?;
         within("bytes of push constants", kernel.vulkan.push_constant_bytes.into(), limits.max_push_constants_size)?;
         let count = |types: &[vk::DescriptorType]| {
-            self.bindings.iter().filter(|it| types.contains(&it.descriptor_type())).count() as u64
+            self.sets.iter().flatten().filter(|(_, ty)| types.contains(ty)).count() as u64
         };
         use vk::DescriptorType as Type;
         within("buffers", count(&[Type::STORAGE_BUFFER]), limits.max_per_stage_descriptor_storage_buffers)?;
@@ -156,6 +195,31 @@ impl LaunchPlan {
     }
 }
 
+/// kerf's own form has one set. clvk has one for the first so many bindings, which are the `arguments`, and one for each
+/// other. It leaves out an empty one, and then writes each descriptor to the set that the module names.
+fn descriptor_sets(kernel: &Kernel, bindings: &[Binding], arguments: usize) -> Result<Vec<Vec<(u32, vk::DescriptorType)>>> {
+    let slots = |bindings: &[Binding]| Vec::from_iter(bindings.iter().filter_map(|it| it.route.slot()));
+    if kernel.vulkan.clvk.is_none() {
+        return Ok(vec![slots(bindings)]);
+    }
+    let sampler = |parameter: &Parameter| match *parameter {
+        Parameter::Sampler { binding, .. } => Some((binding?, vk::DescriptorType::SAMPLER)),
+        _ => None,
+    };
+    let mut sets = vec![slots(&bindings[..arguments])];
+    sets[0].extend(kernel.vulkan.args.iter().filter_map(sampler));
+    sets.extend(bindings[arguments..].chunks(1).map(slots));
+    sets.retain(|set| !set.is_empty());
+    for binding in bindings {
+        if let Route::Descriptor { set, number, ty } = binding.route {
+            let exists = sets.get(set as usize).is_some_and(|slots| slots.contains(&(number, ty)));
+            ensure!(exists, "clvk gives this kernel no binding {number} in set {set}");
+        }
+    }
+    Ok(sets)
+}
+
+/// The buffer that takes the by-value arguments, if there is one, comes last.
 fn place_arguments(
     kernel: &Kernel,
     arguments: &[Argument],
@@ -165,36 +229,52 @@ fn place_arguments(
     ensure!(arguments.len() == shader.args.len(), "it takes {} arguments, not {}", shader.args.len(), arguments.len());
     let mut bindings = Vec::new();
     let mut constants = Constants { push: vec![0; shader.push_constant_bytes as usize], specialization: Vec::new() };
-    let mut spilled = shader.argument_buffer.as_ref().map(|it| Binding::new(it.binding, vec![0; it.bytes], None));
+    let mut spilled = shader.argument_buffer.as_ref().map(|buffer| {
+        let ty = if buffer.is_uniform { vk::DescriptorType::UNIFORM_BUFFER } else { vk::DescriptorType::STORAGE_BUFFER };
+        Binding::new(Route::Descriptor { set: 0, number: buffer.binding, ty }, vec![0; buffer.bytes], None)
+    });
+    // Of each image and sampler: its format, or its flags.
+    let mut settings = HashMap::new();
 
     for (index, (parameter, argument)) in shader.args.iter().zip(arguments).enumerate() {
         match (parameter, argument) {
             (&Parameter::Buffer { binding, present_spec_id }, Argument::Buffer(None)) => {
+                ensure!(shader.clvk.is_none(), "argument {index} is null, which clvk takes only with physical addresses");
                 constants.specialization.extend(present_spec_id.map(|spec_id| (spec_id, 0)));
                 // Vulkan wants a buffer even where none is accessed.
-                bindings.push(Binding::new(binding, Vec::new(), None));
+                bindings.push(Binding::new(Route::storage(0, binding), Vec::new(), None));
             }
             (&Parameter::Buffer { binding, .. }, Argument::Buffer(Some(path))) => {
-                bindings.push(Binding::from_file(binding, path, kernel.args.get(index).is_none_or(|it| it.written))?);
+                let is_written = kernel.args.get(index).is_none_or(|it| it.written);
+                bindings.push(Binding::from_file(Route::storage(0, binding), path, is_written)?);
+            }
+            (Parameter::Address { .. }, Argument::Buffer(None)) => {}
+            (&Parameter::Address { offset }, Argument::Buffer(Some(path))) => {
+                bindings.push(Binding::from_file(Route::Address(offset), path, true)?);
             }
             (&Parameter::Image { binding, shape, access, format_spec_id, size_spec_ids }, Argument::Image(given)) => {
                 let image = Image::new(given, shape, access, limits).with_context(|| format!("argument {index}"))?;
-                let binding = Binding::from_file(binding, &given.file, access != Access::ReadOnly)?;
+                let route = Route::Descriptor { set: 0, number: binding, ty: image.descriptor_type() };
+                let binding = Binding::from_file(route, &given.file, access != Access::ReadOnly)?;
                 ensure!(
                     binding.contents.len() == image.bytes,
                     "{} must have {} bytes",
                     given.file.display(),
                     image.bytes
                 );
-                constants.specialization.push((format_spec_id, image.format_word));
-                constants.specialization.extend(size_spec_ids.into_iter().zip(given.size.iter().map(|it| it.get())));
+                settings.insert(index, image.format_word);
+                constants.specialization.extend(format_spec_id.map(|spec_id| (spec_id, image.format_word)));
+                constants.specialization.extend(size_spec_ids.into_iter().flatten().zip(given.size.iter().map(|it| it.get())));
                 bindings.push(Binding { image: Some(image), ..binding });
             }
-            (&Parameter::Sampler { spec_id }, Argument::Sampler(sampler)) => {
-                constants.specialization.push((spec_id, sampler.flags()));
+            (&Parameter::Sampler { spec_id, .. }, Argument::Sampler(sampler)) => {
+                settings.insert(index, sampler.flags());
+                constants.specialization.extend(spec_id.map(|spec_id| (spec_id, sampler.flags())));
             }
             (&Parameter::Local { spec_id, element_bytes }, Argument::Local(bytes)) => {
-                constants.specialization.push((spec_id, bytes.get().div_ceil(element_bytes.get())));
+                let (bytes, element) = (bytes.get(), element_bytes.get());
+                let length = if shader.clvk.is_some() { bytes / element } else { bytes.div_ceil(element) };
+                constants.specialization.push((spec_id, length));
             }
             (&Parameter::Value { offset, size }, _) => {
                 let value = argument.value().filter(|value| value.len() == size);
@@ -202,11 +282,19 @@ fn place_arguments(
                 let block = spilled.as_mut().map_or(&mut constants.push, |buffer| &mut buffer.contents);
                 store(block, offset, &value)?;
             }
-            (Parameter::Buffer { .. }, _) => bail!("argument {index} must be a buffer"),
+            (Parameter::Buffer { .. } | Parameter::Address { .. }, _) => bail!("argument {index} must be a buffer"),
             (Parameter::Image { .. }, _) => bail!("argument {index} must be an image"),
             (Parameter::Sampler { .. }, _) => bail!("argument {index} must be a sampler"),
             (Parameter::Local { .. }, _) => bail!("argument {index} must be a size of local memory"),
         }
+    }
+    for &(index, fact, offset) in shader.clvk.iter().flat_map(|clvk| &clvk.facts) {
+        let setting = *settings.get(&index).with_context(|| format!("argument {index} is no image or sampler"))?;
+        let word = match fact {
+            Fact::Order => setting >> 16,
+            Fact::DataType | Fact::SamplerFlags => setting & 0xFFFF,
+        };
+        store(&mut constants.push, offset, &word.to_le_bytes())?;
     }
     bindings.extend(spilled);
     Ok((bindings, constants))

@@ -6,15 +6,18 @@ use anyhow::{Context, Result};
 
 use crate::layout::Text;
 
-/// The first word counts the words that were asked for. A record that did not fit left its place as zeros.
+/// The first word counts the words that were asked for. The first record that did not fit is cut short.
 pub fn format(buffer: &[u8], texts: &[Text]) -> Result<(String, bool)> {
     let (count, mut records) = buffer.split_at(4);
     let is_cut = 4 * number(count) > records.len() as u64;
     let mut output = Vec::new();
     while let Some(Some(format)) = records.get(..4).map(|word| text_of(word, texts)) {
         let (mut arguments, mut start) = (Vec::new(), 4);
+        if start + format.sizes.iter().sum::<usize>() > records.len() {
+            break;
+        }
         for size in &format.sizes {
-            arguments.push(records.get(start..start + size).context("the printf buffer is damaged")?);
+            arguments.push(&records[start..start + size]);
             start += size;
         }
         format_record(&format.text, &arguments, texts, &mut output)?;

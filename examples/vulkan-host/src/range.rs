@@ -100,6 +100,11 @@ fn default_group(global: Extent, limits: &vk::PhysicalDeviceLimits) -> Extent {
 }
 
 impl Region {
+    /// One of its [`Region::slices`], as a region of its own.
+    pub fn part(&self, (first, groups): (Extent, Extent)) -> Region {
+        Region { first_group: array::from_fn(|d| self.first_group[d] + first[d]), groups, group_size: self.group_size }
+    }
+
     /// The first group and the number of groups in each dispatch, if one may have at most so many.
     pub fn slices(&self, most: Extent) -> Vec<(Extent, Extent)> {
         let starts = |d: usize| (0..self.groups[d]).step_by(most[d] as usize);

@@ -10,6 +10,7 @@ use crate::image::ImageFile;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
+    /// `layout.json`, or a `.spv` file in clspv's form.
     pub layout: PathBuf,
     pub kernel: String,
     /// One to three numbers. The other two ranges have as many.

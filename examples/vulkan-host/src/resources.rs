@@ -12,7 +12,7 @@ use ash::vk;
 use crate::device::Device;
 use crate::image::Image;
 use crate::layout::{Access, Shader, Shape};
-use crate::plan::Binding;
+use crate::plan::{Binding, LaunchPlan, Route};
 
 /// Kernels access buffers in units of up to this many bytes, so the last unit must be whole.
 const BUFFER_GRANULE: usize = 16;
@@ -46,7 +46,7 @@ pub enum View {
 /// The bindings of a kernel, as its pipelines see them.
 pub struct Interface {
     pub layout: vk::PipelineLayout,
-    pub set: vk::DescriptorSet,
+    pub sets: Vec<vk::DescriptorSet>,
 }
 
 impl<'a> Arena<'a> {
@@ -64,8 +64,9 @@ impl<'a> Arena<'a> {
         Ok(handle)
     }
 
-    pub fn buffer(&mut self, contents: &[u8], image: Option<Image>) -> Result<StagedBuffer> {
+    pub fn buffer(&mut self, binding: &Binding) -> Result<StagedBuffer> {
         use vk::MemoryPropertyFlags as Memory;
+        let (contents, image) = (&binding.contents, binding.image);
         let size = contents.len().max(1).next_multiple_of(BUFFER_GRANULE) as u64;
         let (staging, memory) = self.allocate(size, Memory::HOST_VISIBLE | Memory::HOST_COHERENT)?;
         let mapped = unsafe { self.device.raw.map_memory(memory, 0, size, vk::MemoryMapFlags::empty()) }?.cast::<u8>();
@@ -84,6 +85,10 @@ impl<'a> Arena<'a> {
             buffer.view = View::Texels(self.own(view, ash::Device::destroy_buffer_view)?);
         }
         Ok(buffer)
+    }
+
+    pub fn address(&self, buffer: &StagedBuffer) -> u64 {
+        unsafe { self.device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.on_device)) }
     }
 
     fn image(&mut self, image: Image) -> Result<View> {
@@ -128,9 +133,10 @@ impl<'a> Arena<'a> {
         use vk::BufferUsageFlags as Usage;
         let raw = &self.device.raw;
         let texels = Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
+        let shaders = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
         let info = vk::BufferCreateInfo::default()
             .size(size)
-            .usage(texels | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+            .usage(texels | shaders | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         let buffer = self.own(unsafe { raw.create_buffer(&info, None) }, ash::Device::destroy_buffer)?;
         let memory = self.memory(unsafe { raw.get_buffer_memory_requirements(buffer) }, wanted)?;
         unsafe { raw.bind_buffer_memory(buffer, memory, 0) }?;
@@ -145,38 +151,41 @@ impl<'a> Arena<'a> {
             .min_by_key(|(_, kind)| !kind.property_flags.contains(vk::MemoryPropertyFlags::HOST_CACHED))
             .context("the device has no suitable memory")?;
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let info = info.push_next(&mut flags);
         self.own(unsafe { self.device.raw.allocate_memory(&info, None) }, ash::Device::free_memory)
     }
 
-    pub fn interface(&mut self, shader: &Shader, bindings: &[Binding], buffers: &[StagedBuffer]) -> Result<Interface> {
+    pub fn interface(&mut self, shader: &Shader, plan: &LaunchPlan, buffers: &[StagedBuffer]) -> Result<Interface> {
         const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
         let raw = &self.device.raw;
-        let slot = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(COMPUTE);
-        let slots: Vec<_> =
-            bindings.iter().map(|it| slot.binding(it.number).descriptor_type(it.descriptor_type())).collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
-        let sets = [self.own(
-            unsafe { raw.create_descriptor_set_layout(&info, None) },
-            ash::Device::destroy_descriptor_set_layout,
-        )?];
-
         // A pool cannot be empty.
-        let types = bindings.iter().map(Binding::descriptor_type).chain([vk::DescriptorType::STORAGE_BUFFER]);
+        let types = plan.sets.iter().flatten().map(|&(_, ty)| ty).chain([vk::DescriptorType::STORAGE_BUFFER]);
         let sizes: Vec<_> = types.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-        let pool =
-            self.own(unsafe { raw.create_descriptor_pool(&info, None) }, ash::Device::destroy_descriptor_pool)?;
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&sets);
-        let set = unsafe { raw.allocate_descriptor_sets(&info) }?[0];
-        for (binding, buffer) in bindings.iter().zip(buffers) {
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.number);
-            let write = write.descriptor_type(binding.descriptor_type());
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(plan.sets.len().max(1) as u32).pool_sizes(&sizes);
+        let pool = self.own(unsafe { raw.create_descriptor_pool(&info, None) }, ash::Device::destroy_descriptor_pool)?;
+        let (mut layouts, mut sets) = (Vec::new(), Vec::new());
+        for slots in &plan.sets {
+            let slot = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(COMPUTE);
+            let slots: Vec<_> = slots.iter().map(|&(number, ty)| slot.binding(number).descriptor_type(ty)).collect();
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
+            let created = unsafe { raw.create_descriptor_set_layout(&info, None) };
+            let layout = [self.own(created, ash::Device::destroy_descriptor_set_layout)?];
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layout);
+            sets.extend(unsafe { raw.allocate_descriptor_sets(&info) }?);
+            layouts.extend(layout);
+        }
+        for (binding, buffer) in plan.bindings.iter().zip(buffers) {
+            let Route::Descriptor { set, number, ty } = binding.route else { continue };
+            let write = vk::WriteDescriptorSet::default().dst_set(sets[set as usize]).dst_binding(number).descriptor_type(ty);
+            // clvk adds no padding.
+            let range = if shader.clvk.is_some() { binding.contents.len().max(1) as u64 } else { buffer.size };
             let update = |write: vk::WriteDescriptorSet| unsafe { raw.update_descriptor_sets(&[write], &[]) };
             match buffer.view {
                 View::Buffer => update(write.buffer_info(&[vk::DescriptorBufferInfo {
                     buffer: buffer.on_device,
                     offset: 0,
-                    range: buffer.size,
+                    range,
                 }])),
                 View::Texels(view) => update(write.texel_buffer_view(&[view])),
                 View::Image(.., view) => update(write.image_info(&[
@@ -187,10 +196,10 @@ impl<'a> Arena<'a> {
 
         let range = vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size: shader.push_constant_bytes };
         let ranges = (range.size > 0).then_some(range);
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(ranges.as_slice());
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(ranges.as_slice());
         let layout =
             self.own(unsafe { raw.create_pipeline_layout(&info, None) }, ash::Device::destroy_pipeline_layout)?;
-        Ok(Interface { layout, set })
+        Ok(Interface { layout, sets })
     }
 
     pub fn pipeline(

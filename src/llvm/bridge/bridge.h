@@ -6,7 +6,6 @@
 #include <llvm/Config/llvm-config.h>
 
 #include <cstddef>
-#include <memory>
 
 /// Borrowed text, in either direction: `Text` in text.rs.
 struct KerfText {
@@ -31,10 +30,7 @@ class PassBuilder;
 class TargetMachine;
 } // namespace llvm
 
-/// The default machine for the module's triple, or null if the host lacks that target.
-std::unique_ptr<llvm::TargetMachine> kerfCreateTargetMachine(const llvm::Module &M);
-
-/// The same, but made once for each triple and thread.
+/// The default machine for the module's triple, made once for each thread. Null if the host lacks that target.
 llvm::TargetMachine *kerfTargetMachine(const llvm::Module &M);
 
 void kerfRegisterLinearInstCombine(llvm::PassBuilder &Builder);

@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-std::unique_ptr<TargetMachine> kerfCreateTargetMachine(const Module &M) {
+static std::unique_ptr<TargetMachine> createTargetMachine(const Module &M) {
   std::string Ignored;
   const Target *Found = TargetRegistry::lookupTarget(M.getTargetTriple(), Ignored);
   return std::unique_ptr<TargetMachine>(
@@ -20,7 +20,7 @@ TargetMachine *kerfTargetMachine(const Module &M) {
   thread_local StringMap<std::unique_ptr<TargetMachine>> Machines;
   auto [Entry, IsNew] = Machines.try_emplace(Triple(M.getTargetTriple()).str());
   if (IsNew)
-    Entry->second = kerfCreateTargetMachine(M);
+    Entry->second = createTargetMachine(M);
   return Entry->second.get();
 }
 

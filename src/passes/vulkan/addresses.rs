@@ -18,7 +18,7 @@
 use super::aliases::{self, BufferSet};
 use super::comparisons::{Comparisons, ObjectNumbers};
 use super::step::{each_kernel, refuse, replace_together};
-use super::{bits, copies, packed};
+use super::{bits, copies, packed, physical};
 use crate::analysis::origin::{Escape, Origins, Root};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Builder, Call, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
@@ -58,7 +58,8 @@ fn resolve(kernel: &GridKernel, shared: BufferSet, optimizer: &Optimizer) -> Res
     unfold_constants(function);
 
     let (origins, numbers) = (Origins::of(function), ObjectNumbers::default());
-    let mut offsets = OffsetBuilder::new(function, &origins, |_| i32.zero());
+    let offset_type = if physical::is_enabled(function) { function.context().i64() } else { i32 };
+    let mut offsets = OffsetBuilder::new(function, &origins, |_| offset_type.zero()).typed(offset_type);
     let mut tags = OffsetBuilder::tags(function, &origins, |root| i32.const_int(numbers.of(root)));
     let mut comparisons = Comparisons::new(function, &origins, &numbers, &shared);
     let accesses = origins.accesses().iter();
@@ -115,7 +116,7 @@ fn check(kernel: &GridKernel) -> Result<BufferSet> {
     Ok(aliases::sharing_an_address(function, &origins))
 }
 
-const USE_INDEX: &str = "keep an index instead";
+const USE_INDEX: &str = "keep an index instead, or for a pointer into a buffer use physical addresses";
 const FROM_INTEGER: &str = "a pointer made from an integer is not supported; add an offset to the original pointer";
 
 /// Makes instructions of the integer constants that depend on an address.
@@ -149,6 +150,7 @@ impl IndirectAccess {
         const FEW_LINKS: usize = 16;
         let (address, _) = access.access()?;
         let mut roots = origins.roots([address]);
+        let reaches_device = roots.iter().any(|&root| physical::is_device_memory(root, access.function()));
         // Accessing null and writing a constant are undefined, so only the other objects can be meant.
         roots.retain(|root| match root {
             Root::Global(global) => access.is(Opcode::Load) || !global.is_read_only(),
@@ -158,7 +160,11 @@ impl IndirectAccess {
             return None;
         }
         log::debug!("  {} reaches one of {roots:?}", access.value());
-        let objects: Vec<_> = roots.into_iter().map(|root| (root.value(), tags.of(root.value()))).collect();
+        let mut objects: Vec<_> = roots.into_iter().map(|root| (root.value(), tags.of(root.value()))).collect();
+        if reaches_device {
+            // It has the tag of null.
+            objects.push((physical::device_memory(access.function().module()), access.context().i32().zero()));
+        }
         let tag = (objects.len() > 1).then(|| tags.of(address));
         Some(IndirectAccess { access, offset: offsets.of(address), tag, objects })
     }

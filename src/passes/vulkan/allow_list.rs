@@ -1,4 +1,4 @@
-//! The instructions that the back end is known to compile rightly. Nothing else reaches it.
+//! The instructions that the last step can spell in SPIR-V. Nothing else reaches it.
 
 use super::step::refuse;
 use crate::llvm::{Call, FloatPredicate, Function, Inst, Opcode, Result, Type, Value};
@@ -23,7 +23,8 @@ fn is_allowed(inst: Inst) -> bool {
     let is_all = |test: fn(Type) -> bool| test(inst.ty()) && has_operands(test);
     let is_fixed = |number: Value| number.as_u64().is_some();
     match inst.op() {
-        Add | Sub | Mul | UDiv | SDiv | URem | Shl | LShr | AShr | ZExt | SExt => is_all(is_number),
+        Add | Sub | Mul | UDiv | SDiv | URem | Shl | LShr | AShr | Trunc | ZExt | SExt => is_all(is_number),
+        BitCast => is_all(is_element),
         FAdd | FSub | FMul | FDiv | FNeg | FPExt | FPTrunc | FPToUI | FPToSI | UIToFP | SIToFP => is_all(is_number),
         And | Or | Xor | Select | Phi | Freeze => is_all(is_scalar),
         FCmp if matches!(inst.float_predicate(), Some(ORD | UNO | PredicateTrue | PredicateFalse)) => false,

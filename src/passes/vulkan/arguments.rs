@@ -7,10 +7,11 @@
 //! ```
 //!
 //! A struct is the kernel's own to write, so it is copied to private memory; SROA then keeps only the words in use.
+//! With [`physical`] addresses, a buffer is one more value.
 //! The last step decides whether the block is in the push constants or in a buffer.
 
 use super::bits::{self, Bits};
-use super::packed;
+use super::{packed, physical};
 use super::step::{each_kernel, refuse};
 use crate::analysis::origin::Origins;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
@@ -38,11 +39,22 @@ pub struct ArgumentSlot {
     is_indirect: bool,
 }
 
+impl ArgumentSlot {
+    /// Whether it holds a buffer's device address.
+    pub fn is_address(&self) -> bool {
+        self.ty.is_pointer() && !self.is_indirect
+    }
+}
+
 pub fn slots(kernel: &GridKernel) -> Result<Vec<ArgumentSlot>> {
     let layout = kernel.function.module().data_layout();
     let (mut slots, mut offset) = (Vec::new(), 0);
     for argument in kernel.arguments() {
-        let ArgumentKind::Value(ty) = argument.kind else { continue };
+        let ty = match argument.kind {
+            ArgumentKind::Value(ty) => ty,
+            ArgumentKind::Buffer(_) if physical::is_enabled(kernel.function) => argument.param.ty(),
+            _ => continue,
+        };
         let (param, size) = (argument.param, layout.alloc_size(ty));
         if size > MAX_BYTES - offset {
             return refuse(param.value(), format!("the arguments exceed {MAX_BYTES} bytes; pass them in a buffer"));
@@ -55,7 +67,11 @@ pub fn slots(kernel: &GridKernel) -> Result<Vec<ArgumentSlot>> {
 
 fn used_slots(kernel: &GridKernel) -> Result<Vec<ArgumentSlot>> {
     let used: Vec<_> = slots(kernel)?.into_iter().filter(|slot| slot.param.is_used()).collect();
+    let has_addresses = physical::is_enabled(kernel.function);
     for slot in used.iter().filter(|slot| !bits::is_plain(slot.ty)) {
+        if has_addresses && (slot.is_indirect || slot.is_address()) {
+            continue;
+        }
         if !slot.is_indirect {
             return refuse(slot.param.value(), format!("an argument of type {} is not supported", slot.ty));
         }
@@ -81,14 +97,18 @@ fn lower(kernel: &GridKernel, used: Vec<ArgumentSlot>, optimizer: &Optimizer) ->
             for index in 0..count {
                 bits.push(&builder, 32 * index, word(index));
             }
-            bits.read(&builder, 0, slot.ty)
+            if slot.is_address() {
+                physical::pointer(&builder, bits.read(&builder, 0, builder.context().i64()), slot.ty)
+            } else {
+                bits.read(&builder, 0, slot.ty)
+            }
         };
         slot.param.replace_uses_with(value);
     }
     if used.iter().any(|slot| slot.is_indirect) {
         optimizer.run_on(kernel.function, "sroa<modify-cfg>");
     }
-    Ok(())
+    if physical::is_enabled(kernel.function) { physical::lower(kernel.function) } else { Ok(()) }
 }
 
 /// A host has no address to put into a struct, since a shader reaches buffers only through bindings.

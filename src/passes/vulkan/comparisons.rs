@@ -14,6 +14,7 @@ use std::cell::RefCell;
 use indexmap::IndexSet;
 
 use super::aliases::{BufferSet, as_aliasable, as_buffer};
+use super::physical;
 use crate::analysis::origin::{Origins, Root};
 use crate::llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value, signed, unsigned};
 use crate::rewrite::offsets::OffsetBuilder;
@@ -76,7 +77,8 @@ impl<'a> Comparisons<'a> {
         let is_equality = matches!(predicate, IntPredicate::EQ | IntPredicate::NE);
         let tags = if is_equality { &mut self.identities } else { &mut self.ranks };
         let [tag, other_tag] = pointers.map(|pointer| tags.of(pointer));
-        let within_object = if is_equality && pointers.iter().any(|pointer| pointer.is_zero()) {
+        let tests_for_null = is_equality && pointers.iter().any(|pointer| pointer.is_zero());
+        let within_object = if tests_for_null && !physical::is_enabled(inst.function()) {
             // A test for null should not cost a kernel the feature of 64-bit integers.
             let [low, other_low] = [offset, other_offset].map(|it| builder.zext_or_trunc(it, builder.context().i32()));
             builder.icmp(on_offsets, low, other_low)

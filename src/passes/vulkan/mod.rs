@@ -1,14 +1,14 @@
 //! The steps that take OpenCL C kernels to Vulkan compute shaders. `kerf-vulkan` puts them in order.
 //!
-//! LLVM's SPIR-V back end is sound only on a narrow subset of IR, and answers anything else with a crash or with wrong
-//! code. So each kernel becomes one function of scalar arithmetic and structured branches. All else, memory included,
-//! is an opaque call (see [`crate::target::vulkan`]) which the last step replaces in the binary.
+//! A shader has no pointers, no calls that take any, and only nested control flow. So each kernel becomes one function
+//! of scalar arithmetic and structured branches. All else, memory included, is an opaque call (see
+//! [`crate::target::vulkan`]). The last step then writes SPIR-V instruction by instruction.
 //!
 //! An *object* is what an access reaches: a buffer or `local` argument, a variable or a stack slot. A kernel is *lowered*
-//! once it is ready for the back end. [`STEPS`] lists the steps in order; the other modules serve them.
+//! once it is ready for that step. [`STEPS`] lists the steps in order; the other modules serve them.
 //!
 //! Assumes: buffers are under 4080 MiB.
-//! Refuses: pipes, recursion, and pointers that pass through memory, in kernels that reach them.
+//! Refuses: pipes, recursion, and without `physical-addresses` pointers that pass through memory.
 //! Try it:  opt -load-pass-plugin=./libkerf.so '-passes=kerf-vulkan<out=shaders>' -disable-output kernels.ll
 
 pub mod addresses;
@@ -27,6 +27,7 @@ pub mod inline;
 pub mod legalize;
 pub mod memory;
 mod packed;
+mod physical;
 pub mod prepare;
 mod print;
 pub mod report;

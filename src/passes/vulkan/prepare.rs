@@ -23,6 +23,12 @@ options! {
         global_offset: bool = "global-offset",
         /// Work-groups need not divide the global size
         non_uniform: bool = "non-uniform",
+        /// Pass buffers as device addresses, which lets pointers be kept in memory
+        physical_addresses: bool = "physical-addresses",
+        /// The driver does not reorder the channels of BGRA buffer images
+        reorder_bgra_buffers: bool = "reorder-bgra-buffers",
+        /// Keep to what the clvk runtime allows
+        clvk: bool = "clvk",
     }
 }
 
@@ -42,18 +48,26 @@ pub const IGNORES_SPECIALS: Attr = Attr::Named("kerf.vulkan.ignores-specials");
 /// The attributes of a kernel that was prepared with these options. A later command may be the one that emits it.
 pub const GLOBAL_OFFSET: Attr = Attr::Named("kerf.vulkan.global-offset");
 pub const NON_UNIFORM: Attr = Attr::Named("kerf.vulkan.non-uniform");
+pub const PHYSICAL_ADDRESSES: Attr = Attr::Named("kerf.vulkan.physical-addresses");
+pub const REORDER_BGRA_BUFFERS: Attr = Attr::Named("kerf.vulkan.reorder-bgra-buffers");
+pub const FOR_CLVK: Attr = Attr::Named("kerf.vulkan.clvk");
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let module = session.module;
     llvm::require_version(22, "kerf-vulkan")?;
     check_triple(module)?;
+    if options.physical_addresses && module.data_layout().index_bits(module.context().ptr()) != 64 {
+        return Err(Error::new("physical-addresses needs 64-bit pointers; compile with -target spir64"));
+    }
     let unwanted = unwanted_kernels(module, options)?;
     if unwanted.is_empty() && pending(module).is_empty() {
         return Ok(Changed::No);
     }
     let optimizer = Optimizer::new(module);
     for GridKernel { function, .. } in pending(module).into_iter().filter(|it| !unwanted.contains(&it.function)) {
-        aliases::warn_of_guesses(function, &optimizer);
+        if !options.physical_addresses {
+            aliases::warn_of_guesses(function, &optimizer);
+        }
         // Inlining a builtin would take these attributes away.
         if FAST_MATH.iter().all(|&attr| function.is_set(attr)) {
             function.set_setting(IGNORES_SPECIALS, "");
@@ -73,11 +87,16 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     for function in module.functions().filter(|&function| function.is_defined() && !kernels.contains(function)) {
         function.internalize();
     }
+    let choices = [
+        (options.global_offset, GLOBAL_OFFSET),
+        (options.non_uniform, NON_UNIFORM),
+        (options.physical_addresses, PHYSICAL_ADDRESSES),
+        (options.reorder_bgra_buffers, REORDER_BGRA_BUFFERS),
+        (options.clvk, FOR_CLVK),
+    ];
     for kernel in pending(module) {
-        for (is_given, attribute) in [(options.global_offset, GLOBAL_OFFSET), (options.non_uniform, NON_UNIFORM)] {
-            if is_given {
-                kernel.function.set_setting(attribute, "");
-            }
+        for (_, attribute) in choices.into_iter().filter(|&(is_given, _)| is_given) {
+            kernel.function.set_setting(attribute, "");
         }
     }
     Ok(Changed::Yes)

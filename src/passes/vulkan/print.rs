@@ -11,10 +11,11 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::bits::{self, Bits};
+use super::prepare::FOR_CLVK;
 use super::step::refuse;
 use crate::builtins::{Builtin, BuiltinKind};
 use crate::llvm::{AtomicOrdering, AtomicRMWBinOp, Builder, Call, Function, Global, IntPredicate, Linkage, Module};
-use crate::llvm::{Opcode, Result, Value};
+use crate::llvm::{Attributed, Context, Opcode, Result, Value};
 use crate::target::spir;
 use crate::target::vulkan::{Operation, Setting};
 
@@ -24,9 +25,9 @@ const METADATA: &str = "kerf.vulkan.printf";
 /// A format, or a string that is printed. Its number is its place in the list, counted from 1.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Text {
-    text: String,
+    pub text: String,
     /// The bytes that each argument takes in a record.
-    sizes: Vec<u64>,
+    pub sizes: Vec<u64>,
 }
 
 pub fn is_buffer(global: Global) -> bool {
@@ -70,16 +71,24 @@ impl Printer {
         const LITERALS: &str = "printf takes only literal strings; print an index, or each character with %c";
         let (builder, args) = (Builder::before(call.inst()), call.args());
         let Some(&format) = args.first() else { return refuse(call.value(), LITERALS) };
-        let conversions = conversions(&format.pointee_string().unwrap_or_default());
+        let literal = format.pointee_string();
+        if call.function().has(FOR_CLVK) && literal.as_ref().map_or(args.len() == 1, |text| !text.contains('%')) {
+            // clvk drops all that follows a format without a conversion.
+            let Some(text) = self.number_of(format, &[]) else { return refuse(call.value(), LITERALS) };
+            return Ok(vec![self.number_of_text(builder.context(), "%s".into(), &[4]), text]);
+        }
+        let conversions = conversions(literal.as_deref().unwrap_or_default());
         if conversions.contains(&'*') {
             return refuse(call.value(), "OpenCL's printf has no '*'; write the width or the precision as a number");
         }
         if conversions.len() >= args.len() {
             return refuse(call.value(), "printf has fewer arguments than its format; pass one for each conversion");
         }
+        // A host may find the next record by the format, so arguments that it does not print stay out.
+        let printed = if literal.is_some() { &args[1..=conversions.len()] } else { &args[1..] };
         let mut conversions = conversions.into_iter();
         let (mut words, mut sizes) = (Vec::new(), Vec::new());
-        for &argument in &args[1..] {
+        for &argument in printed {
             let value = match (argument.ty().is_pointer(), conversions.next()) {
                 (true, Some('p')) => Some(builder.cast(Opcode::PtrToInt, argument, builder.context().i64())),
                 (true, _) => self.number_of(argument, &[]),
@@ -97,6 +106,10 @@ impl Printer {
         Ok([vec![number], words].concat())
     }
 
+    fn number_of_text(&mut self, context: Context, text: String, sizes: &[u64]) -> Value {
+        context.i32().const_int(1 + self.texts.insert_full(Text { text, sizes: sizes.to_vec() }).0 as u64)
+    }
+
     /// An `i32` with the number of the text that a pointer points to.
     fn number_of(&mut self, pointer: Value, sizes: &[u64]) -> Option<Value> {
         let (pointer, int) = (pointer.strip_casts(), pointer.context().i32());
@@ -105,7 +118,7 @@ impl Printer {
             return Some(number);
         }
         if let Some(text) = pointer.pointee_string() {
-            return Some(int.const_int(1 + self.texts.insert_full(Text { text, sizes: sizes.to_vec() }).0 as u64));
+            return Some(self.number_of_text(pointer.context(), text, sizes));
         }
         let builder = Builder::before(pointer.as_inst()?);
         if let Some(choice) = pointer.as_select() {
@@ -152,10 +165,11 @@ fn append(builder: &Builder, record: &[Value]) -> Value {
     let room = Operation::Setting(Setting::PrintWords).emit(builder, int, &[]);
     let left = builder.sub(room, builder.umin(start, room));
     let fits = builder.icmp(IntPredicate::ULE, length, left);
-    builder.if_then("print", fits, || {
-        for (index, &word) in (1..).zip(record) {
-            builder.store(word, builder.gep(int, buffer, &[builder.add(start, builder.i32(index))]), 4);
-        }
-    });
+    let store = |index: u32, word| {
+        builder.store(word, builder.gep(int, buffer, &[builder.add(start, builder.i32(1 + index))]), 4);
+    };
+    // From the format of a record that does not fit, the host learns that the records end there.
+    builder.if_then("print.format", builder.icmp(IntPredicate::NE, left, int.zero()), || store(0, record[0]));
+    builder.if_then("print", fits, || (1..).zip(&record[1..]).for_each(|(index, &word)| store(index, word)));
     builder.select(fits, int.zero(), int.all_ones())
 }

@@ -6,7 +6,7 @@ use crate::kernel::grid::GridKernel;
 use crate::llvm::host::Changed;
 use crate::llvm::{self, Attr, Attributed, Error, Function, Inst, Module, Optimizer, Result, Type, TypeKind, Value};
 
-/// The attribute of a kernel that is ready for the back end. The steps before that leave it alone.
+/// The attribute of a kernel that is ready to be written as SPIR-V. The steps before that leave it alone.
 pub const LOWERED: Attr = Attr::Named("kerf.vulkan.lowered");
 
 /// The kernels that are still to be lowered.

@@ -1,7 +1,7 @@
-//! Vulkan: what a kernel needs of SPIR-V that LLVM's back end cannot spell, or spells wrongly.
+//! Vulkan: what a kernel needs of SPIR-V that LLVM has no instruction for.
 //!
 //! Each such [`Operation`] is a call of an undefined function, `kerf.vulkan.NAME.TYPES`. No LLVM pass sees through it,
-//! the back end turns it into an `OpFunctionCall`, and the finishing edits put the instruction in its place.
+//! and the last step writes the instruction in its place.
 
 pub mod image;
 
@@ -17,15 +17,12 @@ use super::queries::Query;
 use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Call, Function, MemoryEffects, Module, Type, TypeKind, Value};
 use image::ImageAction;
 
-/// What the back end is asked for. Under a Vulkan triple it would also structure the control flow, and it makes invalid
-/// SPIR-V even of some nested `if`s.
-pub const TRIPLE: &str = "spirv32-unknown-unknown";
-
 const PREFIX: &str = "kerf.vulkan.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
-    /// `(object, index)`. An object is a pointer parameter, a variable or an alloca, seen as an array of the result.
+    /// `(object, index)`. An object is a pointer parameter, a variable or an alloca, seen as an array of the result. In
+    /// the device's memory as a whole, a 64-bit address takes the place of the index.
     Load {
         volatile: bool,
     },
@@ -62,7 +59,7 @@ pub enum Operation {
     PackedDot(Op),
 }
 
-/// A word that the host fixes when it builds a pipeline.
+/// A word that the host supplies beside the arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Setting {
     /// Of the argument with this index: a sampler's flags, or an image's channel order above its data type.

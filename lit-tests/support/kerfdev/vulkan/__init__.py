@@ -6,7 +6,7 @@ with vulkan.Host() as host:
 scaled = result.buffers[0]
 """
 
-from kerfdev.vulkan.compiler import build, lower, validate
+from kerfdev.vulkan.compiler import build, lower, output, validate
 from kerfdev.vulkan.host import Argument, Buffer, Host, Image, LaunchError, Local, Result, Same, Sampler
 from kerfdev.vulkan.tools import missing
 
@@ -23,5 +23,6 @@ __all__ = [
     "build",
     "lower",
     "missing",
+    "output",
     "validate",
 ]

@@ -1,4 +1,7 @@
-"""From OpenCL C or IR to a folder of valid SPIR-V modules. Every failure is a ToolError."""
+"""From OpenCL C or IR to a folder of valid SPIR-V modules. Every failure is a ToolError.
+
+Any test can be repeated in another form: KERF_VULKAN_FORM may name `clspv`, `physical-addresses` or both.
+"""
 
 import json
 import os
@@ -8,32 +11,51 @@ from pathlib import Path
 from kerfdev.toolchain import ToolError, clang, opt, run
 from kerfdev.vulkan import tools
 
+FORM = os.environ.get("KERF_VULKAN_FORM", "").split(",")
+
+# What clvk asks for on lavapipe.
+_CLVK_OPTIONS = ["global-offset", "non-uniform", "8bit-storage", "16bit-storage", "round-to-even=16+32+64"]
+
+
+def output(out: Path) -> Path:
+    """The file that describes the kernels which were compiled into a folder."""
+    return out / ("module.spv" if "clspv" in FORM else "layout.json")
+
 
 def build(
     source: Path, out: Path, flags: Sequence[str] = ("-O2",), options: Sequence[str] = (), triple: str = "spir64"
 ) -> Path:
-    """Compiles OpenCL C with clang's `flags` and `kerf-vulkan`'s `options`, and returns the path of layout.json."""
+    """Compiles OpenCL C with clang's `flags` and `kerf-vulkan`'s `options`, and returns the `output`."""
     plugin = ["-mllvm", f"-kerf-passes={_pipeline(out, options)}"]
     run(*clang(), *plugin, "-x", "cl", "-target", triple, *flags, "-c", "-emit-llvm", source, "-o", os.devnull)
-    validate(out / "layout.json")
-    return out / "layout.json"
+    validate(output(out))
+    return output(out)
 
 
 def lower(module: Path, out: Path, options: Sequence[str] = ()) -> Path:
     """Like `build`, from IR."""
     run(*opt(), f"-passes={_pipeline(out, options)}", "-disable-output", module)
-    validate(out / "layout.json")
-    return out / "layout.json"
+    validate(output(out))
+    return output(out)
 
 
 def _pipeline(out: Path, options: Sequence[str]) -> str:
-    return f"kerf-vulkan<{';'.join([f'out={out}', *options])}>"
+    form = [f"out={out}"]
+    if "clspv" in FORM:
+        out.mkdir(parents=True, exist_ok=True)
+        form = [f"clspv={output(out)}", *_CLVK_OPTIONS]
+    if "physical-addresses" in FORM:
+        form.append("physical-addresses")
+    return f"kerf-vulkan<{';'.join(dict.fromkeys([*form, *options]))}>"
 
 
-def validate(layout: Path) -> None:
-    """Runs spirv-val on the module of each kernel."""
+def validate(layout: Path, environment: str = "vulkan1.3") -> None:
+    """Runs spirv-val on a module, or on that of each kernel in a layout.json."""
     validator = tools.validator()
     if not validator:
         raise ToolError(tools.missing())
-    for kernel in json.loads(layout.read_text())["kernels"]:
-        run(validator, "--target-env", "vulkan1.3", layout.parent / kernel["vulkan"]["module"])
+    modules = [layout]
+    if layout.suffix != ".spv":
+        modules = [layout.parent / kernel["vulkan"]["module"] for kernel in json.loads(layout.read_text())["kernels"]]
+    for module in modules:
+        run(validator, "--target-env", environment, module)

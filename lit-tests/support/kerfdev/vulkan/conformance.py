@@ -47,7 +47,7 @@ class Prepared:
     error: str | None
 
     def layout(self, root: Path) -> Path:
-        return root / self.suite / self.name / "layout.json"
+        return vulkan.output(root / self.suite / self.name)
 
 
 def prepare(program: corpus.Program, root: Path, triple: str, options: Sequence[str]) -> Prepared:

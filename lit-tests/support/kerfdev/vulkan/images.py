@@ -185,7 +185,7 @@ def main() -> None:
     peer, wrong = opencl.Program(vendor, source), list[str]()
     with vulkan.Host(arguments.device) as host:
         for case in (random_case(chance, literals, vendor) for _ in range(arguments.count)):
-            ours = host.launch(folder / "layout.json", case.kernel, case.arguments, [case.count])
+            ours = host.launch(vulkan.output(folder), case.kernel, case.arguments, [case.count])
             theirs = peer.launch(case.kernel, case.arguments, [case.count], [1], 1)
             wrong += filter(None, [difference(case, ours.buffers[0], theirs.buffers[0])])
         print(*wrong, f"{arguments.count} launches on {host.device}, {len(wrong)} wrong", sep="\n")

@@ -3,7 +3,7 @@
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, ImageOperands, Op, StorageClass, Word};
 
-use super::editor::{Editor, Variable, ids};
+use super::editor::{Editor, Spelling, Variable, ids};
 use crate::target::vulkan::image::{ImageAction, ImageShape, Texel};
 
 fn lane_type(editor: &mut Editor, texel: Texel) -> Word {
@@ -25,7 +25,7 @@ fn image_type(editor: &mut Editor, shape: ImageShape, texel: Texel) -> Word {
 pub fn declare(editor: &mut Editor, shape: ImageShape, texel: Texel, binding: u32) -> Variable {
     let ty = image_type(editor, shape, texel);
     let variable = editor.variable(StorageClass::UniformConstant, ty, None);
-    editor.bind(variable, binding);
+    editor.bind(variable, 0, binding);
     match (shape.is_read, shape.is_written) {
         (false, _) => editor.decorate(variable.id, Decoration::NonReadable, []),
         (true, true) => {
@@ -45,13 +45,11 @@ pub struct ImageCode<'a> {
 
 impl ImageCode<'_> {
     fn add(&mut self, op: Op, ty: Word, operands: Vec<Operand>) -> Word {
-        let id = self.editor.fresh_id();
-        self.code.push(Instruction::new(op, Some(ty), Some(id), operands));
-        id
+        self.editor.append(self.code, ty, (op, operands))
     }
 
     /// Adds what leads up to the last instruction, and returns that.
-    pub fn spell(&mut self, action: ImageAction, variable: Variable, args: &[Word]) -> (Op, Vec<Operand>) {
+    pub fn spell(&mut self, action: ImageAction, variable: Variable, args: &[Word]) -> Spelling {
         let (shape, word, count) = (self.shape, self.editor.int(32), self.shape.coordinates());
         let (ty, lane) = (image_type(self.editor, shape, self.texel), lane_type(self.editor, self.texel));
         let (image, colour) = (self.add(Op::Load, ty, ids(&[variable.id])), self.editor.vector(lane, 4));

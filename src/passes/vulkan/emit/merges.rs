@@ -50,7 +50,7 @@ pub fn declare(editor: &mut Editor, mut blocks: Vec<Block>) -> Result<Vec<Block>
 }
 
 fn label(block: &Block) -> Word {
-    block.label_id().expect("a block that was read has a label")
+    block.label_id().expect("a label")
 }
 
 fn targets(block: &Block) -> Vec<Word> {

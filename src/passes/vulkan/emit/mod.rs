@@ -1,56 +1,56 @@
-//! Checks each lowered kernel against the allow-list, runs LLVM's back end on it, finishes the binary, and writes
-//! `DIR/KERNEL.spv` and `DIR/layout.json`.
-//!
-//! The back end contributes the arithmetic and the branches. Variables, accesses, barriers, merge instructions and
-//! decorations are added to its output, since it gets many of those wrong and can spell others not at all.
+//! Checks each lowered kernel against the allow-list, and writes SPIR-V in one of two forms. kerf's own is
+//! `DIR/KERNEL.spv` for each kernel, and `DIR/layout.json`. clspv's is one module that describes itself.
 //!
 //! The module is left as it was, and nothing is written unless every kernel compiles.
 
-mod back_end;
+mod clspv;
 mod editor;
 mod features;
-mod finish;
 mod folder;
 mod images;
 mod interface;
 mod merges;
 mod objects;
+mod operations;
+mod placement;
 mod sub_groups;
+mod translate;
 mod variables;
 
 use std::path::Path;
-
-use rspirv::binary::Assemble;
 
 use super::allow_list;
 use super::report::LayoutFile;
 use super::step::{LOWERED, in_kernel};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::{Changed, Session};
+use crate::llvm::output::write_atomically;
 use crate::llvm::{Attributed, Error, Result};
 use crate::passes::options::options;
 use crate::passes::{Definition, Phase, WithOptions};
+use editor::Editor;
+use features::{FloatWidths, Needs};
 use folder::Shader;
-use interface::Interface;
 
 options! {
     struct Options {
         /// Write DIR/KERNEL.spv and DIR/layout.json
         out: Option<String> = "out=DIR",
         /// Require the device to keep subnormal numbers of these widths
-        subnormals: Option<Vec<String>> = "subnormals=16+32+64",
+        subnormals: FloatWidths = "subnormals=16+32+64",
+        ..clspv: clspv::Options,
     }
 }
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-emit",
-    summary: "Check lowered kernels against the allow-list and, with out=, write them as SPIR-V",
+    summary: "Check lowered kernels against the allow-list and, with out= or clspv=, write them as SPIR-V",
     phase: Phase::Late,
     run: &WithOptions(run),
 };
 
 fn run(session: &Session, options: &Options) -> Result<Changed> {
-    let subnormals = subnormal_widths(options)?;
+    options.clspv.check()?;
     let kernels: Vec<_> = GridKernel::all(session.module).collect();
     for &GridKernel { function, .. } in &kernels {
         if !function.has(LOWERED) {
@@ -58,39 +58,37 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         }
         allow_list::check(function).map_err(|error| in_kernel(error, function))?;
     }
-    if let Some(folder) = &options.out {
-        let report = LayoutFile::read(session.module)?;
-        folder::write(Path::new(folder), session.module, &compile(&kernels, &subnormals)?, report)?;
+    match (&options.out, &options.clspv.file) {
+        (Some(_), Some(_)) => return Err(Error::new("out= and clspv= are two forms of the output; give one")),
+        (Some(folder), None) => {
+            let report = LayoutFile::read(session.module)?;
+            let compile = |it: &GridKernel| compile(it, &options.subnormals).map_err(|error| in_kernel(error, it.function));
+            let shaders = kernels.iter().map(compile).collect::<Result<Vec<_>>>()?;
+            folder::write(Path::new(folder), session.module, &shaders, report)?;
+        }
+        (None, Some(file)) => {
+            write_atomically(file, &clspv::compile(session.module, &kernels, &options.clspv, &options.subnormals)?)?
+        }
+        (None, None) => {}
     }
     Ok(Changed::No)
 }
 
-fn subnormal_widths(options: &Options) -> Result<Vec<u32>> {
-    let width = |text: &String| {
-        let bits = text.parse().ok().filter(|bits| matches!(bits, 16 | 32 | 64));
-        bits.ok_or_else(|| Error::new(format!("subnormals= takes 16, 32 and 64, not '{text}'")))
-    };
-    options.subnormals.iter().flatten().map(width).collect()
-}
-
-/// The back end runs in a process of its own, so it gets all kernels at once.
-fn compile(kernels: &[GridKernel], subnormals: &[u32]) -> Result<Vec<Shader>> {
-    let (mut inputs, mut descriptions, mut shaders) = (Vec::new(), Vec::new(), Vec::new());
-    for kernel in kernels {
-        let named = |error| in_kernel(error, kernel.function);
-        let objects = objects::of(kernel.function).map_err(named)?;
-        let interface = Interface::plan(kernel, &objects).map_err(named)?;
-        let (input, markers) = back_end::input(kernel.function, &objects).map_err(named)?;
-        inputs.push(input);
-        descriptions.push((kernel.function, objects, interface, markers));
+/// In kerf's own form.
+fn compile(kernel: &GridKernel, subnormals: &FloatWidths) -> Result<Shader> {
+    let objects = objects::of(kernel.function)?;
+    let mut interface = placement::plan(kernel, &objects, None)?;
+    // The first version that has most of this without extensions.
+    let mut editor = Editor::new(5);
+    if interface.fixed_group_size.is_none() {
+        translate::leave_group_size_to_host(&mut editor);
     }
-    for ((kernel, objects, mut interface, markers), output) in descriptions.into_iter().zip(back_end::compile(&inputs))
-    {
-        let finished = output.and_then(|module| finish::finish(module, &markers, &objects, &interface));
-        let mut module = finished.map_err(|error| in_kernel(error, kernel))?;
-        (interface.features, interface.denorm_independence) = features::declare(&mut module, subnormals);
-        log::debug!("kernel '{}' needs the features {:?}", kernel.name(), interface.features);
-        shaders.push(Shader { interface, bytes: module.assemble().into_iter().flat_map(u32::to_le_bytes).collect() });
-    }
-    Ok(shaders)
+    translate::add_kernel(&mut editor, kernel.function, &objects, &interface)?;
+    let mut needs = Needs::of(&editor.module);
+    needs.add_guarantees();
+    interface.denorm_independence = needs.add_subnormals(&subnormals.0);
+    needs.declare(&mut editor.module);
+    log::debug!("kernel '{}' needs the features {:?}", kernel.function.name(), needs.features);
+    interface.features = needs.features;
+    Ok(Shader { interface, bytes: editor.to_bytes() })
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::kernel::grid::{Space, is_restrict};
 use crate::llvm::{Call, Error, Function, Global, Result, Type, Value};
 use crate::passes::vulkan::step::refuse;
-use crate::passes::vulkan::{bits, print};
+use crate::passes::vulkan::{bits, physical, print};
 use crate::target::vulkan::{Operation, Reach};
 
 pub enum Storage {
@@ -15,6 +15,8 @@ pub enum Storage {
     /// A buffer that the host keeps between launches.
     Variable(Global),
     Print,
+    /// All buffers together, by their addresses.
+    Device,
     /// A variable in local memory, with this many elements.
     Local(u32),
     /// A stack slot, likewise.
@@ -90,6 +92,7 @@ impl Object {
             (Some(param), ..) if space == Some(Space::Local) => Storage::LocalArgument(param.index()),
             (Some(param), ..) => Storage::Buffer(param.index()),
             (_, Some(array), _) if space == Some(Space::Local) => Storage::Local(length(array.value_type(), 1)?),
+            _ if physical::is_device_object(root) => Storage::Device,
             (_, Some(global), _) if print::is_buffer(global) => Storage::Print,
             (_, Some(global), _) if !global.is_read_only() => Storage::Variable(global),
             (_, Some(table), _) => Storage::Table(contents(access, table, length(table.value_type(), 1)?)?),

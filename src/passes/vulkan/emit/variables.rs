@@ -7,7 +7,7 @@ use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
 
 use super::editor::{Editor, Variable, ids};
 use super::images;
-use super::interface::{Interface, Parameter};
+use super::interface::{ArgumentBuffer, Interface, Parameter};
 use super::objects::{Object, Objects, Storage};
 use crate::llvm::Type;
 use crate::passes::vulkan::bits;
@@ -22,22 +22,24 @@ pub enum VariableKey {
     Image(u32, Texel),
     Input(BuiltIn),
     PushConstants,
-    /// At this binding.
-    ArgumentBuffer(u32),
+    ArgumentBuffer,
 }
 
 pub struct Variables<'a> {
     objects: &'a Objects,
     interface: &'a Interface,
     declared: HashMap<VariableKey, Variable>,
-    spec_constants: HashMap<u32, Word>,
+    device_blocks: HashMap<Type, Word>,
     /// The variables that must open the function's first block.
     pub private: Vec<Instruction>,
+    /// The variables in local memory whose size is fixed, with their bytes.
+    pub local: Vec<(Word, u32)>,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(objects: &'a Objects, interface: &'a Interface) -> Self {
-        Variables { objects, interface, declared: HashMap::new(), spec_constants: HashMap::new(), private: Vec::new() }
+        let (declared, device_blocks, private, local) = Default::default();
+        Variables { objects, interface, declared, device_blocks, private, local }
     }
 
     pub fn get(&mut self, editor: &mut Editor, name: VariableKey) -> Variable {
@@ -61,26 +63,50 @@ impl<'a> Variables<'a> {
                 let block = editor.block(&vec![word; self.interface.push_constant_bytes as usize / 4], 4);
                 editor.variable(StorageClass::PushConstant, block, None)
             }
-            VariableKey::ArgumentBuffer(binding) => buffer(editor, binding, word, 4, &[Decoration::NonWritable]),
+            VariableKey::ArgumentBuffer => match *self.interface.argument_buffer.as_ref().expect("a binding") {
+                ArgumentBuffer { binding, bytes, is_uniform: true } => {
+                    let block = editor.block(&vec![word; bytes as usize / 4], 4);
+                    let variable = editor.variable(StorageClass::Uniform, block, None);
+                    editor.bind(variable, 0, binding);
+                    variable
+                }
+                ArgumentBuffer { binding, .. } => buffer(editor, [0, binding], word, 4, &[Decoration::NonWritable]),
+            },
         };
         *self.declared.entry(name).or_insert(variable)
     }
 
-    pub fn spec_constant(&mut self, editor: &mut Editor, spec_id: u32, default: u32) -> Word {
-        *self.spec_constants.entry(spec_id).or_insert_with(|| editor.spec_constant(spec_id, default))
+    /// The type of a pointer to a block of one element in the device's memory, if that is the object with this number.
+    pub fn device_block(&mut self, editor: &mut Editor, number: usize, element: Type) -> Option<Word> {
+        let object = Some(&self.objects[number]).filter(|object| matches!(object.storage, Storage::Device))?;
+        let declare = || {
+            let member = editor.ty(element);
+            let block = editor.block(&[member], 0);
+            if object.is_shared {
+                editor.decorate_member(block, 0, &[Decoration::Coherent.into()]);
+            }
+            editor.pointer(StorageClass::PhysicalStorageBuffer, block)
+        };
+        Some(*self.device_blocks.entry(element).or_insert_with(declare))
     }
 
     fn view(&mut self, editor: &mut Editor, object: &Object, element: Type) -> Variable {
-        let (ty, stride) = (editor.element(element), bits::width(element) as u32 / 8);
+        let (ty, stride) = (editor.ty(element), bits::width(element) as u32 / 8);
         let array = |editor: &mut Editor, length: u32| {
             let length = editor.word(length);
             editor.shared(Op::TypeArray, None, ids(&[ty, length]))
         };
         match object.storage {
             Storage::Buffer(index) | Storage::LocalArgument(index) => match self.interface.args[index] {
-                Parameter::Buffer { binding, .. } => buffer(editor, binding, ty, stride, &decorations(object)),
-                Parameter::Local { spec_id, .. } => {
-                    let length = editor.spec_constant(spec_id, 1);
+                Parameter::Buffer { binding, .. } => buffer(editor, [0, binding], ty, stride, &decorations(object)),
+                Parameter::Local { spec_id, element_bytes } => {
+                    let mut length = editor.spec_constant(spec_id, 1);
+                    if element_bytes < stride.into() {
+                        // The host counts bytes.
+                        let [rest, stride] = [stride - 1, stride].map(|number| editor.word(number));
+                        let rounded = editor.spec_operation(Op::IAdd, length, rest);
+                        length = editor.spec_operation(Op::UDiv, rounded, stride);
+                    }
                     let array = editor.shared(Op::TypeArray, None, ids(&[ty, length]));
                     editor.variable(StorageClass::Workgroup, array, None)
                 }
@@ -88,14 +114,19 @@ impl<'a> Variables<'a> {
             },
             Storage::Variable(global) => {
                 let variable = self.interface.variables.iter().find(|it| it.name == global.name());
-                buffer(editor, variable.expect("a binding for each variable").binding, ty, stride, &decorations(object))
+                let binding = variable.expect("a binding for each variable").binding;
+                buffer(editor, [0, binding], ty, stride, &decorations(object))
             }
             Storage::Print => {
-                buffer(editor, self.interface.printf.as_ref().expect("a binding").binding, ty, stride, &[])
+                let records = self.interface.printf.as_ref().expect("a binding");
+                buffer(editor, [records.set, records.binding], ty, stride, &[])
             }
+            Storage::Device => unreachable!("the device's memory is no variable"),
             Storage::Local(length) => {
                 let array = array(editor, length);
-                editor.variable(StorageClass::Workgroup, array, None)
+                let variable = editor.variable(StorageClass::Workgroup, array, None);
+                self.local.push((variable.id, length * stride));
+                variable
             }
             Storage::Private(length) => {
                 let (array, class) = (array(editor, length), StorageClass::Function);
@@ -108,19 +139,21 @@ impl<'a> Variables<'a> {
                 let array = array(editor, elements.len() as u32);
                 let contents = editor.shared(Op::ConstantComposite, Some(array), ids(&elements));
                 let table = editor.variable(StorageClass::Private, array, Some(contents));
-                editor.decorate(table.id, Decoration::NonWritable, []);
+                if editor.has_version(4) {
+                    editor.decorate(table.id, Decoration::NonWritable, []);
+                }
                 table
             }
         }
     }
 }
 
-fn buffer(editor: &mut Editor, binding: u32, element: Word, stride: u32, decorations: &[Decoration]) -> Variable {
+fn buffer(editor: &mut Editor, [set, binding]: [u32; 2], element: Word, stride: u32, decorations: &[Decoration]) -> Variable {
     let array = editor.distinct(Op::TypeRuntimeArray, None, ids(&[element]));
     editor.decorate(array, Decoration::ArrayStride, [stride.into()]);
     let block = editor.block(&[array], 0);
     let variable = editor.variable(StorageClass::StorageBuffer, block, None);
-    editor.bind(variable, binding);
+    editor.bind(variable, set, binding);
     for &decoration in decorations {
         editor.decorate(variable.id, decoration, []);
     }
@@ -143,6 +176,6 @@ fn decorations(buffer: &Object) -> Vec<Decoration> {
 fn table_elements(editor: &mut Editor, element: Type, lanes: &[u64]) -> Vec<Word> {
     let lanes: Vec<_> = lanes.iter().map(|&lane| editor.constant(bits::width(element.scalar()) as u32, lane)).collect();
     let Some(count) = element.lanes() else { return lanes };
-    let ty = editor.element(element);
+    let ty = editor.ty(element);
     lanes.chunks(count as usize).map(|vector| editor.shared(Op::ConstantComposite, Some(ty), ids(vector))).collect()
 }

@@ -1,11 +1,16 @@
 //! One image argument: its texels, its sizes and its format.
 
-use crate::llvm::{Builder, FloatPredicate, IntPredicate, Opcode, Type, Value};
+use rspirv::spirv::Dim;
+
+use crate::llvm::{Attributed, Builder, FloatPredicate, IntPredicate, Opcode, Type, Value};
+use crate::passes::vulkan::prepare::REORDER_BGRA_BUFFERS;
 use crate::target::vulkan::image::{ImageAction, ImageShape, Texel};
 use crate::target::vulkan::{Operation, Setting};
 
 /// `CL_R`, `CL_RG`, `CL_RGB`, `CL_LUMINANCE` and `CL_sRGB`, whose border is opaque.
 const ORDERS_WITHOUT_ALPHA: [u32; 5] = [0x10B0, 0x10B2, 0x10B4, 0x10B9, 0x10BF];
+
+const BGRA: u32 = 0x10B6;
 
 /// `CL_SIGNED_INT8` and `CL_UNSIGNED_INT8`. Each is followed by its type of 16 bits, and the normalised types come first.
 const SIGNED_BYTES: u32 = 0x10D7;
@@ -68,7 +73,18 @@ impl Image<'_> {
 
     pub fn read(&self, texel: Texel, at: &[Value]) -> Value {
         let action = if self.shape.is_written { ImageAction::Read(texel) } else { ImageAction::Fetch(texel) };
-        self.builder.bitcast(self.emit(action, self.words(), &self.with_layer_clamped(at)), self.colour_type(texel))
+        let mut words = self.emit(action, self.words(), &self.with_layer_clamped(at));
+        if self.shape.dim == Dim::DimBuffer && self.builder.function().has(REORDER_BGRA_BUFFERS) {
+            words = self.reorder_bgra(words);
+        }
+        self.builder.bitcast(words, self.colour_type(texel))
+    }
+
+    fn reorder_bgra(&self, words: Value) -> Value {
+        let builder = self.builder;
+        let [blue, red] = [0, 2].map(|lane| builder.extract_element(words, builder.i32(lane)));
+        let swapped = builder.insert_element(builder.insert_element(words, red, builder.i32(0)), blue, builder.i32(2));
+        builder.select(builder.icmp(IntPredicate::EQ, self.order(), builder.i32(BGRA)), swapped, words)
     }
 
     pub fn write(&self, texel: Texel, at: &[Value], colour: Value) -> Value {

@@ -1,9 +1,9 @@
-//! The floating-point intrinsics that the back end lacks, or maps to an instruction with another meaning.
+//! The floating-point intrinsics that Vulkan lacks, or has only with another meaning.
 
 use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl};
 
 use super::intrinsic::{Intrinsic, call};
-use crate::llvm::{Builder, FloatPredicate, IntPredicate, Opcode, Value};
+use crate::llvm::{Builder, FloatPredicate, Inst, IntPredicate, Opcode, Value};
 use crate::passes::vulkan::bits::width;
 use crate::target::vulkan::Operation;
 
@@ -139,6 +139,32 @@ pub fn guard_specials(builder: &Builder, intrinsic: &Intrinsic) -> Option<Value>
         "sqrt" if !intrinsic.call.may_be_rearranged() => square_root(builder, x),
         _ => return None,
     })
+}
+
+/// Spells a test for NaN or for an infinity with integers.
+///
+/// clvk does not allow `SignedZeroInfNanPreserve`. A driver may then take such a test of floats to be false.
+pub fn test_specials_on_bits(builder: &Builder, inst: Inst) -> Option<Value> {
+    use FloatPredicate::*;
+    let (x, y) = inst.operands_of(Opcode::FCmp).filter(|(x, _)| x.ty().is_float() && width(x.ty()) <= 64)?;
+    let infinity = pattern(builder, x.ty().const_float(f64::INFINITY));
+    let is_nan = |value| builder.icmp(IntPredicate::UGT, magnitude(builder, value), infinity);
+    let predicate = inst.float_predicate()?;
+    if matches!(predicate, ORD | UNO) {
+        let is_unordered = builder.or(is_nan(x), is_nan(y));
+        return Some(if predicate == UNO { is_unordered } else { builder.not(is_unordered) });
+    }
+    // LLVM keeps a constant on the right. Any `x` is that infinity, NaN, or else on the near side of it.
+    let is_below = y.as_f64().filter(|bound| bound.is_infinite())? > 0.0;
+    let (is_equal, is_unordered) = (builder.icmp(IntPredicate::EQ, pattern(builder, x), pattern(builder, y)), is_nan(x));
+    let near_side = if is_below { [OLT, OLE, ULT, ULE, ONE, UNE] } else { [OGT, OGE, UGT, UGE, ONE, UNE] };
+    let outcomes = [
+        (is_equal, [OEQ, OGE, OLE, UEQ, UGE, ULE]),
+        (is_unordered, [UEQ, UNE, UGT, UGE, ULT, ULE]),
+        (builder.not(builder.or(is_equal, is_unordered)), near_side),
+    ];
+    let holding = outcomes.into_iter().filter(|(_, predicates)| predicates.contains(&predicate));
+    holding.map(|(outcome, _)| outcome).reduce(|any, next| builder.or(any, next))
 }
 
 /// The bits of `|x|`.

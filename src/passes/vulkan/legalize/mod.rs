@@ -1,4 +1,4 @@
-//! Reduces arithmetic to what the back end compiles rightly: scalars of 32 and 64 bits, `half`, and no intrinsics.
+//! Reduces arithmetic to what Vulkan computes rightly: scalars of 32 and 64 bits, `half`, and no intrinsics.
 //!
 //! Vectors go too. Those of 8 and 16 lanes do not exist in Vulkan, and every GPU of the last decade would split the
 //! others itself. Only the wide elements of memory stay whole.
@@ -24,7 +24,7 @@ use intrinsic::Intrinsic;
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-legalize",
-    summary: "Expand the types, operators and intrinsics that the SPIR-V back end lacks or gets wrong",
+    summary: "Expand the types, operators and intrinsics that Vulkan lacks or gets wrong",
     phase: Phase::Late,
     run: &NoOptions(|session| each_kernel(session.module, |_| Ok(()), legalize)),
 };
@@ -52,6 +52,9 @@ fn legalize(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     }
     if widths::widen(function)? || has_expanded {
         optimizer.run_on(function, TIDY);
+    }
+    if function.has(prepare::FOR_CLVK) && !function.has(prepare::IGNORES_SPECIALS) {
+        rewrite(function, floats::test_specials_on_bits);
     }
     rewrite(function, operators::expand_boolean);
     rewrite(function, operators::expand);

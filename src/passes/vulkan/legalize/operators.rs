@@ -1,4 +1,4 @@
-//! The plain operators that the back end, or Vulkan, does not give LLVM's meaning.
+//! The plain operators that Vulkan does not give LLVM's meaning.
 
 use rspirv::spirv::Op;
 
@@ -46,10 +46,6 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
     let operands: Vec<_> = inst.operands().collect();
     let core = |op| Operation::Core(op).emit(builder, inst.ty(), &operands);
     Some(match (inst.op(), &operands[..]) {
-        // The back end merges this with a later extension, into an `and` of mixed widths.
-        (Trunc, _) => core(Op::UConvert),
-        // It crashes on one of a constant.
-        (BitCast, _) => core(Op::Bitcast),
         // `OpSRem` of a negative number is undefined in Vulkan.
         (SRem, &[x, y]) => builder.sub(x, builder.mul(builder.binary(SDiv, x, y), y)),
         // Drivers fold a constant into an address only if it is added.
@@ -63,7 +59,7 @@ pub fn expand(builder: &Builder, inst: Inst) -> Option<Value> {
         (FDiv, &[x, _]) if width(x.ty()) == 16 => {
             in_float(builder, &operands, |wide| builder.binary(FDiv, wide[0], wide[1]))
         }
-        // What the back end emits is marked `NoContraction`, as it keeps no fast-math flags.
+        // LLVM's own instructions will be marked `NoContraction`.
         (FAdd, _) if inst.may_be_rearranged() => core(Op::FAdd),
         (FSub, _) if inst.may_be_rearranged() => core(Op::FSub),
         (FMul, _) if inst.may_be_rearranged() => core(Op::FMul),
@@ -81,7 +77,7 @@ const LARGEST_DIVISOR: f64 = (1u128 << 126) as f64;
 fn divide_in_range(builder: &Builder, x: Value, y: Value) -> Value {
     let ty = y.ty();
     // On the bits, since `FAbs` may ignore infinities.
-    let bits = Operation::Core(Op::Bitcast).emit(builder, builder.context().i32(), &[y]);
+    let bits = builder.bitcast(y, builder.context().i32());
     let magnitude = builder.and(bits, builder.i32(u32::MAX >> 1));
     let is_large = builder.icmp(IntPredicate::UGT, magnitude, builder.i32((LARGEST_DIVISOR as f32).to_bits()));
     let scale = builder.select(is_large, ty.const_float(0.25), ty.const_float(1.0));

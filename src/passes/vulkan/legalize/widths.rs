@@ -1,7 +1,7 @@
 //! Leaves integer arithmetic at 32 and 64 bits only.
 //!
-//! The optimiser makes other widths out of bit-fields, masks and closed forms of loops; the back end would widen them
-//! and forget to wrap. SPIR-V does have 8 and 16 bits, but they need device features, and NVIDIA's driver miscompiles
+//! The optimiser makes other widths out of bit-fields, masks and closed forms of loops. SPIR-V lacks most of them.
+//! It does have 8 and 16 bits, but they need device features, and NVIDIA's driver miscompiles
 //! a byte swap in 16.
 //!
 //! An integer of such an *illegal* width becomes *limbs*: one `i32`, or as many `i64` as it takes, with the unused bits

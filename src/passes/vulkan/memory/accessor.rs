@@ -6,6 +6,7 @@ use super::views::{ByteRange, Views, pieces};
 use crate::analysis::origin::{ByteOffset, Term};
 use crate::llvm::{Builder, Inst, IntPredicate, Type, Value};
 use crate::passes::vulkan::bits::{self, Bits};
+use crate::passes::vulkan::physical;
 use crate::rewrite::offsets::add_offset;
 use crate::target::vulkan::Operation;
 
@@ -55,6 +56,14 @@ impl Accessor {
         let shift = self.shift(piece, word);
         let value = builder.shl(bits::low_bits(builder, builder.freeze(value), 8 * piece.size), shift);
         let others = builder.not(builder.shl(bits::low_bits(builder, word.all_ones(), 8 * piece.size), shift));
+        if self.object.as_alloca().is_some() {
+            // A private word has no other owner.
+            let volatile = self.access.is_volatile();
+            let old = Operation::Load { volatile }.emit(builder, word, &[self.object, index]);
+            let operands = [self.object, index, builder.or(builder.and(old, others), value)];
+            Operation::Store { volatile }.emit(builder, word.context().void(), &operands);
+            return;
+        }
         let first = Operation::Atomic(Op::AtomicLoad).emit(builder, word, &[self.object, index]);
         self.access.insert_blocks(|builder| {
             let before = builder.block();
@@ -102,23 +111,28 @@ impl Accessor {
     /// constant apart.
     fn index(&self, piece: ByteRange, size: u64) -> Value {
         let (builder, log) = (&self.builder, size.trailing_zeros());
+        if physical::is_device_object(self.object) {
+            let address = self.bytes(piece, builder.context().i64());
+            return if piece.size < size { builder.and(address, builder.i64(size.wrapping_neg())) } else { address };
+        }
         if self.offset.terms.iter().any(|term| term.scale % size != 0) {
-            return builder.lshr(self.bytes(piece), builder.i32(log));
+            return builder.lshr(self.bytes(piece, builder.context().i32()), builder.i32(log));
         }
         let terms = self.offset.terms.iter().map(|term| Term { scale: term.scale / size, ..*term }).collect();
         let constant = self.offset.constant.wrapping_add_unsigned(piece.start) >> log;
         add_offset(builder, builder.i32(0), &ByteOffset { constant, terms })
     }
 
-    fn bytes(&self, piece: ByteRange) -> Value {
+    fn bytes(&self, piece: ByteRange, ty: Type) -> Value {
         let constant = self.offset.constant.wrapping_add_unsigned(piece.start);
-        add_offset(&self.builder, self.builder.i32(0), &ByteOffset { constant, ..self.offset.clone() })
+        add_offset(&self.builder, ty.zero(), &ByteOffset { constant, ..self.offset.clone() })
     }
 
     /// How many bits into its word a narrow piece starts.
     fn shift(&self, piece: ByteRange, word: Type) -> Value {
         let builder = &self.builder;
-        let within = builder.and(self.bytes(piece), builder.i32((bits::width(word) / 8 - piece.size) as u32));
+        let bytes = self.bytes(piece, builder.context().i32());
+        let within = builder.and(bytes, builder.i32((bits::width(word) / 8 - piece.size) as u32));
         builder.zext_or_trunc(builder.shl(within, builder.i32(3)), word)
     }
 }

@@ -20,14 +20,16 @@ use std::collections::HashMap;
 use rspirv::spirv::Op;
 
 use super::step::{each_kernel, refuse, replace_together};
-use super::{bits, print};
+use super::prepare::FOR_CLVK;
+use super::{bits, physical, print};
 use crate::analysis::origin::{Access, Origins, Root};
 use crate::kernel::grid::{GridKernel, Space};
 use crate::llvm::{AtomicRMWBinOp as Rmw, Builder, Inst, IntPredicate, Module, Opcode, Optimizer, Result, Value};
+use crate::llvm::{Attr, Attributed};
 use crate::passes::{Definition, Phase, WithOptions};
 use crate::target::vulkan::{Operation, Reach};
 use accessor::Accessor;
-use views::{Demands, NarrowStorage, Views};
+use views::{ByteRange, Demands, NarrowStorage, Views};
 
 pub const PASS: Definition = Definition {
     name: "kerf-vulkan-memory",
@@ -46,15 +48,32 @@ fn plan(kernel: &GridKernel, storage: NarrowStorage) -> Result<Vec<Accessor>> {
             return refuse(inst.value(), "the object of this access is unknown; run kerf-vulkan-addresses first");
         };
         add_demand(demands.entry(root).or_default(), inst, root, module)?;
+        if kernel.function.has(FOR_CLVK) {
+            check_stays_inside(inst, root, storage)?;
+        }
         accesses.push((inst, root, offset));
     }
     // The element of an array is known only once all its accesses are.
     let accessor = |(access, root, offset)| {
-        let is_buffer = views::is_buffer(root, module);
-        let views = if is_buffer { Views::Buffer(storage) } else { Views::array(module.context(), &demands[&root]) };
+        let array = || Views::array(module.context(), &demands[&root], storage);
+        let views = if views::is_buffer(root, module) { Views::Buffer(storage) } else { array() };
         Accessor { builder: Builder::before(access), access, object: root.value(), offset, views }
     };
     Ok(accesses.into_iter().map(accessor).collect())
+}
+
+/// clvk does not pad buffers, so a word that holds the last bytes of one may reach beyond its end. It cannot if the
+/// buffer's own type is aligned to words.
+fn check_stays_inside(access: Inst, root: Root, storage: NarrowStorage) -> Result<()> {
+    let (module, (_, ty)) = (access.function().module(), access.access().expect("a load, store or atomic"));
+    let Some(buffer) = root.as_argument().filter(|_| views::is_buffer(root, module)) else { return Ok(()) };
+    let granule = buffer.attribute(Attr::Align).and_then(|it| it.int_value()).unwrap_or(1);
+    let may_cross = |piece: &ByteRange| Views::Buffer(storage).element(ty.context(), *piece).1 > piece.size.max(granule);
+    let Some(piece) = views::pieces(module.data_layout().store_size(ty), access.align()).find(may_cross) else {
+        return Ok(());
+    };
+    let problem = format!("the device has no {}-bit accesses to buffers, as to argument {}", 8 * piece.size, buffer.index());
+    refuse(access.value(), format!("{problem}; declare it as a pointer to uint, and pad the buffer to whole words"))
 }
 
 fn lower(kernel: &GridKernel, accessors: Vec<Accessor>, optimizer: &Optimizer) -> Result<()> {
@@ -78,6 +97,7 @@ fn add_demand(demands: &mut Demands, access: Inst, root: Root, module: Module) -
     if let Root::Global(global) = root
         && space != Space::Local
         && !print::is_buffer(global)
+        && !physical::is_device_object(global.value())
         && !(global.is_defined() && (global.is_read_only() || space == Space::Global))
     {
         let name = global.name();

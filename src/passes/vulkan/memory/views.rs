@@ -27,13 +27,15 @@ pub fn pieces(size: u64, align: u64) -> impl Iterator<Item = ByteRange> {
 }
 
 options! {
-    /// The narrow elements that the device can address in a buffer.
+    /// The narrow elements that the device can address.
     #[derive(Clone, Copy)]
     pub struct NarrowStorage {
         /// The device has storageBuffer8BitAccess
         bytes: bool = "8bit-storage",
         /// The device has storageBuffer16BitAccess
         shorts: bool = "16bit-storage",
+        /// The device lacks shaderInt8, so even local and private arrays hold words
+        lacks_int8: bool = "no-int8",
     }
 }
 
@@ -64,12 +66,12 @@ pub fn is_buffer(root: Root, module: Module) -> bool {
 
 impl Views {
     /// Narrow loads can shift a word. Narrow stores would need atomics, so they get a narrow array instead.
-    pub fn array(context: Context, demands: &Demands) -> Views {
+    pub fn array(context: Context, demands: &Demands, storage: NarrowStorage) -> Views {
         if let Some(size) = demands.atomic {
             return Views::Array { element: context.int(8 * size as u32), size };
         }
         let wanted = demands.load.map(|size| size.max(4)).into_iter().chain(demands.store);
-        let size = wanted.min().unwrap_or(4);
+        let size = wanted.min().filter(|&size| size > 1 || !storage.lacks_int8).unwrap_or(4);
         Views::Array { element: context.chunk(size), size }
     }
 
@@ -78,7 +80,7 @@ impl Views {
         let size = match (self, piece.size) {
             (Views::Array { element, size }, _) => return (element, size),
             (Views::Buffer(NarrowStorage { shorts: true, .. }), 2) => 2,
-            (Views::Buffer(NarrowStorage { bytes: true, .. }), 1 | 2) => 1,
+            (Views::Buffer(NarrowStorage { bytes: true, lacks_int8: false, .. }), 1 | 2) => 1,
             (Views::Buffer(_), size) => size.max(4),
         };
         (context.chunk(size), size)
