@@ -83,8 +83,9 @@ def home(path: Name, modules: dict[Name, Module]) -> Name:
 
 
 def stray_code(root: Path) -> Iterator[str]:
+    """The programs in `bin` are crates of their own, which cannot import the plugin's code."""
     for entry in sorted(root.iterdir()):
-        if entry.name not in (*LAYERS, "lib.rs"):
+        if entry.name not in (*LAYERS, "lib.rs", "bin"):
             yield f"{entry.name} is no known layer; give it a place in LAYERS"
     for file in sorted(root.glob("*/**/*.rs")):
         relative = file.relative_to(root)

@@ -7,30 +7,31 @@ use std::process::Command;
 use super::request::{Device, Request};
 use super::{Result, extensions, tools};
 
-pub fn for_clang(request: &Request, clang: &Path) -> Result<Command> {
-    let triple = if request.device.has_64_bit_pointers { "spir64-unknown-unknown" } else { "spir-unknown-unknown" };
+/// If it `locates`, the code gets line tables.
+pub fn for_clang(request: &Request, clang: &Path, locates: bool) -> Result<Command> {
+    let triple = if request.device.has_64_bit_pointers { "spir64" } else { "spir" };
     let mut command = Command::new(clang);
     command.args(["--no-default-config", "-target", triple, "-O2", "-c", "-emit-llvm"]);
     if request.reads_bitcode {
-        // Bitcode for the other width of pointers has the wrong `size_t`.
-        command.args(["-x", "ir", "-Werror=override-module"]);
-        for other in &request.inputs[1..] {
-            command.args(["-Xclang", "-mlink-bitcode-file", "-Xclang"]).arg(as_argument(other));
+        // All are linked into an empty file. The linker warns of bitcode for the other width of pointers.
+        command.args(["-x", "cl", "-cl-no-stdinc", "-Werror=linker-warnings", "/dev/null"]);
+        for input in &request.inputs {
+            command.args(["-Xclang", "-mlink-bitcode-file", "-Xclang"]).arg(as_argument(input));
         }
     } else {
         add_source_options(&mut command, request);
+        command.args(locates.then_some("-gline-tables-only")).arg(as_argument(&request.inputs[0]));
     }
     if request.writes_bitcode {
         // kerf has to see the code before the optimiser does, and that waits for the last link.
         command.args(["-Xclang", "-disable-llvm-passes", "-o"]).arg(as_argument(&request.output));
     } else {
         // Vulkan gets scalar arithmetic, so the vectorisers' work would only be undone.
-        command.args(["-fno-vectorize", "-fno-slp-vectorize", "-o", "/dev/null"]);
+        command.args(["-fno-vectorize", "-fno-slp-vectorize", "-Xclang", "-emit-llvm-only", "-o", "/dev/null"]);
         command.arg(joined("-fpass-plugin=", tools::plugin()?));
         command.arg("-mllvm").arg(format!("-kerf-passes=kerf-vulkan<{}>", pipeline_options(&request.device)));
         command.arg("-mllvm").arg(joined("-kerf-path=module=", as_argument(&request.output)));
     }
-    command.arg(as_argument(&request.inputs[0]));
     Ok(command)
 }
 
@@ -41,8 +42,7 @@ fn add_source_options(command: &mut Command, request: &Request) {
         "CL2.0" | "CLC++" | "CLC++1.0" => 200,
         _ => 120,
     };
-    // With line tables, kerf's errors point into the source.
-    command.args(["-x", "cl", "-gline-tables-only", "-cl-kernel-arg-info", "-DVULKAN=100"]);
+    command.args(["-x", "cl", "-cl-kernel-arg-info", "-DVULKAN=100"]);
     command.args([format!("-cl-std={language}"), format!("-D__OPENCL_VERSION__={version}")]);
     command.args(extensions::flags(&request.device, version));
     command.args(&request.build_options);

@@ -13,8 +13,9 @@ mod request;
 mod tools;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::process::ExitCode;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use request::Request;
 
@@ -63,7 +64,15 @@ fn compile(request: &Request) -> Result<()> {
 
 fn run_clang(request: &Request) -> Result<()> {
     let clang = tools::clang()?;
-    let status = command::for_clang(request, &clang)?.status();
-    let status = status.map_err(|cause| format!("cannot run '{}': {cause}", clang.display()))?;
-    if status.success() { Ok(()) } else { Err(format!("the build failed (clang's {status})")) }
+    let run = |locates| {
+        let outcome = command::for_clang(request, &clang, locates)?.output();
+        outcome.map_err(|cause| format!("cannot run '{}': {cause}", clang.display()))
+    };
+    // kerf's messages need line tables to point into the source, and those add a quarter to the time of a build.
+    let mut outcome = run(request.writes_bitcode)?;
+    if !request.reads_bitcode && String::from_utf8_lossy(&outcome.stderr).contains("kerf-vulkan") {
+        outcome = run(true)?;
+    }
+    io::stderr().write_all(&outcome.stderr).map_err(|cause| format!("cannot write the log: {cause}"))?;
+    if outcome.status.success() { Ok(()) } else { Err(format!("the build failed (clang's {})", outcome.status)) }
 }

@@ -17,11 +17,11 @@
 
 use super::aliases::{self, BufferSet};
 use super::comparisons::{Comparisons, ObjectNumbers};
-use super::step::{each_kernel, refuse, replace_together};
+use super::step::{each_kernel, refuse, replace_together, unfold_constants};
 use super::{bits, copies, packed, physical};
 use crate::analysis::origin::{Escape, Origins, Root};
 use crate::kernel::grid::GridKernel;
-use crate::llvm::{Builder, Call, Function, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
+use crate::llvm::{Builder, Call, Inst, IntPredicate, Opcode, Optimizer, Result, Value};
 use crate::passes::{Definition, NoOptions, Phase};
 use crate::rewrite::offsets::OffsetBuilder;
 use crate::target::vulkan::Operation;
@@ -118,21 +118,6 @@ fn check(kernel: &GridKernel) -> Result<BufferSet> {
 
 const USE_INDEX: &str = "keep an index instead, or for a pointer into a buffer use physical addresses";
 const FROM_INTEGER: &str = "a pointer made from an integer is not supported; add an offset to the original pointer";
-
-/// Makes instructions of the integer constants that depend on an address.
-fn unfold_constants(function: Function) {
-    let mut pending: Vec<_> = function.instructions().collect();
-    while let Some(inst) = pending.pop() {
-        for (index, operand) in inst.operands().enumerate() {
-            if operand.is_constant() && operand.opcode().is_some() && !operand.ty().is_pointer() {
-                // The entry block dominates every edge of a phi.
-                let unfolded = Builder::at_start(function).unfold(operand).expect("a constant expression");
-                inst.set_operand(index, unfolded.value());
-                pending.push(unfolded);
-            }
-        }
-    }
-}
 
 /// An access whose address passes through a phi, a select or a long chain.
 struct IndirectAccess {

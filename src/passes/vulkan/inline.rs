@@ -5,7 +5,7 @@
 //!
 //! Refuses: any call that is left, and arguments that are neither memory nor bytes (see [`super::supported`]).
 
-use super::step::each_kernel;
+use super::step::{each_kernel, is_huge};
 use super::{images, packed, print, round_trips, spaces, supported};
 use crate::analysis::inlined_size;
 use crate::builtins::{Builtin, BuiltinKind};
@@ -29,6 +29,8 @@ const SIMPLIFY: &str = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,line
 const UNROLL: &str = "loop-mssa(loop-rotate,licm),loop(loop-unroll-full),sroa<modify-cfg>,sccp,early-cse<memssa>,\
     linear-instcombine";
 const TIDY: &str = "lower-constant-intrinsics,simplifycfg,adce";
+/// The least that takes private variables out of memory, for a kernel that [`is_huge`].
+const SIMPLIFY_HUGE: &str = "lower-expect,sroa<modify-cfg>,early-cse,lower-constant-intrinsics,simplifycfg";
 /// Slower, but it may show that a call which would be refused is dead.
 const LAST_RESORT: &str = "sccp,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 
@@ -74,12 +76,16 @@ fn flatten(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
 }
 
 fn simplify(function: Function, optimizer: &Optimizer) {
+    let hides_origin = |inst: Inst| matches!(inst.op(), Opcode::Load | Opcode::IntToPtr) && inst.ty().is_pointer();
+    if is_huge(function) {
+        optimizer.run_on(function, SIMPLIFY_HUGE);
+        let stores_pointer = |inst: Inst| inst.as_store().is_some_and(|store| store.stored_value().ty().is_pointer());
+        if is_huge(function) && !function.instructions().any(|inst| hides_origin(inst) || stores_pointer(inst)) {
+            return;
+        }
+    }
     optimizer.run_on(function, SIMPLIFY);
-    let hides_origin = |inst: Inst| match inst.op() {
-        Opcode::Load => inst.ty().is_pointer(),
-        op => matches!(op, Opcode::Alloca | Opcode::IntToPtr),
-    };
-    if function.loop_branch().is_some() || function.instructions().any(hides_origin) {
+    if function.loop_branch().is_some() || function.instructions().any(|it| it.is(Opcode::Alloca) || hides_origin(it)) {
         optimizer.run_on(function, UNROLL);
     }
     optimizer.run_on(function, TIDY);

@@ -13,7 +13,7 @@
 //! as pointers. A pointer that could be such a one is left as it is, for `kerf-vulkan-addresses` to refuse.
 
 use super::prepare::PHYSICAL_ADDRESSES;
-use super::step::refuse;
+use super::step::{refuse, unfold_constants};
 use crate::analysis::origin::{Origins, Root};
 use crate::kernel::grid::Space;
 use crate::llvm::graph::reach;
@@ -49,31 +49,32 @@ pub fn pointer(builder: &Builder, address: Value, ty: Type) -> Value {
 }
 
 pub fn lower(function: Function) -> Result<()> {
+    unfold_constants(function);
     let (module, origins) = (function.module(), Origins::of(function));
     let has_address = |root: &Root| match root {
         Root::Null(_) | Root::Opaque(_) => may_be_address(root.value().ty(), module),
         _ => false,
     };
     let is_real = |pointer: Value| origins.roots([pointer]).iter().all(has_address);
-    // The integers that are made-up addresses, though of a type that could also hold a real one.
-    let is_made_up = |integer: &Value| {
-        let pointer = integer.source_of(Opcode::PtrToInt).filter(|it| it.ty().is_pointer());
-        pointer.is_some_and(|pointer| !is_real(pointer))
-    };
-    let integers = function.instructions().flat_map(|inst| inst.operands()).filter(is_made_up);
-    let carriers = reach(integers, |integer| integer.users().filter(|&user| keeps_address(user)));
+    let made_up: Vec<_> = function.instructions().filter_map(|inst| {
+        let pointer = inst.source_of(Opcode::PtrToInt).filter(|it| it.ty().is_pointer() && !is_real(*it))?;
+        Some((inst.value(), pointer))
+    }).collect();
+    let carriers = reach(made_up.iter().map(|&(integer, _)| integer), |it| it.users().filter(|&user| keeps_address(user)));
+    let makes_pointer = |it: Inst| matches!(it.op(), Opcode::Load | Opcode::IntToPtr) && may_be_address(it.ty(), module);
+    // A kernel may report where a variable of its own is. Another kernel could use the address of one at program scope.
+    let is_shared = |root: &Root| matches!(root, Root::Global(it) if Space::of(module, it.address_space()) == Space::Global);
+    let may_come_back = function.instructions().any(makes_pointer)
+        || origins.roots(made_up.iter().map(|&(_, pointer)| pointer)).iter().any(is_shared);
 
     let mut changes = Vec::new();
     for inst in function.instructions() {
         let stored = inst.as_store().map(|store| store.stored_value());
-        if stored.or(inst.source_of(Opcode::IntToPtr)).is_some_and(|value| carriers.contains(&value)) {
-            check_use_of_made_up(inst)?;
+        if may_come_back && stored.or(inst.source_of(Opcode::IntToPtr)).is_some_and(|it| carriers.contains(&it)) {
+            let problem = "only buffers have device addresses, and this is that of a variable or a table";
+            return refuse(inst.value(), format!("{problem}; keep an index instead"));
         }
-        let is_converted = match stored {
-            Some(value) => may_be_address(value.ty(), module) && is_real(value),
-            None => matches!(inst.op(), Opcode::Load | Opcode::IntToPtr) && may_be_address(inst.ty(), module),
-        };
-        if is_converted {
+        if stored.map_or(makes_pointer(inst), |value| may_be_address(value.ty(), module) && is_real(value)) {
             changes.push(inst);
         }
     }
@@ -95,21 +96,6 @@ fn keeps_address(user: Value) -> bool {
         Some(And) => !user.operands().any(|mask| mask.as_u64().is_some_and(|mask| mask < 1 << 32)),
         Some(_) => true,
     }
-}
-
-/// A kernel may report the address of a private or local variable, which no other kernel could use.
-fn check_use_of_made_up(inst: Inst) -> Result<()> {
-    let (function, module) = (inst.function(), inst.function().module());
-    let makes_pointer = |it: Inst| matches!(it.op(), Opcode::Load | Opcode::IntToPtr) && may_be_address(it.ty(), module);
-    let is_shared = |it: Inst| {
-        let source = it.operands().find_map(|operand| operand.source_of(Opcode::PtrToInt));
-        source.and_then(|it| it.strip_casts().as_global()).is_some_and(|it| Space::of(module, it.address_space()) == Space::Global)
-    };
-    if function.instructions().any(|it| makes_pointer(it) || is_shared(it)) {
-        let problem = "only buffers have device addresses, and this is that of a variable or a table";
-        return refuse(inst.value(), format!("{problem}; keep an index instead"));
-    }
-    Ok(())
 }
 
 fn convert(inst: Inst) {

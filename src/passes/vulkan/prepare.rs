@@ -63,8 +63,17 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     if unwanted.is_empty() && pending(module).is_empty() {
         return Ok(Changed::No);
     }
+    for function in unwanted {
+        function.set_calling_convention(CallingConvention::SPIR_FUNC);
+        for call in function.call_sites() {
+            call.set_calling_convention(CallingConvention::SPIR_FUNC);
+        }
+    }
+    // Programs include whole libraries of helpers, of which each kernel calls a few.
     let optimizer = Optimizer::new(module);
-    for GridKernel { function, .. } in pending(module).into_iter().filter(|it| !unwanted.contains(&it.function)) {
+    keep_only_kernels_visible(module);
+    optimizer.run_on_module("globaldce");
+    for GridKernel { function, .. } in pending(module) {
         if !options.physical_addresses {
             aliases::warn_of_guesses(function, &optimizer);
         }
@@ -77,16 +86,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     builtins::define(module)?;
     extensions::define(module);
     restrict::hide_from_optimizer(module);
-    for function in unwanted {
-        function.set_calling_convention(CallingConvention::SPIR_FUNC);
-        for call in function.call_sites() {
-            call.set_calling_convention(CallingConvention::SPIR_FUNC);
-        }
-    }
-    let kernels = GridKernels::of(module);
-    for function in module.functions().filter(|&function| function.is_defined() && !kernels.contains(function)) {
-        function.internalize();
-    }
+    keep_only_kernels_visible(module);
     let choices = [
         (options.global_offset, GLOBAL_OFFSET),
         (options.non_uniform, NON_UNIFORM),
@@ -100,6 +100,13 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         }
     }
     Ok(Changed::Yes)
+}
+
+fn keep_only_kernels_visible(module: Module) {
+    let kernels = GridKernels::of(module);
+    for function in module.functions().filter(|&function| function.is_defined() && !kernels.contains(function)) {
+        function.internalize();
+    }
 }
 
 fn check_triple(module: Module) -> Result<()> {

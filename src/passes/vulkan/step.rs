@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::Changed;
-use crate::llvm::{self, Attr, Attributed, Error, Function, Inst, Module, Optimizer, Result, Type, TypeKind, Value};
+use crate::llvm::{self, Attr, Attributed, Builder, Error, Function, Inst, Module, Optimizer, Result, Type, TypeKind, Value};
 
 /// The attribute of a kernel that is ready to be written as SPIR-V. The steps before that leave it alone.
 pub const LOWERED: Attr = Attr::Named("kerf.vulkan.lowered");
@@ -35,6 +35,12 @@ pub fn each_kernel<T>(
     Ok(Changed::from(!kernels.is_empty()))
 }
 
+/// Whether the kernel has so many instructions that polishing it is better left to the driver, which does so anyway. The
+/// ciphers in a password cracker inline to 200,000, and each of LLVM's passes then takes a second.
+pub fn is_huge(function: Function) -> bool {
+    function.instructions().nth(8000).is_some()
+}
+
 /// Erases each instruction, and gives its users the value beside it. None goes until all are replaced, since one may be
 /// an operand of what replaces another. The value beside an instruction without a result is ignored.
 pub fn replace_together(replacements: &[(Inst, Value)]) {
@@ -43,6 +49,21 @@ pub fn replace_together(replacements: &[(Inst, Value)]) {
     }
     for (inst, _) in replacements {
         inst.erase();
+    }
+}
+
+/// Makes instructions of the integer constants that depend on an address.
+pub fn unfold_constants(function: Function) {
+    let mut pending: Vec<_> = function.instructions().collect();
+    while let Some(inst) = pending.pop() {
+        for (index, operand) in inst.operands().enumerate() {
+            if operand.is_constant() && operand.opcode().is_some() && !operand.ty().is_pointer() {
+                // The entry block dominates every edge of a phi.
+                let unfolded = Builder::at_start(function).unfold(operand).expect("a constant expression");
+                inst.set_operand(index, unfolded.value());
+                pending.push(unfolded);
+            }
+        }
     }
 }
 

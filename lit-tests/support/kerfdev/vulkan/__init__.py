@@ -6,11 +6,12 @@ with vulkan.Host() as host:
 scaled = result.buffers[0]
 """
 
-from kerfdev.vulkan.compiler import build, lower, output, validate
+from kerfdev.vulkan.compiler import FORM, build, clspv, lower, output, validate
 from kerfdev.vulkan.host import Argument, Buffer, Host, Image, LaunchError, Local, Result, Same, Sampler
 from kerfdev.vulkan.tools import missing
 
 __all__ = [
+    "FORM",
     "Argument",
     "Buffer",
     "Host",
@@ -21,6 +22,7 @@ __all__ = [
     "Same",
     "Sampler",
     "build",
+    "clspv",
     "lower",
     "missing",
     "output",

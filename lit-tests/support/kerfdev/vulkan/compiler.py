@@ -8,12 +8,19 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from kerfdev.toolchain import ToolError, clang, opt, run
+from kerfdev.toolchain import PLUGIN, Argument, ToolError, clang, opt, run
 from kerfdev.vulkan import tools
 
 FORM = os.environ.get("KERF_VULKAN_FORM", "").split(",")
 
-# What clvk asks for on lavapipe.
+# What clvk asks for on lavapipe: of kerf-clspv, and in the pipeline's terms.
+CLVK_FLAGS = (
+    "-cl-single-precision-constant -cl-kernel-arg-info -rounding-mode-rte=16,32 -fp64=0 -rewrite-packed-structs "
+    "-std430-ubo-layout -decorate-nonuniform -hack-convert-to-float -arch=spir -cl-arm-integer-dot-product "
+    "--use-native-builtins=fabs,fma, -spv-version=1.6 -max-pushconstant-size=256 -max-ubo-size=65536 -global-offset "
+    "-long-vector -module-constants-in-storage-buffer -enable-printf -printf-buffer-size=1048576 "
+    "-cl-arm-non-uniform-work-group-size"
+).split()
 _CLVK_OPTIONS = ["global-offset", "non-uniform", "8bit-storage", "16bit-storage", "round-to-even=16+32+64"]
 
 
@@ -26,10 +33,20 @@ def build(
     source: Path, out: Path, flags: Sequence[str] = ("-O2",), options: Sequence[str] = (), triple: str = "spir64"
 ) -> Path:
     """Compiles OpenCL C with clang's `flags` and `kerf-vulkan`'s `options`, and returns the `output`."""
+    triple = "spir64" if "physical-addresses" in FORM else triple
     plugin = ["-mllvm", f"-kerf-passes={_pipeline(out, options)}"]
     run(*clang(), *plugin, "-x", "cl", "-target", triple, *flags, "-c", "-emit-llvm", source, "-o", os.devnull)
     validate(output(out))
     return output(out)
+
+
+def clspv(*arguments: Argument, out: Path) -> Path:
+    """Runs kerf-clspv with the flags that clvk gives on lavapipe, and then the `arguments`."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    run(PLUGIN.with_name("kerf-clspv"), *CLVK_FLAGS, *arguments, "-o", out)
+    if out.suffix == ".spv":
+        validate(out)
+    return out
 
 
 def lower(module: Path, out: Path, options: Sequence[str] = ()) -> Path:

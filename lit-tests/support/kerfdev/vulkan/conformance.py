@@ -14,6 +14,7 @@ import tomllib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from kerfdev import corpus, piglit, vulkan
@@ -122,13 +123,14 @@ def report(suite: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> Non
 
 def expected_failures(device: str) -> set[tuple[str, Verdict]]:
     tables = tomllib.loads(EXPECTED_FAILURES.read_text())
-    rows = [row for name, table in tables.items() if name == "all" or name in device for row in table]
+    rows = [row for name, table in tables.items() if name in ("all", *vulkan.FORM) or name in device for row in table]
     return {(file, Verdict[row["kind"].upper().replace("-", "_")]) for row in rows for file in row["files"]}
 
 
 def unexpected_failures(device: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> list[str]:
     failures = {(short_name(file.name), each.verdict) for file, outcomes in results for each in outcomes}
-    unexpected = sorted(failures - expected_failures(device))
+    expected = expected_failures(device)
+    unexpected = sorted(it for it in failures if not any(fnmatch(it[0], name) and it[1] is kind for name, kind in expected))
     return [f"{name} ({verdict.name})" for name, verdict in unexpected if verdict is not Verdict.PASS]
 
 

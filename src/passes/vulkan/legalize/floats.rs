@@ -3,7 +3,7 @@
 use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl};
 
 use super::intrinsic::{Intrinsic, call};
-use crate::llvm::{Builder, FloatPredicate, Inst, IntPredicate, Opcode, Value};
+use crate::llvm::{Builder, FloatPredicate, Function, Inst, IntPredicate, Opcode, Value};
 use crate::passes::vulkan::bits::width;
 use crate::target::vulkan::Operation;
 
@@ -165,6 +165,19 @@ pub fn test_specials_on_bits(builder: &Builder, inst: Inst) -> Option<Value> {
     ];
     let holding = outcomes.into_iter().filter(|(_, predicates)| predicates.contains(&predicate));
     holding.map(|(outcome, _)| outcome).reduce(|any, next| builder.or(any, next))
+}
+
+/// Keeps the driver from seeing that an operand of arithmetic is zero. Without `SignedZeroInfNanPreserve`, it may fold
+/// `x + 0` to `x`, which is wrong for -0, and `x * 0` to 0, which is wrong for negative numbers, infinities and NaN.
+pub fn hide_zeros(function: Function) {
+    let is_arithmetic = |inst: &Inst| matches!(inst.op(), Opcode::FAdd | Opcode::FSub | Opcode::FMul);
+    let is_zero = |value: Value| value.as_f64() == Some(0.0);
+    let may_be_zero = |value: Value| is_zero(value) || value.is(Opcode::Select) && value.operands().any(is_zero);
+    for inst in function.instructions().filter(is_arithmetic).filter(|inst| !inst.ignores_signed_zeros()) {
+        for (index, operand) in inst.operands().enumerate().filter(|&(_, operand)| may_be_zero(operand)) {
+            inst.set_operand(index, hide_from_driver(&Builder::before(inst), operand));
+        }
+    }
 }
 
 /// The bits of `|x|`.

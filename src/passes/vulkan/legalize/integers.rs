@@ -89,6 +89,10 @@ fn funnel_shift(builder: &Builder, is_left: bool, high: Value, low: Value, amoun
     let (one, last) = (ty.const_int(1), ty.const_int(bits - 1));
     let amount =
         if bits.is_power_of_two() { builder.and(amount, last) } else { builder.urem(amount, ty.const_int(bits)) };
+    if let Some(amount) = amount.as_u64().filter(|&amount| amount != 0) {
+        let left = if is_left { amount } else { bits - amount };
+        return builder.or(builder.shl(high, ty.const_int(left)), builder.lshr(low, ty.const_int(bits - left)));
+    }
     let rest = builder.sub(last, amount);
     if is_left {
         return builder.or(builder.shl(high, amount), builder.lshr(builder.lshr(low, one), rest));

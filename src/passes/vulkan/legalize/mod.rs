@@ -14,7 +14,7 @@ mod widths;
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
-use super::step::each_kernel;
+use super::step::{each_kernel, is_huge};
 use super::{bits, prepare};
 use crate::kernel::grid::GridKernel;
 use crate::llvm::{Attributed, Builder, Function, Inst, Optimizer, Result, Value};
@@ -34,12 +34,16 @@ const TIDY: &str = "instsimplify,early-cse,adce";
 
 fn legalize(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     let function = kernel.function;
-    // Now that offsets have 32 bits, most 64-bit index arithmetic can be narrowed.
-    optimizer.run_on(function, "early-cse,linear-instcombine,adce");
+    let is_huge = is_huge(function);
+    if !is_huge {
+        // Now that offsets have 32 bits, most 64-bit index arithmetic can be narrowed.
+        optimizer.run_on(function, "early-cse,linear-instcombine,adce");
+    }
     rewrite(function, composites::expand);
     optimizer.run_on(function, "scalarizer,lower-switch,unreachableblockelim");
     composites::split_joins(function);
-    optimizer.run_on(function, TIDY);
+    let tidy = if is_huge { "instsimplify,adce" } else { TIDY };
+    optimizer.run_on(function, tidy);
     let mut has_expanded = rewrite(function, |builder, inst| {
         let intrinsic = Intrinsic::of(inst)?;
         integers::expand(builder, &intrinsic).or_else(|| floats::expand(builder, &intrinsic))
@@ -50,11 +54,13 @@ fn legalize(kernel: &GridKernel, _: (), optimizer: &Optimizer) -> Result<()> {
     if has_expanded && function.instructions().any(widths::has_illegal_type) {
         optimizer.run_on(function, "instsimplify");
     }
-    if widths::widen(function)? || has_expanded {
-        optimizer.run_on(function, TIDY);
+    let has_pairs = || function.instructions().any(|inst| inst.ty().is_aggregate());
+    if widths::widen(function)? || has_expanded && (!is_huge || has_pairs()) {
+        optimizer.run_on(function, tidy);
     }
     if function.has(prepare::FOR_CLVK) && !function.has(prepare::IGNORES_SPECIALS) {
         rewrite(function, floats::test_specials_on_bits);
+        floats::hide_zeros(function);
     }
     rewrite(function, operators::expand_boolean);
     rewrite(function, operators::expand);

@@ -54,7 +54,10 @@ fn plan(kernel: &GridKernel, storage: NarrowStorage) -> Result<Vec<Accessor>> {
         accesses.push((inst, root, offset));
     }
     // The element of an array is known only once all its accesses are.
-    let accessor = |(access, root, offset)| {
+    let accessor = |(access, root, offset): (Inst, Root, _)| {
+        // lavapipe does a narrow load from an address even in a branch that is not taken. The word around it is safe.
+        let takes_words = access.is(Opcode::Load) && physical::is_device_object(root.value());
+        let storage = if takes_words { NarrowStorage { bytes: false, shorts: false, ..storage } } else { storage };
         let array = || Views::array(module.context(), &demands[&root], storage);
         let views = if views::is_buffer(root, module) { Views::Buffer(storage) } else { array() };
         Accessor { builder: Builder::before(access), access, object: root.value(), offset, views }

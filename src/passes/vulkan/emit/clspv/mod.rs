@@ -2,6 +2,7 @@
 //! [`reflection`] records in place of `layout.json`.
 
 mod argument_info;
+mod printing;
 mod reflection;
 
 use rspirv::spirv::{Capability, ExecutionMode};
@@ -18,6 +19,7 @@ use crate::passes::options::{OptionValue, options};
 use crate::passes::vulkan::step::{in_kernel, refuse};
 use crate::passes::vulkan::{bits, prepare, print};
 use crate::target::vulkan::{Grouping, Operation, is_sub_group_input};
+use printing::Printing;
 use reflection::Reflection;
 
 options! {
@@ -110,32 +112,6 @@ pub fn compile(module: Module, kernels: &[GridKernel], options: &Options, subnor
     }
     let records = reflection.into_bytes();
     Ok([editor.to_bytes(), records].concat())
-}
-
-/// Where the buffer of `printf` is bound.
-///
-/// clvk gives a kernel the sets that are not empty, in the order arguments, constants, `printf`. Yet a module has one
-/// number for the last, which is 1 for a kernel that binds arguments and 0 for one that does not. If the module has both,
-/// a dummy block of constants makes set 1 a storage buffer for each:
-///
-/// ```text
-/// with arguments:     0 arguments   1 constants   2 printf
-/// without:            0 constants   1 printf
-/// ```
-///
-/// Both records then name set 1, and clvk binds the buffer of `printf` after that of the constants.
-struct Printing {
-    set: u32,
-    needs_constants: bool,
-}
-
-impl Printing {
-    fn of(plans: &[(Interface, Objects)]) -> Option<Printing> {
-        let interfaces = || plans.iter().map(|(interface, _)| interface);
-        let (some, all) = (interfaces().any(Interface::binds_arguments), interfaces().all(Interface::binds_arguments));
-        let prints = interfaces().any(|interface| interface.printf.is_some());
-        prints.then_some(Printing { set: some.into(), needs_constants: some && !all })
-    }
 }
 
 /// clvk would fail the whole program for a capability that it does not know, without naming the kernel.

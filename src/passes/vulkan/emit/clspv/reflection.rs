@@ -5,7 +5,8 @@ use rspirv::binary::Assemble;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{Dim, NonsemanticClspvreflectionOp as Record, Op, Word};
 
-use super::{Printing, argument_info};
+use super::argument_info;
+use super::printing::Printing;
 use crate::kernel::grid::{Argument, GridKernel};
 use crate::passes::vulkan::emit::editor::{Editor, ids};
 use crate::passes::vulkan::emit::interface::{Delivery, Interface, LaunchSlot, Parameter, Source};
