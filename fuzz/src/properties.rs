@@ -32,14 +32,17 @@ pub fn options(text: &str) -> bool {
 /// The canonical spelling, by which the journal knows a plan, means the same plan. An error points into the text.
 pub fn plan(text: &str) -> bool {
     // The suffix of `16u` only silences a warning, so the canonical spelling leaves it out.
-    let value = |operand: &Operand| match *operand {
-        Operand::Integer { value, .. } => Operand::Integer { value, is_unsigned: false },
-        _ => operand.clone(),
-    };
+    fn value(operand: &Operand) -> Operand {
+        match *operand {
+            Operand::Integer { value, .. } => Operand::Integer { value, is_unsigned: false },
+            Operand::Members(ref members) => Operand::Members(members.iter().map(value).collect()),
+            _ => operand.clone(),
+        }
+    }
     let call = |stage: &StageCall| (stage.kernel.clone(), Vec::from_iter(stage.arguments.iter().map(value)));
     let meaning = |plan: &Plan| {
         let stages: Vec<_> = plan.stages.iter().map(call).collect();
-        (plan.name.clone(), stages, plan.temps.clone(), plan.coarsening)
+        (plan.name.clone(), stages, plan.temps.clone(), plan.block, plan.assumptions.len(), plan.coarsening)
     };
     let parsed = parser::parse(text, "file").inspect_err(|error| {
         let location = error.location.as_ref().expect("a location");

@@ -9,6 +9,9 @@ use crate::target::{amdgpu, nvptx};
 /// In the order of how much they may touch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Assembly {
+    /// Its results depend on its operands alone.
+    Arithmetic,
+    /// It may also read the work-item's place, or other work-items' registers.
     RegistersOnly,
     /// It reads a texture or a surface.
     ReadsHandle,
@@ -38,9 +41,20 @@ fn ptx_statement(statement: &str) -> Assembly {
         Some("tex" | "tld4" | "suld") => Assembly::ReadsHandle,
         Some("txq" | "suq") => Assembly::RegistersOnly,
         _ if statement.contains('[') => Assembly::Unknown,
+        // A name with a percent sign may be a special register, such as `%laneid`.
+        Some(name) if PTX_ARITHMETIC.contains(&name) && !statement.contains('%') => Assembly::Arithmetic,
         _ => Assembly::RegistersOnly,
     }
 }
+
+/// The empty name is that of a declaration, such as `.reg`, and of the text after the last statement.
+#[rustfmt::skip]
+const PTX_ARITHMETIC: &[&str] = &[
+    "", "abs", "add", "addc", "and", "bfe", "bfi", "bfind", "bmsk", "brev", "clz", "cnot", "copysign", "cos", "cvt", "div",
+    "dp2a", "dp4a", "ex2", "fma", "lg2", "lop3", "mad", "mad24", "madc", "max", "min", "mov", "mul", "mul24", "neg", "not",
+    "or", "popc", "prmt", "rcp", "rem", "rsqrt", "sad", "selp", "set", "setp", "shf", "shl", "shr", "sin", "slct", "sqrt",
+    "sub", "subc", "szext", "tanh", "testp", "xor",
+];
 
 /// Arithmetic starts with `v_` or `s_`. These words mark the scalar instructions that are no arithmetic.
 const AMDGPU_SCALAR_EFFECTS: &[&str] = &["load", "store", "atomic", "call", "pc_", "endpgm", "barrier"];

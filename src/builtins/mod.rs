@@ -2,7 +2,8 @@
 //!
 //! - `table.rs` lists them. To teach every pass a new one, add a row there.
 //! - [`Builtin::of`] finds the row of a call, and `signature.rs` reads the parameters in a mangled name.
-//! - [`assembly`] answers for inline assembly, which has a text rather than a name.
+//! - [`assembly`] answers for inline assembly, which has a text rather than a name, and [`ptx`] for the few
+//!   statements that fusion rewrites.
 //! - [`math`] lists C's math functions, which element kernels call.
 //! - `bodies/` defines OpenCL's functions from `library/`, which `bitcode.rs` compiles while kerf is built.
 
@@ -10,6 +11,7 @@ pub mod assembly;
 mod bodies;
 mod lookup;
 pub mod math;
+pub mod ptx;
 mod signature;
 mod table;
 

@@ -205,7 +205,7 @@ pub const TABLE: &[Row] = &[
     named(C, MakeSampler, "__translate_sampler_initializer"),
     named(C, SpaceTest, "__to_{global,local,private}"),
     named(C, Print, "printf vprintf __spirv_ocl_printf*"),
-    named(C, Report, "abort __assert_fail __ubsan_handle_*"),
+    named(C, Report, "abort __assert{,_}fail __ubsan_handle_*"),
     named(C, Errno, "__errno_location __errno __error _errno"),
     named(C, Other, "malloc free __*"),
 

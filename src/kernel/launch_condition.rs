@@ -42,6 +42,14 @@ pub enum Expression {
     Unknown,
 }
 
+impl Expression {
+    /// The names and the sizes that a sum of products is made of.
+    pub fn factors(&self) -> Vec<&Expression> {
+        let Expression::Sum(terms) = self else { return vec![self] };
+        terms.iter().flat_map(|(_, factors)| factors).flat_map(Expression::factors).collect()
+    }
+}
+
 impl LaunchCondition {
     /// For each expression, the condition with the lowest `most`.
     pub fn tightest<'a>(conditions: impl IntoIterator<Item = &'a LaunchCondition>) -> Vec<LaunchCondition> {
@@ -57,6 +65,17 @@ impl LaunchCondition {
 impl fmt::Display for LaunchCondition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let LaunchCondition { least, expression, most } = self;
+        if let (Expression::Sum(terms), None | Some(0), 0) | (Expression::Sum(terms), None, -1) = (expression, least, most) {
+            let side = |sign: i128| {
+                let own = terms.iter().filter(|(coefficient, _)| coefficient.signum() == sign);
+                Expression::Sum(own.map(|(coefficient, factors)| (coefficient * sign, factors.clone())).collect())
+            };
+            let relation = if least.is_some() { "==" } else if *most == 0 { "<=" } else { "<" };
+            return write!(f, "{} {relation} {}", side(1), side(-1));
+        }
+        if *least == Some(*most) {
+            return write!(f, "{expression} == {most}");
+        }
         if let Some(least) = least {
             write!(f, "{least} <= ")?;
         }

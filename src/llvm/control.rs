@@ -28,6 +28,15 @@ impl Loop {
     }
 }
 
+impl Inst {
+    /// Says that this conditional branch is seldom taken, so that the back end moves its first target out of the way.
+    pub fn set_unlikely(self) {
+        let context = self.context();
+        let weights = [context.md_string("branch_weights"), context.md_i32(1), context.md_i32(1 << 20)];
+        self.set_metadata("prof", context.md_tuple(&weights));
+    }
+}
+
 impl Builder {
     /// A new block just after the current one, so that the text reads in program order.
     pub fn new_block(&self, name: &str) -> Block {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::sys::core::{LLVMGetDebugLocColumn, LLVMGetDebugLocDirectory, LLVMGetDebugLocFilename, LLVMGetDebugLocLine};
+use super::sys::core::{LLVMGetDebugLocDirectory, LLVMGetDebugLocFilename, LLVMGetDebugLocLine};
 use super::sys::prelude::{LLVMContextRef, LLVMValueRef};
 use super::text::{Text, TextSink, collect_text, copy_text};
 use super::{Context, Function, Value};
@@ -20,6 +20,7 @@ unsafe extern "C" {
     );
     fn kerf_demangle(symbol: Text, out: TextSink);
     fn kerf_demangle_parameters(symbol: Text, out: TextSink);
+    fn kerf_user_location(inst: LLVMValueRef, file: &mut Text, directory: &mut Text, line: &mut u32, column: &mut u32);
     fn kerf_has_errors(context: LLVMContextRef) -> bool;
     fn kerf_emit_remark(function: LLVMValueRef, missed: bool, name: Text, location: RawLocation, message: Text);
 }
@@ -49,6 +50,16 @@ impl fmt::Display for Location {
     }
 }
 
+/// The items of a C++ list of parameters or arguments. The comma in `Pair<int, int>` or `void (*)(int, int)` ends none.
+pub fn split_list(list: &str) -> Vec<String> {
+    let mut depth = 0;
+    let separates = |character| {
+        depth += i32::from("(<".contains(character)) - i32::from(")>".contains(character));
+        character == ',' && depth == 0
+    };
+    list.split_terminator(separates).map(|item| item.trim().to_owned()).collect()
+}
+
 impl Value {
     /// Its name in the source, with namespaces and template arguments but without parameters.
     pub fn source_name(self) -> String {
@@ -59,18 +70,18 @@ impl Value {
     pub fn source_parameters(self) -> Vec<String> {
         let list = collect_text(|out| unsafe { kerf_demangle_parameters(self.name().as_str().into(), out) });
         let Some(list) = list.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else { return Vec::new() };
-        // The comma in `Pair<int, int>` or `void (*)(int, int)` separates no parameters.
-        let mut depth = 0;
-        let separates = |character| {
-            depth += i32::from("(<".contains(character)) - i32::from(")>".contains(character));
-            character == ',' && depth == 0
-        };
-        list.split_terminator(separates).map(|ty| ty.trim().to_owned()).collect()
+        split_list(list)
     }
 
-    /// Of an instruction, function or variable that has debug info.
+    /// Of an instruction, function or variable that has debug info. For code that was inlined from a library's header,
+    /// such as CUDA's `atomicAdd`, it is the user's call.
     pub fn location(self) -> Option<Location> {
-        if self.as_inst().is_none() && self.as_function().is_none() && self.as_global().is_none() {
+        if self.as_inst().is_some() {
+            let (mut file, mut directory, mut line, mut column) = (Text::from(""), Text::from(""), 0, 0);
+            unsafe { kerf_user_location(self.0, &mut file, &mut directory, &mut line, &mut column) };
+            return (line != 0).then(|| Location { file: file.to_owned(), directory: directory.to_owned(), line, column });
+        }
+        if self.as_function().is_none() && self.as_global().is_none() {
             return None;
         }
         let line = Some(unsafe { LLVMGetDebugLocLine(self.0) }).filter(|&line| line != 0)?;
@@ -78,7 +89,7 @@ impl Value {
             let mut size = 0;
             unsafe { copy_text(get(self.0, &mut size), size as usize) }
         });
-        Some(Location { file, directory, line, column: unsafe { LLVMGetDebugLocColumn(self.0) } })
+        Some(Location { file, directory, line, column: 0 })
     }
 
     /// The function that this is, or that this instruction or parameter belongs to.

@@ -27,8 +27,8 @@ pub struct Nesting {
     pub dominator: Option<Block>,
     /// The header of the innermost loop that contains it.
     pub header: Option<Block>,
-    /// The header of the outermost one.
-    pub outermost: Option<Block>,
+    /// The header of the loop around that one.
+    pub enclosing: Option<Block>,
 }
 
 /// The reachable blocks of a function, in reverse post-order.
@@ -39,8 +39,8 @@ impl Function {
         let mut blocks = vec![RawNesting([std::ptr::null_mut(); 4]); self.blocks().count()];
         let reachable = unsafe { kerf_describe_flow(self.raw(), blocks.as_mut_ptr()) };
         let describe = |&RawNesting([block, others @ ..]): &RawNesting| {
-            let [dominator, header, outermost] = others.map(|other| non_null(other).map(Block));
-            (Block(block), Nesting { dominator, header, outermost })
+            let [dominator, header, enclosing] = others.map(|other| non_null(other).map(Block));
+            (Block(block), Nesting { dominator, header, enclosing })
         };
         blocks[..reachable].iter().map(describe).collect()
     }

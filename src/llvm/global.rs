@@ -1,6 +1,6 @@
 //! Symbols, and the global variables among them.
 
-use super::sys::comdat::LLVMSetComdat;
+use super::sys::comdat::{LLVMGetComdat, LLVMSetComdat};
 use super::sys::core::*;
 use super::sys::prelude::LLVMValueRef;
 use super::text::non_null;
@@ -65,6 +65,13 @@ impl Symbol {
         if self.as_function().is_some() || self.as_global().is_some() {
             unsafe { LLVMSetComdat(self.raw(), std::ptr::null_mut()) }
         }
+    }
+
+    /// Gives a function or variable the linkage, visibility and comdat of another.
+    pub fn link_like(self, model: Symbol) {
+        self.set_linkage(model.linkage());
+        self.copy_visibility_from(model);
+        unsafe { LLVMSetComdat(self.raw(), LLVMGetComdat(model.raw())) }
     }
 
     pub fn copy_visibility_from(self, other: Symbol) {

@@ -55,7 +55,7 @@ pub use clone::Scratch;
 pub use constant::substitute_constants;
 pub use control::Loop;
 pub use data_layout::{DataLayout, OwnedDataLayout, optimized_offsets};
-pub use diagnostic::{Error, Location, Remark, Result};
+pub use diagnostic::{Error, Location, Remark, Result, split_list};
 pub use facts::Facts;
 pub use flags::Flag;
 pub use flow::Flow;

@@ -12,24 +12,38 @@
 //!
 //! Try it:  opt -load-pass-plugin=./libkerf.so -passes=kerf-narrow-stores -S kernel.ll
 
-use super::{Definition, NoOptions, Phase};
+use super::options::options;
+use super::{Definition, Phase, WithOptions};
+use crate::analysis::reachability::with_callees;
+use crate::kernel::fusion::Fusion;
+use crate::kernel::grid::Section;
+use crate::kernel::launch::Launch;
 use crate::llvm::graph::reach;
 use crate::llvm::host::{Changed, Session};
 use crate::llvm::{Builder, Function, Inst, Opcode, Result, Store, Type, TypeKind, Value};
 use crate::target::nvptx;
 
+options! {
+    struct Options {
+        /// Change only the kernels that kerf has made
+        generated: bool = "generated",
+    }
+}
+
 pub const PASS: Definition = Definition {
     name: "kerf-narrow-stores",
     summary: "Keep NVIDIA's assembler from converting a float whose bits are stored in parts",
     phase: Phase::Late,
-    run: &NoOptions(run),
+    run: &WithOptions(run),
 };
 
-fn run(session: &Session) -> Result<Changed> {
+fn run(session: &Session, options: &Options) -> Result<Changed> {
     if !nvptx::TARGET.serves(session.module) {
         return Ok(Changed::No);
     }
-    let exposed: Vec<_> = session.module.functions().flat_map(exposed_floats).collect();
+    let is_generated = |function| Fusion::is_on(function) || Launch::is_on(function);
+    let functions = with_callees(session.module.functions().filter(|&function| !options.generated || is_generated(function)));
+    let exposed: Vec<_> = functions.into_iter().flat_map(exposed_floats).collect();
     for &user in &exposed {
         log::debug!("guarding the float in {}", user.value());
         let float = float_operand(user).expect("a store or bitcast of a float");

@@ -5,7 +5,7 @@ use super::table::{self, TableRow};
 use crate::kernel::{self, element::Script, grid_plan};
 use crate::llvm::{Error, Flag, Module, Result};
 use crate::passes::options::{GivenOptions, PassOptions};
-use crate::passes::{Phase, fuse};
+use crate::passes::{Phase, fuse, narrow_stores, restrict};
 use crate::target;
 
 /// The endings of the files that llvm-rs-cc compiles.
@@ -17,7 +17,8 @@ pub fn choose(module: Module) -> Result<Vec<String>> {
     if !Flag::Passes.is_given() {
         let is_wanted = flags_ask_for_fuse() || kernel::asks_for_kerf(module);
         let pipeline = target::of(module).map_or(pipelines::CPU.name, |target| target.pipeline);
-        return Ok(if is_wanted { spell_out(pipeline) } else { Vec::new() });
+        let steps = if is_wanted { spell_out(pipeline) } else { Vec::new() };
+        return Ok(if target::opencl::is_language_of(module) { steps } else { spare_other_kernels(steps) });
     }
     let mut steps: Vec<_> = requested(module).iter().flat_map(|step| spell_out(step)).collect();
     if steps.iter().any(|step| may_carry_out_plans(step)) {
@@ -33,6 +34,12 @@ pub fn choose(module: Module) -> Result<Vec<String>> {
         Error::new(message).located(Some(plan.location)).warn(module);
     }
     Ok(steps)
+}
+
+/// In CUDA and HIP, the kernels that no plan or mark names are compiled as they would be without kerf.
+fn spare_other_kernels(mut steps: Vec<String>) -> Vec<String> {
+    steps.retain(|step| step != restrict::PASS.name);
+    steps.into_iter().map(|step| if step == narrow_stores::PASS.name { format!("{step}<generated>") } else { step }).collect()
 }
 
 pub fn flags_ask_for_fuse() -> bool {

@@ -82,6 +82,8 @@ pub struct Profile {
     pub(super) limits: &'static [(Resource, u64)],
     /// Processors, by prefix, whose local memory differs from that in `limits`.
     pub(super) local_bytes_by_processor: &'static [(&'static str, u64)],
+    /// A limit that the way in which a kernel is compiled raises.
+    pub(super) raised_for: fn(Function) -> Option<(Resource, u64)>,
 }
 
 pub(super) const KIB: u64 = 1024;
@@ -92,6 +94,7 @@ pub(super) const UNLIMITED: Profile = Profile {
     shares_constant_bank: false,
     limits: &[],
     local_bytes_by_processor: &[],
+    raised_for: |_| None,
 };
 
 /// cb1 carries the arguments.
@@ -123,7 +126,8 @@ impl Profile {
     pub fn limits_for(&self, kernel: Function) -> Limits {
         let processor = kernel.setting(Attr::TargetCpu).unwrap_or_default();
         let special = self.local_bytes_by_processor.iter().filter(|(prefix, _)| processor.starts_with(prefix));
-        Limits(self.limits.iter().copied().chain(special.map(|&(_, bytes)| (Resource::LocalBytes, bytes))).collect())
+        let special = special.map(|&(_, bytes)| (Resource::LocalBytes, bytes));
+        Limits(self.limits.iter().copied().chain(special).chain((self.raised_for)(kernel)).collect())
     }
 }
 

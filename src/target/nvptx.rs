@@ -42,6 +42,10 @@ const PROFILE: Profile = Profile {
         (Samplers, 32),
         (GroupSize, 1024),
     ],
+    raised_for: |kernel| {
+        let has_large_parameters = feature_number(kernel, "+ptx")? >= 81 && feature_number(kernel, "+sm_")? >= 70;
+        has_large_parameters.then_some((ArgumentBytes, 32764))
+    },
     ..UNLIMITED
 };
 
@@ -62,10 +66,14 @@ const GPU: Gpu = Gpu {
     float_math: if NVPTX_HAS_EXP2 { &["exp2"] } else { &[] },
 };
 
+/// The highest number among target features such as `+ptx81` or `+sm_90a`.
+fn feature_number(function: Function, prefix: &str) -> Option<u32> {
+    let number = |feature: &str| feature.strip_prefix(prefix)?.trim_end_matches(char::is_alphabetic).parse().ok();
+    function.setting(Attr::TargetFeatures)?.split(',').filter_map(number).max()
+}
+
 fn cannot_exchange(function: Function) -> Option<String> {
-    let features = function.setting(Attr::TargetFeatures)?;
-    let version = features.split(',').filter_map(|feature| feature.strip_prefix("+ptx")?.parse::<u32>().ok()).max()?;
-    (version < 60).then(|| "warp shuffles need PTX 6.0 or later; add --cuda-feature=+ptx78".to_owned())
+    (feature_number(function, "+ptx")? < 60).then(|| "warp shuffles need PTX 6.0 or later; add --cuda-feature=+ptx78".to_owned())
 }
 
 const REGISTER: &str = "llvm.nvvm.read.ptx.sreg.";

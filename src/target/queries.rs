@@ -165,7 +165,7 @@ pub(super) fn recognize_call(value: Value) -> Option<Read> {
 }
 
 /// The suffixes of intrinsics that come one to a dimension.
-pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
+pub const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// Looks up a call of `PREFIX NAME.x` and its kin in a table of names.
 pub(super) fn axis_intrinsic(value: Value, prefix: &str, names: &[(Query, &str)]) -> Option<Read> {

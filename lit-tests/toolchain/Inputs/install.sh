@@ -26,6 +26,9 @@ install_and_use() {
 
   grep -q 'Sun Microsystems' "$1/share/doc/kerf/NOTICE"
 
+  echo 'kernel void k(global int *p) { *p = 1; }' >k.cl
+  if [ "$("$1/bin/kerf-clspv" --version | grep -c 'LLVM 22')" = 1 ]; then "$1/bin/kerf-clspv" k.cl -o k.spv; fi
+
   CC=clang CXX=clang++ configure build -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$scratch/$1" -DWANTED=0.1
   cmake --build build >/dev/null
   eval "clang -O2 $(PKG_CONFIG_PATH="$scratch/$1/lib/pkgconfig" pkg-config --cflags kerf) project/whole.c -o build/plain"

@@ -3,6 +3,7 @@
 
 use crate::analysis::origin::{AccessKind, Escape, Role};
 use crate::builtins::assembly::{self, Assembly};
+use crate::builtins::ptx::{HintedAccess, LaunchControl};
 use crate::builtins::{Builtin, BuiltinKind, Effect, is_barrier};
 use crate::llvm::{Attr, Attributed, Call, Opcode, Value};
 use crate::target::opaque;
@@ -14,13 +15,23 @@ pub struct Behavior {
     pub is_opaque: bool,
     /// By the index of the pointer argument.
     pub accesses: Vec<(usize, AccessKind)>,
+    /// Of each access, if it is known.
+    pub size: Option<u64>,
     /// The arguments that are, or may be, a texture, surface or image that it reads.
     pub handles: Vec<Value>,
 }
 
 /// `None` if it may do anything.
 pub fn behavior(call: Call) -> Option<Behavior> {
-    if opaque::original_of(call.value()).is_some() {
+    if opaque::original_of(call.value()).is_some() || is_failed_assertion(call) || LaunchControl::of(call).is_some() {
+        return Some(Behavior::default());
+    }
+    if let Some(access) = HintedAccess::of(call) {
+        let kind = if access.is_store { AccessKind::Write } else { AccessKind::Read };
+        return Some(Behavior { accesses: vec![(0, kind)], size: Some(access.size()), ..Behavior::default() });
+    }
+    let assembly = call.assembly().map(|text| assembly::classify(call.function().module(), &text));
+    if assembly == Some(Assembly::Arithmetic) && passed_pointers(call).next().is_none() {
         return Some(Behavior::default());
     }
     let builtin = Builtin::of(call);
@@ -35,7 +46,7 @@ pub fn behavior(call: Call) -> Option<Behavior> {
         Some(builtin) if builtin.has_known_effects() => by_table(call, &builtin),
         _ => by_attributes(call, kind)?,
     };
-    let handles = match call.assembly().map(|text| assembly::classify(call.function().module(), &text)) {
+    let handles = match assembly {
         Some(Assembly::Unknown) => return None,
         Some(Assembly::ReadsHandle) => {
             // Coordinates have 32 bits. Assembly that names its texture is given no handle, and stands for it.
@@ -48,9 +59,18 @@ pub fn behavior(call: Call) -> Option<Behavior> {
     Some(Behavior { handles, ..behavior })
 }
 
+/// It ends the whole launch, so that no later stage would have run.
+fn is_failed_assertion(call: Call) -> bool {
+    let builtin = call.callee().and_then(Builtin::spelled_like);
+    builtin.is_some_and(|builtin| builtin.kind == BuiltinKind::Report && builtin.name.starts_with("__assert"))
+}
+
 /// Whether what other work-items wrote may become visible during the call.
 pub fn may_synchronise(call: Call) -> bool {
-    Builtin::kind_of(call) == Some(BuiltinKind::Atomic) || behavior(call).is_none_or(|behavior| behavior.is_collective)
+    // Assembly with side effects may be there just to keep accesses in order.
+    let is_ordered = call.is_inline_assembly() && call.effects().elsewhere.writes;
+    let is_atomic = Builtin::kind_of(call) == Some(BuiltinKind::Atomic);
+    is_ordered || is_atomic || behavior(call).is_none_or(|behavior| behavior.is_collective)
 }
 
 fn by_table(call: Call, builtin: &Builtin) -> Behavior {
@@ -63,10 +83,14 @@ fn by_table(call: Call, builtin: &Builtin) -> Behavior {
             Some((index, AccessKind::Update))
         }
     };
+    let returns_old_value = builtin.kind == BuiltinKind::Atomic
+        && passed_pointers(call).count() == 1
+        && (call.ty().is_float() || matches!(call.ty().int_bits(), Some(32 | 64)));
     Behavior {
         is_barrier: builtin.kind.waits_for_group(),
         is_collective: builtin.kind.is_collective(),
         accesses: passed_pointers(call).filter_map(access).collect(),
+        size: returns_old_value.then(|| call.function().module().data_layout().store_size(call.ty())),
         ..Behavior::default()
     }
 }
@@ -87,11 +111,10 @@ fn by_attributes(call: Call, builtin: Option<BuiltinKind>) -> Option<Behavior> {
     let may_tell_place = builtin.map_or(intrinsic.is_none(), BuiltinKind::depends_on_work_item);
     let reads_register = call.args().is_empty() && call.ty().scalar().is_int();
     Some(Behavior {
-        is_barrier: false,
         is_collective: intrinsic.is_some_and(|callee| callee.has(Attr::Convergent)),
         is_opaque: may_tell_place || reads_register,
         accesses: passed_pointers(call).filter_map(|index| Some((index, kind?))).collect(),
-        handles: Vec::new(),
+        ..Behavior::default()
     })
 }
 

@@ -6,17 +6,20 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use super::algebra::{Condition, Interval, Kind, Poly, Prover, Scope};
+use super::algebra::{Condition, Interval, Kind, MAX_MAIN_LOOPS, Poly, Prover, Scope};
 use super::trace::Footprint;
 use crate::llvm::{Block, Inst, Opcode};
 
-/// How the iteration of the main loop in which the facts hold relates to the iteration on the path.
+/// How the iterations of the main loops in which the facts hold relate to those on the path.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Timing {
-    Unrelated,
-    Same,
-    Later,
+    /// They are the same in this many outer loops, and unrelated in the others.
+    Same(usize),
+    /// The same, but the facts' iteration of the next loop is later.
+    Later(usize),
 }
+
+const UNRELATED: Timing = Timing::Same(0);
 
 /// Answers for one kernel, given some facts.
 pub struct Coverage<'k, 'a> {
@@ -36,22 +39,23 @@ impl<'k, 'a> Coverage<'k, 'a> {
     /// Whether one of `marks` runs before `goal`, or before the kernel returns if there is no goal.
     pub fn passes(&self, marks: &HashSet<Inst>, goal: Option<Inst>) -> bool {
         let is_goal = |inst: Inst| goal.map_or(inst.is(Opcode::Return), |goal| inst == goal);
-        !self.finds_path(self.kernel.function.entry(), Timing::Unrelated, marks, is_goal, |_| false)
+        !self.finds_path(self.kernel.function.entry(), UNRELATED, marks, is_goal, |_| false)
     }
 
-    /// Whether one of `marks` runs in the facts' iteration of the main loop: before `goal`, if there is one.
-    pub fn passes_in_iteration(&self, marks: &HashSet<Inst>, goal: Option<Inst>) -> bool {
-        let Some(header) = self.kernel.main_loop else { return false };
+    /// Whether one of `marks` runs in the facts' iteration of `depth` main loops: before `goal`, if there is one.
+    pub fn passes_in_iteration(&self, depth: usize, marks: &HashSet<Inst>, goal: Option<Inst>) -> bool {
+        let Some(headers) = self.kernel.main_loops.get(..depth) else { return false };
+        let Some(&innermost) = headers.last() else { return self.passes(marks, goal) };
         if let Some(goal) = goal {
-            return !self.finds_path(header, Timing::Unrelated, marks, |inst| inst == goal, |_| false);
+            return !self.finds_path(innermost, UNRELATED, marks, |inst| inst == goal, |_| false);
         }
         // The iteration must run and must pass a mark. So the loop is always entered, no earlier iteration leaves it,
         // and no path through this iteration avoids the marks.
-        let leaves = |to| !self.kernel.is_in_main_loop(to);
-        let enters = HashSet::from([header.instructions().next().expect("a finished block")]);
-        self.passes(&enters, None)
-            && !self.finds_path(header, Timing::Later, &HashSet::new(), |_| false, leaves)
-            && !self.finds_path(header, Timing::Same, marks, |_| false, |to| to == header || leaves(to))
+        let leaves = |to| self.kernel.depth(to) < depth;
+        let enters = HashSet::from([innermost.instructions().next().expect("a finished block")]);
+        self.passes_in_iteration(depth - 1, &enters, None)
+            && !self.finds_path(innermost, Timing::Later(depth - 1), &HashSet::new(), |_| false, leaves)
+            && !self.finds_path(innermost, Timing::Same(depth), marks, |_| false, |to| to == innermost || leaves(to))
     }
 
     /// Whether a path that the facts allow gets to a goal, or along an edge that `ends_at`, without passing a mark.
@@ -94,15 +98,15 @@ impl<'k, 'a> Coverage<'k, 'a> {
     /// The facts, with [`Kind::Iteration`] standing for the iteration on the path.
     fn facts_at(&self, timing: Timing) -> Vec<Condition> {
         let atoms = self.kernel.atoms;
-        let iteration = atoms.atom(Kind::Iteration);
-        let theirs = match timing {
-            Timing::Same => return self.facts.clone(),
-            Timing::Unrelated => atoms.unknown(Interval::NATURAL),
-            Timing::Later => Poly::from(iteration) + 1 + atoms.unknown(Interval::NATURAL),
+        let (Timing::Same(depth) | Timing::Later(depth)) = timing;
+        let theirs = |level| {
+            let (ours, some) = (atoms.atom(Kind::Iteration(level)), atoms.unknown(Interval::NATURAL));
+            (ours, if timing == Timing::Later(level) { Poly::from(ours) + 1 + some } else { some })
         };
-        // A fact is dropped if it has the iteration inside another atom, where `substitute` does not reach.
-        let is_buried = |poly: &Poly| poly.atoms().any(|a| a != iteration && atoms.atom_scope(a) == Scope::Iteration);
-        let kept = self.facts.iter().filter(|fact| !fact.polys().into_iter().any(is_buried));
-        kept.map(|fact| fact.map(&|poly| poly.substitute(|atom| (atom == iteration).then(|| theirs.clone())))).collect()
+        let theirs: HashMap<_, _> = (depth..MAX_MAIN_LOOPS).map(theirs).collect();
+        // A fact is dropped if it has such an iteration inside another atom, where `substitute` does not reach.
+        let is_buried = |atom| !theirs.contains_key(&atom) && atoms.atom_scope(atom) >= Scope::Iteration(depth);
+        let kept = self.facts.iter().filter(|fact| !fact.polys().into_iter().flat_map(Poly::atoms).any(is_buried));
+        kept.map(|fact| fact.map(&|poly| poly.substitute(|atom| theirs.get(&atom).cloned()))).collect()
     }
 }

@@ -37,7 +37,7 @@ impl Touch {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Effects {
     /// The number of each parameter.
     pub numbers: Vec<usize>,
@@ -83,7 +83,7 @@ impl Effects {
     }
 
     fn add_call(&mut self, origins: &Origins, call: Call) -> Result<()> {
-        let Some(Behavior { is_barrier, is_collective, is_opaque, accesses, handles }) = calls::behavior(call) else {
+        let Some(Behavior { is_barrier, is_collective, is_opaque, accesses, size, handles }) = calls::behavior(call) else {
             return Err(unknown_call(call));
         };
         if !handles.is_empty() {
@@ -99,7 +99,7 @@ impl Effects {
             self.opaque_calls.push(call.inst());
         }
         for (operand, kind) in accesses {
-            self.add(origins, call.inst(), operand, kind, None)?;
+            self.add(origins, call.inst(), operand, kind, size)?;
         }
         Ok(())
     }
@@ -128,7 +128,8 @@ impl Effects {
                 }
                 Root::Opaque(_) => {
                     let why = "goes through a pointer that was loaded, returned by a call or made from an integer, \
-                               and so may touch any buffer; pass the buffer as an argument";
+                               and so may touch any buffer; pass the buffer as an argument, or name a struct's members in \
+                               the plan, as in k({x, y, n})";
                     return Err(Error::new(format!("an access {why}")).at(inst.value()));
                 }
             };
@@ -160,7 +161,10 @@ fn unknown_call(call: Call) -> Error {
             format!("the call of '{}', which cannot be inlined,", callee.source_name())
         }
         Some(callee) => format!("the call of '{}'", callee.source_name()),
-        None if call.is_inline_assembly() => "inline assembly".into(),
+        None if call.is_inline_assembly() => {
+            let text = call.assembly().unwrap_or_default();
+            format!("the inline assembly '{}'", Vec::from_iter(text.split_whitespace()).join(" "))
+        }
         None => "an indirect call".into(),
     };
     let way_out = if call.is_inline_assembly() {

@@ -45,24 +45,26 @@ struct Limit {
     rest: Poly,
 }
 
-/// Sets the numbers of the header's counters.
-pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, is_main: bool) -> LoopFacts {
+/// Sets the numbers of the header's counters. `level` is the loop's number among the main loops, if it is one.
+pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, level: Option<usize>) -> LoopFacts {
     let mut facts = LoopFacts::default();
     let [first, second] = header.predecessors().take(3).collect::<Vec<_>>()[..] else { return facts };
     let (entry, latch) = if flow[&header].dominator == Some(first) { (first, second) } else { (second, first) };
     if flow[&header].dominator != Some(entry) || flow.get_index_of(&latch) < flow.get_index_of(&header) {
         return facts;
     }
-    let count = if is_main { values.atoms.poly(Kind::Iteration) } else { values.atoms.unknown(Interval::NATURAL) };
+    let count = level.map_or_else(|| values.atoms.unknown(Interval::NATURAL), |it| values.atoms.poly(Kind::Iteration(it)));
     let on_entry: Vec<_> = guards.of(entry).iter().cloned().chain(guards.edge(entry, header)).collect();
     let prover = Prover::new(values.atoms, &on_entry);
+    if runs_once(values, &prover, header, entry, latch) {
+        return facts;
+    }
     let mut solved = Vec::new();
     for phi in header.phis() {
-        let from = |wanted| phi.incoming().find(|&(_, block)| block == wanted).expect("a predecessor").0;
         if let Some(bits) = values.bits(phi.ty())
-            && let Some(trial) = try_iteration(values, phi, from(latch), latch)
+            && let Some(trial) = try_iteration(values, phi, incoming(phi, latch), latch)
         {
-            let counter = Counter { values, prover: &prover, phi, bits, start: from(entry), count: &count, trial };
+            let counter = Counter { values, prover: &prover, phi, bits, start: incoming(phi, entry), count: &count, trial };
             solved.extend(counter.solve(&mut facts).map(|number| (phi, number)));
         }
     }
@@ -70,6 +72,37 @@ pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, i
         values.set(phi.value(), number);
     }
     facts
+}
+
+/// Whether the first iteration is sure to be the last, as in a grid-stride loop under `n <= global_size(0)`. If so, the
+/// counters get the values that they start with.
+fn runs_once(values: &mut Values, prover: &Prover, header: Block, entry: Block, latch: Block) -> bool {
+    let Some(tested) = latch.terminator().and_then(Inst::condition) else { return false };
+    let Some(body) = slice(values, vec![tested]) else { return false };
+    for phi in header.phis() {
+        values.set(phi.value(), values.number(incoming(phi, entry)));
+    }
+    for &inst in &body {
+        values.evaluate(inst);
+    }
+    let runs_once = prover.refutes(&continues(values, header, latch));
+    for inst in body.into_iter().chain(header.phis().filter(|_| !runs_once).map(|phi| *phi)) {
+        values.forget(inst.value());
+    }
+    runs_once
+}
+
+fn incoming(phi: Phi, from: Block) -> Value {
+    phi.incoming().find(|&(_, block)| block == from).expect("a predecessor").0
+}
+
+/// When the loop goes on.
+fn continues(values: &Values, header: Block, latch: Block) -> Condition {
+    match (latch.terminator().and_then(Inst::condition), &latch.successors().map(|to| to == header).collect::<Vec<_>>()[..]) {
+        (Some(tested), [true, false]) => values.condition(tested),
+        (Some(tested), [false, true]) => values.condition(tested).negated(),
+        _ => Condition::TRUE,
+    }
 }
 
 fn try_iteration(values: &mut Values, phi: Phi, next: Value, latch: Block) -> Option<Trial> {
@@ -80,11 +113,7 @@ fn try_iteration(values: &mut Values, phi: Phi, next: Value, latch: Block) -> Op
     for &inst in &body {
         values.evaluate(inst);
     }
-    let continues = match (tested, &latch.successors().map(|to| to == phi.block()).collect::<Vec<_>>()[..]) {
-        (Some(tested), [true, false]) => values.condition(tested),
-        (Some(tested), [false, true]) => values.condition(tested).negated(),
-        _ => Condition::TRUE,
-    };
+    let continues = continues(values, phi.block(), latch);
     let [signed, unsigned] = View::BOTH.map(|view| values.view(next, view));
     let next = Number { signed, unsigned, ..values.number(next) };
     for inst in body.iter().chain([&*phi]) {

@@ -11,7 +11,8 @@
 //! compared: [`overlap`] says who may touch the same byte, and [`Coverage`] whether a byte is sure to be written.
 //!
 //! A *touch* is one instruction's access to one buffer or variable, and its *span* is the bytes that it covers. A *guard*
-//! is a condition that holds whenever it runs. A kernel's *main loop* is its grid-stride loop, if it has one.
+//! is a condition that holds whenever it runs. A kernel's *main loops* are its grid-stride loop, if it has one, and
+//! those nested in that.
 //!
 //! A function must have its calls inlined and its variables in registers, and rotated loops show the most.
 
@@ -30,5 +31,5 @@ mod values;
 pub use calls::may_synchronise;
 pub use coverage::Coverage;
 pub use effects::{Effects, Object, Touch, is_dispatch_data};
-pub use overlap::{Sharing, Span, overlap};
+pub use overlap::{Sharing, Span, overlap, planes};
 pub use trace::Footprint;

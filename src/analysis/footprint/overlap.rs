@@ -21,12 +21,13 @@
 //! Each step only draws conclusions from the supposition. Stopping early, or dropping an equation, is therefore safe: it
 //! leaves fewer atoms shared, and the answer is more cautious.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::algebra::{Atom, Atoms, Ceiling, Id, Interval, Kind, Poly, Prover, Scope};
+use super::algebra::{Atom, Atoms, Ceiling, Id, Interval, Kind, MAX_MAIN_LOOPS, Poly, Prover, Scope};
 
 /// Bounds the work on one pair of accesses.
 const MAX_EQUATIONS: usize = 64;
@@ -46,8 +47,8 @@ pub struct Span<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sharing {
     Nobody,
-    /// One work-item, in iterations of the two main loops that have the same number.
-    Iteration,
+    /// One work-item, in iterations that have the same numbers in this many of the two kernels' outer main loops.
+    Iteration(Reverse<usize>),
     /// One work-item.
     Item,
     /// Work-items of one work-group.
@@ -56,22 +57,44 @@ pub enum Sharing {
     Unknown,
 }
 
+impl Sharing {
+    /// Whether both accesses are made in the same iteration of so many outer main loops.
+    pub fn is_in_step(self, depth: usize) -> bool {
+        self <= Sharing::Iteration(Reverse(depth)) || (depth == 0 && self == Sharing::Item)
+    }
+}
+
+impl Span<'_> {
+    /// The offset of any one of its bytes.
+    fn any_byte(&self, atoms: &Atoms) -> Poly {
+        if self.size == 1 { self.offset.clone() } else { &self.offset + atoms.poly(Kind::Byte(self.size)) }
+    }
+}
+
+/// Numbers the accesses to an array of planes, such as `t[i + 3 * n]` under `i < n`. Those with different numbers never
+/// meet, so they need not be compared in pairs.
+pub fn planes(atoms: &Atoms, spans: &[Option<&Span>]) -> Vec<Option<i128>> {
+    let start = |span: &&Span| span.offset.filter(|term| term.atoms.iter().all(|&a| atoms.atom_scope(a) == Scope::Launch));
+    let starts: Vec<_> = spans.iter().flatten().map(start).collect();
+    let steps = starts.windows(2).filter_map(|pair| (&pair[1] - &pair[0]).terms().last().cloned());
+    let step = steps.min_by_key(|term| (Reverse(term.atoms.len()), term.coefficient.abs()));
+    let stride = step.map(|term| Poly::from(term.clone()) * term.coefficient.signum());
+    let plane = |span: &Span| span.prover.split(&span.any_byte(atoms), stride.as_ref()?)?.0.as_constant();
+    spans.iter().map(|span| plane((*span)?)).collect()
+}
+
 /// `dimensions` are those in which the launch may have more than one work-item.
 pub fn overlap(atoms: &Atoms, dimensions: [bool; 3], first: &Span, second: &Span) -> Sharing {
     let mut solver = Solver { atoms, provers: [&first.prover, &second.prover], equal: HashSet::new() };
-    // Each access may meet the other at any of its bytes.
-    let bytes = [first, second].map(|span| match span.size {
-        1 => span.offset.clone(),
-        size => &span.offset + atoms.poly(Kind::Byte(size)),
-    });
-    if solver.solve(bytes).is_err() {
+    if solver.solve([first, second].map(|span| span.any_byte(atoms))).is_err() {
         return Sharing::Nobody;
     }
     // Read off which ids the two executions must have in common.
     let agree = |id| (0..3).filter(|&d| dimensions[d]).all(|d| atoms.id(id, d).atoms().all(|a| solver.is_shared(a)));
-    match (agree(Id::Group), agree(Id::Local), solver.is_shared(atoms.atom(Kind::Iteration))) {
-        (true, true, true) => Sharing::Iteration,
-        (true, true, false) => Sharing::Item,
+    let loops = (0..MAX_MAIN_LOOPS).take_while(|&level| solver.is_shared(atoms.atom(Kind::Iteration(level)))).count();
+    match (agree(Id::Group), agree(Id::Local), loops) {
+        (true, true, 0) => Sharing::Item,
+        (true, true, _) => Sharing::Iteration(Reverse(loops)),
         (true, false, _) => Sharing::Group,
         (false, ..) => Sharing::Unknown,
     }

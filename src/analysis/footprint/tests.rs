@@ -2,6 +2,8 @@
 //!
 //! Each test also counts how often something was proved, since a prover that always gives up would pass the rest.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -32,7 +34,7 @@ impl Model {
         let mut rng = Rng::with_seed(seed);
         let required_size = if rng.bool() { Some(rng.u32(1..=4)) } else { None };
         let groups = Groups { required: required_size.map(|size| [size, 1, 1]), at_most: Some(4) };
-        Model { atoms: Atoms::new(groups, vec!["m".into(), "n".into()], Vec::new()), required_size, rng }
+        Model { atoms: Atoms::new(groups, [("m".into(), 32), ("n".into(), 32)].into(), &[]), required_size, rng }
     }
 
     /// Every execution of one random launch.
@@ -69,7 +71,7 @@ impl Model {
             2 | 3 => self.argument(),
             4 => self.atoms.id(Id::Local, 0),
             5 => self.atoms.id(self.rng.choice([Id::Group, Id::GroupSize, Id::GroupCount]).unwrap(), 0),
-            6 => self.atoms.global_id(0) + self.atoms.poly(Kind::Iteration) * self.atoms.global_size(0),
+            6 => self.atoms.global_id(0) + self.atoms.poly(Kind::Iteration(0)) * self.atoms.global_size(0),
             _ => self.atoms.global_id(0),
         }
     }
@@ -132,7 +134,7 @@ impl Model {
             Kind::Launch(Id::GroupSize, 0) => point.group_size,
             Kind::Launch(Id::GroupCount, 0) => point.group_count,
             Kind::Argument { index, .. } => point.arguments[*index],
-            Kind::Iteration => point.iteration,
+            Kind::Iteration(_) => point.iteration,
             Kind::Wrap { view, bits, value } => convert(self.value(value, point)?, *view, *bits),
             Kind::Quotient(a, b) => self.value(a, point)?.checked_div_euclid(self.value(b, point)?)?,
             Kind::Remainder(a, b) => self.value(a, point)?.checked_rem_euclid(self.value(b, point)?)?,
@@ -253,7 +255,7 @@ fn true_sharing(model: &Model, launch: &[Point], accesses: &[Access; 2]) -> Shar
     for (a, bytes) in &first {
         for (b, _) in second.iter().filter(|(_, other)| bytes.start < other.end && other.start < bytes.end) {
             worst = worst.max(match (a.group == b.group, a.local == b.local, a.iteration == b.iteration) {
-                (true, true, true) => Sharing::Iteration,
+                (true, true, true) => Sharing::Iteration(Reverse(1)),
                 (true, true, false) => Sharing::Item,
                 (true, false, _) => Sharing::Group,
                 (false, ..) => Sharing::Unknown,
@@ -265,7 +267,7 @@ fn true_sharing(model: &Model, launch: &[Point], accesses: &[Access; 2]) -> Shar
 
 #[test]
 fn accesses_share_no_more_than_the_race_proof_says() {
-    let mut verdicts = [0; 5];
+    let mut verdicts = BTreeMap::<_, u32>::new();
     for seed in 0..3000 {
         let mut model = Model::new(seed);
         // Two accesses with much in common are the ones that come close to a proof.
@@ -288,12 +290,12 @@ fn accesses_share_no_more_than_the_race_proof_says() {
             });
             overlap(&model.atoms, [true, false, false], &first, &second)
         };
-        verdicts[verdict as usize] += 1;
+        *verdicts.entry(verdict).or_default() += 1;
         for _ in (0..10).filter(|_| verdict != Sharing::Unknown) {
             let launch = model.launch();
             let truth = true_sharing(&model, &launch, &accesses);
             assert!(truth <= verdict, "seed {seed}: {verdict:?}, but {truth:?} in the launch of {:?}", launch[0]);
         }
     }
-    assert!(verdicts.iter().all(|&count| count >= 10), "{verdicts:?}");
+    assert!(verdicts.len() == 5 && verdicts.values().all(|&count| count >= 10), "{verdicts:?}");
 }

@@ -2,20 +2,20 @@
 
 use std::cell::OnceCell;
 
-use super::algebra::{Atoms, Ceiling, Condition, Kind, Poly, View};
+use super::algebra::{Atoms, Ceiling, Condition, Kind, MAX_MAIN_LOOPS, Poly, View};
 use super::effects::{Effects, Object, Touch};
 use super::guards::Guards;
 use super::induction;
 use super::overlap::Span;
 use super::values::Values;
-use crate::llvm::{Block, Flow, Function, Inst, Value};
+use crate::llvm::{Block, Flow, Function, Inst, Opcode, Value};
 
 pub struct Footprint<'a> {
     pub function: Function,
     pub effects: Effects,
     pub flow: Flow,
-    /// The header of the loop that [`Kind::Iteration`] counts.
-    pub main_loop: Option<Block>,
+    /// The headers of the loops that [`Kind::Iteration`] counts, each inside the one before.
+    pub main_loops: Vec<Block>,
     /// What the launch must satisfy for the loops' counters not to overflow.
     pub conditions: Vec<Ceiling>,
     pub(super) atoms: &'a Atoms,
@@ -26,7 +26,7 @@ pub struct Footprint<'a> {
 }
 
 impl<'a> Footprint<'a> {
-    /// `is_stable` says which objects keep their contents throughout the plan. The main loop is the first outermost one
+    /// `is_stable` says which objects keep their contents throughout the plan. Each main loop is the first at its depth
     /// around a touch of the highest `interest`.
     pub fn new(
         function: Function,
@@ -36,14 +36,20 @@ impl<'a> Footprint<'a> {
         interest: impl Fn(&Touch) -> u32,
     ) -> Footprint<'a> {
         let flow = function.flow();
-        let in_loops = effects.touches.iter().rev().filter_map(|t| Some((t, flow.get(&t.inst.block())?.outermost?)));
-        let main_loop = in_loops.max_by_key(|(touch, _)| interest(touch)).map(|(_, header)| header);
+        let mut main_loops = Vec::new();
+        while main_loops.len() < MAX_MAIN_LOOPS {
+            let next_loop = |touch: &Touch| loops_around(&flow, touch.inst.block()).strip_prefix(&main_loops[..])?.first().copied();
+            let in_loops = effects.touches.iter().rev().filter_map(|touch| Some((touch, next_loop(touch)?)));
+            let Some((_, header)) = in_loops.max_by_key(|(touch, _)| interest(touch)) else { break };
+            main_loops.push(header);
+        }
         let mut values = Values::new(atoms, function, &effects, is_stable);
         let (mut guards, mut conditions) = (Guards::new(atoms), Vec::new());
         for (&block, place) in &flow {
             guards.enter(block, place.dominator);
             if place.header == Some(block) {
-                let known = induction::solve(&mut values, &flow, block, &guards, main_loop == Some(block));
+                let level = main_loops.iter().position(|&header| header == block);
+                let known = induction::solve(&mut values, &flow, block, &guards, level);
                 guards.add(block, known.invariants);
                 conditions.extend(known.conditions);
             }
@@ -55,7 +61,7 @@ impl<'a> Footprint<'a> {
             }
         }
         let spans = effects.touches.iter().map(|_| OnceCell::new()).collect();
-        Footprint { function, effects, flow, main_loop, conditions, atoms, values, guards, spans }
+        Footprint { function, effects, flow, main_loops, conditions, atoms, values, guards, spans }
     }
 
     /// Of the touch with this index; `None` if its extent is unknown.
@@ -74,8 +80,22 @@ impl<'a> Footprint<'a> {
         self.guards.of(inst.block())
     }
 
-    pub fn is_in_main_loop(&self, block: Block) -> bool {
-        self.main_loop.is_some() && self.flow.get(&block).is_some_and(|place| place.outermost == self.main_loop)
+    /// How many of the main loops a block lies in.
+    pub fn depth(&self, block: Block) -> usize {
+        self.depth_in(&self.flow, block)
+    }
+
+    /// The same, by a later flow of the function.
+    pub fn depth_in(&self, flow: &Flow, block: Block) -> usize {
+        loops_around(flow, block).iter().zip(&self.main_loops).take_while(|(around, main)| around == main).count()
+    }
+
+    /// The arguments that are part of a divisor.
+    pub fn divisor_arguments(&self) -> Vec<usize> {
+        let divides = |inst: &Inst| matches!(inst.op(), Opcode::SDiv | Opcode::SRem | Opcode::UDiv | Opcode::URem);
+        let divisions = self.function.instructions().filter(divides).filter_map(|inst| inst.as_binary());
+        let divisors: Vec<_> = divisions.map(|division| self.values.number(division.right()).modular).collect();
+        divisors.iter().flat_map(|divisor| self.atoms.arguments_in(divisor)).collect()
     }
 
     /// The arguments of 32 bits or more that a guard or an index of some touch reads as unsigned.
@@ -95,4 +115,12 @@ impl<'a> Footprint<'a> {
         let Some(bits @ ..=64) = value.ty().int_bits() else { return false };
         self.atoms.modulo(bits, &(self.values.prover.resolve(&self.values.number(value).modular) - poly)).is_zero()
     }
+}
+
+/// Their headers, from the outermost.
+fn loops_around(flow: &Flow, block: Block) -> Vec<Block> {
+    let innermost = flow.get(&block).and_then(|place| place.header);
+    let mut headers: Vec<_> = std::iter::successors(innermost, |header| flow[header].enclosing).collect();
+    headers.reverse();
+    headers
 }

@@ -38,17 +38,18 @@ impl KernelLayout {
         self.limits.get(resource).filter(|&limit| self.demand(resource) > limit)
     }
 
-    pub fn check(&self) -> Result<()> {
+    /// The error recommends `option`, or else `kerf-layout`'s own for the limit.
+    pub fn check(&self, option: Option<&str>) -> Result<()> {
         let over = Resource::ALL.into_iter().find_map(|resource| Some((resource, self.exceeded(resource)?)));
         let Some((resource, limit)) = over else { return Ok(()) };
         let function = self.kernel.function;
         let is_bound = self.reach.calls_indirectly
             && matches!(resource, Resource::LocalBytes | Resource::RegionBytes | Resource::ConstantBytes);
         let needs = if is_bound { "calls through a pointer, so may need up to" } else { "needs" };
-        let subject = format!("kernel '{}' {needs}", function.name());
+        let subject = format!("kernel '{}' {needs}", function.source_name());
         let culprits =
             largest(self.contributors(resource), |contributor, share| self.describe(contributor, share, resource));
-        Err(over_limit(&subject, resource, self.demand(resource), limit, &culprits).at(function.value()))
+        Err(over_limit(&subject, resource, self.demand(resource), limit, &culprits, option).at(function.value()))
     }
 
     fn contributors(&self, resource: Resource) -> Vec<(Contributor, u64)> {
@@ -103,7 +104,7 @@ impl KernelLayout {
 impl Layout {
     /// The first limit that a kernel is over, or else that they are over together.
     pub fn check(&self) -> Result<()> {
-        self.kernels.values().try_for_each(KernelLayout::check)?;
+        self.kernels.values().try_for_each(|kernel| kernel.check(None))?;
         self.check_module()
     }
 
@@ -121,14 +122,14 @@ impl Layout {
             return Ok(());
         }
         let culprits = largest(constants().map(|it| (it.variable, it.shape.size)).collect(), describe_variable);
-        Err(over_limit("the module's kernels share one bank and together need", resource, total, limit, &culprits))
+        Err(over_limit("the module's kernels share one bank and together need", resource, total, limit, &culprits, None))
     }
 }
 
 fn describe_variable(variable: Global, bytes: u64) -> String {
     let declared = variable.location().map(|location| format!(", {location}"));
     let place = declared.or_else(|| Some(format!(", used at {}", first_use(variable)?))).unwrap_or_default();
-    format!("'{}' ({bytes} bytes{place})", variable.name())
+    format!("'{}' ({bytes} bytes{place})", variable.source_name())
 }
 
 /// Line tables alone, which is all that optimised CUDA gets, say nothing of variables.
@@ -147,11 +148,10 @@ fn largest<T>(mut shares: Vec<(T, u64)>, describe: impl Fn(T, u64) -> String) ->
     shares.into_iter().take(NAMED).map(|(contributor, share)| describe(contributor, share)).chain(others).collect()
 }
 
-fn over_limit(subject: &str, resource: Resource, demand: u64, limit: u64, culprits: &[String]) -> Error {
-    let (unit, option) = (resource.unit(), resource.option());
+fn over_limit(subject: &str, resource: Resource, demand: u64, limit: u64, culprits: &[String], option: Option<&str>) -> Error {
+    let (unit, option) = (resource.unit(), option.map_or(format!("kerf-layout<{}=N>", resource.option()), str::to_owned));
     let culprits = if culprits.is_empty() { String::new() } else { format!(": {}", culprits.join(", ")) };
     Error::new(format!(
-        "{subject} {demand} {unit}, over the limit of {limit}{culprits}; if the device has more, say so with \
-         kerf-layout<{option}=N>"
+        "{subject} {demand} {unit}, over the limit of {limit}{culprits}; if the device has more, say so with {option}"
     ))
 }

@@ -86,11 +86,11 @@ impl Analysis for Layout {
 }
 
 /// The first of these kernels that does not fit its target as the module now stands, and why. It may be asked in the
-/// middle of a rewrite.
-pub fn first_over_limit(module: Module, kernels: &[Function]) -> Result<Option<(usize, Error)>> {
+/// middle of a rewrite. `way_out` is the option that lifts the limit.
+pub fn first_over_limit(module: Module, kernels: &[Function], way_out: &str) -> Result<Option<(usize, Error)>> {
     let index = GridKernels::of(module);
     let layout = Layout::place(module, kernels.iter().filter_map(|&it| index.get(it)).collect(), &Settings::default())?;
-    Ok(kernels.iter().enumerate().find_map(|(place, it)| Some((place, layout.kernels.get(it)?.check().err()?))))
+    Ok(kernels.iter().enumerate().find_map(|(place, it)| Some((place, layout.kernels.get(it)?.check(Some(way_out)).err()?))))
 }
 
 impl Layout {

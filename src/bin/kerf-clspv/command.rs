@@ -42,7 +42,7 @@ fn add_source_options(command: &mut Command, request: &Request) {
         "CL2.0" | "CLC++" | "CLC++1.0" => 200,
         _ => 120,
     };
-    command.args(["-x", "cl", "-cl-kernel-arg-info", "-DVULKAN=100"]);
+    command.args(["-x", "cl", "-nostdlibinc", "-cl-kernel-arg-info", "-DVULKAN=100"]);
     command.args([format!("-cl-std={language}"), format!("-D__OPENCL_VERSION__={version}")]);
     command.args(extensions::flags(&request.device, version));
     command.args(&request.build_options);

@@ -47,7 +47,8 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(problem) => {
-            eprintln!("kerf-clspv: error: {problem}");
+            // If nobody reads the log, the status still tells.
+            let _ = writeln!(io::stderr(), "kerf-clspv: error: {problem}");
             ExitCode::FAILURE
         }
     }

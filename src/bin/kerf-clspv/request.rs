@@ -163,6 +163,8 @@ impl Request {
             "no input file; see --help"
         } else if self.inputs.len() > 1 && !self.reads_bitcode {
             &format!("'{}' is a second input; only bitcode can be linked, with -x ir", self.inputs[1].display())
+        } else if self.inputs[0].extension() == Some(OsStr::new("bc")) && !self.reads_bitcode {
+            &format!("'{}' is named like bitcode; add -x ir", self.inputs[0].display())
         } else if self.output == OsStr::new("") {
             "no output file; add -o FILE"
         } else if self.inputs.iter().any(is_output) {

@@ -44,6 +44,10 @@ pub trait Section: Serialize + Sized {
         store(subject, Self::KEY, Self::VERSION, &self.to_json());
     }
 
+    fn is_on(kernel: Function) -> bool {
+        nodes(kernel).into_iter().any(|node| is_about(node, Self::KEY, None))
+    }
+
     fn read(subject: Subject) -> Result<Option<Self>>
     where
         Self: DeserializeOwned,

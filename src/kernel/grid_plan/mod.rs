@@ -1,4 +1,4 @@
-//! Fusion plans for grid kernels, and the three places that they come from.
+//! Fusion plans for grid kernels, and the four places that they come from.
 //!
 //! ```text
 //! F = scale(x, t, 2.0, n); bias(t, y, n); temp t; coarsen 4
@@ -6,17 +6,19 @@
 
 mod lexer;
 mod parser;
+mod stub;
 mod syntax;
 
 use std::fs::File;
 use std::io::Read;
 
 pub use parser::MAX_STAGES;
-pub use syntax::{Operand, Plan, StageCall};
+pub use stub::Stub;
+pub use syntax::{Assumption, Factor, Formula, Operand, Plan, Relation, StageCall};
 
 use crate::llvm::{Error, Flag, Global, Module, Result};
 
-/// Every plan for this module: its markers first, then `-kerf-plan-file`, then `-kerf-plan`.
+/// Every plan for this module that has no [`Stub`]: its markers first, then `-kerf-plan-file`, then `-kerf-plan`.
 pub fn requested(module: Module) -> Result<Vec<Plan>> {
     let mut plans = Vec::new();
     for marker in markers(module) {
@@ -31,8 +33,15 @@ pub fn requested(module: Module) -> Result<Vec<Plan>> {
     Ok(plans)
 }
 
+impl Plan {
+    /// With one more item, such as `block 256`.
+    pub fn extended(&self, item: &str) -> Option<Plan> {
+        parser::parse(&format!("{self}; {item}"), "").ok()?.pop()
+    }
+}
+
 pub fn is_marked(module: Module) -> bool {
-    markers(module).next().is_some()
+    markers(module).next().is_some() || Stub::any_in(module)
 }
 
 /// The variables that `KERF_PLAN` defines. C++ mangles their names, and linking may add a suffix.
@@ -40,16 +49,11 @@ pub fn markers(module: Module) -> impl Iterator<Item = Global> {
     module.globals().filter(|global| global.is_defined() && global.name().contains("kerf_grid_plan_"))
 }
 
-/// A marker holds a file name, a line number and the plan, with a newline after each of the first two.
 fn read_marker(marker: Global) -> Result<Vec<Plan>> {
     let members = marker.initializer().into_iter().flat_map(|text| text.members());
     let bytes: Vec<_> = members.map_while(|byte| byte.as_u64().filter(|&byte| byte != 0)).map(|b| b as u8).collect();
-    let text = String::from_utf8_lossy(&bytes);
-    let mut parts = text.splitn(3, '\n');
-    match (parts.next(), parts.next().and_then(|line| line.parse().ok()), parts.next()) {
-        (Some(file), Some(line), Some(plan)) => parser::parse_marker(plan, file, line),
-        _ => Err(Error::new(format!("'{}' is named like a plan marker but is none; rename it", marker.name()))),
-    }
+    let is_no_marker = || Error::new(format!("'{}' is named like a plan marker but is none; rename it", marker.name()));
+    parser::parse_marker(&String::from_utf8_lossy(&bytes)).ok_or_else(is_no_marker)?
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark, which is what PowerShell and Notepad's "Unicode" write.

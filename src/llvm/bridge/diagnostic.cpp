@@ -5,6 +5,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
@@ -36,6 +37,12 @@ DiagnosticLocation toDiagnosticLocation(LLVMContext &Context, KerfLocation Where
   return DebugLoc(DILocation::get(Context, Where.Line, Where.Column, Scope));
 }
 
+/// Debug info does not mark system headers, but CUDA's, ROCm's, clang's and the C++ library's all lie in such a folder.
+bool isInIncludeFolder(const DILocation *Where) {
+  StringRef File = Where->getFilename();
+  return is_contained(make_range(sys::path::begin(File), sys::path::end(File)), "include");
+}
+
 } // namespace
 
 extern "C" {
@@ -63,6 +70,20 @@ void kerf_demangle_parameters(KerfText Symbol, KerfTextSink Out) {
     Out.append(StringRef(List));
     std::free(List);
   }
+}
+
+void kerf_user_location(LLVMValueRef Inst, KerfText *File, KerfText *Directory, unsigned *Line, unsigned *Column) {
+  const DILocation *Where = unwrap<Instruction>(Inst)->getDebugLoc().get();
+  if (!Where)
+    return;
+  // Step out to the calls, but only to other files: the user's own kernel may be in such a header too.
+  for (const DILocation *Call = Where->getInlinedAt(); Call && isInIncludeFolder(Where); Call = Call->getInlinedAt())
+    if (Call->getLine() != 0 && Call->getFilename() != Where->getFilename())
+      Where = Call;
+  *File = KerfText::of(Where->getFilename());
+  *Directory = KerfText::of(Where->getDirectory());
+  *Line = Where->getLine();
+  *Column = Where->getColumn();
 }
 
 bool kerf_has_errors(LLVMContextRef C) { return unwrap(C)->getDiagHandlerPtr()->HasErrors; }

@@ -11,7 +11,7 @@ using namespace llvm;
 
 /// `RawNesting` in flow.rs.
 struct KerfNesting {
-  LLVMBasicBlockRef Block, Dominator, Header, Outermost;
+  LLVMBasicBlockRef Block, Dominator, Header, Enclosing;
 };
 
 extern "C" {
@@ -25,9 +25,10 @@ size_t kerf_describe_flow(LLVMValueRef Function, KerfNesting *Blocks) {
   for (BasicBlock *Block : ReversePostOrderTraversal<llvm::Function *>(&F)) {
     DomTreeNode *Parent = Dominators[Block]->getIDom();
     Loop *Inner = Loops.getLoopFor(Block);
+    Loop *Outer = Inner ? Inner->getParentLoop() : nullptr;
     Blocks[Count++] = {wrap(Block), wrap(Parent ? Parent->getBlock() : nullptr),
                        wrap(Inner ? Inner->getHeader() : nullptr),
-                       wrap(Inner ? Inner->getOutermostLoop()->getHeader() : nullptr)};
+                       wrap(Outer ? Outer->getHeader() : nullptr)};
   }
   return Count;
 }

@@ -49,6 +49,8 @@ options! {
         graph: Option<String> = "graph=IN+STEP=KERNEL:IN+STEP",
         /// Promise that stages share nothing through unknown pointers or calls
         assume_independent: bool = "assume-independent",
+        /// Fuse grid kernels even if the result is over a limit of the target's profile
+        ignore_limits: bool = "ignore-limits",
     }
 }
 
@@ -96,17 +98,15 @@ struct Work {
 impl Work {
     fn plan(module: Module, sources: &Sources, options: &Options) -> Result<Work> {
         let model = Model::read(module)?;
-        let (requests, renames, grid) = match (&options.name, &options.kernels, &options.graph) {
-            (Some(name), None, Some(text)) => {
-                (Vec::from_iter(requests::by_text(&model, name, text)?), Vec::new(), None)
-            }
+        let (requests, renames) = match (&options.name, &options.kernels, &options.graph) {
+            (Some(name), None, Some(text)) => (Vec::from_iter(requests::by_text(&model, name, text)?), Vec::new()),
             (Some(name), Some(stages), None) => {
                 let stages: Vec<_> = stages.iter().map(String::as_str).collect();
-                (Vec::from_iter(requests::by_name(&model, name, &stages)?), Vec::new(), None)
+                (Vec::from_iter(requests::by_name(&model, name, &stages)?), Vec::new())
             }
             (None, None, None) => {
                 let requests = requests::in_source(&model)?.into_iter().chain(script_flags::merges(&model, sources)?);
-                (requests.collect(), script_flags::invokes(&model, sources)?, Some(grid::Plans::build(module)?))
+                (requests.collect(), script_flags::invokes(&model, sources)?)
             }
             _ => {
                 return Err(Error::new(
@@ -124,11 +124,17 @@ impl Work {
         {
             return Err(Error::new(format!("the name '{name}' is taken by another plan; choose a different one")));
         }
+        let grid = if names_a_chain(options) { None } else { Some(grid::Plans::build(module, !options.ignore_limits)?) };
         Ok(Work { model, chains, renames, grid })
     }
 
     /// Returns whether there was anything to do.
     fn apply(mut self) -> bool {
+        // First, since a panic would drop the grid plans, and with them every newer function.
+        let has_grid_work = self.grid.as_ref().is_some_and(|plans| !plans.is_empty());
+        if let Some(plans) = self.grid {
+            plans.apply();
+        }
         let has_element_work = !self.chains.is_empty() || !self.renames.is_empty();
         for chain in &self.chains {
             elements::apply(chain, &mut self.model);
@@ -139,8 +145,6 @@ impl Work {
         if has_element_work {
             self.model.write_script();
         }
-        let Some(grid) = self.grid.filter(|plans| !plans.is_empty()) else { return has_element_work };
-        grid.apply();
-        true
+        has_grid_work || has_element_work
     }
 }

@@ -32,7 +32,10 @@ impl Display for Table<'_> {
 fn write_kernel(f: &mut Formatter<'_>, layout: &KernelLayout) -> fmt::Result {
     let function = layout.kernel.function;
     let place = function.location().map(|location| format!(" at {location}")).unwrap_or_default();
-    writeln!(f, "\nkernel {}{place}", function.name().escape_debug())?;
+    writeln!(f, "\nkernel {}{place}", function.source_name().escape_debug())?;
+    if function.source_name() != function.name() {
+        writeln!(f, "  has the symbol {}", function.name().escape_debug())?;
+    }
     for note in notes(layout) {
         writeln!(f, "  {note}")?;
     }
@@ -57,7 +60,7 @@ fn notes(layout: &KernelLayout) -> Vec<String> {
         layout.kernarg_segment().map(|segment| format!("takes a kernarg segment of {} bytes", segment.size)),
         list("stores single bytes to:", reach.byte_stores.iter().map(Space::to_string).collect()),
         reach.calls_indirectly.then(|| "calls through a pointer, so the figures are upper bounds".into()),
-        list("not counted, since defined elsewhere:", reach.external.iter().map(|it| it.name()).collect()),
+        list("not counted, since defined elsewhere:", reach.external.iter().map(|it| it.source_name()).collect()),
     ];
     notes.into_iter().flatten().collect()
 }
@@ -82,11 +85,11 @@ fn array_rows(arena: &Arena) -> impl Iterator<Item = [String; 6]> {
     let fixed = arena.arrays.iter().map(|array| {
         let memory = if array.placement == Placement::Software { "software" } else { "hardware" };
         let [offset, size, align] = [array.offset, array.shape.size, array.shape.align].map(|it| it.to_string());
-        [array.variable.name(), offset, size, align, memory.into(), source_of(array.variable)]
+        [array.variable.source_name(), offset, size, align, memory.into(), source_of(array.variable)]
     });
     let (offset, align) = arena.dynamic_start().unwrap_or_default();
     fixed.chain(arena.dynamic.iter().map(move |&array| {
-        [array.name(), offset.to_string(), "dynamic".into(), align.to_string(), "hardware".into(), source_of(array)]
+        [array.source_name(), offset.to_string(), "dynamic".into(), align.to_string(), "hardware".into(), source_of(array)]
     }))
 }
 
@@ -95,7 +98,7 @@ fn constant_row(binding: &Binding) -> [String; 5] {
         Source::Argument { name, index } => {
             (name.clone().unwrap_or_default(), index.map_or("argument".into(), |index| format!("argument {index}")))
         }
-        Source::Variable { variable, .. } => (variable.name(), source_of(*variable)),
+        Source::Variable { variable, .. } => (variable.source_name(), source_of(*variable)),
     };
     let (offset, memory) = match binding.slot {
         Some(slot) if slot.buffer == SOFTWARE => (slot.offset.to_string(), "software".into()),

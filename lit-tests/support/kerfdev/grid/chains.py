@@ -48,6 +48,9 @@ FAMILIES_1D = [
     (1, [pattern("k * i + j", repeats="k")]),
     (1, [pattern("i / 6 * 8 + i % 6")]),
     (3, [pattern("i"), pattern("g * S + (S - 1 - l)"), pattern("g * S + (l + 1) % S")]),
+    (2, [pattern("i"), pattern("i / k * k + i % k"), pattern("(i / (2 * k) * 2 + i / k % 2) * k + i % k")]),
+    (2, [pattern("i"), pattern("g * 8 + l")]),
+    (2, [pattern("i", "n + i")]),
     (1, [pattern("g", only_if="l == 0"), pattern("g"), pattern("i / S")]),
 ]
 FAMILIES_2D = [
@@ -55,6 +58,7 @@ FAMILIES_2D = [
     (2, [pattern("y * n + x", type="uint2"), pattern("2 * (y * n + x)", "2 * (y * n + x) + 1")]),
     (2, [pattern("x * m + y")]),
     (2, [pattern("y * N + x")]),
+    (2, [pattern("y * (n + k) + x")]),
     (1, [pattern("(m - 1 - y) * n + x", only_if="y < m")]),
     (1, [pattern("(y + 1) * (n + 2) + x + 1")]),
 ]
@@ -62,6 +66,7 @@ STRAYS_1D = [
     *(pattern(index) for index in ["i / 2", "i ^ 1", "d[i]", "0", "l", "i + S", "i % 16", "2 * i", "i + d[i] % 2"]),
     *(pattern(index) for index in ["g * S + l + 1", "g * S + (l + 1) % 16", "i + N", "(i * 7) % 64", "i * k"]),
     pattern("i / k * 2 + i % k"),
+    pattern("(i / (2 * k) * 2 + i / k % 3) * k + i % k"),
     pattern("i - 1", only_if="i > 0"),
     pattern("i", only_if="i % 2 == 0"),
     pattern("i", only_if="i < m"),
@@ -83,9 +88,27 @@ class Launch:
 
 # The bounds lie below, at and beyond the range. The groups in x are a multiple of every coarsening factor used.
 LAUNCHES = {
-    1: [Launch((8, 1), (4, 1), 29, 18, 3), Launch((3, 1), (4, 1), 31, 40, 1), Launch((6, 1), (4, 1), 24, 7, 2)],
+    1: [
+        Launch((8, 1), (4, 1), 29, 18, 3),
+        Launch((3, 1), (4, 1), 31, 40, 1),
+        Launch((6, 1), (4, 1), 24, 7, 2),
+        Launch((12, 1), (4, 1), 13, 22, 2),
+    ],
     2: [Launch((4, 2), (4, 2), 13, 3, 3), Launch((1, 3), (4, 1), 19, 5, 1), Launch((2, 2), (4, 3), 3, 5, 2)],
 }
+
+
+# What a plan may say of its launches, how often it does, and how to make a launch keep that.
+FACTS: dict[str, tuple[float, Callable[[Launch], Launch]]] = {
+    "assume global_size(0) <= n": (0.2, lambda it: replace(it, n=max(it.n, it.size[0] * it.groups[0]))),
+    "assume n <= global_size(0)": (0.15, lambda it: replace(it, n=min(it.n, it.size[0] * it.groups[0]))),
+    "assume m <= n": (0.2, lambda it: replace(it, m=min(it.m, it.n))),
+    "assume 1 <= k": (0.9, lambda it: it),
+}
+
+
+class Long(int):
+    """An argument of 64 bits."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +132,7 @@ class Stage:
     writes: tuple[Access, ...]
     salt: int
     requires_size: bool
+    count_type: str  # Of n.
 
     @property
     def buffers(self) -> list[str]:
@@ -121,11 +145,11 @@ class Stage:
         stride = "LOCAL_SIZE({0}) * NUM_GROUPS({0})" if self.spelled_out else "GLOBAL_SIZE({0})"
         size = LAUNCHES[self.dimensions][0].size
         attribute = f"REQUIRE{size} " if self.requires_size else ""
-        parameters = [f"GLOBAL uint *{buffer}" for buffer in [*self.buffers, "d"]] + ["int n", "int m", "int k"]
+        parameters = [f"GLOBAL uint *{buffer}" for buffer in [*self.buffers, "d"]] + [f"{self.count_type} n", "int m", "int k"]
         inside = " && ".join(f"{name} < {bound}" for name, bound in zip(names, bounds, strict=True))
         lines = [
             f"{attribute}KERNEL void {self.name}({', '.join(parameters)}) {{",
-            "LOCAL uint ring[8];" * self.exchanges,
+            "LOCAL uint ring[12];" * self.exchanges,
         ]
         lines.append(f"{self.type} l = LOCAL_ID(0), g = GROUP_ID(0), S = LOCAL_SIZE(0), N = {stride.format(0)};")
         lines.append(f"uint v = {self.salt}, sum = 0;")
@@ -225,12 +249,17 @@ class Chain:
     stages: tuple[Stage, ...]
     temps: tuple[str, ...]
     coarsening: int
+    has_block: bool
+    facts: tuple[str, ...]
 
     @property
     def launches(self) -> list[Launch]:
         launches = LAUNCHES[self.stages[0].dimensions]
-        is_fixed = any(stage.requires_size for stage in self.stages)
-        return [replace(each, size=launches[0].size) if is_fixed else each for each in launches]
+        if self.has_block or any(stage.requires_size for stage in self.stages):
+            launches = [replace(each, size=launches[0].size) for each in launches]
+        for fact in self.facts:
+            launches = [FACTS[fact][1](each) for each in launches]
+        return launches
 
     @staticmethod
     def arguments(stage: Stage) -> list[str]:
@@ -243,7 +272,8 @@ class Chain:
 
     def plan(self) -> str:
         items = [f"{stage.name}({', '.join(self.arguments(stage))})" for stage in self.stages]
-        items += [f"temp {temp}" for temp in self.temps]
+        items += [f"temp {temp}" for temp in self.temps] + list(self.facts)
+        items += ["block {}, {}".format(*self.launches[0].size)] * self.has_block
         return f"{self.name} = {'; '.join(items)}; coarsen {self.coarsening}"
 
     def verdict(self) -> str:
@@ -308,10 +338,12 @@ def draw(name: str, rng: random.Random) -> Chain:
             writes=tuple(access(f"b{target}", form) for target in targets),
             salt=rng.randrange(1000),
             requires_size=requires_size and rng.random() < 0.7,
+            count_type="long" if rng.random() < 0.1 else "int",
         )
         stages.append(stage)
     temps = tuple(f"b{number}" for number in range(1, len(stages)) if rng.random() < 0.5)
-    return Chain(name, tuple(stages), temps, rng.choice([1, 1, 2, 4]))
+    facts = tuple(fact for fact, (share, _) in FACTS.items() if rng.random() < share)
+    return Chain(name, tuple(stages), temps, rng.choice([1, 1, 2, 4]), rng.random() < 0.3, facts)
 
 
 def chain(seed: int) -> tuple[Chain, bool]:

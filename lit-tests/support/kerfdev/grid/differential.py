@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -79,13 +79,18 @@ def results(
     """The buffers after the chain has run. `start` launches one kernel."""
     values: dict[str, Any] = {name: array.array("I", DATA) for stage in chain.stages for name in stage.buffers}
     values |= {"d": array.array("I", chains.TABLE), "n": launch.n, "m": launch.m, "k": launch.k}
+
+    def arguments(names: list[str], stages: Iterable[chains.Stage]) -> list[Any]:
+        is_wide = any(stage.count_type == "long" for stage in stages)
+        return [chains.Long(launch.n) if name == "n" and is_wide else values[name] for name in names]
+
     if is_fused:
         groups = (launch.groups[0] // chain.coarsening, launch.groups[1])
-        start(chain.name, Range.of_groups(groups, launch.size), [values[name] for name in chain.parameters])
+        start(chain.name, Range.of_groups(groups, launch.size), arguments(chain.parameters, chain.stages))
     else:
         whole = Range.of_groups(launch.groups, launch.size)
         for stage in chain.stages:
-            start(stage.name, whole, [values[name] for name in chain.arguments(stage)])
+            start(stage.name, whole, arguments(chain.arguments(stage), [stage]))
     return [values[name] for name in chain.parameters]
 
 
@@ -104,7 +109,11 @@ def differ_on_vulkan(batch: list[Chain], ir: str, folder: Path, device: vulkan.H
     layout = vulkan.lower(folder / "fused.ll", folder / "shaders")
 
     def start(kernel: str, whole: Range, values: list[Any]) -> None:
-        arguments = [struct.pack("i", each) if isinstance(each, int) else vulkan.Buffer(bytes(each)) for each in values]
+        formats = {int: "i", chains.Long: "q"}
+        arguments = [
+            struct.pack(formats[type(each)], each) if isinstance(each, int) else vulkan.Buffer(bytes(each))
+            for each in values
+        ]
         result = device.launch(layout, kernel, arguments, whole.global_size[:2], whole.group_size[:2])
         for index, data in result.buffers.items():
             values[index][:] = array.array("I", data)
@@ -142,8 +151,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--dialect", choices=DIALECTS, default="opencl")
     parser.add_argument("--vulkan", action="store_true", help="also run on lavapipe")
-    # kerf accepts 89.8% of the default chains that are safe. The bound catches a change that loses proofs.
-    parser.add_argument("--at-least", type=float, default=89, help="the percentage of safe chains to accept")
+    parser.add_argument("--at-least", type=float, default=95, help="the percentage of safe chains to accept")
     parser.add_argument("--verbose", action="store_true", help="show why safe chains were refused")
     options = parser.parse_args()
     seeds, tally = range(options.first, options.first + options.count), Counter[str]()

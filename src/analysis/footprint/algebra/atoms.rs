@@ -1,19 +1,24 @@
 //! The atoms of one plan. Equal descriptions get the same atom, so two stages that compute the same thing agree.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::condition::Condition;
 use super::interval::Interval;
 use super::poly::{Atom, Poly, Term};
 use crate::analysis::footprint::effects::Object;
+use crate::kernel::launch_condition::LaunchCondition;
 use crate::llvm::graph::reach;
 use crate::llvm::{FloatPredicate, IntPredicate, Opcode, Type};
 
 /// The launch contract: fewer than 2^31 work-items.
 pub const MAX_ITEMS: i128 = i32::MAX as i128;
+
+/// The most main loops, one inside the other: a grid-stride loop for each dimension.
+pub const MAX_MAIN_LOOPS: usize = 3;
 
 /// Deeper values count as unknown, which bounds every recursion over atoms.
 const MAX_DEPTH: u32 = 6;
@@ -76,8 +81,8 @@ pub enum Kind {
         index: usize,
         bits: u32,
     },
-    /// How many iterations of its stage's grid-stride loop the work-item has finished.
-    Iteration,
+    /// How many iterations of one of its stage's main loops the work-item has finished. The outermost is number 0.
+    Iteration(usize),
     /// Which byte of an access of this size.
     Byte(u64),
     /// The integer in the view's range that equals `value` modulo 2^bits.
@@ -123,8 +128,8 @@ pub enum Scope {
     Launch,
     /// It is fixed for each work-item, like an id.
     Item,
-    /// It is fixed for each iteration of a work-item's main loop.
-    Iteration,
+    /// It is fixed for each iteration of a work-item's main loop with this number.
+    Iteration(usize),
     /// It may differ each time that it is computed.
     Execution,
 }
@@ -146,15 +151,22 @@ pub struct Groups {
 
 pub struct Atoms {
     table: RefCell<IndexMap<Rc<Kind>, Summary>>,
-    groups: Groups,
-    pub(super) argument_names: Vec<String>,
-    /// The arguments that are taken not to be negative.
-    counts: Vec<usize>,
+    /// The plan's names, each with the bits that its atom has.
+    pub(super) arguments: IndexMap<String, u32>,
+    /// Where more is known of an argument or a size than its type tells.
+    pub(super) limits: HashMap<Kind, Interval>,
+    /// What else holds throughout the launch.
+    pub(super) facts: Vec<Condition>,
 }
 
 impl Atoms {
-    pub fn new(groups: Groups, argument_names: Vec<String>, counts: Vec<usize>) -> Atoms {
-        Atoms { table: RefCell::default(), groups, argument_names, counts }
+    pub fn new(groups: Groups, arguments: IndexMap<String, u32>, assumed: &[LaunchCondition]) -> Atoms {
+        let any_size = Interval::new(1, groups.at_most.map_or(MAX_ITEMS, i128::from));
+        let size = |dimension: usize| groups.required.map_or(any_size, |size| Interval::point(size[dimension].into()));
+        let limits = (0..3).map(|dimension| (Kind::Launch(Id::GroupSize, dimension), size(dimension))).collect();
+        let mut atoms = Atoms { table: RefCell::default(), arguments, limits, facts: Vec::new() };
+        atoms.assume(assumed);
+        atoms
     }
 
     pub fn kind(&self, atom: Atom) -> Rc<Kind> {
@@ -178,10 +190,21 @@ impl Atoms {
         if poly.is_lost() { Scope::Execution } else { widest }
     }
 
+    /// Of the polynomial's atoms, and of those inside them.
+    fn kinds_in(&self, poly: &Poly) -> impl Iterator<Item = Rc<Kind>> {
+        let inside = |atom| self.kind(atom).operands().into_iter().flat_map(Poly::atoms).collect::<Vec<_>>();
+        reach(poly.atoms(), inside).into_iter().map(|atom| self.kind(atom))
+    }
+
     /// Whether some atom of the polynomial, or inside one, is as `wanted`.
     pub fn mentions(&self, poly: &Poly, wanted: &impl Fn(&Kind) -> bool) -> bool {
-        let inside = |atom| self.kind(atom).operands().into_iter().flat_map(Poly::atoms).collect::<Vec<_>>();
-        reach(poly.atoms(), inside).into_iter().any(|atom| wanted(&self.kind(atom)))
+        self.kinds_in(poly).any(|kind| wanted(&kind))
+    }
+
+    /// The numbers of the arguments that it mentions.
+    pub fn arguments_in(&self, poly: &Poly) -> Vec<usize> {
+        let number = |kind: Rc<Kind>| if let Kind::Argument { index, .. } = *kind { Some(index) } else { None };
+        self.kinds_in(poly).filter_map(number).collect()
     }
 
     pub fn atom(&self, kind: Kind) -> Atom {
@@ -197,7 +220,7 @@ impl Atoms {
         }
         let scope = match kind {
             Kind::Launch(Id::Local | Id::Group, _) => Scope::Item,
-            Kind::Iteration => Scope::Iteration,
+            Kind::Iteration(level) => Scope::Iteration(level),
             Kind::Byte(_) | Kind::Unknown { .. } => Scope::Execution,
             _ => operands.iter().map(|operand| self.scope(operand)).max().unwrap_or(Scope::Launch),
         };
@@ -219,16 +242,15 @@ impl Atoms {
 
     fn range_of(&self, kind: &Kind) -> Interval {
         let bounds = |poly| self.bounds(poly, &|atom| self.range(atom));
+        let limit = self.limits.get(kind).copied().unwrap_or(Interval::ANY);
+        let below = |size, dimension| Interval::new(0, self.range_of(&Kind::Launch(size, dimension)).high - 1);
         match kind {
-            Kind::Launch(Id::Local, dimension) => Interval::new(0, self.max_group_size(*dimension) - 1),
-            Kind::Launch(Id::GroupSize, dimension) => Interval::new(1, self.max_group_size(*dimension)),
-            Kind::Launch(Id::Group, _) => Interval::new(0, self.max_groups() - 1),
-            Kind::Launch(Id::GroupCount, _) => Interval::new(1, self.max_groups()),
-            Kind::Argument { index, bits } if self.counts.contains(index) => {
-                View::Signed.range(*bits).intersect(Interval::NATURAL)
-            }
-            Kind::Argument { bits, .. } => View::Signed.range(*bits),
-            Kind::Iteration => Interval::NATURAL,
+            Kind::Launch(Id::Local, dimension) => below(Id::GroupSize, *dimension),
+            Kind::Launch(Id::GroupSize, _) => limit,
+            Kind::Launch(Id::Group, dimension) => below(Id::GroupCount, *dimension),
+            Kind::Launch(Id::GroupCount, _) => Interval::new(1, self.max_groups()).intersect(limit),
+            Kind::Argument { bits, .. } => View::Signed.range(*bits).intersect(limit),
+            Kind::Iteration(_) => Interval::NATURAL,
             Kind::Byte(size) => Interval::new(0, i128::from(*size) - 1),
             Kind::Wrap { view, bits, .. } => view.range(*bits),
             Kind::Quotient(a, b) => match b.as_constant() {
@@ -245,15 +267,10 @@ impl Atoms {
         }
     }
 
-    fn max_group_size(&self, dimension: usize) -> i128 {
-        let required = self.groups.required.map(|size| size[dimension].into());
-        required.or(self.groups.at_most).map_or(MAX_ITEMS, i128::from)
-    }
-
     /// The most work-groups in a launch.
     fn max_groups(&self) -> i128 {
-        let volume: i128 = self.groups.required.into_iter().flatten().map(i128::from).product();
-        (MAX_ITEMS / volume).max(1)
+        let least_sizes = (0..3).map(|dimension| self.limits[&Kind::Launch(Id::GroupSize, dimension)].low);
+        least_sizes.fold(MAX_ITEMS, |groups, size| groups / size).max(1)
     }
 
     pub(super) fn bounds(&self, poly: &Poly, range: &impl Fn(Atom) -> Interval) -> Interval {
@@ -283,11 +300,8 @@ impl Atoms {
     }
 
     pub fn id(&self, id: Id, dimension: usize) -> Poly {
-        match (id, self.groups.required.map(|size| size[dimension])) {
-            (Id::GroupSize, Some(size)) => i128::from(size).into(),
-            (Id::Local, Some(1)) => 0.into(),
-            _ => self.poly(Kind::Launch(id, dimension)),
-        }
+        let (kind, range) = (Kind::Launch(id, dimension), self.range_of(&Kind::Launch(id, dimension)));
+        if range.low == range.high { range.low.into() } else { self.poly(kind) }
     }
 
     pub fn global_id(&self, dimension: usize) -> Poly {

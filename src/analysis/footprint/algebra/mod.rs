@@ -11,6 +11,7 @@
 //! | [`Condition`] | Inequalities `poly >= 0`, joined by "and" and "or" | `x < w` is `w - x - 1 >= 0` |
 //! | [`Prover`] | Takes conditions as facts, and proves others | `w * y + x < w * h`, from `x < w` and `y < h` |
 
+mod assumed;
 mod atoms;
 mod condition;
 mod interval;
@@ -19,7 +20,7 @@ mod prover;
 mod resolve;
 mod spelling;
 
-pub use atoms::{Atoms, Groups, Id, Kind, MAX_ITEMS, Operation, Scope, View};
+pub use atoms::{Atoms, Groups, Id, Kind, MAX_ITEMS, MAX_MAIN_LOOPS, Operation, Scope, View};
 pub use condition::Condition;
 pub use interval::Interval;
 pub use poly::{Atom, Poly};

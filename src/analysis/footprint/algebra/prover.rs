@@ -41,7 +41,7 @@ impl<'a> Prover<'a> {
         let (facts, alternatives, ranges, resolved, proved) = Default::default();
         let mut prover = Prover { atoms, facts, alternatives, ranges, resolved, proved };
         // A later guard can settle a wrap in an earlier one.
-        for guard in guards.iter().chain(guards) {
+        for guard in atoms.facts.iter().chain(guards).chain(guards) {
             prover.assume(guard);
         }
         prover

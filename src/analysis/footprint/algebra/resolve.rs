@@ -12,6 +12,9 @@ use super::spelling::Ceiling;
 const MAX_ITEM_STEP: i128 = 1 << 10;
 const MAX_STEP: i128 = 1 << 24;
 
+/// The most remainders that one index is put together from.
+const MAX_DIVISIONS: usize = 8;
+
 impl Prover<'_> {
     /// A polynomial that equals this one wherever the facts hold.
     pub fn resolve(&self, poly: &Poly) -> Poly {
@@ -81,17 +84,30 @@ impl Prover<'_> {
         candidates.find(|(quotient, rest)| !quotient.is_lost() && self.is_below(rest, stride))
     }
 
-    /// Turns `b * (a / b) + a % b` back into `a`.
+    /// Turns `b * (a / b) + a % b` back into `a`. That may give the quotient that another remainder was waiting for.
     fn rejoin(&self, mut poly: Poly) -> Poly {
-        for atom in poly.atoms().collect::<Vec<_>>() {
-            let Kind::Remainder(a, b) = &*self.atoms.kind(atom) else { continue };
-            let quotient = self.atoms.atom(Kind::Quotient(a.clone(), b.clone()));
-            let joined = poly.substitute(|each| (each == atom).then(|| a - b * Poly::from(quotient)));
-            if !joined.is_lost() && joined.atoms().all(|each| each != quotient) {
-                poly = joined;
-            }
+        for _ in 0..MAX_DIVISIONS {
+            let Some(joined) = poly.atoms().find_map(|atom| self.rejoin_remainder(&poly, atom)) else { break };
+            poly = joined;
         }
         poly
+    }
+
+    fn rejoin_remainder(&self, poly: &Poly, remainder: Atom) -> Option<Poly> {
+        let Kind::Remainder(a, b) = &*self.atoms.kind(remainder) else { return None };
+        let mut quotients = [Some(Kind::Quotient(a.clone(), b.clone())), self.as_one_quotient(a, b)].into_iter().flatten();
+        quotients.find_map(|kind| {
+            let quotient = self.atoms.atom(kind);
+            let joined = poly.substitute(|each| (each == remainder).then(|| a - b * Poly::from(quotient)));
+            (!joined.is_lost() && joined.atoms().all(|each| each != quotient)).then_some(joined)
+        })
+    }
+
+    /// `(x / c) / b` is also spelled `x / (c * b)`, if neither divisor is negative.
+    fn as_one_quotient(&self, a: &Poly, b: &Poly) -> Option<Kind> {
+        let atom = a.as_scaled_atom().filter(|&atom| *a == atom.into())?;
+        let Kind::Quotient(x, c) = &*self.atoms.kind(atom) else { return None };
+        (self.non_negative(b) && self.non_negative(c)).then(|| Kind::Quotient(x.clone(), c * b))
     }
 
     /// Like [`Prover::resolve`], but supposes that an index of 32 bits or more does not grow past its type, and adds

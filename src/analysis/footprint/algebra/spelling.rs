@@ -73,15 +73,17 @@ impl Atoms {
             Kind::Launch(Id::Group, dimension) => Expression::Launch(Query::GroupId, *dimension),
             Kind::Launch(Id::GroupSize, dimension) => Expression::Launch(Query::LocalSize, *dimension),
             Kind::Launch(Id::GroupCount, dimension) => Expression::Launch(Query::NumGroups, *dimension),
-            Kind::Argument { index, .. } => return Expression::Argument(self.argument_names[*index].clone()),
-            Kind::Iteration => Expression::Iteration,
+            Kind::Argument { index, .. } => {
+                return Expression::Argument(self.arguments.get_index(*index).expect("a name").0.clone());
+            }
+            Kind::Iteration(0) => Expression::Iteration,
             Kind::Wrap { view, bits, value } => {
                 Expression::Wrap { is_signed: *view == View::Signed, bits: *bits, value: spell(value) }
             }
             Kind::Quotient(a, b) => Expression::Quotient(spell(a), spell(b)),
             Kind::Remainder(a, b) => Expression::Remainder(spell(a), spell(b)),
             Kind::Minimum(a, b) => Expression::Minimum(spell(a), spell(b)),
-            Kind::Byte(_) | Kind::Pure { .. } | Kind::Unknown { .. } => Expression::Unknown,
+            Kind::Iteration(_) | Kind::Byte(_) | Kind::Pure { .. } | Kind::Unknown { .. } => Expression::Unknown,
         };
         if expression.to_string().len() > MAX_ATOM_LENGTH { Expression::Unknown } else { expression }
     }

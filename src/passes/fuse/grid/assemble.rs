@@ -1,5 +1,6 @@
 //! Moves the stages' copies into the fused kernel. Nothing is left here that could refuse.
 
+use super::hints;
 use super::legality::Legality;
 use super::loops::{self, Phases, StageBlocks};
 use super::normal_form::share_reads;
@@ -17,30 +18,24 @@ pub fn join(kernel: Function, stages: &Stages, legality: &Legality, optimizer: &
     builder.br(start);
     builder.move_to_end(start);
 
-    let mut arguments: Vec<_> = stages.binding.names.iter().map(|name| name.first.param.ty().poison()).collect();
+    let mut arguments: Vec<_> = stages.binding.names.values().map(|name| name.slot.ty.poison()).collect();
     for (param, (index, _)) in kernel.params().zip(stages.binding.parameters()) {
         arguments[index] = param.value();
     }
     let mut merged = Vec::new();
     for (index, footprint) in stages.footprints.iter().enumerate() {
-        let merge = merges.iter().find(|merge| merge.contains(&index));
+        let merge = merges.iter().find(|merge| merge.stages.contains(&index));
         if merge.is_some() {
             optimizer.run_on(footprint.function, "reg2mem");
         }
         if hazards.barriers.contains(&index) {
             stages.binding.target.barrier(&builder);
         }
-        let phases = Phases::of(footprint.function, footprint.main_loop);
+        let phases = Phases::nest(footprint, merge.map_or(0, |merge| merge.depth));
         let own: Vec<_> = footprint.effects.numbers.iter().map(|&name| arguments[name]).collect();
-        let blocks = absorb(kernel, footprint.function, &own, phases);
-        if let Some(merge) = merge {
-            merged.push(blocks);
-            if index == *merge.end() {
-                loops::interleave(&builder, &std::mem::take(&mut merged));
-            }
-        } else {
-            builder.br(blocks.entry);
-            builder.move_to_end(blocks.done);
+        merged.push(absorb(kernel, footprint.function, &own, phases));
+        if merge.is_none_or(|merge| index == *merge.stages.end()) {
+            loops::run_in_turn(&builder, std::mem::take(&mut merged));
         }
     }
     builder.ret_void();
@@ -53,10 +48,11 @@ pub fn join(kernel: Function, stages: &Stages, legality: &Legality, optimizer: &
         }
     }
     share_reads(kernel);
+    hints::join_launch_controls(kernel);
     optimizer.run_on(kernel, TIDY);
 }
 
-fn absorb(kernel: Function, copy: Function, arguments: &[Value], phases: Phases) -> StageBlocks {
+fn absorb(kernel: Function, copy: Function, arguments: &[Value], phases: Vec<Phases>) -> StageBlocks {
     let (entry, returns): (_, Vec<_>) = (copy.entry(), copy.instructions().filter(|i| i.is(Opcode::Return)).collect());
     kernel.absorb(copy, arguments);
     let done = kernel.append_block("stage.done");

@@ -1,16 +1,16 @@
 //! Matches a plan's words with the module: kernels for its stages, types for its names, constants for its literals.
 
-use std::collections::HashMap;
-
 use indexmap::{IndexMap, IndexSet};
 
+use super::arguments::{Actual, Name, Names, Slot};
 use super::constants;
+use super::lookup::Kernels;
 use crate::analysis::footprint::Object;
 use crate::analysis::footprint::algebra::Groups;
-use crate::kernel::fusion::Fusion;
-use crate::kernel::grid::{Argument, ArgumentKind, GridKernel, Section, Space, Subject, volume};
-use crate::kernel::grid_plan::{Operand, Plan, StageCall};
-use crate::llvm::{Error, Module, Result, Value};
+use crate::kernel::grid::{ArgumentKind, GridKernel, Space, volume};
+use crate::kernel::grid_plan::{Plan, StageCall, Stub};
+use crate::kernel::launch_condition::Expression;
+use crate::llvm::{Error, Module, Result};
 use crate::target::limits::Resource;
 use crate::target::{self, Target};
 
@@ -20,70 +20,19 @@ pub type Views = IndexMap<Object, IndexSet<Object>>;
 /// In `view tex = none`. It is no reserved word: a buffer of that name takes precedence.
 pub const NONE: &str = "none";
 
-/// A module's kernels, by each name that a plan may use: the symbol, or the C++ name with or without namespaces and
-/// template arguments.
-pub struct Kernels {
-    module: Module,
-    by_name: HashMap<String, Vec<GridKernel>>,
-}
-
-fn without_spaces(name: &str) -> String {
-    name.split_whitespace().collect()
-}
-
-impl Kernels {
-    pub fn of(module: Module) -> Kernels {
-        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-        for kernel in GridKernel::all(module) {
-            let full = without_spaces(&kernel.function.source_name());
-            let (path, arguments) = full.split_at(full.find('<').unwrap_or(full.len()));
-            let base = path.rsplit("::").next().unwrap_or(path);
-            let names = [kernel.function.name(), path.into(), base.into(), format!("{base}{arguments}"), full.clone()];
-            for name in IndexSet::from(names) {
-                by_name.entry(name).or_default().push(kernel.clone());
-            }
-        }
-        Kernels { module, by_name }
-    }
-
-    fn find(&self, name: &str) -> Result<GridKernel> {
-        let candidates = self.by_name.get(&without_spaces(name)).map_or(&[][..], Vec::as_slice);
-        let exact = candidates.iter().find(|kernel| kernel.function.name() == name);
-        let is_fused = |function| Fusion::read(Subject::Kernel(function)).is_ok_and(|fusion| fusion.is_some());
-        Err(Error::new(match (exact.map_or(candidates, std::slice::from_ref), self.module.function(name)) {
-            (_, Some(function)) if is_fused(function) => format!("'{name}' is itself fused; list its stages instead"),
-            ([only], _) => return Ok(only.clone()),
-            ([], Some(function)) if function.is_defined() => format!("'{name}' is a function, not a kernel"),
-            ([], _) => format!("there is no kernel '{name}'; if it is in another file, add that with -kerf-source"),
-            (several, _) => {
-                let symbols: Vec<_> = several.iter().map(|kernel| kernel.function.name()).collect();
-                format!("several kernels are called '{name}'; name one by its symbol: {}", symbols.join(", "))
-            }
-        }))
-    }
-}
-
 /// A plan, with each of its words looked up in the module.
 pub struct Binding<'a> {
     pub plan: &'a Plan,
+    /// The kernel that `KERF_FUSED` defined for the plan.
+    pub stub: Option<&'a Stub>,
     pub module: Module,
     pub target: &'static Target,
     /// In order of first use, temporaries included.
-    pub names: Vec<Name>,
-    /// The index of each.
-    indices: HashMap<&'a str, usize>,
+    pub names: IndexMap<String, Name>,
     pub stages: Vec<BoundStage>,
     pub required_group_size: Option<[u32; 3]>,
     pub views: Views,
     pub warnings: Vec<Error>,
-}
-
-/// A word that the plan passes as an argument: a parameter of the fused kernel, or a temporary.
-pub struct Name {
-    pub text: String,
-    /// The first parameter that it is passed to.
-    pub first: Argument,
-    pub is_temp: bool,
 }
 
 pub struct BoundStage {
@@ -91,31 +40,29 @@ pub struct BoundStage {
     pub arguments: Vec<Actual>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Actual {
-    Name(usize),
-    Constant(Value),
-}
-
 impl<'a> Binding<'a> {
-    pub fn new(kernels: &Kernels, plan: &'a Plan) -> Result<Binding<'a>> {
+    pub fn new(kernels: &Kernels, plan: &'a Plan, stub: Option<&'a Stub>) -> Result<Binding<'a>> {
         let module = kernels.module;
         let Some(target) = target::of(module) else {
             let triple = module.triple();
             return Err(Error::new(format!("grid kernels are for spir, spirv, nvptx and amdgcn, not for '{triple}'")));
         };
-        if module.symbol(&plan.name).is_some() {
+        if stub.is_none() && module.symbol(&plan.name).is_some() {
             return Err(Error::new("that name is taken; choose a different one"));
         }
-        let (names, indices, stages, required_group_size, views, warnings) = Default::default();
-        let mut binding =
-            Binding { plan, module, target, names, indices, stages, required_group_size, views, warnings };
-        for call in &plan.stages {
-            binding.add_stage(kernels, call).map_err(|error| error.located(Some(call.location.clone())))?;
+        let (mut names, mut warnings) = (Names { all: IndexMap::new(), target }, Vec::new());
+        let mut bind = |call: &StageCall| bind_stage(kernels.find(&call.kernel, stub)?, call, &mut names, &mut warnings);
+        let stages = plan.stages.iter().map(|call| bind(call).map_err(|error: Error| error.located(Some(call.location.clone()))));
+        let stages = stages.collect::<Result<_>>()?;
+        let (names, required_group_size, views) = (names.all, None, Views::new());
+        let mut binding = Binding { plan, stub, module, target, names, stages, required_group_size, views, warnings };
+        for formula in binding.actuals().filter_map(Actual::formula) {
+            binding.integers_in(formula)?;
         }
         for temp in &plan.temps {
             binding.mark_temp(temp)?;
         }
+        binding.type_free_names();
         binding.required_group_size = binding.agree_on_group_size()?;
         for (handle, buffers) in &plan.views {
             binding.add_view(handle, buffers)?;
@@ -129,11 +76,30 @@ impl<'a> Binding<'a> {
 
     /// The fused kernel's parameters, each with its index among the names.
     pub fn parameters(&self) -> impl Iterator<Item = (usize, &Name)> {
-        self.names.iter().enumerate().filter(|(_, name)| !name.is_temp)
+        self.names.values().enumerate().filter(|(_, name)| !name.is_temp)
     }
 
+    /// Of all stages, with braces taken off.
+    pub fn actuals(&self) -> impl Iterator<Item = &Actual> {
+        self.stages.iter().flat_map(|stage| &stage.arguments).flat_map(Actual::leaves)
+    }
+
+    /// The numbers of a formula's names.
+    pub fn integers_in(&self, formula: &Expression) -> Result<Vec<usize>> {
+        let text = |factor| if let &Expression::Argument(ref text) = factor { Some(text) } else { None };
+        let number = |text: &String| match self.names.get_full(text) {
+            Some((index, _, name)) if name.slot.count_bits().is_some() => Ok(index),
+            Some((.., name)) => Err(Error::new(format!("a formula takes integers of 32 or 64 bits, but '{text}' is {}", name.slot))),
+            None => Err(Error::new(format!("no stage takes '{text}'; write its value, or pass it to a stage"))),
+        };
+        formula.factors().into_iter().filter_map(text).map(number).collect()
+    }
+
+    /// `__launch_bounds__` counts, since the fused kernel takes over the tightest.
     pub fn groups(&self) -> Groups {
-        let at_most = self.target.profile.limits().get(Resource::GroupSize);
+        let kernels = self.stages.iter().map(|stage| &stage.kernel).chain(self.stub.map(|stub| &stub.kernel));
+        let limits = kernels.filter_map(|kernel| kernel.max_group_size).filter(|&most| most > 0);
+        let at_most = limits.chain(self.target.profile.limits().get(Resource::GroupSize)).min();
         Groups { required: self.required_group_size, at_most }
     }
 
@@ -146,48 +112,22 @@ impl<'a> Binding<'a> {
         }
     }
 
-    fn add_stage(&mut self, kernels: &Kernels, call: &'a StageCall) -> Result<()> {
-        let kernel = kernels.find(&call.kernel)?;
-        let (formals, name) = (kernel.arguments(), &call.kernel);
-        if formals.len() != call.arguments.len() {
-            let (wanted, given) = (formals.len(), call.arguments.len());
-            return Err(Error::new(format!("'{name}' takes {wanted} arguments, but the plan gives it {given}")));
-        }
-        let mut arguments = Vec::new();
-        for (formal, operand) in formals.into_iter().zip(&call.arguments) {
-            let place = format!("argument {} of '{name}' is {}", formal.param.index() + 1, describe(&formal));
-            if let Some(doubt) = constants::doubt(&formal, operand) {
-                self.warnings.push(Error::new(format!("{place}: {doubt}")).located(Some(call.location.clone())));
+    /// A name that is only part of formulas has 64 bits, unless the prototype of `KERF_FUSED` says otherwise.
+    fn type_free_names(&mut self) {
+        let declared = self.stub.into_iter().flat_map(|stub| stub.kernel.arguments()).map(Slot::of);
+        for (name, slot) in self.names.values_mut().filter(|name| !name.is_temp).zip(declared) {
+            if name.is_free && slot.count_bits().is_some() {
+                (name.slot, name.is_free) = (slot, false);
             }
-            let actual = self.bind(formal, operand).map_err(|problem| Error::new(format!("{place}, but {problem}")))?;
-            arguments.push(actual);
         }
-        self.stages.push(BoundStage { kernel, arguments });
-        Ok(())
-    }
-
-    fn bind(&mut self, formal: Argument, operand: &'a Operand) -> Result<Actual, String> {
-        let Operand::Name(text) = operand else {
-            return constants::convert(&formal, operand).map(Actual::Constant);
-        };
-        let Some(&index) = self.indices.get(text.as_str()) else {
-            self.indices.insert(text, self.names.len());
-            self.names.push(Name { text: text.clone(), first: formal, is_temp: false });
-            return Ok(Actual::Name(self.names.len() - 1));
-        };
-        let first = &self.names[index].first;
-        if first.param.ty() != formal.param.ty() || first.kind != formal.kind {
-            return Err(format!("'{text}' was first used as {}", describe(first)));
-        }
-        Ok(Actual::Name(index))
     }
 
     fn mark_temp(&mut self, temp: &str) -> Result<()> {
-        let Some(name) = self.indices.get(temp).map(|&index| &mut self.names[index]) else {
+        let Some(name) = self.names.get_mut(temp) else {
             return Err(Error::new(format!("no stage takes the temporary '{temp}'")));
         };
-        if !matches!(name.first.kind, ArgumentKind::Buffer(Space::Global | Space::Generic)) {
-            let problem = format!("a temporary is a global buffer, but '{temp}' is {}", describe(&name.first));
+        if !matches!(name.slot.kind, ArgumentKind::Buffer(Space::Global | Space::Generic)) {
+            let problem = format!("a temporary is a global buffer, but '{temp}' is {}", name.slot);
             return Err(Error::new(problem));
         }
         name.is_temp = true;
@@ -199,7 +139,7 @@ impl<'a> Binding<'a> {
             return Err(Error::new(format!("'view' names '{handle}', which is no stage's argument and no variable")));
         };
         let is_memory = |object: &Object| match *object {
-            Object::Argument(index) => matches!(self.names[index].first.kind, ArgumentKind::Buffer(_)),
+            Object::Argument(index) => matches!(self.names[index].slot.kind, ArgumentKind::Buffer(_)),
             Object::Variable(_) | Object::DynamicLocal => true,
         };
         let mut viewed = Vec::new();
@@ -218,7 +158,7 @@ impl<'a> Binding<'a> {
 
     fn object_named(&self, text: &str) -> Option<Object> {
         let variable = || self.module.globals().find(|each| each.name() == text || each.source_name() == text);
-        self.indices.get(text).copied().map(Object::Argument).or_else(|| variable().map(Object::Variable))
+        self.names.get_index_of(text).map(Object::Argument).or_else(|| variable().map(Object::Variable))
     }
 
     fn agree_on_group_size(&self) -> Result<Option<[u32; 3]>> {
@@ -243,15 +183,19 @@ impl<'a> Binding<'a> {
     }
 }
 
-fn describe(argument: &Argument) -> String {
-    match argument.kind {
-        ArgumentKind::Buffer(Space::Generic) => "a buffer".into(),
-        ArgumentKind::Buffer(space) => format!("a {space} buffer"),
-        ArgumentKind::Local => "a local buffer".into(),
-        ArgumentKind::Value(ty) => {
-            let name = argument.type_name.clone().or_else(|| constants::source_type(argument));
-            format!("a value of type {}", name.unwrap_or(ty.to_string()))
-        }
-        _ => format!("of type {}", argument.type_name.clone().unwrap_or(argument.param.ty().to_string())),
+fn bind_stage(kernel: GridKernel, call: &StageCall, names: &mut Names, warnings: &mut Vec<Error>) -> Result<BoundStage> {
+    let (formals, name) = (kernel.arguments(), &call.kernel);
+    if formals.len() != call.arguments.len() {
+        let (wanted, given) = (formals.len(), call.arguments.len());
+        return Err(Error::new(format!("'{name}' takes {wanted} arguments, but the plan gives it {given}")));
     }
+    let mut arguments = Vec::new();
+    for (slot, operand) in formals.into_iter().map(Slot::of).zip(&call.arguments) {
+        let place = format!("argument {} of '{name}' is {slot}", arguments.len() + 1);
+        if let Some(doubt) = constants::doubt(&slot, operand) {
+            warnings.push(Error::new(format!("{place}: {doubt}")).located(Some(call.location.clone())));
+        }
+        arguments.push(names.bind(&slot, operand).map_err(|problem| Error::new(format!("{place}, but {problem}")))?);
+    }
+    Ok(BoundStage { kernel, arguments })
 }

@@ -1,13 +1,14 @@
 //! Gives a plan's literals the types of the parameters that they are passed to.
 
+use super::arguments::Slot;
 use crate::analysis::footprint::algebra::{Interval, View};
 use crate::kernel::grid::{Argument, ArgumentKind};
 use crate::kernel::grid_plan::Operand;
 use crate::llvm::{Attr, Type, TypeKind, Value};
 
 /// The error completes "the parameter is of this type, but ...".
-pub fn convert(formal: &Argument, literal: &Operand) -> Result<Value, String> {
-    let (ty, misfit) = (formal.param.ty(), format!("{literal} does not fit that"));
+pub fn convert(formal: &Slot, literal: &Operand) -> Result<Value, String> {
+    let (ty, misfit) = (formal.ty, format!("{literal} does not fit that"));
     match (ty.kind(), literal) {
         (_, Operand::Null | Operand::Integer { value: 0, .. }) if matches!(formal.kind, ArgumentKind::Buffer(_)) => {
             Ok(ty.zero())
@@ -41,8 +42,8 @@ pub fn convert(formal: &Argument, literal: &Operand) -> Result<Value, String> {
 }
 
 /// A warning for a literal that [`convert`] took, but that fits only if the parameter is unsigned, which is not known.
-pub fn doubt(formal: &Argument, literal: &Operand) -> Option<String> {
-    let (&Operand::Integer { value, is_unsigned: false }, Some(bits @ ..=64)) = (literal, formal.param.ty().int_bits())
+pub fn doubt(formal: &Slot, literal: &Operand) -> Option<String> {
+    let (&Operand::Integer { value, is_unsigned: false }, Some(bits @ ..=64)) = (literal, formal.ty.int_bits())
     else {
         return None;
     };
@@ -54,7 +55,8 @@ pub fn doubt(formal: &Argument, literal: &Operand) -> Option<String> {
 }
 
 /// IR's integers have no sign, but OpenCL's metadata, a C++ symbol or the way that a small one is passed may tell.
-fn signedness(formal: &Argument) -> Option<View> {
+pub fn signedness(slot: &Slot) -> Option<View> {
+    let formal = slot.argument.as_ref()?;
     let param = formal.param;
     if param.has(Attr::SignExt) {
         return Some(View::Signed);

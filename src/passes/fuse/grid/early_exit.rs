@@ -29,7 +29,7 @@ pub fn check(stages: &Stages, hazards: &Hazards, merges: &[Merge]) -> Result<()>
         if is_opencl(stages.binding.stages[index].kernel.function) {
             continue;
         }
-        let is_merged = merges.iter().any(|merge| merge.contains(&index));
+        let is_merged = merges.iter().any(|merge| merge.stages.contains(&index));
         let refuse = |branch: Inst, what: &str| {
             let stage = stages.binding.stage_name(index);
             let problem = format!("some threads of {stage} may return while others go on to {what}");
@@ -42,7 +42,7 @@ pub fn check(stages: &Stages, hazards: &Hazards, merges: &[Merge]) -> Result<()>
         }
         // A thread that skips a warp's operation lets the others go on when it exits, unless it waits somewhere first.
         let warp_wide: Vec<_> = footprint.effects.collectives.iter().copied().filter(is_warp_wide).collect();
-        let is_flat = stages.dimensions == [true, false, false];
+        let is_flat = stages.facts.dimensions == [true, false, false];
         if (last_wait > Some(index) || is_merged)
             && let Some(branch) = parting(footprint, &warp_wide, |inst| is_flat && tells_warp(stages, footprint, inst))
         {

@@ -10,18 +10,19 @@
 //! | One work-group | `t[i]` and `t[group_id * local_size]` | A barrier goes between the stages |
 //! | Unknown | `t[i]` and `t[i + 1]` | The plan is refused |
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::stages::{Site, Stages};
 use crate::analysis::footprint::algebra::Ceiling;
-use crate::analysis::footprint::{Object, Sharing, overlap};
+use crate::analysis::footprint::{Object, Sharing, overlap, planes};
 use crate::analysis::origin::AccessKind;
 use crate::llvm::{Error, Result};
 
 /// Every pair of accesses to one buffer is compared, so their number has a limit.
 const MAX_PAIRS: usize = 1 << 18;
+const FEW_SITES: usize = 16;
 
 /// Two accesses of different stages, one a write, that may touch the same byte.
 pub struct Dependence {
@@ -59,16 +60,25 @@ impl Hazards {
         sites: impl Iterator<Item = Site>,
         is_pair: impl Fn(Site, Site) -> bool,
     ) -> Result<Vec<(Site, Site)>> {
-        let (mut seen, mut pairs) = (HashMap::<Object, (Vec<_>, Vec<_>)>::new(), Vec::new());
+        let sites: Vec<_> = sites.collect();
+        let planes = self.planes(stages, &sites);
+        // For each object and each of its planes: all sites so far, and the writes among them.
+        let (mut seen, mut pairs) = (HashMap::<Object, BTreeMap<_, (Vec<_>, Vec<_>)>>::new(), Vec::new());
         for site in sites {
-            let touch = stages.touch(site);
-            let (all, writes) = seen.entry(touch.object).or_default();
+            let (touch, plane) = (stages.touch(site), planes.get(&site).copied());
+            let seen = seen.entry(touch.object).or_default();
+            let (all, writes) = seen.entry(plane).or_default();
             all.push(site);
             if touch.writes() {
                 writes.push(site);
             }
-            let partners = if touch.writes() { all } else { writes };
-            pairs.extend(partners.iter().map(|&other| (other, site)).take_while(|&(other, _)| is_pair(other, site)));
+            let lists = match plane {
+                Some(_) => [None, plane].iter().filter_map(|each| seen.get(each)).collect(),
+                None => Vec::from_iter(seen.values()),
+            };
+            for partners in lists.into_iter().map(|(all, writes)| if touch.writes() { all } else { writes }) {
+                pairs.extend(partners.iter().map(|&other| (other, site)).take_while(|&(other, _)| is_pair(other, site)));
+            }
             if self.pairs + pairs.len() > MAX_PAIRS {
                 let problem = format!("it has over {MAX_PAIRS} pairs of accesses to compare; split the plan");
                 return Err(Error::new(problem));
@@ -78,21 +88,41 @@ impl Hazards {
         Ok(pairs)
     }
 
+    /// The [`planes`] of the buffers that have many accesses.
+    fn planes(&mut self, stages: &Stages, sites: &[Site]) -> HashMap<Site, i128> {
+        let (mut by_object, mut numbered) = (IndexMap::<_, Vec<_>>::new(), HashMap::new());
+        for &site in sites.iter().filter(|&&site| !stages.touch(site).is_local) {
+            by_object.entry(stages.touch(site).object).or_default().push(site);
+        }
+        for (_, sites) in by_object.iter().filter(|(object, sites)| stages.written.contains(object) && sites.len() > FEW_SITES) {
+            let spans: Vec<_> = sites.iter().map(|&site| stages.span(site)).collect();
+            for (&site, plane) in sites.iter().zip(planes(stages.atoms, &spans)) {
+                if let Some(plane) = plane {
+                    self.rely_on(stages, site);
+                    numbered.insert(site, plane);
+                }
+            }
+        }
+        numbered
+    }
+
+    /// Notes the conditions under which a site's span is right.
+    fn rely_on(&mut self, stages: &Stages, site: Site) {
+        let own = stages.span(site).into_iter().flat_map(|span| &span.conditions);
+        self.conditions.extend(stages.footprints[site.stage].conditions.iter().chain(own).cloned());
+    }
+
     /// Pairs come in the order of their later stage, so putting each barrier as late as possible needs the fewest.
     fn add(&mut self, stages: &Stages, earlier: Site, later: Site) -> Result<()> {
-        let touches = [earlier, later].map(|site| stages.touch(site));
-        let is_atomic = touches.iter().any(|touch| touch.kind == AccessKind::Update);
-        let sharing = if touches[0].is_local {
+        let sharing = if stages.touch(earlier).is_local {
             // The later stage reuses the memory, so the earlier one must be done with it.
             Sharing::Group
-        } else if is_atomic {
-            Sharing::Unknown
         } else {
             self.compare(stages, earlier, later)
         };
         match sharing {
             Sharing::Nobody => return Ok(()),
-            Sharing::Unknown => return Err(race(stages, earlier, later, is_atomic)),
+            Sharing::Unknown => return Err(race(stages, earlier, later)),
             Sharing::Group if self.barriers.last().is_none_or(|&last| last <= earlier.stage) => {
                 self.barriers.push(later.stage);
             }
@@ -105,14 +135,13 @@ impl Hazards {
     /// Also notes the conditions that the answer rests on.
     pub fn compare(&mut self, stages: &Stages, first: Site, second: Site) -> Sharing {
         let (Some(left), Some(right)) = (stages.span(first), stages.span(second)) else { return Sharing::Unknown };
-        for (site, span) in [(first, left), (second, right)] {
-            self.conditions.extend(stages.footprints[site.stage].conditions.iter().chain(&span.conditions).cloned());
-        }
+        self.rely_on(stages, first);
+        self.rely_on(stages, second);
         log::debug!("  suppose that these meet: {}; {}", stages.describe(first), stages.describe(second));
-        let sharing = overlap(stages.atoms, stages.dimensions, left, right);
+        let sharing = overlap(stages.atoms, stages.facts.dimensions, left, right);
         let verdict = match sharing {
             Sharing::Nobody => "that cannot be, so they never meet",
-            Sharing::Iteration => "so one work-item makes both, in the same iteration",
+            Sharing::Iteration(_) => "so one work-item makes both, in the same iteration",
             Sharing::Item => "so one work-item makes both",
             Sharing::Group => "so two work-items of one group may make them",
             Sharing::Unknown => "so any two work-items may make them, which is a race",
@@ -122,7 +151,8 @@ impl Hazards {
     }
 }
 
-fn race(stages: &Stages, earlier: Site, later: Site, is_atomic: bool) -> Error {
+fn race(stages: &Stages, earlier: Site, later: Site) -> Error {
+    let is_atomic = [earlier, later].iter().any(|&site| stages.touch(site).kind == AccessKind::Update);
     let [first, second] = [earlier, later].map(|site| stages.binding.stage_name(site.stage));
     let object = stages.object_name(stages.touch(later).object);
     let problem = match (stages.touch(earlier).writes(), stages.touch(later).writes()) {

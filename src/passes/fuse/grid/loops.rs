@@ -5,23 +5,30 @@
 //! after:   P1; P2; while (running1 || running2) { if (running1) B1; if (running2) B2 }; E1; E2
 //! ```
 //!
-//! Each loop keeps its own counters and exits, so the bounds need not be equal, and a sum may be carried along.
+//! Each loop keeps its own counters and exits, so the bounds need not be equal, and a sum may be carried along. Loops
+//! within the bodies are merged in the same way.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::hazards::{Dependence, Hazards};
-use super::stages::{Site, Stages};
+use super::stages::Stages;
 use super::temps::Partition;
-use crate::analysis::footprint::Sharing;
+use crate::analysis::footprint::{Footprint, Sharing};
 use crate::llvm::graph::reach;
-use crate::llvm::{Block, Builder, Error, Function, IntPredicate, Metadata, Result, Value};
+use crate::llvm::{Block, Builder, Error, Flow, IntPredicate, Metadata, Result, Value};
 
 /// Stages whose main loops become one.
-pub type Merge = RangeInclusive<usize>;
+#[derive(Debug)]
+pub struct Merge {
+    pub stages: RangeInclusive<usize>,
+    /// How many loops of each, one inside the other.
+    pub depth: usize,
+}
 
-/// Where a block stands relative to its stage's main loop. A stage without one is all prologue.
+/// Where a block stands relative to a main loop. A stage without that loop is all prologue.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Phase {
     Prologue,
@@ -31,26 +38,38 @@ enum Phase {
 
 pub struct Phases {
     header: Option<Block>,
-    /// In layout order.
-    blocks: indexmap::IndexMap<Block, Phase>,
+    /// Of the main loop around this one.
+    outer_header: Option<Block>,
+    /// Those of the outer loop's body, or of the whole stage, in layout order.
+    blocks: IndexMap<Block, Phase>,
 }
 
 impl Phases {
-    pub fn of(function: Function, header: Option<Block>) -> Phases {
-        let (flow, before) = (function.flow(), reach(header, Block::predecessors));
-        let phase = |block| match flow.get(&block) {
+    /// For each of the outer `depth` main loops, whether the stage has it or not. Edges may have been split since the
+    /// stage was traced.
+    pub fn nest(stage: &Footprint, depth: usize) -> Vec<Phases> {
+        (0..depth).map(|level| Phases::of(stage, &stage.function.flow(), level)).collect()
+    }
+
+    fn of(stage: &Footprint, flow: &Flow, level: usize) -> Phases {
+        let header = stage.main_loops.get(level).copied();
+        let outer_header = level.checked_sub(1).and_then(|outer| stage.main_loops.get(outer).copied());
+        let before = reach(header, |block: Block| block.predecessors().filter(move |_| Some(block) != outer_header));
+        let phase = |block| match stage.depth_in(flow, block) {
             _ if header.is_none() => Phase::Prologue,
-            Some(place) if place.outermost == header => Phase::Body,
+            depth if depth > level => Phase::Body,
             _ if before.contains(&block) => Phase::Prologue,
             _ => Phase::Epilogue,
         };
-        Phases { header, blocks: function.blocks().map(|block| (block, phase(block))).collect() }
+        let blocks = stage.function.blocks().filter(|&block| stage.depth_in(flow, block) >= level);
+        Phases { header, outer_header, blocks: blocks.map(|block| (block, phase(block))).collect() }
     }
 
     /// Whether the loop lies in a cycle with several entries, which LLVM does not count as a loop around it.
     fn restarts(&self) -> bool {
         let body = self.blocks.iter().filter(|(_, phase)| **phase == Phase::Body);
-        body.flat_map(|(block, _)| block.successors()).any(|next| self.at(next) == Phase::Prologue)
+        let mut next = body.flat_map(|(block, _)| block.successors());
+        next.any(|next| self.at(next) == Phase::Prologue && Some(next) != self.outer_header)
     }
 
     fn at(&self, block: Block) -> Phase {
@@ -61,53 +80,56 @@ impl Phases {
 pub fn plan(stages: &Stages, hazards: &Hazards, partitions: &[Partition]) -> Result<Vec<Merge>> {
     // A partition that lasts for one iteration ties together the stages from its first access to its last. Ranges of
     // stages that overlap become one.
-    let extent = |partition: &Partition| Some(partition.accesses.first()?.0.stage..=partition.accesses.last()?.0.stage);
-    let mut wanted: Vec<_> =
-        partitions.iter().filter(|partition| partition.is_per_iteration).filter_map(extent).collect();
-    wanted.sort_by_key(|merge| *merge.start());
+    let extent = |Partition { accesses, depth }: &Partition| {
+        Some(Merge { stages: accesses.first()?.0.stage..=accesses.last()?.0.stage, depth: *depth })
+    };
+    let mut wanted: Vec<_> = partitions.iter().filter(|partition| partition.depth > 0).filter_map(extent).collect();
+    wanted.sort_by_key(|merge| *merge.stages.start());
     let mut merges: Vec<Merge> = Vec::new();
-    for next in wanted.into_iter().filter(|merge| merge.start() != merge.end()) {
+    for next in wanted.into_iter().filter(|merge| merge.stages.start() != merge.stages.end()) {
         match merges.last_mut() {
-            Some(last) if next.start() <= last.end() => *last = *last.start()..=*last.end().max(next.end()),
+            Some(Merge { stages, depth }) if next.stages.start() <= stages.end() => {
+                (*stages, *depth) = (*stages.start()..=*stages.end().max(next.stages.end()), next.depth.max(*depth));
+            }
             _ => merges.push(next),
         }
     }
-    let phases: Vec<_> = stages.footprints.iter().map(|each| Phases::of(each.function, each.main_loop)).collect();
     for merge in &merges {
-        check(stages, hazards, &phases, merge)?;
+        check(stages, hazards, merge)?;
     }
     Ok(merges)
 }
 
 /// Merging moves a later stage's prologue ahead of an earlier stage's loop, and its iteration `k` ahead of that stage's
 /// iteration `k + 1`. No two accesses that depend on each other may change places that way, or need a barrier.
-fn check(stages: &Stages, hazards: &Hazards, phases: &[Phases], merge: &Merge) -> Result<()> {
+fn check(stages: &Stages, hazards: &Hazards, Merge { stages: merge, depth }: &Merge) -> Result<()> {
+    let phases: HashMap<_, _> = merge.clone().map(|stage| (stage, Phases::nest(&stages.footprints[stage], *depth))).collect();
     let [first, last] = [merge.start(), merge.end()].map(|&stage| stages.binding.stage_name(stage));
     let problem = |why: &str| format!("a temporary needs the loops from {first} to {last} merged, but {why}");
     let way_out = "keep the temporary as a buffer";
     for (stage, footprint) in stages.footprints.iter().enumerate().filter(|(stage, _)| merge.contains(stage)) {
-        if let Some(inst) = footprint.effects.collectives.iter().find(|inst| footprint.is_in_main_loop(inst.block())) {
+        if let Some(inst) = footprint.effects.collectives.iter().find(|inst| footprint.depth(inst.block()) > 0) {
             let why = format!("that of {} synchronises work-items; {way_out}", stages.binding.stage_name(stage));
             return Err(Error::new(problem(&why)).at(inst.value()));
         }
     }
-    if let Some(stage) = merge.clone().find(|&stage| phases[stage].restarts()) {
+    if let Some(stage) = merge.clone().find(|&stage| phases[&stage].iter().any(Phases::restarts)) {
         let why = format!("that of {} may start over; {way_out}", stages.binding.stage_name(stage));
         return Err(Error::new(problem(&why)).at(stages.binding.stages[stage].kernel.function.value()));
     }
-    let phase = |site: Site| phases[site.stage].at(stages.touch(site).inst.block());
+    let is_reordered = |&Dependence { earlier, later, sharing }: &Dependence| {
+        let at = |level: usize| [earlier, later].map(|site| phases[&site.stage][level].at(stages.touch(site).inst.block()));
+        let loops = (0..*depth).take_while(|&level| at(level) == [Phase::Body; 2]).count();
+        (loops > 0 && !sharing.is_in_step(loops)) || (loops < *depth && at(loops)[0] > at(loops)[1])
+    };
     let is_inside = |stage| merge.contains(&stage) && stage != *merge.start();
-    for &Dependence { earlier, later, sharing } in &hazards.dependences {
+    for dependence @ &Dependence { earlier, later, sharing } in &hazards.dependences {
         let is_within = merge.contains(&earlier.stage) && merge.contains(&later.stage);
-        let is_reordered = match (phase(earlier), phase(later)) {
-            (Phase::Body, Phase::Body) => sharing != Sharing::Iteration,
-            (earlier, later) => earlier > later,
-        };
         let why = match sharing {
             Sharing::Group if is_inside(later.stage) && (is_within || hazards.barriers.contains(&later.stage)) => {
                 "these accesses need a barrier between them"
             }
-            _ if is_within && is_reordered => "that would change the order of these accesses",
+            _ if is_within && is_reordered(dependence) => "that would change the order of these accesses",
             _ => continue,
         };
         return Err(stages.refusal(&problem(why), &[earlier, later], way_out));
@@ -120,14 +142,25 @@ pub struct StageBlocks {
     pub entry: Block,
     /// Empty and unfinished: where the stage's returns go.
     pub done: Block,
-    pub phases: Phases,
+    /// From the loop that is to be merged next, inwards.
+    pub phases: Vec<Phases>,
 }
 
 /// A stage's state is this while its loop runs, and afterwards says where its epilogue starts.
 const RUNNING: u32 = 0;
 
-/// Goes on from the builder's block, and leaves the builder where the last epilogue ends.
-pub fn interleave(builder: &Builder, stages: &[StageBlocks]) {
+/// Goes on from the builder's block, and leaves the builder where the last stage ends.
+pub fn run_in_turn(builder: &Builder, stages: Vec<StageBlocks>) {
+    if stages.iter().any(|stage| !stage.phases.is_empty()) {
+        return interleave(builder, stages);
+    }
+    for stage in stages {
+        builder.br(stage.entry);
+        builder.move_to_end(stage.done);
+    }
+}
+
+fn interleave(builder: &Builder, mut stages: Vec<StageBlocks>) {
     let (function, i32) = (builder.function(), builder.context().i32());
     let states: Vec<_> = stages.iter().map(|_| builder.alloca(i32, 4)).collect();
     let is_in = |state, wanted| builder.icmp(IntPredicate::EQ, builder.load(i32, state, 4), builder.i32(wanted));
@@ -142,16 +175,23 @@ pub fn interleave(builder: &Builder, stages: &[StageBlocks]) {
     builder.br(test);
     builder.move_to_end(test);
     let running = states.iter().map(|&state| is_in(state, RUNNING)).reduce(|a, b| builder.or(a, b));
-    builder.cond_br(running.expect("two stages"), body, done);
+    builder.cond_br(running.expect("a stage"), body, done);
 
-    builder.move_to_end(body);
-    for ((stage, &state), epilogues) in stages.iter().zip(&states).zip(&mut epilogues) {
-        let Some(header) = stage.phases.header else { continue };
-        let next = function.append_block("iteration.done");
-        builder.cond_br(is_in(state, RUNNING), header, next);
-        stage.cut(Phase::Body, state, next, epilogues);
-        builder.move_to_end(next);
+    let mut bodies = Vec::new();
+    for ((stage, &state), epilogues) in stages.iter_mut().zip(&states).zip(&mut epilogues) {
+        let Some(header) = stage.phases[0].header else { continue };
+        let [entry, done] = ["iteration", "iteration.done"].map(|name| function.append_block(name));
+        builder.move_to_end(entry);
+        builder.cond_br(is_in(state, RUNNING), header, done);
+        stage.cut(Phase::Body, state, done, epilogues);
+        let mut phases = stage.phases.split_off(1);
+        if let Some(inner) = phases.first_mut() {
+            inner.blocks.insert(entry, Phase::Prologue);
+        }
+        bodies.push(StageBlocks { entry, done, phases });
     }
+    builder.move_to_end(body);
+    run_in_turn(builder, bodies);
     builder.br(test);
 
     builder.move_to_end(done);
@@ -169,10 +209,11 @@ pub fn interleave(builder: &Builder, stages: &[StageBlocks]) {
 impl StageBlocks {
     /// Sends the edges that end a phase to `next`, noting in `state` where they went.
     fn cut(&self, phase: Phase, state: Value, next: Block, epilogues: &mut IndexSet<Block>) {
-        for (&block, _) in self.phases.blocks.iter().filter(|(_, each)| **each == phase) {
+        let phases = &self.phases[0];
+        for (&block, _) in phases.blocks.iter().filter(|(_, each)| **each == phase) {
             for to in block.successors().collect::<IndexSet<_>>() {
-                let number = match self.phases.at(to) {
-                    _ if Some(to) == self.phases.header => RUNNING,
+                let number = match phases.at(to) {
+                    _ if Some(to) == phases.header => RUNNING,
                     Phase::Epilogue => RUNNING + 1 + epilogues.insert_full(to).0 as u32,
                     _ => continue,
                 };

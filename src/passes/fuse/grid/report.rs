@@ -2,18 +2,13 @@
 
 use super::hazards::Hazards;
 use super::stages::Stages;
-use crate::analysis::footprint::algebra::{MAX_ITEMS, View};
+use crate::analysis::footprint::algebra::MAX_ITEMS;
 use crate::kernel::fusion::{Contract, Fusion, ViewCondition};
-use crate::kernel::launch_condition::{Expression, LaunchCondition};
+use crate::kernel::launch_condition::LaunchCondition;
 use crate::target::queries::Query;
 
-pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize], views: Vec<ViewCondition>) -> Fusion {
-    let binding = stages.binding;
-    let range = |&index: &usize| {
-        let name = &binding.names[index];
-        let most = View::Signed.range(name.first.param.ty().int_bits().expect("an integer")).high;
-        LaunchCondition { least: Some(0), expression: Expression::Argument(name.text.clone()), most }
-    };
+pub fn describe(stages: &Stages, hazards: &Hazards, views: Vec<ViewCondition>) -> Fusion {
+    let (binding, facts) = (stages.binding, stages.facts);
     let ceilings = LaunchCondition::tightest(hazards.conditions.iter().map(|ceiling| &ceiling.condition));
     let ignores_groups = ignores_groups(stages, hazards);
     Fusion {
@@ -24,11 +19,11 @@ pub fn describe(stages: &Stages, hazards: &Hazards, counts: &[usize], views: Vec
         barriers: hazards.barriers.clone(),
         coarsening: binding.plan.coarsening,
         contract: Contract {
-            dimensions: (0..3).filter(|&dimension| stages.dimensions[dimension]).collect(),
+            dimensions: (0..3).filter(|&dimension| facts.dimensions[dimension]).collect(),
             max_items: MAX_ITEMS as u64,
             global_offset: ignores_groups,
             non_uniform: ignores_groups,
-            conditions: counts.iter().map(range).chain(ceilings).collect(),
+            conditions: facts.conditions.iter().cloned().chain(ceilings).collect(),
             views,
         },
     }
@@ -57,6 +52,7 @@ pub fn summary(fusion: &Fusion, name: &str) -> String {
 fn ignores_groups(stages: &Stages, hazards: &Hazards) -> bool {
     let mut all_effects = stages.footprints.iter().map(|footprint| &footprint.effects);
     stages.binding.plan.coarsening == 1
+        && !stages.facts.concern_sizes()
         && hazards.barriers.is_empty()
         && all_effects.all(|effects| {
             effects.collectives.is_empty()

@@ -1,7 +1,9 @@
 //! The fused kernel's declaration: parameters, attributes, and the metadata that OpenCL runtimes read.
 
-use super::binding::{Binding, Name};
+use super::arguments::Name;
+use super::binding::Binding;
 use super::hazards::Hazards;
+use super::hints;
 use super::stages::Stages;
 use crate::analysis::footprint::Object;
 use crate::analysis::origin::AccessKind;
@@ -9,7 +11,7 @@ use crate::kernel::grid::{ArgumentKind, Section, Subject, section};
 use crate::kernel::work_items::HostContract;
 use crate::llvm::{
     Attr, AttrIndex, Attributed, BlockSize, CallingConvention, Error, Function, GlobalVisibility, Linkage, Metadata,
-    Result,
+    Result, Type, TypeKind,
 };
 use crate::target::nvptx;
 use crate::target::opencl::{HIDDEN_REQUIRED_SIZE, REQUIRED_SIZE};
@@ -34,7 +36,7 @@ const SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
 
 pub fn declare(binding: &Binding) -> Result<Function> {
     let (module, first) = (binding.module, binding.stages[0].kernel.function);
-    let types: Vec<_> = binding.parameters().map(|(_, name)| name.first.param.ty()).collect();
+    let types: Vec<_> = binding.parameters().map(|(_, name)| name.slot.ty).collect();
     let kernel = module.add_function(&binding.plan.name, module.context().void().function(&types), Linkage::External);
     kernel.set_calling_convention(binding.target.kernel_convention);
     kernel.add_flag(Attr::Convergent);
@@ -42,18 +44,19 @@ pub fn declare(binding: &Binding) -> Result<Function> {
     if first.calling_convention() == CallingConvention::AMDGPU_KERNEL {
         kernel.set_visibility(GlobalVisibility::Protected);
     }
-    let mut functions = binding.stages.iter().map(|stage| stage.kernel.function);
+    let stub = binding.stub.map(|stub| stub.kernel.function);
+    let mut functions = stub.into_iter().chain(binding.stages.iter().map(|stage| stage.kernel.function));
     kernel.describe_like(functions.find(|function| function.location().is_some()).unwrap_or(first));
     share_settings(kernel, binding)?;
     limit_group_size(kernel, binding);
     for (param, (_, name)) in kernel.params().zip(binding.parameters()) {
-        let model = name.first.param;
+        param.set_name(&name.text);
+        let Some(model) = name.slot.argument.as_ref().map(|argument| argument.param) else { continue };
         let marks = model.function().attributes(AttrIndex::Param(model.index()));
         let marks = marks.into_iter().filter(|attribute| attribute.key_and_value().is_some());
         for attribute in PASSING.iter().filter_map(|&key| model.attribute(key)).chain(marks) {
             param.add_attribute(attribute);
         }
-        param.set_name(&name.text);
         section::inherit(WORK_ITEMS, Subject::Argument(model), Subject::Argument(param))?;
     }
     for stage in &binding.stages {
@@ -86,9 +89,9 @@ fn share_settings(kernel: Function, binding: &Binding) -> Result<()> {
     clash(first, other, "their sub-group size")
 }
 
-/// Takes over the limits of the stage that has the tightest.
+/// Takes over the limits of the stage, or of the stub, that has the tightest.
 fn limit_group_size(kernel: Function, binding: &Binding) {
-    let kernels = binding.stages.iter().map(|stage| &stage.kernel);
+    let kernels = binding.stages.iter().map(|stage| &stage.kernel).chain(binding.stub.map(|stub| &stub.kernel));
     let tightest =
         kernels.min_by_key(|each| (each.required_group_size.is_none(), each.max_group_size.unwrap_or(u64::MAX)));
     let model = tightest.expect("a plan has a stage");
@@ -117,7 +120,9 @@ fn list_arguments(kernel: Function, binding: &Binding) {
     }
     for list in ARGUMENT_LISTS.iter().map(|list| format!("kernel_arg_{list}")) {
         let entry = |(_, name): (usize, &Name)| {
-            let param = name.first.param;
+            let Some(param) = name.slot.argument.as_ref().map(|argument| argument.param) else {
+                return Some(plain_entry(&list, name.slot.ty));
+            };
             param.function().metadata(&list)?.as_tuple()?.get(param.index()).copied()
         };
         if let Some(entries) = binding.parameters().map(entry).collect::<Option<Vec<_>>>() {
@@ -126,6 +131,25 @@ fn list_arguments(kernel: Function, binding: &Binding) {
     }
     let names: Vec<_> = binding.parameters().map(|(_, name)| name.text.as_str()).collect();
     kernel.set_metadata("kernel_arg_name", context.md_strings(&names));
+}
+
+/// For a name that is a member of a struct, or part of a formula.
+fn plain_entry(list: &str, ty: Type) -> Metadata {
+    let context = ty.context();
+    context.md_string(match (list, ty.kind()) {
+        ("kernel_arg_addr_space", _) => return context.md_i32(ty.is_pointer().into()),
+        ("kernel_arg_access_qual", _) => "none",
+        ("kernel_arg_type_qual", _) => "",
+        (_, TypeKind::Int { bits: 8 }) => "char",
+        (_, TypeKind::Int { bits: 16 }) => "short",
+        (_, TypeKind::Int { bits: 32 }) => "int",
+        (_, TypeKind::Int { bits: 64 }) => "long",
+        (_, TypeKind::Float { bits: 16 }) => "half",
+        (_, TypeKind::Float { bits: 32 }) => "float",
+        (_, TypeKind::Float { bits: 64 }) => "double",
+        _ if ty.is_pointer() => "void*",
+        _ => "struct",
+    })
 }
 
 pub fn is_opencl(kernel: Function) -> bool {
@@ -139,11 +163,13 @@ pub fn describe_buffers(kernel: Function, stages: &Stages, hazards: &Hazards) {
         || stages.footprints.iter().map(|footprint| &footprint.effects).any(|effects| {
             !effects.collectives.is_empty() || effects.touches.iter().any(|touch| touch.kind == AccessKind::Update)
         });
+    // It would also move a load that it takes for constant ahead of the wait for another launch.
+    let waits = stages.footprints.iter().any(|footprint| hints::waits_for_launch(footprint.function));
     let context = kernel.context();
     let mut qualifiers = kernel.metadata("kernel_arg_type_qual").and_then(Metadata::as_tuple).unwrap_or_default();
     for (param, (index, name)) in kernel.params().zip(stages.binding.parameters()) {
         let is_written = stages.written.contains(&Object::Argument(index));
-        if matches!(name.first.kind, ArgumentKind::Buffer(_)) && !(is_written && communicates) {
+        if matches!(name.slot.kind, ArgumentKind::Buffer(_)) && !waits && !(is_written && communicates) {
             param.add_flag(Attr::NoAlias);
         }
         if let Some(words) = qualifiers.get_mut(param.index()).filter(|_| is_written) {

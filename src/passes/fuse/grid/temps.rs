@@ -28,7 +28,8 @@ const MAX_PARTITION_BYTES: i128 = 1024;
 pub struct Partition {
     /// In the order of the stages, each with its bytes within the partition.
     pub accesses: Vec<(Site, Range<u64>)>,
-    pub is_per_iteration: bool,
+    /// How many main loops it moves with.
+    pub depth: usize,
 }
 
 pub fn plan(stages: &Stages, hazards: &mut Hazards) -> Result<Vec<Partition>> {
@@ -40,7 +41,7 @@ pub fn plan(stages: &Stages, hazards: &mut Hazards) -> Result<Vec<Partition>> {
         check_addresses_are_unused(stages, stage)?;
     }
     let mut all = Vec::new();
-    for (index, name) in stages.binding.names.iter().enumerate().filter(|(_, name)| name.is_temp) {
+    for (index, name) in stages.binding.names.values().enumerate().filter(|(_, name)| name.is_temp) {
         let temp = Temp { stages, name: &name.text };
         let partitions = temp.partitions(sites.remove(&Object::Argument(index)).unwrap_or_default())?;
         temp.check_ownership(&partitions, hazards)?;
@@ -91,8 +92,8 @@ impl Temp<'_, '_> {
             let Some(span) = stages.span(site).filter(|_| is_plain) else {
                 return Err(self.refusal("this is not a plain load or store of that buffer alone", &[site]));
             };
-            let is_in_loop = stages.footprints[site.stage].is_in_main_loop(touch.inst.block());
-            let widest = if is_in_loop { Scope::Iteration } else { Scope::Item };
+            let innermost = stages.footprints[site.stage].depth(touch.inst.block()).checked_sub(1);
+            let widest = innermost.map_or(Scope::Item, Scope::Iteration);
             if stages.atoms.scope(&span.offset) > widest {
                 return Err(self.refusal("this index varies in a way that registers cannot follow", &[site]));
             }
@@ -111,8 +112,8 @@ impl Temp<'_, '_> {
         }
         let shift =
             |(site, bytes): (Site, Range<i128>)| (site, (bytes.start - start) as u64..(bytes.end - start) as u64);
-        let is_per_iteration = self.stages.atoms.scope(base) == Scope::Iteration;
-        Ok(Partition { accesses: accesses.into_iter().map(shift).collect(), is_per_iteration })
+        let depth = if let Scope::Iteration(level) = self.stages.atoms.scope(base) { level + 1 } else { 0 };
+        Ok(Partition { accesses: accesses.into_iter().map(shift).collect(), depth })
     }
 
     /// Accesses of one stage are compared too, and each with itself.
@@ -129,7 +130,7 @@ impl Temp<'_, '_> {
                 Sharing::Nobody => continue,
                 Sharing::Group | Sharing::Unknown => "different work-items may touch the same bytes",
                 _ if partition != other_partition => "these accesses may meet, but not at a fixed distance",
-                Sharing::Item if partitions[partition].is_per_iteration => {
+                sharing if !sharing.is_in_step(partitions[partition].depth) => {
                     "different iterations may touch the same bytes"
                 }
                 _ => continue,
@@ -157,8 +158,7 @@ impl Temp<'_, '_> {
                 let marks: HashSet<Inst> = covering.map(|(site, _)| stages.touch(*site).inst).collect();
                 let make = || Coverage::new(&stages.footprints[stage], facts);
                 let (coverage, goal) = (coverages.entry((stage, facts)).or_insert_with(make), Some(inst));
-                let passes = if partition.is_per_iteration { Coverage::passes_in_iteration } else { Coverage::passes };
-                !marks.is_empty() && passes(coverage, &marks, goal.filter(|_| stage == read.stage))
+                !marks.is_empty() && coverage.passes_in_iteration(partition.depth, &marks, goal.filter(|_| stage == read.stage))
             };
             let mut starts = [bytes.start].into_iter().chain(cuts.range(bytes.start + 1..bytes.end).copied());
             let is_unwritten = |&byte: &u64| !writers.range(..=read.stage).any(|&stage| is_written_by(stage, byte));

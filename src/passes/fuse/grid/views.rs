@@ -17,7 +17,7 @@ use crate::llvm::Error;
 /// What the proof assumes of the handles, and the warnings for the user.
 pub fn conditions(stages: &Stages) -> (Vec<ViewCondition>, Vec<Error>) {
     let binding = stages.binding;
-    let (readers, mut conditions, mut warnings) = (&stages.handle_readers, Vec::new(), Vec::new());
+    let (readers, mut conditions, mut warnings) = (stages.handle_readers, Vec::new(), Vec::new());
     for (holder, readers) in readers {
         let stated = holder.and_then(|holder| binding.views.get(&holder));
         let unsafe_to_view = unsafe_to_view(stages, readers);

@@ -17,6 +17,7 @@ use indexmap::IndexSet;
 
 use super::assemble::{TIDY, redirect};
 use super::binding::Binding;
+use super::facts::Facts;
 use super::normal_form::{share_reads, simplify};
 use crate::analysis::footprint::algebra::{Atoms, Condition, Id, Poly, Prover};
 use crate::analysis::footprint::{Coverage, Effects, Footprint, Object, Span, Touch};
@@ -46,10 +47,9 @@ struct Strip {
 }
 
 /// Adds to the contract what the proof asks of the launch.
-pub fn coarsen(kernel: Function, binding: &Binding, contract: &mut Contract, optimizer: &Optimizer) -> Result<()> {
+pub fn coarsen(kernel: Function, binding: &Binding, facts: &Facts, contract: &mut Contract, optimizer: &Optimizer) -> Result<()> {
     let (context, target, factor) = (kernel.context(), binding.target, binding.plan.coarsening);
-    let names = binding.parameters().map(|(_, name)| name.text.clone()).collect();
-    let atoms = Atoms::new(binding.groups(), names, Vec::new());
+    let atoms = facts.atoms(binding.parameters().map(|(_, name)| name));
     simplify(kernel, optimizer);
     // Both bodies take the work-item and the group size. The wide one also takes the element of each parameter.
     let mut extra = vec![context.i32(); 2];
@@ -123,7 +123,7 @@ fn check_independence(effects: &Effects) -> Result<()> {
 fn strips(body: &Footprint, atoms: &Atoms, binding: &Binding) -> Result<Vec<Strip>> {
     let (mut strips, mut guards) = (Vec::new(), Vec::new());
     for (param, (_, name)) in binding.parameters().enumerate() {
-        if !matches!(name.first.kind, ArgumentKind::Buffer(_)) {
+        if !matches!(name.slot.kind, ArgumentKind::Buffer(_)) {
             continue;
         }
         let Some(strip) = strip(body, atoms, param, binding.plan.coarsening) else { continue };

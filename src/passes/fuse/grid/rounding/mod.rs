@@ -18,7 +18,8 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
-use super::binding::{Actual, Binding, BoundStage};
+use super::arguments::Actual;
+use super::binding::{Binding, BoundStage};
 use super::normal_form::flatten;
 use super::stack::StackContents;
 use crate::analysis::footprint::{Footprint, Touch};
@@ -42,35 +43,44 @@ pub fn standalone_copy(binding: &Binding, stage: usize, optimizer: &Optimizer) -
     flatten(copy, optimizer);
     contraction::settle(copy, binding.plan.coarsening > 1, binding.target, stage, optimizer);
     // The stage alone does not know that two of its pointers are one.
-    let float_bits = float_bits(copy);
+    let (float_bits, leaves) = (float_bits(copy), leaves(arguments));
+    let has_members = arguments.iter().any(|actual| matches!(actual, Actual::Members(..)));
+    let buffers = (0..leaves.len()).filter(|&leaf| leaves[leaf].name().is_some_and(|it| binding.names[it].slot.ty.is_pointer()));
+    let any_repeated = buffers.max_by_key(|&leaf| repetitions(&leaves, leaf));
     for load in copy.instructions().filter_map(|inst| inst.as_load()).collect::<Vec<_>>() {
-        let Some(param) = load.address().underlying_objects().into_iter().find_map(Value::as_param) else { continue };
-        if repetitions(arguments, param.index()) > 0 {
-            hide_result(*load, &float_bits, binding.target, tag(arguments, stage, param.index()));
+        let param = load.address().underlying_objects().into_iter().find_map(Value::as_param);
+        let leaf = if has_members { any_repeated } else { param.map(|param| param.index()) };
+        if let Some(leaf) = leaf.filter(|&leaf| repetitions(&leaves, leaf) > 0) {
+            hide_result(*load, &float_bits, binding.target, tag(&leaves, stage, leaf));
         }
     }
     Some(copy)
 }
 
-/// What to pass to a stage for its argument with this index, whose plain value is `value`.
-pub fn hide_argument(builder: &Builder, binding: &Binding, stage: usize, index: usize, value: Value) -> Value {
-    let arguments = &binding.stages[stage].arguments;
-    let is_new_name = matches!(arguments[index], Actual::Name(_))
-        && repetitions(arguments, index) == 0
-        && !binding.stages[..stage].iter().any(|earlier| earlier.arguments.contains(&arguments[index]));
-    if is_new_name || !is_float(value) {
-        return value;
-    }
-    binding.target.opaque_copy(builder, value, tag(arguments, stage, index))
+fn leaves(arguments: &[Actual]) -> Vec<&Actual> {
+    arguments.iter().flat_map(Actual::leaves).collect()
 }
 
-/// How many of the arguments before this one are the same.
-fn repetitions(arguments: &[Actual], index: usize) -> usize {
-    arguments[..index].iter().filter(|&&earlier| earlier == arguments[index]).count()
+/// What to pass to a stage for the one of its [`Actual::leaves`] with this index, whose plain value is `value`.
+pub fn hide_argument(builder: &Builder, binding: &Binding, stage: usize, index: usize, value: Value) -> Value {
+    if !is_float(value) {
+        return value;
+    }
+    let own = leaves(&binding.stages[stage].arguments);
+    let is_new_name = matches!(own[index], Actual::Name(_))
+        && repetitions(&own, index) == 0
+        && !binding.stages[..stage].iter().any(|earlier| leaves(&earlier.arguments).contains(&own[index]));
+    if is_new_name { value } else { binding.target.opaque_copy(builder, value, tag(&own, stage, index)) }
+}
+
+/// How many of the arguments before this one are the same, or parts of the same buffer.
+fn repetitions(arguments: &[&Actual], index: usize) -> usize {
+    let own = arguments[index];
+    arguments[..index].iter().filter(|&&earlier| earlier == own || (own.name().is_some() && earlier.name() == own.name())).count()
 }
 
 /// Differs between stages, and between the uses of one name or constant in a stage.
-fn tag(arguments: &[Actual], stage: usize, index: usize) -> usize {
+fn tag(arguments: &[&Actual], stage: usize, index: usize) -> usize {
     stage + MAX_STAGES * repetitions(arguments, index)
 }
 
@@ -106,7 +116,8 @@ fn hide_result(read: Inst, float_bits: &IndexSet<Value>, target: &Target, tag: u
 fn readers<'a>(function: Function, reads: impl Iterator<Item = &'a Touch>) -> IndexSet<Inst> {
     let (mut readers, mut destinations) = (IndexSet::new(), HashSet::new());
     for read in reads {
-        if read.inst.is(Opcode::Load) || is_float(read.inst.value()) {
+        let is_assembly = read.inst.as_call().is_some_and(Call::is_inline_assembly);
+        if read.inst.is(Opcode::Load) || is_assembly || is_float(read.inst.value()) {
             readers.insert(read.inst);
         } else if let Some(first) = read.inst.operands().next().filter(|first| first.ty().is_pointer()) {
             destinations.extend(first.underlying_objects());

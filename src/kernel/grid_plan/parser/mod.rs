@@ -4,8 +4,11 @@
 //! text  = plan+
 //! plan  = NAME "=" item+
 //! item  = KERNEL "(" [operand ("," operand)*] ")" | "temp" NAME ("," NAME)* | "coarsen" NUMBER
-//!       | "view" NAME "=" NAME ("," NAME)*
+//!       | "view" NAME "=" NAME ("," NAME)* | "block" NUMBER ("," NUMBER)* | "assume" comparisons
+//! operand = NAME | NUMBER | ["(char *)"] formula | "{" [operand ("," operand)*] "}"
 //! ```
+
+mod formulas;
 
 use super::lexer::{self, Token, TokenKind};
 use super::syntax::{Operand, Plan, StageCall};
@@ -15,21 +18,27 @@ use crate::llvm::{Error, Location, Result};
 pub const MAX_BYTES: usize = 1 << 22;
 /// Of any plan. It is far above any real chain.
 pub const MAX_STAGES: usize = 1024;
+const MAX_DEPTH: usize = 16;
 const FACTORS: [u32; 5] = [1, 2, 4, 8, 16];
 
 pub fn parse(text: &str, file: &str) -> Result<Vec<Plan>> {
     Parser::run(text, |line, column| Location { directory: String::new(), file: file.into(), line, column })
 }
 
-/// The compiler has joined and unescaped a marker's text, so only the marker's own line is known.
-pub fn parse_marker(text: &str, file: &str, line: u32) -> Result<Vec<Plan>> {
-    Parser::run(text, |_, _| Location { directory: String::new(), file: file.into(), line, column: 0 })
+/// A marker holds a file name, a line number and the plans, with a newline after each of the first two; any other text
+/// gives `None`. The compiler has joined and unescaped the plans, so only the marker's own line is known.
+pub fn parse_marker(marker: &str) -> Option<Result<Vec<Plan>>> {
+    let mut parts = marker.splitn(3, '\n');
+    let (file, line, text) = (parts.next()?, parts.next()?.parse().ok()?, parts.next()?);
+    Some(Parser::run(text, |_, _| Location { directory: String::new(), file: file.into(), line, column: 0 }))
 }
 
 struct Parser<'a> {
     rest: &'a [Token<'a>],
     /// Of the last token taken.
     location: Location,
+    /// The brackets that are open.
+    depth: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -39,7 +48,7 @@ impl<'a> Parser<'a> {
             return Err(Error::new(message).located(Some(locate(1, 1))));
         }
         let tokens = lexer::tokens(text, &locate)?;
-        let mut parser = Parser { rest: &tokens, location: locate(1, 1) };
+        let mut parser = Parser { rest: &tokens, location: locate(1, 1), depth: 0 };
         let mut plans = vec![parser.plan()?];
         while !parser.rest.is_empty() {
             plans.push(parser.plan()?);
@@ -106,8 +115,8 @@ impl<'a> Parser<'a> {
         let name = self.identifier("a plan such as 'F = first(x, t); second(t, y)'")?;
         let location = self.location.clone();
         self.expect("=", "'=' after the fused kernel's name")?;
-        let (stages, temps, views) = Default::default();
-        let mut plan = Plan { name, stages, temps, views, coarsening: 1, location };
+        let (stages, temps, views, block, assumptions) = Default::default();
+        let mut plan = Plan { name, stages, temps, views, block, assumptions, coarsening: 1, location };
         loop {
             while self.accept(";") {}
             match (self.peek(0), self.peek(1)) {
@@ -118,6 +127,8 @@ impl<'a> Parser<'a> {
                 }
                 _ if self.accept_keyword("coarsen") => self.coarsening(&mut plan)?,
                 _ if self.accept_keyword("view") => self.view(&mut plan)?,
+                _ if self.accept_keyword("block") => self.block(&mut plan)?,
+                _ if self.accept_keyword("assume") => plan.assumptions.extend(self.comparisons()?),
                 _ if plan.stages.len() == MAX_STAGES => {
                     let problem = format!("'{}' has more than {MAX_STAGES} stages; split the plan", plan.name);
                     return Err(self.error(problem));
@@ -155,25 +166,65 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    fn block(&mut self, plan: &mut Plan) -> Result<()> {
+        let given = self.list(|parser| Ok(parser.take(TokenKind::Number, "a size after 'block'")?.into()))?;
+        let mut size = [1; 3];
+        for (dimension, text) in given.iter().enumerate() {
+            let problem = || self.error(format!("'block' takes one to three positive sizes, not '{}'", given.join(", ")));
+            let parsed = text.parse().ok().filter(|&size| size > 0).ok_or_else(problem)?;
+            *size.get_mut(dimension).ok_or_else(problem)? = parsed;
+        }
+        if plan.block.replace(size).is_some_and(|earlier| earlier != size) {
+            return Err(self.error("this 'block' contradicts an earlier one; a launch has one size".into()));
+        }
+        Ok(())
+    }
+
     fn stage(&mut self) -> Result<StageCall> {
-        let kernel = self.take(TokenKind::Word, "a kernel's call, 'temp', 'view' or 'coarsen'")?.to_owned();
+        let kernel = self.take(TokenKind::Word, "a kernel's call, 'temp', 'view', 'block', 'assume' or 'coarsen'")?.to_owned();
         let location = self.location.clone();
         if !self.accept("(") {
             let forms =
-                "a stage is 'kernel(arguments)', and the other items are 'temp a, b', 'view tex = a' and 'coarsen 4'";
+                "a stage is 'kernel(arguments)', and the other items are 'temp a, b', 'view tex = a', 'block 256', \
+                 'assume w <= pitch' and 'coarsen 4'";
             return Err(self.error(format!("expected '(' after '{kernel}': {forms}")));
         }
-        let mut arguments = Vec::new();
-        while !self.accept(")") {
-            arguments.push(self.operand()?);
-            if self.peek(0) != Some(")") {
-                self.expect(",", "',' or ')'")?;
+        Ok(StageCall { kernel, arguments: self.operands(")")?, location })
+    }
+
+    /// Reads what stands within a pair of brackets.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.error(format!("brackets nest over {MAX_DEPTH} deep")));
+        }
+        self.depth += 1;
+        let inside = read(self);
+        self.depth -= 1;
+        inside
+    }
+
+    fn operands(&mut self, closing: &str) -> Result<Vec<Operand>> {
+        let mut operands = Vec::new();
+        while !self.accept(closing) {
+            operands.push(self.operand()?);
+            if self.peek(0) != Some(closing) {
+                self.expect(",", &format!("',' or '{closing}'"))?;
             }
         }
-        Ok(StageCall { kernel, arguments, location })
+        Ok(operands)
     }
 
     fn operand(&mut self) -> Result<Operand> {
+        if self.accept("{") {
+            return Ok(Operand::Members(self.nested(|parser| parser.operands("}"))?));
+        }
+        if self.rest.iter().map(|token| token.text).take(4).eq(["(", "char", "*", ")"]) {
+            self.rest = &self.rest[4..];
+            return Ok(Operand::Bytes(self.formula()?));
+        }
+        if self.has_formula() {
+            return Ok(Operand::Formula(self.formula()?));
+        }
         if self.rest.first().is_some_and(|token| token.kind == TokenKind::Number) {
             return number(self.advance()).map_err(|problem| self.error(problem));
         }
