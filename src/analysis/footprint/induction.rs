@@ -68,7 +68,8 @@ pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, l
             solved.extend(counter.solve(&mut facts).map(|number| (phi, number)));
         }
     }
-    for (phi, number) in solved {
+    let widened = header.phis().filter_map(|phi| Some((phi, widened(values, &solved, phi, entry, latch)?)));
+    for (phi, number) in [Vec::from_iter(widened), solved].concat() {
         values.set(phi.value(), number);
     }
     facts
@@ -90,6 +91,18 @@ fn runs_once(values: &mut Values, prover: &Prover, header: Block, entry: Block, 
         values.forget(inst.value());
     }
     runs_once
+}
+
+/// Rotating a loop that compares an `int` with a `long` leaves a second phi, for the counter in the wider type.
+fn widened(values: &Values, counters: &[(Phi, Number)], phi: Phi, entry: Block, latch: Block) -> Option<Number> {
+    let next = incoming(phi, latch);
+    let (source, view) = match next.source_of(Opcode::SExt) {
+        Some(source) => (source, View::Signed),
+        None => (next.source_of(Opcode::ZExt)?, View::Unsigned),
+    };
+    let (counter, number) = counters.iter().find(|&&(counter, _)| incoming(counter, latch) == source)?;
+    let starts = [values.view(incoming(phi, entry), View::Signed), values.view(incoming(*counter, entry), view)];
+    (starts[0] == starts[1] && values.bits(phi.ty()).is_some()).then(|| values.exact(phi.ty(), View::Signed, number.get(view).clone()))
 }
 
 fn incoming(phi: Phi, from: Block) -> Value {

@@ -2,10 +2,11 @@
 //!
 //! Under `0 <= x < n`, `int32(x + 1)` is `x + 1`. Under `0 <= x < w`, `(w * y + x) / w` is `y`.
 
-use super::atoms::{Kind, Scope, View};
+use super::atoms::{Kind, Operation, Scope, View};
 use super::poly::{Atom, Poly, Term};
 use super::prover::Prover;
 use super::spelling::Ceiling;
+use crate::llvm::Opcode;
 
 /// Overflow is left to the launch contract only where it takes a huge launch: with steps between neighbours of at most
 /// this many elements, and between rows or work-groups of at most that many.
@@ -32,8 +33,14 @@ impl Prover<'_> {
             Kind::Remainder(a, b) => self.division(&self.resolve(a), &self.resolve(b)).1,
             Kind::Minimum(a, b) => self.atoms.poly(Kind::Minimum(self.resolve(a), self.resolve(b))),
             Kind::Pure { operation, types, operands, range } => {
-                let operands = operands.iter().map(|operand| self.resolve(operand)).collect();
-                self.atoms.poly(Kind::Pure { operation: *operation, types: types.clone(), operands, range: *range })
+                let operands: Vec<_> = operands.iter().map(|operand| self.resolve(operand)).collect();
+                // C's division is Euclid's where the dividend is not negative.
+                let is_euclidean = |a, b: &Poly| matches!(types[0].int_bits(), Some(2..=64)) && !b.is_zero() && self.non_negative(a);
+                match (operation, &operands[..]) {
+                    (Operation::Plain(Opcode::SDiv), [a, b]) if is_euclidean(a, b) => self.division(a, b).0,
+                    (Operation::Plain(Opcode::SRem), [a, b]) if is_euclidean(a, b) => self.division(a, b).1,
+                    _ => self.atoms.poly(Kind::Pure { operation: *operation, types: types.clone(), operands, range: *range }),
+                }
             }
             _ => return None,
         };
@@ -94,7 +101,13 @@ impl Prover<'_> {
     }
 
     fn rejoin_remainder(&self, poly: &Poly, remainder: Atom) -> Option<Poly> {
-        let Kind::Remainder(a, b) = &*self.atoms.kind(remainder) else { return None };
+        let (a, b) = &match &*self.atoms.kind(remainder) {
+            Kind::Remainder(a, b) => (a.clone(), b.clone()),
+            // That is how a remainder by a power of two is kept. Modulo 2, a coefficient of 1 is kept as -1.
+            Kind::Wrap { view: View::Unsigned, bits: 1, value } => (-value, 2.into()),
+            Kind::Wrap { view: View::Unsigned, bits: bits @ ..32, value } => (value.clone(), (1i128 << bits).into()),
+            _ => return None,
+        };
         let mut quotients = [Some(Kind::Quotient(a.clone(), b.clone())), self.as_one_quotient(a, b)].into_iter().flatten();
         quotients.find_map(|kind| {
             let quotient = self.atoms.atom(kind);

@@ -4,6 +4,8 @@ use super::{Number, Values};
 use crate::analysis::footprint::algebra::{Interval, Kind, Operation, Poly, View};
 use crate::analysis::origin::{ByteOffset, Step};
 use crate::builtins::{Builtin, Element};
+use crate::llvm::graph::reach;
+use crate::target::queries::Read;
 use crate::llvm::{Call, Inst, Opcode, Value};
 
 impl Values<'_> {
@@ -39,7 +41,7 @@ impl Values<'_> {
                 let poly = self.extend(first, view);
                 Number { modular: poly.clone(), signed: poly.clone(), unsigned: poly }
             }
-            Freeze if is_only_divided(inst) => self.number(first),
+            Freeze if is_only_divided(inst) || self.is_never_poison(first) => self.number(first),
             AShr => self.shift_right(first, View::Signed, bits, shift?),
             LShr => self.shift_right(first, View::Unsigned, bits, shift?),
             UDiv | URem => self.divide(inst, first, second?, View::Unsigned)?,
@@ -49,6 +51,31 @@ impl Values<'_> {
             Or | Xor => self.change_low_bits(inst, first, u64::try_from(constant?).ok()?),
             _ => return None,
         })
+    }
+
+    /// Whether it is computed from ids, arguments and constants, with no `nsw` or `nuw` that might be broken.
+    fn is_never_poison(&self, value: Value) -> bool {
+        use Opcode::*;
+        let sources = |inst: Inst| inst.operands().filter_map(Value::as_inst).filter(move |_| Read::of(inst.value()).is_none());
+        let fits = |inst: Inst, view: View| {
+            let range = self.bits(inst.ty()).filter(|_| self.is_known(inst.value())).map(|bits| view.range(bits));
+            range.is_some_and(|range| self.prover.is_within(&self.view(inst.value(), view), range))
+        };
+        let is_safe = |inst: Inst| {
+            let (flags, shift) = (inst.exactness(), inst.as_binary().and_then(|it| it.right().as_u64()));
+            let keeps_flags = || (!flags.signed || fits(inst, View::Signed)) && (!flags.unsigned || fits(inst, View::Unsigned));
+            let shifts_back = |first: Value| first.is(Shl) && first.as_binary().and_then(|it| it.right().as_u64()) == shift;
+            !inst.operands().any(Value::is_undefined)
+                && match inst.op() {
+                    Phi | SExt | And => true,
+                    ZExt => !flags.signed || self.prover.non_negative(&self.view(inst.value(), View::Signed)),
+                    Add | Sub | Mul | Trunc => keeps_flags(),
+                    Shl => shift.zip(self.bits(inst.ty())).is_some_and(|(by, bits)| by < bits.into()) && keeps_flags(),
+                    AShr => inst.as_binary().is_some_and(|it| shifts_back(it.left())),
+                    _ => Read::of(inst.value()).is_some(),
+                }
+        };
+        !value.is_undefined() && reach(value.as_inst(), sources).into_iter().all(is_safe)
     }
 
     /// An operation that commutes with reduction modulo 2^bits. A unary one gets its operand twice.

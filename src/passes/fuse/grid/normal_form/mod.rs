@@ -12,8 +12,9 @@ use crate::target::queries::Read;
 
 /// InstCombine is left out: it drops the `nsw` flags that the proof rests on, and obscures indices.
 const INTO_REGISTERS: &str = "sroa,instsimplify,simplifycfg,sroa";
-/// Full unrolling gives each channel of a small loop its own constant offset.
-const NORMAL_FORM: &str = "sroa,early-cse,simplifycfg,loop(loop-rotate,loop-unroll-full),sroa,early-cse,instsimplify,\
+/// Full unrolling gives each channel of a small loop its own constant offset. Common expressions are merged only after
+/// rotation, which would otherwise make a phi of each that the header shares with the body.
+const NORMAL_FORM: &str = "sroa,simplifycfg,loop(loop-rotate,loop-unroll-full),sroa,early-cse,instsimplify,\
                            simplifycfg,adce,lower-switch,loop-simplify";
 
 /// Promises about memory that hold within one launch. Another stage may use the same bytes under another type, or write
