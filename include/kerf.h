@@ -31,6 +31,9 @@
 /* Marks `result function(parameters...)` as a kernel. List up to 8 input types, then any of the following. */
 #define KERF_KERNEL(result, function, ...) KERF_KERNEL_(result, function, __VA_ARGS__)
 
+/* In the place of `function`, for one that is no identifier, such as `image::times<3>`, or that is marked twice. */
+#define KERF_AS(name, function) (name, function)
+
 #define KERF_PARAMS(type) (KERF_PARAMS_, type) /* `const type *`: a copy of the launch's parameter struct */
 #define KERF_X (KERF_AXIS_, 0)                 /* `uint32_t`: the element's coordinates */
 #define KERF_Y (KERF_AXIS_, 1)
@@ -101,6 +104,21 @@
 #define kerf_reduce_columns(name, range, ...) KERF_LAUNCH_(KERF_COLUMNS_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
 #define kerf_reduce_columns_with(name, params, range, ...)                                                             \
   KERF_LAUNCH_(KERF_COLUMNS_, name, KERF_WITH_, params, range, __VA_ARGS__)
+
+#if KERF_HAS_STREAMS_
+#include "kerf/stream.h"
+
+/* In CUDA and HIP, the same on a stream, with device memory. They return a `cudaError_t` or a `hipError_t`. Declare the
+ * functions with KERF_FUNCTION, which is `__host__ __device__` there, and nothing elsewhere. */
+#define kerf_map_on(stream, name, range, ...) KERF_ON_(stream, KERF_MAP_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_map_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_MAP_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_on(stream, name, range, ...) KERF_ON_(stream, KERF_REDUCE_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_REDUCE_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_rows_on(stream, name, range, ...) KERF_ON_(stream, KERF_ROWS_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_rows_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_ROWS_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_columns_on(stream, name, range, ...) KERF_ON_(stream, KERF_COLUMNS_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_columns_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_COLUMNS_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#endif
 
 #endif
 #endif

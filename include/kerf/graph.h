@@ -23,6 +23,7 @@
 #define KERF_OR_STAGED_(id, previous, stage) | (int)stage##_kerf_staged
 #define KERF_OR_REDUCES_(id, previous, stage) | (int)stage##_kerf_reduces
 #define KERF_THEN_REDUCER_(id, previous, stage) , stage##_kerf_reducer(0)
+#define KERF_STAGE_MARKS_(id, previous, stage) stage##_kerf_marks();
 #define KERF_STAGE_(id, previous, stage) stage##_kerf_expand,
 
 /* What plans and graphs have in common. */
@@ -40,8 +41,9 @@
   } \
   KERF_PLACEHOLDER_(name) \
   static kerf_expand_ *const name##_kerf_stages[] = {KERF_EACH_(KERF_STAGE_, __VA_ARGS__) 0};
-#define KERF_PLAN_MARK_(name, inputs, wiring) \
-  KERF_MARK_(name) = {KERF_FORMAT_(name), name##_kerf_stages, 0, inputs, {0, 0}, {0, 0}, {0, 0}, 0, 0, 0, 0, 0, wiring}
+#define KERF_PLAN_MARK_(name, inputs, wiring, ...) \
+  KERF_MARK_(name, KERF_EACH_(KERF_STAGE_MARKS_, __VA_ARGS__), KERF_FORMAT_(name), name##_kerf_stages, 0, inputs, \
+             {0, 0}, {0, 0}, {0, 0}, 0, 0, 0, 0, 0, wiring)
 
 #define KERF_FUSE_(name, first, ...) \
   KERF_PAIRS_(KERF_LINK_, first, __VA_ARGS__) \
@@ -54,7 +56,7 @@
   KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(KERF_UNUSED_ int kerf_output) { \
     return (void)0 KERF_EACH_(KERF_THEN_REDUCER_, __VA_ARGS__); \
   } \
-  KERF_PLAN_MARK_(name, 0, 0)
+  KERF_PLAN_MARK_(name, 0, 0, __VA_ARGS__)
 
 /* Each value of a graph has a type, a constant that says whether it is a reduction's result, and a function that
  * describes that reduction. The constants' names are what clang's errors show for a name that is unknown or repeated. */
@@ -154,7 +156,7 @@
     return KERF_OVER_(KERF_REDUCER_OF_, name, outputs) kerf_none; \
   } \
   static const struct kerf_shape_ name##_kerf_shapes[] = {KERF_OVER_(KERF_SHAPE_OF_, name, inputs) {0, 0}}; \
-  KERF_PLAN_MARK_(name, name##_kerf_shapes, wiring)
+  KERF_PLAN_MARK_(name, name##_kerf_shapes, wiring, KERF_UNWRAP_ kernels)
 #define KERF_GRAPH_STAGES_(...) KERF_STAGES_(__VA_ARGS__)
 
 /* clang-format on */

@@ -100,7 +100,7 @@ static inline void kerf_reduce_lines_(struct kerf_launch_ *launch, const kerf_ra
 #define KERF_ROWS_(name) KERF_BY_LINES_(name, name##_kerf_rows, 0)
 #define KERF_COLUMNS_(name) KERF_BY_LINES_(name, name##_kerf_columns, 1)
 #define KERF_BY_LINES_(name, loop, by_columns) \
-  KERF_REQUIRE_(name##_kerf_reduces && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window"); \
+  KERF_NEEDS_LINES_(name); \
   kerf_launch.expand = loop; \
   kerf_reduce_lines_(&kerf_launch, &kerf_extent, by_columns)
 
@@ -140,6 +140,7 @@ KERF_FAST_PATH_ void kerf_set_arrays_(struct kerf_launch_ *launch, const struct 
     kerf_launch.expand = kernel##_kerf_expand; \
     kerf_launch.work = kernel##_kerf_work; \
     kerf_launch.params = kerf_params; \
+    kerf_launch.initial = NULL; \
     kerf_set_arrays_(&kerf_launch, kerf_arrays, sizeof kerf_arrays / sizeof *kerf_arrays, kernel##_kerf_outputs); \
     how(kernel); \
   } while (0)

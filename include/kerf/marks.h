@@ -30,6 +30,27 @@
 #define KERF_ON_GPU_ 0
 #endif
 
+/* In CUDA and HIP, the device's half of the compilation has only the marks that a launch on a stream asks for. */
+#if defined(__CUDA__) || defined(__HIP__)
+#define KERF_FUNCTION __attribute__((host, device))
+#else
+#define KERF_FUNCTION
+#endif
+#if (defined(__CUDA__) && defined(__CUDA_ARCH__)) || defined(__HIP_DEVICE_COMPILE__)
+#define KERF_IN_DEVICE_HALF_ 1
+#define KERF_DEVICE_DATA_ __attribute__((device))
+#define KERF_WORK_(...) 0
+#else
+#define KERF_IN_DEVICE_HALF_ 0
+#define KERF_DEVICE_DATA_
+#define KERF_WORK_(...) &__VA_ARGS__
+#endif
+#if (defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) || defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H)) && __cplusplus >= 201402L
+#define KERF_HAS_STREAMS_ 1
+#else
+#define KERF_HAS_STREAMS_ 0
+#endif
+
 #define KERF_MAX_INPUTS 8
 
 /* The plugin and its loops know these layouts, so neither `#pragma pack` nor -fpack-struct may change them. */
@@ -104,16 +125,16 @@ extern "C++" {
 struct kerf_place_ {
   void *address;
 };
-inline void *operator new(size_t, kerf_place_ place) { return place.address; }
-inline void operator delete(void *, kerf_place_) {}
+KERF_FUNCTION inline void *operator new(size_t, kerf_place_ place) { return place.address; }
+KERF_FUNCTION inline void operator delete(void *, kerf_place_) {}
 
 template <class T, bool = __is_constructible(T) && !__is_trivially_constructible(T)> struct kerf_constructor_ {
   enum { exists = 1 };
-  static void run(T *data) { ::new (kerf_place_{data}) T(); }
+  KERF_FUNCTION static void run(T *data) { ::new (kerf_place_{data}) T(); }
 };
 template <class T> struct kerf_constructor_<T, false> {
   enum { exists = 0 };
-  static void run(T *) {}
+  KERF_FUNCTION static void run(T *) {}
 };
 }
 #define KERF_HAS_CONSTRUCTOR_(type) (int)kerf_constructor_<type>::exists
@@ -123,11 +144,11 @@ template <class T> struct kerf_constructor_<T, false> {
 #define KERF_CONSTRUCT_(data) (void)0
 #endif
 
-KERF_EXTERN_ void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *, struct kerf_work_ *)
+KERF_EXTERN_ KERF_FUNCTION void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *, struct kerf_work_ *)
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so; "
                          "under LTO, link with -Wl,--load-pass-plugin=libkerf.so too")));
 
-KERF_EXTERN_ void kerf_needs_lines(const void *, uint32_t, uint32_t, const void *, kerf_expand_ *, int by_columns)
+KERF_EXTERN_ KERF_FUNCTION void kerf_needs_lines(const void *, uint32_t, uint32_t, const void *, kerf_expand_ *, int by_columns)
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so")));
 
 KERF_EXTERN_ int kerf_describes_member(const char *, ...);
@@ -143,9 +164,9 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #define KERF_TYPE_KERF_AXIS_(id, axis) , uint32_t
 
 #define KERF_POINTER_(id, previous, item) KERF_SWITCH_(KERF_POINTER_, id, item)
-#define KERF_POINTER_KERF_INPUT_(id, type) , const __typeof__(type) *id
+#define KERF_POINTER_KERF_INPUT_(id, type) , const KERF_ELEMENT_(type) *id
 #define KERF_POINTER_KERF_WINDOW_(id, type, shape, width, height, border) , const __typeof__(type) *id
-#define KERF_POINTER_KERF_LINE_(id, type, kind) , const __typeof__(type) *id
+#define KERF_POINTER_KERF_LINE_(id, type, kind) , const KERF_ELEMENT_(type) *id
 #define KERF_POINTER_KERF_PARAMS_(id, type)
 #define KERF_POINTER_KERF_AXIS_(id, axis)
 
@@ -174,7 +195,7 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #define KERF_OPEN_(tuple) KERF_UNWRAP_ tuple
 
 #define KERF_CHECK_(id, previous, item) KERF_SWITCH_(KERF_CHECK_, id, item)
-#define KERF_CHECK_KERF_INPUT_(id, type) KERF_REQUIRE_(KERF_IS_PLAIN_(type), "'" #type "' must be trivially copyable");
+#define KERF_CHECK_KERF_INPUT_(id, type) KERF_REQUIRE_(KERF_IS_PLAIN_(KERF_ELEMENT_(type)), "'" #type "' must be trivially copyable");
 #define KERF_CHECK_KERF_WINDOW_(id, type, shape, width, height, border) \
   KERF_CHECK_KERF_INPUT_(id, type) \
   KERF_REQUIRE_((width) % 2 == 1 && (height) % 2 == 1 && (width) <= 63 && (height) <= 63, \
@@ -218,13 +239,42 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #define KERF_BORDER_NUMBER_(tag, number) ~, number
 
 #define KERF_SHAPE_(type) {sizeof(type), __alignof__(type)}
-#define KERF_FORMAT_(name) "kerf.element.3", #name, __FILE__, __LINE__, name##_kerf_expand
-#define KERF_MARK_(name) __attribute__((used)) static const struct kerf_mark_ name##_kerf_mark
+#define KERF_MARK_FORMAT_ "kerf.element.3"
+#define KERF_FORMAT_(name) KERF_MARK_FORMAT_, #name, __FILE__, __LINE__, name##_kerf_expand
+#define KERF_RECORD_(name) __attribute__((used)) static const struct kerf_mark_ name##_kerf_mark
+
+/* Leaves a mark with these fields. `stages` calls the `_kerf_marks` of a plan's stages. */
+#if KERF_IN_DEVICE_HALF_
+#define KERF_MARK_(name, stages, ...) \
+  KERF_UNUSED_ KERF_FUNCTION static void name##_kerf_marks(void) { \
+    KERF_RECORD_(name) = {__VA_ARGS__}; \
+    stages \
+  } \
+  KERF_REQUESTS_(name) \
+  struct kerf_shape_
+#elif KERF_HAS_STREAMS_
+#define KERF_MARK_(name, stages, ...) \
+  KERF_UNUSED_ KERF_FUNCTION static void name##_kerf_marks(void) {} \
+  KERF_REQUESTS_(name) \
+  KERF_RECORD_(name) = {__VA_ARGS__}
+#else
+#define KERF_MARK_(name, stages, ...) KERF_RECORD_(name) = {__VA_ARGS__}
+#endif
+
+/* For stream.h. */
+#define KERF_REQUESTS_(name) \
+  extern "C++" { namespace { KERF_REQUEST_(name, expand) KERF_REQUEST_(name, rows) KERF_REQUEST_(name, columns) } }
+#define KERF_REQUEST_(name, which) \
+  template <class = void> struct name##_kerf_##which##_of { \
+    KERF_FUNCTION static void marks() { name##_kerf_marks(); } \
+    static constexpr kerf_expand_ *loop = name##_kerf_##which; \
+  }; \
+  typedef name##_kerf_##which##_of<> name##_kerf_##which##_request;
 #define KERF_UNUSED_ __attribute__((unused))
 #define KERF_INLINE_ KERF_UNUSED_ static inline
 
 /* clang drops `restrict` from members, except in the type names that this builtin passes on. */
-#if KERF_ON_GPU_
+#if KERF_ON_GPU_ || KERF_IN_DEVICE_HALF_
 #define KERF_DESCRIBE_(type, slot) (void)0
 #else
 #define KERF_DESCRIBE_(type, slot) \
@@ -233,9 +283,9 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #endif
 
 #define KERF_PLACEHOLDER_(name) \
-  static struct kerf_work_ name##_kerf_work = {name##_kerf_axes, 0, 0, 0, 0, 0}; \
-  __attribute__((noinline)) static void name##_kerf_expand(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
-    kerf_needs_the_plugin(kerf_a, kerf_b, kerf_c, kerf_d, &name##_kerf_work); \
+  KERF_UNUSED_ static struct kerf_work_ name##_kerf_work = {name##_kerf_axes, 0, 0, 0, 0, 0}; \
+  __attribute__((noinline)) KERF_FUNCTION static void name##_kerf_expand(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
+    kerf_needs_the_plugin(kerf_a, kerf_b, kerf_c, kerf_d, KERF_WORK_(name##_kerf_work)); \
     KERF_DESCRIBE_(name##_kerf_params, kerf_a); \
   } \
   KERF_LINES_(name##_kerf_rows, name, 0) \
@@ -243,20 +293,23 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 
 /* clang leaves it out unless a launch uses it. */
 #define KERF_LINES_(function, name, by_columns) \
-  __attribute__((noinline, unused)) static void function(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
+  __attribute__((noinline, unused)) KERF_FUNCTION static void function(void *kerf_a, uint32_t kerf_b, uint32_t kerf_c, void *kerf_d) { \
     kerf_needs_lines(kerf_a, kerf_b, kerf_c, kerf_d, name##_kerf_expand, by_columns); \
   }
+
+#define KERF_NEEDS_LINES_(name) \
+  KERF_REQUIRE_(name##_kerf_reduces && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window")
 
 /* On a GPU, an unused function of the entry point's name asks for it. */
 #if KERF_ON_GPU_
 #define KERF_LINE_ENTRY_(entry, name, by_columns) \
-  KERF_REQUIRE_(name##_kerf_reduces && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window"); \
+  KERF_NEEDS_LINES_(name); \
   __attribute__((used)) static void entry##_kerf_entry(void *, uint32_t, uint32_t, void *) __asm__(#entry "_kerf_entry"); \
   KERF_LINES_(entry##_kerf_entry, name, by_columns) \
   struct kerf_shape_
 #else
 #define KERF_LINE_ENTRY_(entry, name, by_columns) \
-  KERF_REQUIRE_(name##_kerf_reduces && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window")
+  KERF_NEEDS_LINES_(name)
 #endif
 
 /* What kernels and reductions have in common. It ends with the head of the thunk. */
@@ -280,7 +333,7 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
   KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_output0), "the result of '" #name "' must be trivially copyable"); \
   KERF_EACH_(KERF_CHECK_, __VA_ARGS__) \
   KERF_PLACEHOLDER_(name) \
-  static void name##_kerf_body(void *kerf_target KERF_EACH_(KERF_POINTER_, __VA_ARGS__), \
+  KERF_FUNCTION static void name##_kerf_body(void *kerf_target KERF_EACH_(KERF_POINTER_, __VA_ARGS__), \
                                KERF_UNUSED_ const void *kerf_params, KERF_UNUSED_ uint32_t kerf_axis0, \
                                KERF_UNUSED_ uint32_t kerf_axis1, KERF_UNUSED_ uint32_t kerf_axis2)
 
@@ -288,19 +341,25 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
   KERF_FORMAT_(name), 0, (kerf_function_ *)name##_kerf_body, name##_kerf_shapes, \
   KERF_PARAMS_OF_(KERF_REST_, __VA_ARGS__), KERF_SHAPE_(name##_kerf_output0)
 
-#define KERF_KERNEL_(result, name, ...) \
-  KERF_REQUIRE_(KERF_HAS_TYPE_(name, result(KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__)))), \
+/* A kernel's function is its name, or a list of its name and then the function. */
+#define KERF_KERNEL_(result, function, ...) KERF_KERNEL_OF_(result, KERF_OPEN_(KERF_NAMED_(function)), __VA_ARGS__)
+#define KERF_NAMED_(function) KERF_SECOND_(KERF_HAS_NAME_ function, KERF_OWN_NAME_, ~)(function)
+#define KERF_HAS_NAME_(...) ~, KERF_UNWRAP_
+#define KERF_OWN_NAME_(function) (function, function)
+#define KERF_KERNEL_OF_(...) KERF_KERNEL_WITH_(__VA_ARGS__)
+#define KERF_KERNEL_WITH_(result, name, function, ...) \
+  KERF_REQUIRE_(KERF_HAS_TYPE_(function, result(KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__)))), \
                 "'" #name "' does not have the type that KERF_KERNEL lists (coordinates are uint32_t, " \
                 "and a window is a const array [height][width])"); \
   KERF_BODY_(name, result, 0, __VA_ARGS__) { \
-    name##_kerf_output0 kerf_value = name(KERF_REST_(~ KERF_EACH_(KERF_VALUE_, __VA_ARGS__))); \
+    name##_kerf_output0 kerf_value = function(KERF_REST_(~ KERF_EACH_(KERF_VALUE_, __VA_ARGS__))); \
     __builtin_memcpy(kerf_target, &kerf_value, sizeof kerf_value); \
   } \
   KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(KERF_UNUSED_ int kerf_output) { \
     struct kerf_reducer_ kerf_none = {0, 0, 0, 0, 0, 0, 0, 0, 0}; \
     return kerf_none; \
   } \
-  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0, 0, name##_kerf_reaches, 0}
+  KERF_MARK_(name, , KERF_BODY_FIELDS_(name, __VA_ARGS__), {0, 0}, 0, 0, 0, 0, name##_kerf_reaches, 0)
 
 /* What each part of a reduction contributes. KERF_PART_ picks one, or else the default that follows. */
 #define KERF_PART_(which, fallback, ...) KERF_FIRST_(KERF_EACH_(which, __VA_ARGS__) fallback)
@@ -360,22 +419,22 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
   KERF_BODY_(name, KERF_PART_(KERF_RESULT_, data, KERF_UNWRAP_ parts), 1, __VA_ARGS__) { \
     function((name##_kerf_data *)kerf_target KERF_EACH_(KERF_VALUE_, __VA_ARGS__)); \
   } \
-  static void name##_kerf_initialize(void *kerf_to) { \
+  KERF_FUNCTION static void name##_kerf_initialize(void *kerf_to) { \
     typedef name##_kerf_data kerf_data; \
     kerf_data *kerf_own = (kerf_data *)kerf_to; \
     __builtin_memset(kerf_to, 0, sizeof *kerf_own); \
     KERF_CONSTRUCT_(kerf_own); \
     KERF_PART_(KERF_START_, (void)0, KERF_UNWRAP_ parts); \
   } \
-  __attribute__((noinline)) static void name##_kerf_combine(void *kerf_to, const void *kerf_from) { \
+  __attribute__((noinline)) KERF_FUNCTION static void name##_kerf_combine(void *kerf_to, const void *kerf_from) { \
     typedef name##_kerf_data kerf_data KERF_UNUSED_; \
     KERF_PART_(KERF_JOIN_, kerf_needs_the_plugin(kerf_to, 0, 0, kerf_from, 0), KERF_UNWRAP_ parts); \
   } \
-  static void name##_kerf_finish(void *kerf_to, const void *kerf_from) { \
+  KERF_FUNCTION static void name##_kerf_finish(void *kerf_to, const void *kerf_from) { \
     typedef name##_kerf_data kerf_data; \
     KERF_PART_(KERF_FINISH_, __builtin_memcpy(kerf_to, kerf_from, sizeof(kerf_data)), KERF_UNWRAP_ parts); \
   } \
-  static struct kerf_parts_ name##_kerf_parts = { \
+  KERF_DEVICE_DATA_ static struct kerf_parts_ name##_kerf_parts = { \
     KERF_SAME_(void(name##_kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__)), void(name##_kerf_data *, name##_kerf_data)), \
     sizeof(data), 0, 0, 0, 0, 0}; \
   KERF_INLINE_ struct kerf_reducer_ name##_kerf_reducer(KERF_UNUSED_ int kerf_output) { \
@@ -384,12 +443,12 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
                                      name##_kerf_expand, &name##_kerf_work, name##_kerf_shapes}; \
     return kerf_own; \
   } \
-  KERF_MARK_(name) = {KERF_BODY_FIELDS_(name, __VA_ARGS__), KERF_SHAPE_(data), \
+  KERF_MARK_(name, , KERF_BODY_FIELDS_(name, __VA_ARGS__), KERF_SHAPE_(data), \
                       KERF_HAS_ANY_(KERF_EACH_(KERF_START_, KERF_UNWRAP_ parts)) | KERF_HAS_CONSTRUCTOR_(name##_kerf_data) \
                           ? name##_kerf_initialize : 0, \
                       name##_kerf_combine, \
                       KERF_HAS_ANY_(KERF_EACH_(KERF_FINISH_, KERF_UNWRAP_ parts)) ? name##_kerf_finish : 0, \
-                      &name##_kerf_parts, name##_kerf_reaches, 0}
+                      &name##_kerf_parts, name##_kerf_reaches, 0)
 #define KERF_HAS_ANY_(...) KERF_FIRST_(__VA_OPT__(1,) 0)
 
 /* clang-format on */

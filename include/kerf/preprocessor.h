@@ -68,6 +68,7 @@
 #define KERF_REQUIRE_(condition, message) static_assert(condition, "kerf: " message)
 #define KERF_SAME_(...) __is_same(__VA_ARGS__)
 #define KERF_IS_PLAIN_(type) __is_trivially_copyable(type)
+#define KERF_ELEMENT_(type) __remove_reference_t(type)
 #define KERF_EXTERN_ extern "C"
 /* A cast, since the name may be overloaded or noexcept. */
 #define KERF_HAS_TYPE_(function, ...) (sizeof(static_cast<__typeof__(__VA_ARGS__) *>(&function)) != 0)
@@ -76,6 +77,7 @@ typedef decltype(nullptr) kerf_null_;
 #define KERF_REQUIRE_(condition, message) _Static_assert(condition, "kerf: " message)
 #define KERF_SAME_(...) __builtin_types_compatible_p(__VA_ARGS__)
 #define KERF_IS_PLAIN_(type) 1
+#define KERF_ELEMENT_(type) __typeof__(type)
 #define KERF_EXTERN_ extern
 #define KERF_HAS_TYPE_(function, ...) KERF_SAME_(__typeof__(function), __VA_ARGS__)
 typedef int kerf_null_;

@@ -56,6 +56,7 @@ struct kerf_launch_ {
   kerf_expand_ *expand;
   struct kerf_work_ work;
   const void *params;
+  const void *initial; /* Of a reduction, in place of what its initializer gives; or null. */
   size_t x, y, z, threads, grain;
   size_t outputs, inputs;
   struct kerf_array_ out[KERF_MAX_INPUTS], in[KERF_MAX_INPUTS];
@@ -93,36 +94,45 @@ KERF_FAST_PATH_ void kerf_join_rows_(struct kerf_launch_ *launch) {
   }
 }
 
-/* Takes over the range, and returns whether no array has gaps. `results` has a bit for each output that is no array. */
-KERF_FAST_PATH_ int kerf_prepare_(struct kerf_launch_ *launch, const kerf_range *range, size_t results) {
+/* Takes over the range, and returns what is wrong with it, or null. `results` has a bit for each output that is no array. */
+KERF_FAST_PATH_ const char *kerf_describe_(struct kerf_launch_ *launch, const kerf_range *range, size_t results, int *is_packed) {
   size_t x = launch->x = range->x, y = launch->y = range->y, z = launch->z = range->z, sizes[3] = {x, y, z}, total;
   launch->threads = range->threads;
   launch->grain = range->grain;
   if ((uint64_t)(x | y | z) > INT64_MAX)
-    kerf_abort_(launch->name, "a size of the range is negative");
+    return "a size of the range is negative";
   if (__builtin_mul_overflow(x, y, &total) || __builtin_mul_overflow(total, z, &total))
-    kerf_abort_(launch->name, "the range has too many elements to count");
+    return "the range has too many elements to count";
   for (int axis = 0; axis < 3; ++axis)
     if (launch->work.axes >> axis & 1 && sizes[axis] > UINT32_MAX)
-      kerf_abort_(launch->name, "it takes a coordinate that would not fit in 32 bits");
+      return "it takes a coordinate that would not fit in 32 bits";
 
-  int is_packed = 1;
+  *is_packed = 1;
   for (size_t i = 0; i < launch->outputs; ++i) {
     struct kerf_array_ *out = &launch->out[i];
     out->pitch.row = out->pitch.plane = 0;
     if (results >> i & 1)
       continue;
-    is_packed &= kerf_settle_pitch_(out, i ? range->more_out[i - 1] : range->out, x, y);
+    *is_packed &= kerf_settle_pitch_(out, i ? range->more_out[i - 1] : range->out, x, y);
     if (total && y > 1 && out->pitch.row < x * out->element)
-      kerf_abort_(launch->name, "the output's rows overlap; a pitch counts bytes, not elements");
+      return "the output's rows overlap; a pitch counts bytes, not elements";
   }
   for (size_t i = 0; i < launch->inputs; ++i) {
     struct kerf_array_ *in = &launch->in[i];
     int per_row = launch->work.per_row >> i & 1, per_column = launch->work.per_column >> i & 1;
-    is_packed &= kerf_settle_pitch_(in, range->in[i], per_row ? 1 : x, per_column ? 1 : y);
+    *is_packed &= kerf_settle_pitch_(in, range->in[i], per_row ? 1 : x, per_column ? 1 : y);
     in->element = per_row ? 0 : in->element;
     in->pitch.row = per_column ? 0 : in->pitch.row;
   }
+  return NULL;
+}
+
+/* The same, but it aborts, and returns whether no array has gaps. */
+KERF_FAST_PATH_ int kerf_prepare_(struct kerf_launch_ *launch, const kerf_range *range, size_t results) {
+  int is_packed;
+  const char *problem = kerf_describe_(launch, range, results, &is_packed);
+  if (problem)
+    kerf_abort_(launch->name, problem);
   return is_packed;
 }
 
@@ -194,12 +204,18 @@ static inline int kerf_may_overlap_(const struct kerf_launch_ *launch, const str
   return column < launch->x * a->element || column + launch->x * b->element > (size_t)pitch;
 }
 
-static inline void kerf_check_windows_(const struct kerf_launch_ *launch, size_t results) {
+static inline int kerf_windows_overlap_(const struct kerf_launch_ *launch, size_t results) {
   for (size_t in = 0; in < launch->inputs && kerf_total_(launch); ++in)
     for (size_t out = 0; out < launch->outputs; ++out)
       if (launch->work.windowed >> in & ~results >> out & 1 &&
           kerf_may_overlap_(launch, &launch->out[out], &launch->in[in]))
-        kerf_abort_(launch->name, "an output overlaps an input that a window looks at; give it memory of its own");
+        return 1;
+  return 0;
+}
+
+static inline void kerf_check_windows_(const struct kerf_launch_ *launch, size_t results) {
+  if (kerf_windows_overlap_(launch, results))
+    kerf_abort_(launch->name, "an output overlaps an input that a window looks at; give it memory of its own");
 }
 
 #endif

@@ -77,15 +77,18 @@ static inline size_t kerf_bytes_of_(const struct kerf_partials_ *partials) {
   return kerf_parts_of_(partials) * kerf_part_stride_(partials->reducer) + kerf_part_align_(partials->reducer);
 }
 
-KERF_FAST_PATH_ void kerf_start_first_part_(struct kerf_reducer_ reducer, char *part) {
-  reducer.initialize(part);
+KERF_FAST_PATH_ void kerf_start_first_part_(struct kerf_reducer_ reducer, const void *initial, char *part) {
+  if (initial)
+    __builtin_memcpy(part, initial, reducer.size);
+  else
+    reducer.initialize(part);
   __builtin_memset(part + reducer.size, 0, kerf_part_size_(reducer) - reducer.size);
 }
 
 static inline void kerf_start_parts_(struct kerf_partials_ *partials, char *memory) {
   struct kerf_reducer_ reducer = partials->reducer;
   partials->first = __builtin_align_up(memory, kerf_part_align_(reducer));
-  kerf_start_first_part_(reducer, partials->first);
+  kerf_start_first_part_(reducer, partials->launch.initial, partials->first);
   for (size_t part = 1; part < kerf_parts_of_(partials); ++part)
     (reducer.parts->clear ? reducer.parts->clear
                           : reducer.initialize)(partials->first + part * kerf_part_stride_(reducer));
@@ -141,7 +144,7 @@ KERF_FAST_PATH_ void kerf_reduce_(struct kerf_launch_ *launch, const kerf_range 
       launch->work.is_exact && !launch->grain ? kerf_threads_(launch) == 1 : kerf_total_(launch) <= kerf_grain_(launch);
   if (is_one_call && kerf_fits_call_(launch) && reducer.align <= KERF_CACHE_LINE_ &&
       kerf_part_size_(reducer) <= sizeof part) {
-    kerf_start_first_part_(reducer, part);
+    kerf_start_first_part_(reducer, launch->initial, part);
     kerf_run_rows_(launch, 0, 0, 0, launch->x, launch->y, part);
     reducer.finish((void *)result, part);
     return;

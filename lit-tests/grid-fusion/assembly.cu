@@ -23,13 +23,13 @@ KERNEL void copy(const float *in, float *out) { out[GLOBAL_ID(0)] = in[GLOBAL_ID
     out[i] = value;                                                                                                    \
   }
 
-// REFUSES: F = fill(x); by_pointer(y, 0) => inline assembly has effects that kerf does not know; access memory outside
+// REFUSES: F = fill(x); by_pointer(y, 0) => 'by_pointer'
 READER(by_pointer, LOAD(value, table + i + 1))
-// REFUSES: F = fill(x); by_integer(y, 0) => inline assembly has effects
+// REFUSES: F = fill(x); by_integer(y, 0) => has effects that kerf does not know; access memory outside
 READER(by_integer, LOAD(value, (size_t)table + 4 * (i + 1)))
-// REFUSES: F = copy(x, t); by_argument(y, address_of_t) => inline assembly has effects
+// REFUSES: F = copy(x, t); by_argument(y, address_of_t) => the inline assembly '
 READER(by_argument, LOAD(value, address + 4 * (i + 1)))
-// REFUSES: F = fill(x); by_name(y, 0) => inline assembly has effects
+// REFUSES: F = fill(x); by_name(y, 0) => the inline assembly '
 READER(by_name, LOAD_BY_NAME(value))
 // FUSES: F1 = fill(x); in_registers(y, 0)
 READER(in_registers, DOUBLE(value))

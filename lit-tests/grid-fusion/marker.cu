@@ -6,7 +6,7 @@
 
 // RUN: not %clang %cuda -include %S/Inputs/dialects.h -mllvm -kerf-plan='G = add(x, y, n)' -S %s -o - 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=AMBIGUOUS
-// AMBIGUOUS: several kernels are called 'add'; name one by its symbol: _ZN5image3addILi1EEEvPKiPii, _ZN5image3addILi2EEEvPKiPii
+// AMBIGUOUS: several kernels are called 'add'; name one: image::add<1>, image::add<2>
 
 #include <kerf.h>
 

@@ -10,6 +10,7 @@
 //! and i < n        in every iteration: by the guard in the first, and by the loop's test in the others
 //! ```
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
 use super::algebra::{Ceiling, Condition, Interval, Kind, Poly, Prover, Scope, View};
@@ -56,8 +57,8 @@ pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, l
     let count = level.map_or_else(|| values.atoms.unknown(Interval::NATURAL), |it| values.atoms.poly(Kind::Iteration(it)));
     let on_entry: Vec<_> = guards.of(entry).iter().cloned().chain(guards.edge(entry, header)).collect();
     let prover = Prover::new(values.atoms, &on_entry);
-    if runs_once(values, &prover, header, entry, latch) {
-        return facts;
+    if let Some(conditions) = runs_once(values, &prover, header, entry, latch) {
+        return LoopFacts { conditions, ..facts };
     }
     let mut solved = Vec::new();
     for phi in header.phis() {
@@ -76,21 +77,22 @@ pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, l
 }
 
 /// Whether the first iteration is sure to be the last, as in a grid-stride loop under `n <= global_size(0)`. If so, the
-/// counters get the values that they start with.
-fn runs_once(values: &mut Values, prover: &Prover, header: Block, entry: Block, latch: Block) -> bool {
-    let Some(tested) = latch.terminator().and_then(Inst::condition) else { return false };
-    let Some(body) = slice(values, vec![tested]) else { return false };
+/// counters get the values that they start with, and the result is what that asks of the launch.
+fn runs_once(values: &mut Values, prover: &Prover, header: Block, entry: Block, latch: Block) -> Option<Vec<Ceiling>> {
+    let body = slice(values, vec![latch.terminator()?.condition()?])?;
     for phi in header.phis() {
         values.set(phi.value(), values.number(incoming(phi, entry)));
     }
     for &inst in &body {
         values.evaluate(inst);
     }
-    let runs_once = prover.refutes(&continues(values, header, latch));
+    let conditions = RefCell::new(Vec::new());
+    let without_overflow = |poly: &Poly| prover.resolve_without_overflow(poly, &mut conditions.borrow_mut());
+    let runs_once = prover.refutes(&continues(values, header, latch).map(&without_overflow));
     for inst in body.into_iter().chain(header.phis().filter(|_| !runs_once).map(|phi| *phi)) {
         values.forget(inst.value());
     }
-    runs_once
+    runs_once.then(|| conditions.into_inner())
 }
 
 /// Rotating a loop that compares an `int` with a `long` leaves a second phi, for the counter in the wider type.

@@ -13,6 +13,7 @@ mod reach;
 pub mod script;
 mod script_kernels;
 mod split;
+mod streams;
 mod symbolic;
 mod wiring;
 
@@ -28,4 +29,5 @@ pub use reach::{Border, Reach, Window};
 pub use script::{Script, Signature};
 pub use script_kernels::{DERIVED_ATTRIBUTE, OldStyleKernel};
 pub use split::{Parts, Split};
+pub use streams::{LAUNCH_PARAMETERS, StreamRequest};
 pub use symbolic::Symbolic;

@@ -7,7 +7,7 @@
 //!
 //! Each thread takes several neighbouring elements in wide accesses ([`walk`]). A reduction then joins the threads'
 //! accumulators in a fixed tree ([`tree`]) or, if it is a table of integer counters, with atomics ([`counters`]). The
-//! layout report's `launch` key tells a host the rest.
+//! layout report's `launch` key tells a host the rest. In CUDA and HIP, kerf.h is that host: see [`StreamRequest`].
 //!
 //! Proves:  everything that a kernel calls exists on the GPU; counters give the same bits in any order.
 //! Assumes: an output is an input, or overlaps none; a reduction that names its combiner is associative and
@@ -30,11 +30,11 @@ mod walk;
 use super::options::options;
 use super::{Definition, Phase, WithOptions};
 use crate::analysis::body::{self, Purpose};
-use crate::kernel::element::{Kernel, Model};
+use crate::kernel::element::{Kernel, LAUNCH_PARAMETERS, Model, StreamRequest};
 use crate::kernel::grid::section::{Section, Subject};
 use crate::kernel::launch::Launch;
 use crate::llvm::host::{Changed, Session};
-use crate::llvm::{Location, Remark, Result, Scratch};
+use crate::llvm::{Call, Function, Location, Remark, Result, Scratch};
 use crate::target::Target;
 use crate::target::gpu::Gpu;
 use frame::Frame;
@@ -60,7 +60,7 @@ pub const PASS: Definition = Definition {
 fn run(session: &Session, options: &Options) -> Result<Changed> {
     let model = Model::read(session.module)?;
     let all_graphs = model.staged_graphs(|name| model.has_retired(name))?;
-    let Some(Selection { target, gpu, kernels, graphs, lines }) =
+    let Some(Selection { target, gpu, kernels, graphs, lines, requests }) =
         Selection::of(&model, &all_graphs, options.entries.as_deref())?
     else {
         return Ok(Changed::No);
@@ -86,13 +86,15 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     scratch.keep();
 
     let writer = Writer { model: &model, target, gpu };
+    let stream = |placeholder: Option<Function>| requests.get(&placeholder?).copied();
     for planned in &kernels {
         let kernel = planned.entry.kernel;
-        writer.define(kernel, planned.launch(), kernel.location(), &[planned], |frame| emit(frame, planned));
+        writer.define(kernel, stream(selection::placeholder_of(kernel)), planned.launch(), kernel.location(), &[planned], |frame| emit(frame, planned));
     }
     for (planned, tree, name, request) in &lines {
         writer.define(
             request.kernel,
+            stream(Some(request.placeholder)),
             lines::launch(*request, name.clone(), planned.launch()),
             request.kernel.location(),
             &[planned],
@@ -108,7 +110,7 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     }
     for entry in &graphs {
         let parts: Vec<_> = entry.reductions().iter().collect();
-        writer.define(&entry.graph.steps[0].kernel, entry.launch(), entry.graph.location.clone(), &parts, |frame| {
+        writer.define(&entry.graph.steps[0].kernel, stream(entry.graph.placeholder), entry.launch(), entry.graph.location.clone(), &parts, |frame| {
             entry.emit(frame, &model)
         });
     }
@@ -151,27 +153,49 @@ impl Writer<'_> {
     fn define(
         &self,
         like: &Kernel,
-        launch: Launch,
+        request: Option<StreamRequest>,
+        mut launch: Launch,
         location: Option<Location>,
         parts: &[&Planned],
         emit: impl FnOnce(&Frame) -> String,
     ) {
+        let name = launch.entry.clone();
+        if let Some(request) = request {
+            launch.entry = request.stub.name();
+        }
         // Whatever has the name now is local, or is one of the kernel's own functions.
-        if let Some(namesake) = self.model.module.symbol(&launch.entry) {
+        if let Some(namesake) = self.model.module.symbol(&launch.entry).filter(|_| request.is_none()) {
             namesake.internalize();
             namesake.set_name(&format!("{}_element", launch.entry));
         }
         let frame = Frame::enter(like.function, self.target, self.gpu, &launch);
-        let message = format!("'{}' {}", launch.entry, emit(&frame));
+        if let Some(request) = request {
+            let Launch { block_size, elements_per_block, max_blocks, scratch_bytes, .. } = launch;
+            request.answer(frame.function, [block_size.into(), elements_per_block, max_blocks.into(), scratch_bytes]);
+        }
+        let message = format!("'{name}' {}", emit(&frame));
         frame.builder.ret_void();
         let bodies: Vec<_> = parts.iter().map(|part| part.entry.body.function).collect();
         let thunks: Vec<_> = parts.iter().filter_map(|part| part.entry.kernel.combiner_thunk()).collect();
         frame.function.inline_calls(usize::MAX, |_, callee| bodies.contains(&callee) || thunks.contains(&callee));
+        supply_parameters(&frame, parts);
         body::flatten(frame.function, Purpose::Code, &self.model.optimizer);
         for body in bodies.into_iter().filter(|body| !body.is_referenced()) {
             body.erase();
         }
         launch.record(Subject::Kernel(frame.function));
         Remark::Applied("Entry").emit_at(frame.function, location.as_ref(), &message);
+    }
+}
+
+/// Lets kerf.hpp's initializers find the initial value.
+fn supply_parameters(frame: &Frame, parts: &[&Planned]) {
+    let asks = |call: &Call| call.called_value().name() == LAUNCH_PARAMETERS;
+    let initializers = parts.iter().filter_map(|part| part.entry.kernel.reduction()?.initializer);
+    let asking: Vec<_> = initializers.filter(|initializer| initializer.calls().any(|call| asks(&call))).collect();
+    frame.function.inline_calls(usize::MAX, |_, callee| asking.contains(&callee));
+    for call in Vec::from_iter(frame.function.calls().filter(asks)) {
+        frame.builder.move_before(call.inst());
+        call.replace_with(frame.context());
     }
 }

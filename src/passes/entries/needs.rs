@@ -11,15 +11,17 @@ pub struct Needs {
     gpu: &'static Gpu,
     /// The variables that start-up code may write. Nothing runs that code on a GPU.
     set_at_start: HashSet<Global>,
+    is_for_streams: bool,
 }
 
 impl Needs {
-    pub fn new(model: &Model, gpu: &'static Gpu) -> Needs {
+    pub fn new(model: &Model, gpu: &'static Gpu, is_for_streams: bool) -> Needs {
         let constructors = model.module.global("llvm.global_ctors").map(|list| list.value());
         let init = model.script.as_ref().and_then(|_| model.module.function("init")).map(|function| function.value());
         let mentions = Mentions::from(constructors.into_iter().chain(init));
         Needs {
             gpu,
+            is_for_streams,
             set_at_start: mentions.all().filter_map(Value::as_global).filter(|it| !it.is_read_only()).collect(),
         }
     }
@@ -50,7 +52,8 @@ impl Needs {
                 return lacking.next().map(|(inst, what)| (inst, format!("it needs {what}, which the GPU lacks")));
             }
             (Some(function), _) if !self.gpu.has(function) => {
-                "it calls a function that the GPU lacks; ".to_owned() + SUPPLY
+                let way_out = if self.is_for_streams { "declare it with KERF_FUNCTION, in this file" } else { SUPPLY };
+                "it calls a function that the GPU lacks; ".to_owned() + way_out
             }
             (_, Some(variable)) if variable.is_thread_local() => {
                 "it uses a thread-local variable, which the GPU lacks".into()

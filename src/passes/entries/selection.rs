@@ -1,12 +1,12 @@
 //! Chooses what gets an entry point, and checks each one's name and needs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::needs::Needs;
 use super::plan;
 use crate::analysis::reachability::with_callees;
-use crate::kernel::element::{Graph, Kernel, Lines, Model};
-use crate::llvm::{Error, Result, Symbol};
+use crate::kernel::element::{Graph, Kernel, Lines, Model, StreamRequest};
+use crate::llvm::{Error, Function, Result, Symbol};
 use crate::target::gpu::Gpu;
 use crate::target::{self, Target};
 
@@ -17,6 +17,12 @@ pub struct Selection<'a> {
     pub graphs: Vec<&'a Graph>,
     /// Each with the name of its entry point.
     pub lines: Vec<(String, Lines<'a>)>,
+    /// By their placeholders.
+    pub requests: HashMap<Function, StreamRequest>,
+}
+
+pub fn placeholder_of(kernel: &Kernel) -> Option<Function> {
+    kernel.mark()?.expansion
 }
 
 pub fn refusal(name: &str) -> impl Fn(Error) -> Error {
@@ -35,13 +41,21 @@ impl<'a> Selection<'a> {
         // A script's kernel that takes a window has a pointer to elements of no known size, and so no entry point of its own.
         let windowed: HashSet<_> =
             graphs.iter().flat_map(Graph::kernels).filter(|it| it.has_window()).map(|it| it.function).collect();
-        let kernels: Vec<_> =
-            model.kernels.iter().filter(|it| is_wanted(&it.name) && !windowed.contains(&it.function)).collect();
-        let graphs: Vec<_> = graphs.iter().filter(|it| is_wanted(&it.name)).collect();
+        // In CUDA and HIP, the launches on streams choose, and their entry points have the names of their stubs.
+        let requests: HashMap<_, _> = StreamRequest::all(model.module).into_iter().map(|it| (it.placeholder, it)).collect();
+        let is_requested = |placeholder: Option<Function>| placeholder.is_some_and(|it| requests.contains_key(&it));
+        let is_chosen = |name: &str, placeholder| if requests.is_empty() { is_wanted(name) } else { is_requested(placeholder) };
+        let kernels = model.kernels.iter().filter(|it| is_chosen(&it.name, placeholder_of(it)) && !windowed.contains(&it.function));
+        let kernels: Vec<_> = kernels.collect();
+        let graphs: Vec<_> = graphs.iter().filter(|it| is_chosen(&it.name, it.placeholder)).collect();
+        let name_of = |lines: Lines| match is_requested(Some(lines.placeholder)) {
+            true => Some(lines.kernel.name.clone()),
+            false => lines.entry_name().filter(|name| is_wanted(name)),
+        };
         let lines: Vec<_> = model
             .lines()
             .into_iter()
-            .filter_map(|it| Some((it.entry_name().filter(|name| is_wanted(name))?, it)))
+            .filter_map(|it| Some((name_of(it)?, it)))
             .collect();
 
         let mut entries: Vec<(&str, Vec<&Kernel>)> = kernels.iter().map(|&it| (it.name.as_str(), vec![it])).collect();
@@ -61,14 +75,16 @@ impl<'a> Selection<'a> {
             );
         };
 
-        let (needs, mut names, mut checked) = (Needs::new(model, gpu), HashSet::new(), HashSet::new());
+        let (needs, mut names, mut checked) = (Needs::new(model, gpu, !requests.is_empty()), HashSet::new(), HashSet::new());
         for (name, parts) in &entries {
-            check_name(name, parts[0], model, names.insert(name)).map_err(refusal(name))?;
+            if requests.is_empty() {
+                check_name(name, parts[0], model, names.insert(name)).map_err(refusal(name))?;
+            }
             for kernel in parts.iter().filter(|kernel| checked.insert(kernel.function)) {
                 needs.check(kernel).and_then(|()| plan::check_kernel(kernel, model)).map_err(refusal(name))?;
             }
         }
-        Ok(Some(Selection { target, gpu, kernels, graphs, lines }))
+        Ok(Some(Selection { target, gpu, kernels, graphs, lines, requests }))
     }
 }
 

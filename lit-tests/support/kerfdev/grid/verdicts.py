@@ -5,7 +5,7 @@
     // REFUSES: PLAN => TEXT               the error has TEXT
 
 A line that starts with `//   ` continues the one before. A form is a language, with a level such as `-O2`, and perhaps
-the pass that runs before kerf-fuse.
+the pass that runs before kerf-fuse. The language `toolkit` is CUDA with its real headers.
 """
 
 import re
@@ -14,7 +14,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from kerfdev.toolchain import ROOT, clang, opt, run
+from kerfdev.toolchain import ROOT, clang, cuda_flags, opt, run
 
 Form = tuple[str, str, str]
 Case = tuple[str, str, str]  # The verdict, the plan and the text.
@@ -38,8 +38,9 @@ OPENCL = [
     ("amdgcn", "-O0", "kerf-work-items"),
 ]
 CUDA = [("cuda", "-O2", ""), ("cuda", "-O0 -g", "")]
+TOOLKIT = [("toolkit", "-O2 -Xclang -disable-llvm-passes", ""), ("toolkit", "-O2 -gline-tables-only", "")]
 HIP = [("hip", "-O2 -g", ""), ("hip", "-O0", "")]
-FORMS = {"opencl": OPENCL, "cuda": CUDA, "hip": HIP, "all": [*OPENCL, *CUDA, *HIP]}
+FORMS = {"opencl": OPENCL, "cuda": CUDA, "toolkit": TOOLKIT, "hip": HIP, "all": [*OPENCL, *CUDA, *HIP]}
 
 
 def cases(source: Path) -> list[Case]:
@@ -49,8 +50,11 @@ def cases(source: Path) -> list[Case]:
 
 def compile_form(source: str, form: Form, module: str) -> None:
     language, level, before = form
-    flags = [*LANGUAGES[language].split(), *level.split(), "-w", "-include", str(DIALECTS_H)]
-    run(*clang(), *flags, "-c", "-emit-llvm", source, "-o", module)
+    if language == "toolkit":
+        flags = [*cuda_flags(), "--cuda-device-only"]
+    else:
+        flags = [*LANGUAGES[language].split(), "-include", str(DIALECTS_H)]
+    run(*clang(), *flags, *level.split(), "-w", "-c", "-emit-llvm", source, "-o", module)
     if before:
         run(*opt(), f"-passes={before}", module, "-o", module)
 
