@@ -32,7 +32,7 @@
 #define KERF_KERNEL(result, function, ...) KERF_KERNEL_(result, function, __VA_ARGS__)
 
 /* In the place of `function`, for one that is no identifier, such as `image::times<3>`, or that is marked twice. */
-#define KERF_AS(name, function) (name, function)
+#define KERF_AS(name, ...) (name, (__VA_ARGS__))
 
 #define KERF_PARAMS(type) (KERF_PARAMS_, type) /* `const type *`: a copy of the launch's parameter struct */
 #define KERF_X (KERF_AXIS_, 0)                 /* `uint32_t`: the element's coordinates */

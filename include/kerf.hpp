@@ -18,15 +18,19 @@
 
 namespace kerf {
 
+struct on;
+
 /* The functions of a launch have internal linkage, since each file gets loops of its own. */
 
 /* Sets each element of `out` to `function(in...)`. */
-template <class Out, class Function, class... In> static void map(Out &&out, const Function &function, const In &...in) {
+template <class Out, class Function, class... In>
+static std::enable_if_t<!std::is_same_v<std::decay_t<Out>, on>> map(Out &&out, const Function &function, const In &...in) {
   detail::map(detail::cpu{}, detail::view_of(out), function, detail::view_of(in)...);
 }
 
 /* Calls `accumulate(result, in...)` for each element, starting from `initial`. */
-template <class T, class Function, class... In> static T reduce(T initial, const Function &accumulate, const In &...in) {
+template <class T, class Function, class... In>
+static std::enable_if_t<!std::is_same_v<T, on>, T> reduce(T initial, const Function &accumulate, const In &...in) {
   T result = initial;
   detail::reduce(detail::cpu{}, &result, initial, accumulate, detail::view_of(in)...);
   return result;

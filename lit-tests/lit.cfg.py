@@ -77,6 +77,7 @@ else:
 if (toolchain.CUDA / "include" / "cuda.h").exists():
     config.available_features.add("cuda-toolkit")
     config.substitutions.append(("%with-cuda", shlex.join(toolchain.cuda_flags())))
+    config.substitutions.append(("%emulated", "%python -m kerfdev.emulator.program"))
     config.substitutions.append(("%toolkit", shlex.quote(str(toolchain.CUDA))))
 elif os.environ.get("CI"):
     lit_config.fatal("CI runs every test, but the CUDA toolkit is missing; run scripts/setup test")

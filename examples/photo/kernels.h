@@ -15,40 +15,40 @@ typedef struct {
   float centre_x, centre_y, falloff;
 } look;
 
-static float luma_of(colour c) { return 0.299f * c.r + 0.587f * c.g + 0.114f * c.b; }
-static float mix(float from, float to, float amount) { return from + (to - from) * amount; }
+static KERF_FUNCTION float luma_of(colour c) { return 0.299f * c.r + 0.587f * c.g + 0.114f * c.b; }
+static KERF_FUNCTION float mix(float from, float to, float amount) { return from + (to - from) * amount; }
 
-static uint8_t to_byte(float v) {
+static KERF_FUNCTION uint8_t to_byte(float v) {
   v = v > 0 ? v : 0;
   v = v < 255 ? v : 255;
   return (uint8_t)(int)(v + 0.5f);
 }
 
-static colour unpack(rgba p) { return (colour){p.r, p.g, p.b, p.a}; }
-static colour balance(colour c, const look *k) { return (colour){c.r * k->red_gain, c.g, c.b * k->blue_gain, c.a}; }
+static KERF_FUNCTION colour unpack(rgba p) { return (colour){(float)p.r, (float)p.g, (float)p.b, (float)p.a}; }
+static KERF_FUNCTION colour balance(colour c, const look *k) { return (colour){c.r * k->red_gain, c.g, c.b * k->blue_gain, c.a}; }
 
-static colour saturate(colour c, const look *k) {
+static KERF_FUNCTION colour saturate(colour c, const look *k) {
   float grey = luma_of(c);
   return (colour){mix(grey, c.r, k->saturation), mix(grey, c.g, k->saturation), mix(grey, c.b, k->saturation), c.a};
 }
 
-static colour stretch(colour c, const look *k) {
+static KERF_FUNCTION colour stretch(colour c, const look *k) {
   return (colour){mix(128, c.r, k->contrast), mix(128, c.g, k->contrast), mix(128, c.b, k->contrast), c.a};
 }
 
-static colour vignette(colour c, const look *k, uint32_t x, uint32_t y) {
+static KERF_FUNCTION colour vignette(colour c, const look *k, uint32_t x, uint32_t y) {
   float dx = (int)x - k->centre_x, dy = (int)y - k->centre_y;
   float light = 1 - k->falloff * (dx * dx + dy * dy);
   return (colour){c.r * light, c.g * light, c.b * light, c.a};
 }
 
-static rgba pack(colour c) { return (rgba){to_byte(c.r), to_byte(c.g), to_byte(c.b), to_byte(c.a)}; }
+static KERF_FUNCTION rgba pack(colour c) { return (rgba){to_byte(c.r), to_byte(c.g), to_byte(c.b), to_byte(c.a)}; }
 
 typedef struct {
   uint32_t bins[256];
 } levels;
 
-static void count_level(levels *h, rgba p) { ++h->bins[(77 * p.r + 150 * p.g + 29 * p.b) >> 8]; }
+static KERF_FUNCTION void count_level(levels *h, rgba p) { ++h->bins[(77 * p.r + 150 * p.g + 29 * p.b) >> 8]; }
 
 KERF_KERNEL(colour, unpack, rgba);
 KERF_KERNEL(colour, balance, colour, KERF_PARAMS(look));

@@ -23,7 +23,7 @@ static void *allocate(size_t count, size_t size) {
 static size_t pixel_count(picture p) { return (size_t)p.width * p.height; }
 
 static picture new_picture(int width, int height) {
-  return (picture){width, height, allocate((size_t)width * height, sizeof(rgba))};
+  return (picture){width, height, (rgba *)allocate((size_t)width * height, sizeof(rgba))};
 }
 
 // Hills at sunset, with a little grain as a camera would add.

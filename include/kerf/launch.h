@@ -80,7 +80,7 @@ static inline void kerf_reduce_lines_(struct kerf_launch_ *launch, const kerf_ra
                 "'" #name "' takes parameters, so launch it with kerf_map_with or kerf_reduce_with"); \
   const void *kerf_params = NULL
 
-#define KERF_IS_REDUCTION_(name) (name##_kerf_reduces && name##_kerf_outputs == 1)
+#define KERF_IS_REDUCTION_(name) (name##_kerf_reduces != 0 && name##_kerf_outputs == 1)
 #define KERF_NEEDS_(name, reduces) \
   KERF_REQUIRE_(KERF_IS_REDUCTION_(name) == reduces, \
                 "'" #name "' needs the other launch: kerf_map for a kernel, kerf_reduce for a reduction")

@@ -298,7 +298,7 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
   }
 
 #define KERF_NEEDS_LINES_(name) \
-  KERF_REQUIRE_(name##_kerf_reduces && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window")
+  KERF_REQUIRE_(name##_kerf_reduces != 0 && !name##_kerf_staged, "'" #name "' is not a reduction, or has a window")
 
 /* On a GPU, an unused function of the entry point's name asks for it. */
 #if KERF_ON_GPU_

@@ -27,7 +27,7 @@ ENTRY shift(const float *x, float *y) { y[GLOBAL_ID(0)] = x[GLOBAL_ID(0)] + 1; }
 // The table stays in the parameters.
 // CHECK-LABEL: .entry _Z5fusedPKf5TablePf(
 // CHECK-NOT:   .local
-// CHECK:       __assertfail
+// CHECK:       __assert
 // AMD:         .amdhsa_kernel _Z5fusedPKf5TablePf
 KERF_FUSED(fused, (const float *x, Table c, float *y), "weigh<2>(x, t, c); shift(t, y); temp t", weigh<2>);
 

@@ -1,4 +1,4 @@
 # shellcheck shell=bash
-# The photo example's picture decoder and JSON reader.
+# The photo example's picture decoder.
 
-apt_install libcjson-dev libstb-dev
+apt_install libstb-dev

@@ -27,6 +27,14 @@ template <class Function, class... Arguments>
 KERF_FUNCTION auto try_call(int, const Function &function, Arguments &...arguments) -> decltype(function(arguments...));
 template <class... Any> KERF_FUNCTION mismatch try_call(long, Any &...);
 
+/* An accumulator that takes its data by value would count nothing. That shows unless it is generic or overloaded. */
+template <class Member> constexpr bool takes_copy = false;
+template <class Class, class Result, class First, class... Rest, bool Noexcept>
+constexpr bool takes_copy<Result (Class::*)(First, Rest...) const noexcept(Noexcept)> = !std::is_reference_v<First>;
+template <class Function, class = void> constexpr bool copies_first = false;
+template <class Function>
+constexpr bool copies_first<Function, std::void_t<decltype(&Function::operator())>> = takes_copy<decltype(&Function::operator())>;
+
 /* The type in which a stage gets its input with this number. */
 template <class Stage, size_t Number, class T, bool = Number == 0 && manner<Stage>::reach.width != 0> struct input {
   using type = const T;
@@ -85,8 +93,7 @@ struct stage<Job, Out, Reduces, Index, list<In...>, std::index_sequence<Number..
   using given = typename caller::result;
   using result = std::conditional_t<is_last, Out, given>;
   static constexpr bool is_callable = !std::is_same_v<given, mismatch>;
-  /* An accumulator that takes its data by value would count nothing, and is most likely one that returns the sum. */
-  static constexpr bool gives_result = accumulates ? std::is_void_v<given>
+  static constexpr bool gives_result = accumulates ? std::is_void_v<given> && !copies_first<typename manner<type>::function>
                                        : is_last   ? std::is_convertible_v<given, Out>
                                                    : std::is_trivially_copyable_v<given>;
 

@@ -1,21 +1,21 @@
 // The benchmark's kernels, for the CPU and the GPU alike.
 #include <kerf.h>
 
-static float scale(float v) { return v * 1.5f; }
-static float shift(float v) { return v + 0.25f; }
-static float square(float v) { return v * v; }
-static float limit(float v) { return v < 2.0f ? v : 2.0f; }
+static KERF_FUNCTION float scale(float v) { return v * 1.5f; }
+static KERF_FUNCTION float shift(float v) { return v + 0.25f; }
+static KERF_FUNCTION float square(float v) { return v * v; }
+static KERF_FUNCTION float limit(float v) { return v < 2.0f ? v : 2.0f; }
 
-static void add(float *sum, float v) { *sum += v; }
+static KERF_FUNCTION void add(float *sum, float v) { *sum += v; }
 
 typedef struct {
   float min, max;
   uint32_t min_at, max_at;
 } extremes;
 
-static void no_extremes(extremes *e) { *e = (extremes){__builtin_inff(), -__builtin_inff(), UINT32_MAX, UINT32_MAX}; }
+static KERF_FUNCTION void no_extremes(extremes *e) { *e = (extremes){__builtin_inff(), -__builtin_inff(), UINT32_MAX, UINT32_MAX}; }
 
-static void track(extremes *e, float v, uint32_t x) {
+static KERF_FUNCTION void track(extremes *e, float v, uint32_t x) {
   if (v < e->min) {
     e->min = v;
     e->min_at = x;
@@ -31,9 +31,9 @@ typedef struct {
   uint32_t at;
 } peak;
 
-static void no_peak(peak *p) { *p = (peak){-__builtin_inff(), UINT32_MAX}; }
+static KERF_FUNCTION void no_peak(peak *p) { *p = (peak){-__builtin_inff(), UINT32_MAX}; }
 
-static void climb(peak *p, float v, uint32_t x) {
+static KERF_FUNCTION void climb(peak *p, float v, uint32_t x) {
   if (v > p->value)
     *p = (peak){v, x};
 }
@@ -42,7 +42,7 @@ typedef struct {
   uint32_t bins[256];
 } histogram;
 
-static void count(histogram *h, uint8_t v) { ++h->bins[v]; }
+static KERF_FUNCTION void count(histogram *h, uint8_t v) { ++h->bins[v]; }
 
 KERF_KERNEL(float, scale, float);
 KERF_KERNEL(float, shift, float);

@@ -1,6 +1,9 @@
 // NVPTX's intrinsics.
 #include "scheduler.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 enum { WARP = 32 };
 
 AXES(nvvm_read_ptx_sreg_tid, emulated.local)
@@ -16,4 +19,9 @@ void nvvm_membar_gl(void) {}
 
 uint32_t nvvm_shfl_sync_bfly_i32(uint32_t mask, uint32_t word, uint32_t bits, uint32_t last) {
   return emulator_exchange(word, emulated.position ^ (bits & last));
+}
+
+void __assertfail(const char *problem, const char *file, uint32_t line, const char *kernel, uint64_t character_size) {
+  fprintf(stderr, "%s:%u: %s: %s\n", file, line, kernel, problem);
+  exit(1);
 }
