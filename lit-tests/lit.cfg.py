@@ -84,6 +84,14 @@ elif os.environ.get("CI"):
 else:
     lit_config.note("skipping the tests that need the CUDA toolkit, which scripts/setup test installs")
 
+if ((rocm := toolchain.CUDA.with_name("hip")) / "include" / "hip").exists():
+    config.available_features.add("hip-headers")
+    config.substitutions.append(("%rocm", shlex.quote(str(rocm))))
+elif os.environ.get("CI"):
+    lit_config.fatal("CI runs every test, but HIP's headers are missing; run scripts/setup test")
+else:
+    lit_config.note("skipping the tests that need HIP's headers, which scripts/setup test installs")
+
 # lit's own `diff` and `cat` overwrite PYTHONPATH for the rest of a test.
 python = ["env", f"PYTHONPATH={config.environment['PYTHONPATH']}", sys.executable]
 

@@ -31,13 +31,23 @@ typedef KERF_RUNTIME_(Stream_t) kerf_stream;
 #pragma pack(push, 16)
 struct kerf_geometry_ {
   uint64_t block_size, elements_per_block, max_blocks, scratch_bytes;
+  uint64_t identity;
 };
 #pragma pack(pop)
 
 extern "C" __device__ void kerf_needs_entry(kerf_expand_ *, kerf_geometry_ *)
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so")));
 
-template <class Request> __device__ kerf_geometry_ kerf_geometry_of_;
+/* A lambda that only one half of the compilation sees shifts the numbers in the symbols of those after it, and the host
+ * would launch another's kernel. This hash has each lambda's place in the source instead. */
+template <class Request> constexpr uint64_t kerf_identity_() {
+  uint64_t hash = 0;
+  for (const char *next = __PRETTY_FUNCTION__; *next; ++next)
+    hash = hash * 1099511628211u + *next;
+  return hash;
+}
+
+template <class Request> __device__ kerf_geometry_ kerf_geometry_of_ = {0, 0, 0, 0, kerf_identity_<Request>()};
 
 template <class Request> __global__ void kerf_entry_() {
   Request::marks();
@@ -153,6 +163,9 @@ static kerf_error kerf_launch_on_(kerf_stream stream, kerf_launch_ *launch, cons
   kerf_geometry_ geometry;
   KERF_TRY_(KERF_RUNTIME_(GetDevice)(&device));
   KERF_TRY_(state.find_geometry(&kerf_geometry_of_<Request>, device, &geometry));
+  constexpr uint64_t identity = kerf_identity_<Request>();
+  if (geometry.identity != identity)
+    return KERF_RUNTIME_(ErrorInvalidDeviceFunction);
   void *scratch = nullptr;
   bool is_own = false;
   if (results && !lines)

@@ -120,6 +120,14 @@ void shifted(size_t n, float *x, float *y) {
   each<<<1, 1>>>(n, [x, y] __device__(size_t i) { y[i] = x[i + 1]; });
 }
 
+// FUSES: F16 = apply<Negate>(x, {}); apply<Negate>(x, {})
+struct Negate {
+  __device__ float operator()(float v) const { return -v; }
+};
+template <class Function> __global__ void apply(float *x, Function function) { x[ID] = function(x[ID]); }
+template __global__ void apply(float *, Negate);
+
+// REFUSES: F = add(x, y, n / 2) => a formula has no '/'
 // FUSES: F14 = add(v, v + n, n); add(v + n, (char *)v + 8 * n, n)
 // REFUSES: F = add(v, v + n, n); add(v + n - 1, y, n) => another work-item
 

@@ -27,4 +27,6 @@ void mistakes(std::vector<float> &out, const std::vector<float> &in, std::list<f
   kerf::reduce(0.0f, [](float sum, float v) { return sum + v; }, in);
   // CHECK-DAG: error: {{.*}}kerf: an accumulator changes its first parameter
   kerf::reduce(0.0f, [](float sum, float v) { sum += v; }, in);
+  // CHECK-DAG: error: {{.*}}kerf: an accumulator changes its first parameter
+  kerf::reduce(0.0f, [](auto sum, float v) { sum += v; }, in);
 }

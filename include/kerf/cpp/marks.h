@@ -24,16 +24,9 @@ template <class Function, class T> struct job {
 };
 
 template <class Function, class... Arguments>
-KERF_FUNCTION auto try_call(int, const Function &function, Arguments &...arguments) -> decltype(function(arguments...));
-template <class... Any> KERF_FUNCTION mismatch try_call(long, Any &...);
-
-/* An accumulator that takes its data by value would count nothing. That shows unless it is generic or overloaded. */
-template <class Member> constexpr bool takes_copy = false;
-template <class Class, class Result, class First, class... Rest, bool Noexcept>
-constexpr bool takes_copy<Result (Class::*)(First, Rest...) const noexcept(Noexcept)> = !std::is_reference_v<First>;
-template <class Function, class = void> constexpr bool copies_first = false;
-template <class Function>
-constexpr bool copies_first<Function, std::void_t<decltype(&Function::operator())>> = takes_copy<decltype(&Function::operator())>;
+KERF_FUNCTION auto try_call(int, const Function &function, Arguments &&...arguments)
+    -> decltype(function(static_cast<Arguments &&>(arguments)...));
+template <class... Any> KERF_FUNCTION mismatch try_call(long, Any &&...);
 
 /* The type in which a stage gets its input with this number. */
 template <class Stage, size_t Number, class T, bool = Number == 0 && manner<Stage>::reach.width != 0> struct input {
@@ -43,10 +36,11 @@ template <class Stage, size_t Number, class T> struct input<Stage, Number, T, tr
   using type = const T[manner<Stage>::reach.height][manner<Stage>::reach.width];
 };
 
+/* Each of the `Arguments` is a reference. */
 template <class Stage, class... Arguments> struct call {
   using function = const typename manner<Stage>::function;
   template <class... Position>
-  using with = std::decay_t<decltype(detail::try_call(0, std::declval<function &>(), std::declval<Arguments &>()...,
+  using with = std::decay_t<decltype(detail::try_call(0, std::declval<function &>(), std::declval<Arguments>()...,
                                                       std::declval<Position &>()...))>;
   static auto probe() {
     if constexpr (manner<Stage>::has_position)
@@ -56,13 +50,35 @@ template <class Stage, class... Arguments> struct call {
   }
   using result = std::remove_pointer_t<decltype(probe())>;
 
-  KERF_FUNCTION static decltype(auto) run(const Stage &stage, const uint32_t x, const uint32_t y, Arguments &...arguments) {
+  KERF_FUNCTION static decltype(auto) run(const Stage &stage, const uint32_t x, const uint32_t y, Arguments... arguments) {
     if constexpr (manner<Stage>::has_position)
       return manner<Stage>::unwrap(stage)(arguments..., x, y);
     else
       return manner<Stage>::unwrap(stage)(arguments...);
   }
 };
+
+struct source_place {
+  char file[256];
+  size_t line;
+};
+
+/* For kerf's messages. clang spells a lambda's type as `(lambda at FILE:LINE:COLUMN)`, and any other by its name. */
+template <class Function> constexpr source_place place_of() {
+  const char *start = __builtin_strchr(__PRETTY_FUNCTION__, '=') + 2, *end = start + __builtin_strlen(start) - 1;
+  source_place place = {{}, 1};
+  if (__builtin_strncmp(start, "(lambda at ", 11) == 0) {
+    start += 11;
+    for (int colons = 0; colons < 2;)
+      colons += *--end == ':';
+    place.line = 0;
+    for (const char *digit = end + 1; *digit != ':'; ++digit)
+      place.line = 10 * place.line + (*digit - '0');
+  }
+  for (size_t i = 0; start + i < end && i + 1 < sizeof place.file; ++i)
+    place.file[i] = start[i];
+  return place;
+}
 
 /* Each file has its own marks and loops, even of a function object that several share. */
 namespace {
@@ -88,14 +104,19 @@ struct stage<Job, Out, Reduces, Index, list<In...>, std::index_sequence<Number..
   static constexpr size_t axes = manner<type>::has_position ? 3 : 0;
   static constexpr bool has_window = manner<type>::reach.width != 0;
 
-  using caller = std::conditional_t<accumulates, call<type, Out, typename input<type, Number, In>::type...>,
-                                    call<type, typename input<type, Number, In>::type...>>;
+  using caller = std::conditional_t<accumulates, call<type, Out &, typename input<type, Number, In>::type &...>,
+                                    call<type, typename input<type, Number, In>::type &...>>;
   using given = typename caller::result;
   using result = std::conditional_t<is_last, Out, given>;
   static constexpr bool is_callable = !std::is_same_v<given, mismatch>;
-  static constexpr bool gives_result = accumulates ? std::is_void_v<given> && !copies_first<typename manner<type>::function>
-                                       : is_last   ? std::is_convertible_v<given, Out>
-                                                   : std::is_trivially_copyable_v<given>;
+  static constexpr bool gives_result() {
+    /* An accumulator that would take a temporary may be changing a copy. */
+    if constexpr (accumulates)
+      return std::is_void_v<given> &&
+             std::is_same_v<typename call<type, Out &&, typename input<type, Number, In>::type &...>::result, mismatch>;
+    else
+      return is_last ? std::is_convertible_v<given, Out> : std::is_trivially_copyable_v<given>;
+  }
 
   KERF_FUNCTION static void body(void *target, const In *...in, const void *params, uint32_t x, uint32_t y, uint32_t) {
     const type &own = detail::stage_of<Index>(static_cast<const Job *>(params)->function);
@@ -118,14 +139,16 @@ struct stage<Job, Out, Reduces, Index, list<In...>, std::index_sequence<Number..
   KERF_FUNCTION static void marks() {
     constexpr kerf_reach_ reach = manner<type>::reach;
     static constexpr kerf_reach_ reaches[sizeof...(In) + 1] = {{reach.kind, reach.width, reach.height}};
+    static constexpr source_place place = place_of<typename manner<type>::function>();
+    constexpr size_t line = place.line;
     /* clang-format off */
     if constexpr (accumulates) {
       __attribute__((used)) static const kerf_mark_ mark = {
-          KERF_MARK_FORMAT_, "reduction", __FILE__, __LINE__, placeholder<stage>::loop, 0, (kerf_function_ *)body, shapes,
+          KERF_MARK_FORMAT_, "reduction", place.file, line, placeholder<stage>::loop, 0, (kerf_function_ *)body, shapes,
           KERF_SHAPE_(Job), KERF_SHAPE_(Out), KERF_SHAPE_(Out), initialize, combine, 0, &parts<Out, stage>, reaches, 0};
     } else {
       __attribute__((used)) static const kerf_mark_ mark = {
-          KERF_MARK_FORMAT_, "map", __FILE__, __LINE__, placeholder<stage>::loop, 0, (kerf_function_ *)body, shapes,
+          KERF_MARK_FORMAT_, "map", place.file, line, placeholder<stage>::loop, 0, (kerf_function_ *)body, shapes,
           KERF_SHAPE_(Job), KERF_SHAPE_(result), {0, 0}, 0, 0, 0, 0, reaches, 0};
     }
     /* clang-format on */
@@ -157,11 +180,12 @@ template <class... Stages> struct plan {
 /* Returns a pointer to the plan that starts with `Done` and `Next`, or `mismatch` after one error. */
 template <class Job, class Out, bool Reduces, class Next, class... Done> auto plan_from() {
   if constexpr (!Next::is_callable) {
-    static_assert(Next::is_callable, "kerf: a function cannot be called with the elements that it gets; it needs one "
-                                     "parameter for each input, after `T &` in an accumulator, and must not be mutable");
+    static_assert(Next::is_callable, "kerf: a function cannot be called with the elements that it gets; it takes each "
+                                     "input by value or as const, after a reference to the initial value's own type in "
+                                     "an accumulator, and before x and y under with_position; it must not be mutable");
     return mismatch{};
-  } else if constexpr (!Next::gives_result) {
-    static_assert(!Next::accumulates, "kerf: an accumulator changes its first parameter, `T &`, and returns nothing");
+  } else if constexpr (!Next::gives_result()) {
+    static_assert(!Next::accumulates, "kerf: an accumulator changes its first parameter, a `T &` or an `auto &`, and returns nothing");
     static_assert(Next::accumulates, "kerf: a function's result must be trivially copyable, and the last one's must "
                                      "convert to the output's elements");
     return mismatch{};

@@ -5,7 +5,7 @@
 // RUN: %clang -O2 -flto -fuse-ld=lld %s %S/Inputs/other.cpp -lstdc++ -o %t && %t
 // RUN: %clang -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all --driver-mode=g++ %s %S/Inputs/other.cpp -o %t
 // RUN: %t
-// CHECK: remark: 'map' {{.*}}vector
+// CHECK: interface.cpp:{{.*}} remark: 'map' {{.*}}vector
 #include "Inputs/shared.h"
 
 #include <array>

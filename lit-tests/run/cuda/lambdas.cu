@@ -14,7 +14,17 @@ struct negate {
   __device__ float operator()(float v) const { return -v; }
 };
 
+// clang numbers these lambdas differently for the host and for the device.
+static void mixed_up(kerf::view<float> data) {
+#ifndef __CUDA_ARCH__
+  (void)[](float v) { return v; };
+#endif
+  EXPECT(kerf::map(kerf::on(), data, [](float v) { return v + 1; }, data) == cudaErrorInvalidDeviceFunction);
+  EXPECT(kerf::map(kerf::on(), data, [](float v) { return v * 2; }, data) != cudaSuccess);
+}
+
 int main() {
+  mixed_up(kerf::view(numbers(1), 1));
   constexpr size_t W = 150, H = 37, N = W * H;
   kerf::view in(numbers(N), W, H), cpu(managed<float>(N), W, H), gpu(managed<float>(N), W, H);
   kerf::on stream(new_stream());

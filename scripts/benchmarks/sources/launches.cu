@@ -2,6 +2,7 @@
 //   launches ELEMENTS.ptx MAP_BLOCKS SUM_BLOCKS SUM_SCRATCH_BYTES BLOCK_SIZE
 #include "elements.h"
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <kerf.hpp>
@@ -76,8 +77,12 @@ int main(int argc, char **argv) {
       {"checked", 10, [&] { checked<<<LARGE / 256, 256, 0, s>>>(in, LARGE, out); }},
       {"unchecked", 10, [&] { unchecked<<<LARGE / 256, 256, 0, s>>>(in, LARGE, out); }},
   };
-  for (int round = 0; round < 15; ++round)
+  // A case warms the card for the next, so the order changes.
+  for (int round = 0; round < 16; ++round, std::reverse(cases.begin(), cases.end()))
     for (timed &each : cases) {
+      // The first launch pays for what the case before has left in the cache.
+      each.launch();
+      CHECK(cudaStreamSynchronize(s));
       auto start = std::chrono::steady_clock::now();
       for (int i = 0; i < each.batch; ++i)
         each.launch();

@@ -30,7 +30,7 @@ impl StreamRequest {
         let read = |call: Call| {
             let [placeholder, geometry] = call.args()[..] else { return None };
             let geometry = geometry.strip_casts().as_global()?;
-            let is_geometry = geometry.value_type().fields() == [module.context().i64(); 4];
+            let is_geometry = geometry.value_type().fields() == [module.context().i64(); 5] && geometry.is_defined();
             let placeholder = placeholder.strip_casts().as_function().filter(|_| is_geometry)?;
             Some(StreamRequest { stub: call.function(), placeholder, geometry })
         };
@@ -40,7 +40,9 @@ impl StreamRequest {
     /// Makes `entry` the kernel that the host launches, and tells the host these numbers.
     pub fn answer(self, entry: Function, geometry: [u64; 4]) {
         let (module, number) = (entry.module(), entry.context().i64());
-        self.geometry.set_initializer(self.geometry.value_type().const_aggregate(&geometry.map(|it| number.const_int(it))));
+        let identity = self.geometry.initializer().and_then(|fields| fields.member(4)).expect("a geometry");
+        let fields = Vec::from_iter(geometry.map(|it| number.const_int(it)).into_iter().chain([identity]));
+        self.geometry.set_initializer(self.geometry.value_type().const_aggregate(&fields));
         // No code on the device reads it any more.
         module.keep_alive(*self.geometry);
         entry.link_like(*self.stub);

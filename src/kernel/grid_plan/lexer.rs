@@ -56,6 +56,7 @@ fn next(text: &str, compares: bool) -> Result<(Option<TokenKind>, usize), String
         '-' | '+' if !text[1..].starts_with(|next: char| next.is_ascii_digit() || next == '.') => (Some(TokenKind::Sign), 1),
         '0'..='9' | '-' | '+' | '.' => (Some(TokenKind::Number), number_length(text)),
         _ if first.is_alphabetic() || first == '_' || first == '$' => (Some(TokenKind::Word), word_length(text, compares)?),
+        '/' | '%' => return Err(format!("a formula has no '{first}'; compute that on the host, and give it a name")),
         '\0' => return Err("the plan has a NUL character; save it as UTF-8".into()),
         _ => return Err(format!("unexpected {first:?} (U+{:04X}) in a plan", u32::from(first))),
     })

@@ -178,6 +178,10 @@ impl Names {
 
     fn bind_members(&mut self, ty: Type, operands: &[Operand]) -> Result<Actual, String> {
         let types = match ty.kind() {
+            // clang gives a struct with no members one byte.
+            TypeKind::Struct if operands.is_empty() && ty.fields() == [ty.context().i8()] => {
+                return Ok(Actual::Members(ty, vec![Actual::Constant(ty.context().i8().zero())]));
+            }
             TypeKind::Struct => ty.fields(),
             TypeKind::Array { element, length } if length == operands.len() as u64 => vec![element; operands.len()],
             TypeKind::Array { length, .. } => return Err(format!("its array of {length} is given {}", operands.len())),

@@ -1,14 +1,15 @@
 //! Makes a kernel of `KERF_FUSED` check its launch contract, and stop with a message in place of a wrong result.
 //!
 //! ```text
+//! the stages;
 //! if (blockIdx is 0) {
 //!   problem = blockDim.y * gridDim.y != 1 ? "..." : x == y ? "..." : null;
-//!   if (problem) { if (threadIdx is 0) stop(problem); return; }
+//!   if (problem && threadIdx is 0) stop(problem);
 //! }
 //! ```
 //!
 //! All that is checked is the same for the whole launch, so one work-group checks it, and the others pay for one branch.
-//! Stopping one work-item fails the whole launch. The branch is the same for a whole work-group, so no warp diverges.
+//! That comes last, where it delays no load. Stopping one work-item fails the whole launch.
 //!
 //! A check fails only if the contract is broken. Some breaches pass: buffers that overlap but start apart, conditions
 //! that fail only in the middle of the range, and whatever a texture views.
@@ -22,7 +23,7 @@ use crate::analysis::footprint::Object;
 use crate::kernel::grid::ArgumentKind;
 use crate::kernel::fusion::Contract;
 use crate::kernel::launch_condition::{Expression, LaunchCondition};
-use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Function, IntPredicate, Linkage, Value};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Function, IntPredicate, Linkage, Opcode, Value};
 use crate::target::queries::{AXES, Query};
 
 /// The number of pairs grows with the square of the number of buffers. No real plan has this many.
@@ -50,16 +51,16 @@ type Check = (Value, String);
 /// `kernel` takes [`Binding::parameters`], and `stop` is the [stub's](crate::kernel::grid_plan::Stub::stop).
 pub fn add(kernel: Function, binding: &Binding, contract: &Contract, buffers: &[BufferUse], stop: Function) {
     forget_unread_inputs(kernel);
-    let (target, entry) = (binding.target, kernel.entry());
-    let slots: Vec<_> = entry.instructions().filter_map(|inst| inst.as_alloca()).collect();
-    let body = entry.first_non_phi().expect("a terminator").split_block("fused");
-    entry.terminator().expect("the branch that the split made").erase();
-    let builder = Builder::at_end(entry);
+    let (target, builder) = (binding.target, Builder::at_end(kernel.append_block("fused.done")));
+    for last in Vec::from_iter(kernel.instructions().filter(|inst| inst.is(Opcode::Return))) {
+        Builder::before(last).br(builder.block());
+        last.erase();
+    }
     let all_zero = |ids: Vec<Value>| builder.all(ids.into_iter().map(|id| builder.icmp(IntPredicate::EQ, id, builder.i32(0))));
     let [report, failed, check] = ["check.report", "check.failed", "check"].map(|name| builder.new_block(name));
     let leave = kernel.append_block("check.leave");
     let is_first = all_zero(contract.dimensions.iter().map(|&axis| target.group_id(&builder, axis)).collect());
-    builder.cond_br(is_first, check, body).set_unlikely();
+    builder.cond_br(is_first, check, leave).set_unlikely();
 
     builder.move_to_end(check);
     let values = binding.parameters().zip(kernel.param_values());
@@ -67,7 +68,7 @@ pub fn add(kernel: Function, binding: &Binding, contract: &Contract, buffers: &[
     let launch = Launch { builder: &builder, target, arguments, coarsening: binding.plan.coarsening };
     let checks = [shape(&launch, binding, contract), conditions(&launch, contract), distinct(&launch, binding, buffers)];
     let checks = checks.concat();
-    builder.cond_br(builder.all(checks.iter().map(|&(holds, _)| holds)), body, failed);
+    builder.cond_br(builder.all(checks.iter().map(|&(holds, _)| holds)), leave, failed);
 
     builder.move_to_end(failed);
     let ids = (0..3).flat_map(|axis| [target.local_id(&builder, axis), target.group_id(&builder, axis)]);
@@ -84,9 +85,6 @@ pub fn add(kernel: Function, binding: &Binding, contract: &Contract, buffers: &[
     builder.br(leave);
     builder.move_to_end(leave);
     builder.ret_void();
-    for slot in slots.into_iter().filter(|slot| slot.count().is_constant()) {
-        slot.move_to_start();
-    }
 }
 
 /// Optimised stages say which of AMD's launch values they never read. The checks read more.

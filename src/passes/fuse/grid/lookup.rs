@@ -79,7 +79,8 @@ impl Kernels {
             advice.push(format!("did you mean '{}'?", names[..names.len().min(OFFERED)].join("' or '")));
         }
         advice.push(match (arguments.is_empty(), has_stub) {
-            (true, _) => "if it is in another file, add that with -kerf-source".into(),
+            (true, false) => "if it is in another file, add that with -kerf-source".into(),
+            (true, true) => "list a template after the plan in KERF_FUSED, or add another file with -kerf-source".into(),
             (false, true) => "to instantiate a template, list it after the plan in KERF_FUSED".into(),
             (false, false) => "a template must be instantiated, and named with all of its arguments".into(),
         });
