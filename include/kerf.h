@@ -111,13 +111,20 @@
 /* In CUDA and HIP, the same on a stream, with device memory. They return a `cudaError_t` or a `hipError_t`. Declare the
  * functions with KERF_FUNCTION, which is `__host__ __device__` there, and nothing elsewhere. */
 #define kerf_map_on(stream, name, range, ...) KERF_ON_(stream, KERF_MAP_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_map_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_MAP_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
-#define kerf_reduce_on(stream, name, range, ...) KERF_ON_(stream, KERF_REDUCE_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_reduce_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_REDUCE_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
-#define kerf_reduce_rows_on(stream, name, range, ...) KERF_ON_(stream, KERF_ROWS_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_reduce_rows_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_ROWS_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
-#define kerf_reduce_columns_on(stream, name, range, ...) KERF_ON_(stream, KERF_COLUMNS_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
-#define kerf_reduce_columns_with_on(stream, name, params, range, ...) KERF_ON_(stream, KERF_COLUMNS_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_map_with_on(stream, name, params, range, ...)                                                             \
+  KERF_ON_(stream, KERF_MAP_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_on(stream, name, range, ...)                                                                       \
+  KERF_ON_(stream, KERF_REDUCE_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_with_on(stream, name, params, range, ...)                                                          \
+  KERF_ON_(stream, KERF_REDUCE_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_rows_on(stream, name, range, ...)                                                                  \
+  KERF_ON_(stream, KERF_ROWS_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_rows_with_on(stream, name, params, range, ...)                                                     \
+  KERF_ON_(stream, KERF_ROWS_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
+#define kerf_reduce_columns_on(stream, name, range, ...)                                                               \
+  KERF_ON_(stream, KERF_COLUMNS_ON_, name, KERF_WITHOUT_, ~, range, __VA_ARGS__)
+#define kerf_reduce_columns_with_on(stream, name, params, range, ...)                                                  \
+  KERF_ON_(stream, KERF_COLUMNS_ON_, name, KERF_WITH_, params, range, __VA_ARGS__)
 #endif
 
 #endif

@@ -1,4 +1,5 @@
-/* kerf for C++17: lambdas and function objects as fused, vectorised loops or GPU kernels. docs/kerf-hpp.md is the manual.
+/* kerf for C++17: lambdas and function objects as fused, vectorised loops or GPU kernels. docs/kerf-hpp.md is the
+ * manual.
  *
  *   kerf::map(out, [k](float v) { return k * v; }, in);
  *   long bright = kerf::reduce(0L, [](long &n, float v) { n += v > 1; }, in);
@@ -24,7 +25,8 @@ struct on;
 
 /* Sets each element of `out` to `function(in...)`. */
 template <class Out, class Function, class... In>
-static std::enable_if_t<!std::is_same_v<std::decay_t<Out>, on>> map(Out &&out, const Function &function, const In &...in) {
+static std::enable_if_t<!std::is_same_v<std::decay_t<Out>, on>> map(Out &&out, const Function &function,
+                                                                    const In &...in) {
   detail::map(detail::cpu{}, detail::view_of(out), function, detail::view_of(in)...);
 }
 

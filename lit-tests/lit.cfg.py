@@ -21,7 +21,16 @@ config.test_exec_root = str(toolchain.TARGET / f"lit-{toolchain.llvm_major()}")
 if not toolchain.PLUGIN.exists():
     lit_config.fatal(f"{toolchain.PLUGIN} is missing; scripts/lit builds it")
 
-inherited = ("CI", "HOME", "LLVM_CONFIG", "KERF_LIBCLC", "KERF_VULKAN_FORM", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN")
+inherited = (
+    "CI",
+    "HOME",
+    "LLVM_CONFIG",
+    "KERF_LIBCLC",
+    "KERF_VULKAN_FORM",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+)
 config.environment.update({name: os.environ[name] for name in inherited if name in os.environ})
 # conda-forge keeps FileCheck and its kin in libexec.
 llvm_folders = [toolchain.llvm_config("--bindir"), os.path.join(toolchain.llvm_config("--prefix"), "libexec", "llvm")]

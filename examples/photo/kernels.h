@@ -25,7 +25,9 @@ static KERF_FUNCTION uint8_t to_byte(float v) {
 }
 
 static KERF_FUNCTION colour unpack(rgba p) { return (colour){(float)p.r, (float)p.g, (float)p.b, (float)p.a}; }
-static KERF_FUNCTION colour balance(colour c, const look *k) { return (colour){c.r * k->red_gain, c.g, c.b * k->blue_gain, c.a}; }
+static KERF_FUNCTION colour balance(colour c, const look *k) {
+  return (colour){c.r * k->red_gain, c.g, c.b * k->blue_gain, c.a};
+}
 
 static KERF_FUNCTION colour saturate(colour c, const look *k) {
   float grey = luma_of(c);

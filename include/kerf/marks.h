@@ -144,11 +144,13 @@ template <class T> struct kerf_constructor_<T, false> {
 #define KERF_CONSTRUCT_(data) (void)0
 #endif
 
-KERF_EXTERN_ KERF_FUNCTION void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *, struct kerf_work_ *)
+KERF_EXTERN_ KERF_FUNCTION void kerf_needs_the_plugin(const void *, uint32_t, uint32_t, const void *,
+                                                      struct kerf_work_ *)
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so; "
                          "under LTO, link with -Wl,--load-pass-plugin=libkerf.so too")));
 
-KERF_EXTERN_ KERF_FUNCTION void kerf_needs_lines(const void *, uint32_t, uint32_t, const void *, kerf_expand_ *, int by_columns)
+KERF_EXTERN_ KERF_FUNCTION void kerf_needs_lines(const void *, uint32_t, uint32_t, const void *, kerf_expand_ *,
+                                                 int by_columns)
     __attribute__((error("this file uses kerf.h, so compile it with -fpass-plugin=libkerf.so")));
 
 KERF_EXTERN_ int kerf_describes_member(const char *, ...);

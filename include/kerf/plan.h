@@ -33,9 +33,11 @@
 
 #if defined(__clang__) && (defined(__CUDA__) || defined(__HIP__))
 #include "stub.h"
-#define KERF_FUSED(name, parameters, plan, ...) KERF_FUSED_(name, parameters, #parameters, plan, #__VA_ARGS__, __VA_ARGS__)
+#define KERF_FUSED(name, parameters, plan, ...)                                                                        \
+  KERF_FUSED_(name, parameters, #parameters, plan, #__VA_ARGS__, __VA_ARGS__)
 #elif defined(__cplusplus) && !defined(__OPENCL_CPP_VERSION__)
-#define KERF_FUSED(...) static_assert(false, "KERF_FUSED needs a CUDA or HIP file that clang compiles; nvcc cannot load kerf")
+#define KERF_FUSED(...)                                                                                                \
+  static_assert(false, "KERF_FUSED needs a CUDA or HIP file that clang compiles; nvcc cannot load kerf")
 #endif
 
 #endif

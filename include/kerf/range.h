@@ -94,8 +94,10 @@ KERF_FAST_PATH_ void kerf_join_rows_(struct kerf_launch_ *launch) {
   }
 }
 
-/* Takes over the range, and returns what is wrong with it, or null. `results` has a bit for each output that is no array. */
-KERF_FAST_PATH_ const char *kerf_describe_(struct kerf_launch_ *launch, const kerf_range *range, size_t results, int *is_packed) {
+/* Takes over the range, and returns what is wrong with it, or null. `results` has a bit for each output that is no
+ * array. */
+KERF_FAST_PATH_ const char *kerf_describe_(struct kerf_launch_ *launch, const kerf_range *range, size_t results,
+                                           int *is_packed) {
   size_t x = launch->x = range->x, y = launch->y = range->y, z = launch->z = range->z, sizes[3] = {x, y, z}, total;
   launch->threads = range->threads;
   launch->grain = range->grain;

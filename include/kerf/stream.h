@@ -101,7 +101,8 @@ public:
 private:
   enum { DEVICES = 16, STREAMS = 32 };
 
-  /* A handle may be reused once its stream is destroyed, and `cudaStreamPerThread` is many streams. An id is neither. */
+  /* A handle may be reused once its stream is destroyed, and `cudaStreamPerThread` is many streams. An id is neither.
+   */
   static bool identify(KERF_UNUSED_ kerf_stream stream, KERF_UNUSED_ unsigned long long *id) {
 #if !defined(__HIP__) && CUDART_VERSION >= 12000
     return cudaStreamGetId(stream, id) == cudaSuccess;

@@ -11,7 +11,8 @@ typedef void kerf_grid_stop_function_(const char *problem, const char *file, uns
 
 /* Nothing defines these two. */
 extern "C" __attribute__((device, error("KERF_FUSED needs kerf: compile with -fpass-plugin=libkerf.so"))) void
-kerf_grid_stub_(const char *plan, const char *parameters, const char *stages, void (*list)(), kerf_grid_stop_function_ *stop);
+kerf_grid_stub_(const char *plan, const char *parameters, const char *stages, void (*list)(),
+                kerf_grid_stop_function_ *stop);
 extern "C" __attribute__((device)) void kerf_grid_stage_(const void *kernel);
 
 /* Ends a launch as a failed assert does, even under NDEBUG. Without the runtime's header there is no way to print. */

@@ -32,5 +32,6 @@ bool launch(hipStream_t stream, float *x, float *y, float *sum, float k) {
   raise_twice<<<4, 64, 0, stream>>>(x, y);
   return kerf_map_on(stream, twice, kerf_1d(256), y, y) == hipSuccess &&
          kerf_reduce_on(stream, doubled_total, kerf_1d(256), sum, y) == hipSuccess &&
-         kerf::reduce(kerf::on(stream), sum, k, [k](float &s, float v) { s += k * v; }, kerf::view(y, 256)) == hipSuccess;
+         kerf::reduce(
+             kerf::on(stream), sum, k, [k](float &s, float v) { s += k * v; }, kerf::view(y, 256)) == hipSuccess;
 }

@@ -23,7 +23,8 @@ impl HintedAccess {
     pub fn of(call: Call) -> Option<HintedAccess> {
         let (text, args) = (ptx_of(call)?, call.args());
         let (instruction, operands) = text.split_once(char::is_whitespace)?;
-        let [operation @ ("ld" | "st"), ref modifiers @ .., element] = instruction.split('.').collect::<Vec<_>>()[..] else {
+        let [operation @ ("ld" | "st"), ref modifiers @ .., element] = instruction.split('.').collect::<Vec<_>>()[..]
+        else {
             return None;
         };
         let is_store = operation == "st";
@@ -45,11 +46,13 @@ impl HintedAccess {
         if !is_plain || !has_only_those || !address.ty().is_pointer() || count == 0 {
             return None;
         }
-        let bits: u32 = element.strip_prefix(['b', 's', 'u', 'f'])?.parse().ok().filter(|it| [8, 16, 32, 64].contains(it))?;
+        let bits: u32 =
+            element.strip_prefix(['b', 's', 'u', 'f'])?.parse().ok().filter(|it| [8, 16, 32, 64].contains(it))?;
         let layout = call.function().module().data_layout();
         let lane = |register: Type| match register.int_bits() {
             Some(width) if width >= bits => Some((register.context().int(bits), register)),
-            _ => (register.is_float() && 8 * layout.store_size(register) == u64::from(bits)).then_some((register, register)),
+            _ => (register.is_float() && 8 * layout.store_size(register) == u64::from(bits))
+                .then_some((register, register)),
         };
         Some(HintedAccess {
             is_store,

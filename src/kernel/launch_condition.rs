@@ -43,6 +43,10 @@ pub enum Expression {
 }
 
 impl Expression {
+    pub fn as_argument(&self) -> Option<&str> {
+        if let Expression::Argument(name) = self { Some(name) } else { None }
+    }
+
     /// The names and the sizes that a sum of products is made of.
     pub fn factors(&self) -> Vec<&Expression> {
         let Expression::Sum(terms) = self else { return vec![self] };
@@ -65,12 +69,20 @@ impl LaunchCondition {
 impl fmt::Display for LaunchCondition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let LaunchCondition { least, expression, most } = self;
-        if let (Expression::Sum(terms), None | Some(0), 0) | (Expression::Sum(terms), None, -1) = (expression, least, most) {
+        if let (Expression::Sum(terms), None | Some(0), 0) | (Expression::Sum(terms), None, -1) =
+            (expression, least, most)
+        {
             let side = |sign: i128| {
                 let own = terms.iter().filter(|(coefficient, _)| coefficient.signum() == sign);
                 Expression::Sum(own.map(|(coefficient, factors)| (coefficient * sign, factors.clone())).collect())
             };
-            let relation = if least.is_some() { "==" } else if *most == 0 { "<=" } else { "<" };
+            let relation = if least.is_some() {
+                "=="
+            } else if *most == 0 {
+                "<="
+            } else {
+                "<"
+            };
             return write!(f, "{} {relation} {}", side(1), side(-1));
         }
         if *least == Some(*most) {

@@ -79,7 +79,12 @@ impl Value {
         if self.as_inst().is_some() {
             let (mut file, mut directory, mut line, mut column) = (Text::from(""), Text::from(""), 0, 0);
             unsafe { kerf_user_location(self.0, &mut file, &mut directory, &mut line, &mut column) };
-            return (line != 0).then(|| Location { file: file.to_owned(), directory: directory.to_owned(), line, column });
+            return (line != 0).then(|| Location {
+                file: file.to_owned(),
+                directory: directory.to_owned(),
+                line,
+                column,
+            });
         }
         if self.as_function().is_none() && self.as_global().is_none() {
             return None;

@@ -42,7 +42,8 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         return Ok(Changed::No);
     }
     let is_generated = |function| Fusion::is_on(function) || Launch::is_on(function);
-    let functions = with_callees(session.module.functions().filter(|&function| !options.generated || is_generated(function)));
+    let functions =
+        with_callees(session.module.functions().filter(|&function| !options.generated || is_generated(function)));
     let exposed: Vec<_> = functions.into_iter().flat_map(exposed_floats).collect();
     for &user in &exposed {
         log::debug!("guarding the float in {}", user.value());

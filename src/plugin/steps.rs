@@ -39,7 +39,10 @@ pub fn choose(module: Module) -> Result<Vec<String>> {
 /// In CUDA and HIP, the kernels that no plan or mark names are compiled as they would be without kerf.
 fn spare_other_kernels(mut steps: Vec<String>) -> Vec<String> {
     steps.retain(|step| step != restrict::PASS.name);
-    steps.into_iter().map(|step| if step == narrow_stores::PASS.name { format!("{step}<generated>") } else { step }).collect()
+    steps
+        .into_iter()
+        .map(|step| if step == narrow_stores::PASS.name { format!("{step}<generated>") } else { step })
+        .collect()
 }
 
 pub fn flags_ask_for_fuse() -> bool {

@@ -73,7 +73,8 @@ fn feature_number(function: Function, prefix: &str) -> Option<u32> {
 }
 
 fn cannot_exchange(function: Function) -> Option<String> {
-    (feature_number(function, "+ptx")? < 60).then(|| "warp shuffles need PTX 6.0 or later; add --cuda-feature=+ptx78".to_owned())
+    (feature_number(function, "+ptx")? < 60)
+        .then(|| "warp shuffles need PTX 6.0 or later; add --cuda-feature=+ptx78".to_owned())
 }
 
 const REGISTER: &str = "llvm.nvvm.read.ptx.sreg.";

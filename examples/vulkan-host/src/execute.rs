@@ -29,7 +29,8 @@ pub fn run<'a>(
     for index in 0..plan.bindings.len() {
         let binding = &plan.bindings[index];
         let is_buffer_from_file = |it: &Binding| it.file.is_some() && it.file == binding.file && it.image.is_none();
-        let known = plan.bindings[..index].iter().position(|it| is_buffer_from_file(it) && is_buffer_from_file(binding));
+        let known =
+            plan.bindings[..index].iter().position(|it| is_buffer_from_file(it) && is_buffer_from_file(binding));
         if known.is_none() {
             distinct.push(arena.buffer(binding)?);
         }

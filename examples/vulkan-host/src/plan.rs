@@ -24,7 +24,11 @@ pub struct LaunchPlan {
 /// How a buffer or an image reaches the kernel.
 #[derive(Clone, Copy)]
 pub enum Route {
-    Descriptor { set: u32, number: u32, ty: vk::DescriptorType },
+    Descriptor {
+        set: u32,
+        number: u32,
+        ty: vk::DescriptorType,
+    },
     /// Its device address is the by-value argument at this offset.
     Address(usize),
 }
@@ -111,7 +115,11 @@ impl LaunchPlan {
             );
             let mut contents = variables.get(&key).unwrap_or(&variable.initial).clone();
             contents.resize(variable.bytes, 0);
-            bindings.push(Binding::new(Route::storage(0, variable.binding), contents, Some(Destination::Variable(key))));
+            bindings.push(Binding::new(
+                Route::storage(0, variable.binding),
+                contents,
+                Some(Destination::Variable(key)),
+            ));
         }
         if let Some(buffer) = &kernel.vulkan.printf {
             let bytes = buffer.bytes.unwrap_or(request.printf_bytes / 4 * 4 + 4);
@@ -197,7 +205,11 @@ impl LaunchPlan {
 
 /// kerf's own form has one set. clvk has one for the first so many bindings, which are the `arguments`, and one for each
 /// other. It leaves out an empty one, and then writes each descriptor to the set that the module names.
-fn descriptor_sets(kernel: &Kernel, bindings: &[Binding], arguments: usize) -> Result<Vec<Vec<(u32, vk::DescriptorType)>>> {
+fn descriptor_sets(
+    kernel: &Kernel,
+    bindings: &[Binding],
+    arguments: usize,
+) -> Result<Vec<Vec<(u32, vk::DescriptorType)>>> {
     let slots = |bindings: &[Binding]| Vec::from_iter(bindings.iter().filter_map(|it| it.route.slot()));
     if kernel.vulkan.clvk.is_none() {
         return Ok(vec![slots(bindings)]);
@@ -230,7 +242,8 @@ fn place_arguments(
     let mut bindings = Vec::new();
     let mut constants = Constants { push: vec![0; shader.push_constant_bytes as usize], specialization: Vec::new() };
     let mut spilled = shader.argument_buffer.as_ref().map(|buffer| {
-        let ty = if buffer.is_uniform { vk::DescriptorType::UNIFORM_BUFFER } else { vk::DescriptorType::STORAGE_BUFFER };
+        let ty =
+            if buffer.is_uniform { vk::DescriptorType::UNIFORM_BUFFER } else { vk::DescriptorType::STORAGE_BUFFER };
         Binding::new(Route::Descriptor { set: 0, number: buffer.binding, ty }, vec![0; buffer.bytes], None)
     });
     // Of each image and sampler: its format, or its flags.
@@ -239,7 +252,10 @@ fn place_arguments(
     for (index, (parameter, argument)) in shader.args.iter().zip(arguments).enumerate() {
         match (parameter, argument) {
             (&Parameter::Buffer { binding, present_spec_id }, Argument::Buffer(None)) => {
-                ensure!(shader.clvk.is_none(), "argument {index} is null, which clvk takes only with physical addresses");
+                ensure!(
+                    shader.clvk.is_none(),
+                    "argument {index} is null, which clvk takes only with physical addresses"
+                );
                 constants.specialization.extend(present_spec_id.map(|spec_id| (spec_id, 0)));
                 // Vulkan wants a buffer even where none is accessed.
                 bindings.push(Binding::new(Route::storage(0, binding), Vec::new(), None));
@@ -264,7 +280,9 @@ fn place_arguments(
                 );
                 settings.insert(index, image.format_word);
                 constants.specialization.extend(format_spec_id.map(|spec_id| (spec_id, image.format_word)));
-                constants.specialization.extend(size_spec_ids.into_iter().flatten().zip(given.size.iter().map(|it| it.get())));
+                constants
+                    .specialization
+                    .extend(size_spec_ids.into_iter().flatten().zip(given.size.iter().map(|it| it.get())));
                 bindings.push(Binding { image: Some(image), ..binding });
             }
             (&Parameter::Sampler { spec_id, .. }, Argument::Sampler(sampler)) => {

@@ -80,14 +80,17 @@ impl Module {
         let (mut module, mut set) = (Module::default(), None);
         let mut rest = words.get(5..).context("it has no header")?;
         while let Some(&first) = rest.first() {
-            let (instruction, after) = rest.split_at_checked((first >> 16).max(1) as usize).context("it is cut short")?;
+            let (instruction, after) =
+                rest.split_at_checked((first >> 16).max(1) as usize).context("it is cut short")?;
             rest = after;
             match (Op::from_u32(first & 0xFFFF), &instruction[1..]) {
                 (Some(Op::Capability), &[number]) => {
                     let capability = Capability::from_u32(number).context("it has an unknown capability")?;
                     ensure!(CAPABILITIES.contains(&capability), "clvk does not allow the capability {capability:?}");
                 }
-                (Some(Op::ExtInstImport), [id, name @ ..]) if text(name).starts_with("NonSemantic.ClspvReflection.") => {
+                (Some(Op::ExtInstImport), [id, name @ ..])
+                    if text(name).starts_with("NonSemantic.ClspvReflection.") =>
+                {
                     set = Some(*id)
                 }
                 (Some(Op::String), [id, words @ ..]) => _ = module.strings.insert(*id, text(words)),
@@ -170,7 +173,8 @@ impl Reader<'_> {
             }
             ArgumentPodStorageBuffer | ArgumentPodUniform | ArgumentPointerUniform => {
                 let (offset, size) = (number(4)?, number(5)?);
-                let (bytes, is_uniform) = ((offset + size).next_multiple_of(4) as usize, record.kind != ArgumentPodStorageBuffer);
+                let (bytes, is_uniform) =
+                    ((offset + size).next_multiple_of(4) as usize, record.kind != ArgumentPodStorageBuffer);
                 self.kernel.vulkan.argument_buffer = Some(ArgumentBuffer { binding: binding()?, bytes, is_uniform });
                 value(record, offset, size)
             }
@@ -224,7 +228,10 @@ impl Reader<'_> {
                 self.texts.push(Text { text: module.string(record, 1)?.into(), sizes });
                 return Ok(());
             }
-            LiteralSampler | SpecConstantGlobalOffset | SpecConstantSubgroupMaxSize | ConstantDataPointerPushConstant
+            LiteralSampler
+            | SpecConstantGlobalOffset
+            | SpecConstantSubgroupMaxSize
+            | ConstantDataPointerPushConstant
             | PrintfBufferPointerPushConstant => bail!("the record {:?} is not supported", record.kind),
             _ => return Ok(()),
         };

@@ -88,7 +88,9 @@ impl<'a> Arena<'a> {
     }
 
     pub fn address(&self, buffer: &StagedBuffer) -> u64 {
-        unsafe { self.device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.on_device)) }
+        unsafe {
+            self.device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.on_device))
+        }
     }
 
     fn image(&mut self, image: Image) -> Result<View> {
@@ -163,7 +165,8 @@ impl<'a> Arena<'a> {
         let types = plan.sets.iter().flatten().map(|&(_, ty)| ty).chain([vk::DescriptorType::STORAGE_BUFFER]);
         let sizes: Vec<_> = types.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(plan.sets.len().max(1) as u32).pool_sizes(&sizes);
-        let pool = self.own(unsafe { raw.create_descriptor_pool(&info, None) }, ash::Device::destroy_descriptor_pool)?;
+        let pool =
+            self.own(unsafe { raw.create_descriptor_pool(&info, None) }, ash::Device::destroy_descriptor_pool)?;
         let (mut layouts, mut sets) = (Vec::new(), Vec::new());
         for slots in &plan.sets {
             let slot = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(COMPUTE);
@@ -177,7 +180,8 @@ impl<'a> Arena<'a> {
         }
         for (binding, buffer) in plan.bindings.iter().zip(buffers) {
             let Route::Descriptor { set, number, ty } = binding.route else { continue };
-            let write = vk::WriteDescriptorSet::default().dst_set(sets[set as usize]).dst_binding(number).descriptor_type(ty);
+            let write =
+                vk::WriteDescriptorSet::default().dst_set(sets[set as usize]).dst_binding(number).descriptor_type(ty);
             // clvk adds no padding.
             let range = if shader.clvk.is_some() { binding.contents.len().max(1) as u64 } else { buffer.size };
             let update = |write: vk::WriteDescriptorSet| unsafe { raw.update_descriptor_sets(&[write], &[]) };
@@ -196,7 +200,8 @@ impl<'a> Arena<'a> {
 
         let range = vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size: shader.push_constant_bytes };
         let ranges = (range.size > 0).then_some(range);
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(ranges.as_slice());
+        let info =
+            vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(ranges.as_slice());
         let layout =
             self.own(unsafe { raw.create_pipeline_layout(&info, None) }, ash::Device::destroy_pipeline_layout)?;
         Ok(Interface { layout, sets })

@@ -31,7 +31,8 @@ template <class... T> __attribute__((always_inline)) inline kerf_range range_of(
   for (extent each : all)
     whole = each.height != 1 ? each : whole;
   for (extent each : all)
-    if (each.height == 1 ? each.width != whole.width * whole.height : each.width != whole.width || each.height != whole.height)
+    if (each.height == 1 ? each.width != whole.width * whole.height
+                         : each.width != whole.width || each.height != whole.height)
       refuse("kerf: the ranges of a launch differ in size");
   return kerf_2d(whole.width, whole.height);
 }
@@ -44,12 +45,14 @@ template <class Function, class Out, bool Reduces, class... In> static auto chec
   constexpr bool are_plain = (std::is_trivially_copyable_v<Out> && ... && std::is_trivially_copyable_v<In>);
   constexpr bool has_count = sizeof...(In) <= KERF_MAX_INPUTS && sizeof...(In) >= Reduces;
   constexpr bool is_object = std::is_class_v<Function> && std::is_trivially_copyable_v<Function>;
-  static_assert(are_ranges, "kerf: an array must have data() and size(), or be a C array or a kerf::view(pointer, size)");
+  static_assert(are_ranges,
+                "kerf: an array must have data() and size(), or be a C array or a kerf::view(pointer, size)");
   static_assert(are_plain, "kerf: elements and results must be trivially copyable");
   static_assert(!std::is_const_v<Out>, "kerf: the output is const; it comes first, and the inputs after the function");
   static_assert(has_count, "kerf: a launch takes up to 8 inputs, and a reduction at least one");
-  static_assert(is_object || !are_ranges, "kerf: a launch copies the bytes of its function, which must be a lambda or a "
-                           "function object; wrap a plain function in a lambda, and capture a container by its data()");
+  static_assert(is_object || !are_ranges,
+                "kerf: a launch copies the bytes of its function, which must be a lambda or a "
+                "function object; wrap a plain function in a lambda, and capture a container by its data()");
   if constexpr (are_ranges && are_plain && !std::is_const_v<Out> && has_count && is_object) {
     using Job = job<Function, std::conditional_t<Reduces, Out, char>>;
     return plan_from<Job, Out, Reduces, stage_on<Job, Out, Reduces, 0, std::remove_const_t<In>...>>();
@@ -89,8 +92,8 @@ struct gpu {
 #endif
 
 template <bool Reduces, class Where, class Out, class Job, class... In>
-__attribute__((always_inline)) static inline typename Where::status start(Where where, kerf_range range, Out *out,
-                                                                          const Job &job, view<In>... in) {
+__attribute__((always_inline)) static inline
+    typename Where::status start(Where where, kerf_range range, Out *out, const Job &job, view<In>... in) {
   auto plan = checked_plan<decltype(job.function), Out, Reduces, In...>();
   if constexpr (std::is_pointer_v<decltype(plan)>) {
     const kerf_array_ arrays[] = {{out, sizeof(Out), {0, 0}}, {in.data, sizeof(In), {0, 0}}...};

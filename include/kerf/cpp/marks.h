@@ -50,7 +50,8 @@ template <class Stage, class... Arguments> struct call {
   }
   using result = std::remove_pointer_t<decltype(probe())>;
 
-  KERF_FUNCTION static decltype(auto) run(const Stage &stage, const uint32_t x, const uint32_t y, Arguments... arguments) {
+  KERF_FUNCTION static decltype(auto) run(const Stage &stage, const uint32_t x, const uint32_t y,
+                                          Arguments... arguments) {
     if constexpr (manner<Stage>::has_position)
       return manner<Stage>::unwrap(stage)(arguments..., x, y);
     else
@@ -155,7 +156,7 @@ struct stage<Job, Out, Reduces, Index, list<In...>, std::index_sequence<Number..
   }
 
   static kerf_reducer_ reducer(int) {
-    return {sizeof(Out), alignof(Out),   initialize, combine, finish, &parts<Out, stage>, placeholder<stage>::loop,
+    return {sizeof(Out),  alignof(Out), initialize, combine, finish, &parts<Out, stage>, placeholder<stage>::loop,
             &work<stage>, shapes};
   }
 };
@@ -172,7 +173,8 @@ template <class... Stages> struct plan {
     (Stages::marks(), ...);
     if constexpr (sizeof...(Stages) > 1) {
       static constexpr kerf_expand_ *stages[] = {placeholder<Stages>::loop..., nullptr};
-      __attribute__((used)) static const kerf_mark_ mark = {KERF_MARK_FORMAT_, "chain", __FILE__, __LINE__, loop, stages};
+      __attribute__((used)) static const kerf_mark_ mark = {KERF_MARK_FORMAT_, "chain", __FILE__,
+                                                            __LINE__,          loop,    stages};
     }
   }
 };
@@ -185,17 +187,20 @@ template <class Job, class Out, bool Reduces, class Next, class... Done> auto pl
                                      "an accumulator, and before x and y under with_position; it must not be mutable");
     return mismatch{};
   } else if constexpr (!Next::gives_result()) {
-    static_assert(!Next::accumulates, "kerf: an accumulator changes its first parameter, a `T &` or an `auto &`, and returns nothing");
+    static_assert(!Next::accumulates,
+                  "kerf: an accumulator changes its first parameter, a `T &` or an `auto &`, and returns nothing");
     static_assert(Next::accumulates, "kerf: a function's result must be trivially copyable, and the last one's must "
                                      "convert to the output's elements");
     return mismatch{};
   } else if constexpr (Next::accumulates && Next::has_window) {
-    static_assert(!Next::has_window, "kerf: an accumulator cannot take a window; give that to a function, and fuse the two");
+    static_assert(!Next::has_window,
+                  "kerf: an accumulator cannot take a window; give that to a function, and fuse the two");
     return mismatch{};
   } else if constexpr (Next::is_last) {
     return (plan<Done..., Next> *)nullptr;
   } else {
-    return plan_from<Job, Out, Reduces, stage_on<Job, Out, Reduces, sizeof...(Done) + 1, typename Next::result>, Done..., Next>();
+    return plan_from<Job, Out, Reduces, stage_on<Job, Out, Reduces, sizeof...(Done) + 1, typename Next::result>,
+                     Done..., Next>();
   }
 }
 

@@ -26,8 +26,7 @@ template <class First, class Second> struct chain {
   First first;
   Second second;
 
-  template <class... In>
-  KERF_FUNCTION auto operator()(const In &...in) const -> decltype(second(first(in...))) {
+  template <class... In> KERF_FUNCTION auto operator()(const In &...in) const -> decltype(second(first(in...))) {
     return second(first(in...));
   }
 };

@@ -27,7 +27,8 @@ template <class Pointer> auto address(Pointer pointer) -> decltype(pointer.get()
 template <class Range, class = void> constexpr bool is_contiguous = false;
 template <class Range>
 constexpr bool is_contiguous<
-    Range, std::void_t<decltype(detail::address(std::declval<Range &>().data()) + std::declval<Range &>().size())>> = true;
+    Range, std::void_t<decltype(detail::address(std::declval<Range &>().data()) + std::declval<Range &>().size())>> =
+    true;
 
 template <class> constexpr bool is_view = false;
 template <class T> constexpr bool is_view<view<T>> = true;

@@ -1,4 +1,4 @@
-"""Validates a module, and prints its header and its reflection, with the values of the operands: records.py MODULE [ENV]"""
+"""Validates a module, and prints its header and its reflection with their values: records.py MODULE [ENV]"""
 
 import re
 import sys

@@ -43,7 +43,8 @@ static void maps() {
   assert((corner == std::array<long, 4>{2, 4, 22, 24}));
 
   int sums[2][3];
-  auto around = kerf::window<3, 3, kerf::zero>([](const int (&w)[3][3]) { return w[0][1] + w[1][0] + w[1][2] + w[2][1]; });
+  auto around =
+      kerf::window<3, 3, kerf::zero>([](const int (&w)[3][3]) { return w[0][1] + w[1][0] + w[1][2] + w[2][1]; });
   kerf::map(sums, kerf::fuse(times<int>{2}, around), table);
   assert(sums[0][0] == 22 && sums[1][1] == 46);
   assert(kerf::reduce(1, kerf::fuse(around, [](int &n, int v) { n += v; }), table) == 85);

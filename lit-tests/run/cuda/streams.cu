@@ -33,7 +33,8 @@ KERF_REDUCTION(long, total, KERF_ACCUMULATOR(add, float));
 KERF_REDUCTION(float, largest, KERF_ACCUMULATOR(keep_larger, float));
 KERF_REDUCTION(levels, histogram, KERF_ACCUMULATOR(count, float));
 KERF_FUSE(doubled_total, twice, total);
-KERF_GRAPH(both, KERF_INPUT(float, in), KERF_STEP(soft, around, in), KERF_STEP(sum, total, soft), KERF_OUTPUT(soft, sum));
+KERF_GRAPH(both, KERF_INPUT(float, in), KERF_STEP(soft, around, in), KERF_STEP(sum, total, soft),
+           KERF_OUTPUT(soft, sum));
 
 constexpr size_t W = 150, H = 37, N = W * H;
 

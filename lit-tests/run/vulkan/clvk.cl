@@ -4,7 +4,8 @@
 
 // The buffer ends inside a word.
 kernel void widen(global uint *out, global const uchar *in, int n) {
-  for (int i = 0; i < n; ++i) out[i] = in[i];
+  for (int i = 0; i < n; ++i)
+    out[i] = in[i];
 }
 
 // So does the local array, which is read through words.
@@ -25,7 +26,9 @@ kernel void specials(global float *x, global int *found) {
   x[i] += 0.0f;
 }
 
-typedef struct { int words[100]; } Large;
+typedef struct {
+  int words[100];
+} Large;
 kernel void large(global int *out, Large value, char tail) { out[0] = value.words[99] + tail; }
 
 kernel void greet(void) {
@@ -38,7 +41,8 @@ kernel void count(global int *full) { full[get_global_id(0)] = printf("%d%c", 7,
 kernel void bytes(global uint *out, int n) {
   uchar own[16];
   local uchar shared[16];
-  for (int i = 0; i < n; ++i) own[i] = 3 * i;
+  for (int i = 0; i < n; ++i)
+    own[i] = 3 * i;
   shared[get_local_id(0)] = own[get_local_id(0)];
   barrier(CLK_LOCAL_MEM_FENCE);
   out[get_local_id(0)] = shared[n - 1 - get_local_id(0)];

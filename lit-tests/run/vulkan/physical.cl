@@ -2,7 +2,10 @@
 // REQUIRES: vulkan, llvm22
 // RUN: %python %S/Inputs/physical.py %s %t
 
-typedef struct Node { global struct Node *next; int value; } Node;
+typedef struct Node {
+  global struct Node *next;
+  int value;
+} Node;
 
 // A list whose nodes alternate between two buffers.
 kernel void list(global int *out, global Node *even, global Node *odd, int n) {
@@ -12,7 +15,8 @@ kernel void list(global int *out, global Node *even, global Node *odd, int n) {
     *node = (Node){head, i + 1};
     head = node;
   }
-  for (; head; head = head->next) out[0] = 10 * out[0] + head->value;
+  for (; head; head = head->next)
+    out[0] = 10 * out[0] + head->value;
 }
 
 kernel void compare(global int *out, global int *a, global int *b) {
@@ -26,8 +30,10 @@ kernel void compare(global int *out, global int *a, global int *b) {
 kernel void relay(global int *out, global ulong *mailbox, int index) {
   global int *local shared;
   global int *table[100];
-  for (int i = 0; i < 100; ++i) table[i] = out + i % 3;
-  if (get_local_id(0) == 0) shared = table[index], mailbox[0] = (ulong)(out + 2);
+  for (int i = 0; i < 100; ++i)
+    table[i] = out + i % 3;
+  if (get_local_id(0) == 0)
+    shared = table[index], mailbox[0] = (ulong)(out + 2);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   atomic_inc(shared);
   atomic_add((global int *)mailbox[0], 2);
@@ -44,5 +50,7 @@ kernel void choose(global int *out, constant char *text, int which) {
   out[1] = *number + letters[which + 1];
 }
 
-typedef struct { int padding[80]; } Large;
+typedef struct {
+  int padding[80];
+} Large;
 kernel void spilled(global int *out, Large large, global const short *in) { out[0] = in[1] + large.padding[79]; }

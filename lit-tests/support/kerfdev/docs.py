@@ -76,7 +76,9 @@ def problem_of(blocks: list[Block], scratch: Path) -> str | None:
     root.mkdir()
     logs.mkdir()
     imitate_checkout(root)
-    path = os.pathsep.join([toolchain.llvm_config("--bindir"), str(toolchain.PLUGIN.resolve().parent), os.environ["PATH"]])
+    path = os.pathsep.join(
+        [toolchain.llvm_config("--bindir"), str(toolchain.PLUGIN.resolve().parent), os.environ["PATH"]]
+    )
     (scratch / "script").write_text(script_of(blocks, logs))
     environment = {**os.environ, "PATH": path, "KERF_PLUGIN": str(toolchain.PLUGIN.resolve())}
     environment["CUDA_PATH"] = str(toolchain.CUDA)

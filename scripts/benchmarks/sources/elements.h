@@ -13,7 +13,9 @@ typedef struct {
   uint32_t min_at, max_at;
 } extremes;
 
-static KERF_FUNCTION void no_extremes(extremes *e) { *e = (extremes){__builtin_inff(), -__builtin_inff(), UINT32_MAX, UINT32_MAX}; }
+static KERF_FUNCTION void no_extremes(extremes *e) {
+  *e = (extremes){__builtin_inff(), -__builtin_inff(), UINT32_MAX, UINT32_MAX};
+}
 
 static KERF_FUNCTION void track(extremes *e, float v, uint32_t x) {
   if (v < e->min) {

@@ -83,7 +83,8 @@ impl Effects {
     }
 
     fn add_call(&mut self, origins: &Origins, call: Call) -> Result<()> {
-        let Some(Behavior { is_barrier, is_collective, is_opaque, accesses, size, handles }) = calls::behavior(call) else {
+        let Some(Behavior { is_barrier, is_collective, is_opaque, accesses, size, handles }) = calls::behavior(call)
+        else {
             return Err(unknown_call(call));
         };
         if !handles.is_empty() {

@@ -54,7 +54,8 @@ pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, l
     if flow[&header].dominator != Some(entry) || flow.get_index_of(&latch) < flow.get_index_of(&header) {
         return facts;
     }
-    let count = level.map_or_else(|| values.atoms.unknown(Interval::NATURAL), |it| values.atoms.poly(Kind::Iteration(it)));
+    let count =
+        level.map_or_else(|| values.atoms.unknown(Interval::NATURAL), |it| values.atoms.poly(Kind::Iteration(it)));
     let on_entry: Vec<_> = guards.of(entry).iter().cloned().chain(guards.edge(entry, header)).collect();
     let prover = Prover::new(values.atoms, &on_entry);
     if let Some(conditions) = runs_once(values, &prover, header, entry, latch) {
@@ -65,7 +66,8 @@ pub fn solve(values: &mut Values, flow: &Flow, header: Block, guards: &Guards, l
         if let Some(bits) = values.bits(phi.ty())
             && let Some(trial) = try_iteration(values, phi, incoming(phi, latch), latch)
         {
-            let counter = Counter { values, prover: &prover, phi, bits, start: incoming(phi, entry), count: &count, trial };
+            let counter =
+                Counter { values, prover: &prover, phi, bits, start: incoming(phi, entry), count: &count, trial };
             solved.extend(counter.solve(&mut facts).map(|number| (phi, number)));
         }
     }
@@ -104,7 +106,8 @@ fn widened(values: &Values, counters: &[(Phi, Number)], phi: Phi, entry: Block, 
     };
     let (counter, number) = counters.iter().find(|&&(counter, _)| incoming(counter, latch) == source)?;
     let starts = [values.view(incoming(phi, entry), View::Signed), values.view(incoming(*counter, entry), view)];
-    (starts[0] == starts[1] && values.bits(phi.ty()).is_some()).then(|| values.exact(phi.ty(), View::Signed, number.get(view).clone()))
+    (starts[0] == starts[1] && values.bits(phi.ty()).is_some())
+        .then(|| values.exact(phi.ty(), View::Signed, number.get(view).clone()))
 }
 
 fn incoming(phi: Phi, from: Block) -> Value {
@@ -113,7 +116,10 @@ fn incoming(phi: Phi, from: Block) -> Value {
 
 /// When the loop goes on.
 fn continues(values: &Values, header: Block, latch: Block) -> Condition {
-    match (latch.terminator().and_then(Inst::condition), &latch.successors().map(|to| to == header).collect::<Vec<_>>()[..]) {
+    match (
+        latch.terminator().and_then(Inst::condition),
+        &latch.successors().map(|to| to == header).collect::<Vec<_>>()[..],
+    ) {
         (Some(tested), [true, false]) => values.condition(tested),
         (Some(tested), [false, true]) => values.condition(tested).negated(),
         _ => Condition::TRUE,

@@ -74,7 +74,8 @@ impl Span<'_> {
 /// Numbers the accesses to an array of planes, such as `t[i + 3 * n]` under `i < n`. Those with different numbers never
 /// meet, so they need not be compared in pairs.
 pub fn planes(atoms: &Atoms, spans: &[Option<&Span>]) -> Vec<Option<i128>> {
-    let start = |span: &&Span| span.offset.filter(|term| term.atoms.iter().all(|&a| atoms.atom_scope(a) == Scope::Launch));
+    let start =
+        |span: &&Span| span.offset.filter(|term| term.atoms.iter().all(|&a| atoms.atom_scope(a) == Scope::Launch));
     let starts: Vec<_> = spans.iter().flatten().map(start).collect();
     let steps = starts.windows(2).filter_map(|pair| (&pair[1] - &pair[0]).terms().last().cloned());
     let step = steps.min_by_key(|term| (Reverse(term.atoms.len()), term.coefficient.abs()));

@@ -38,7 +38,8 @@ impl<'a> Footprint<'a> {
         let flow = function.flow();
         let mut main_loops = Vec::new();
         while main_loops.len() < MAX_MAIN_LOOPS {
-            let next_loop = |touch: &Touch| loops_around(&flow, touch.inst.block()).strip_prefix(&main_loops[..])?.first().copied();
+            let next_loop =
+                |touch: &Touch| loops_around(&flow, touch.inst.block()).strip_prefix(&main_loops[..])?.first().copied();
             let in_loops = effects.touches.iter().rev().filter_map(|touch| Some((touch, next_loop(touch)?)));
             let Some((_, header)) = in_loops.max_by_key(|(touch, _)| interest(touch)) else { break };
             main_loops.push(header);

@@ -122,7 +122,14 @@ impl Layout {
             return Ok(());
         }
         let culprits = largest(constants().map(|it| (it.variable, it.shape.size)).collect(), describe_variable);
-        Err(over_limit("the module's kernels share one bank and together need", resource, total, limit, &culprits, None))
+        Err(over_limit(
+            "the module's kernels share one bank and together need",
+            resource,
+            total,
+            limit,
+            &culprits,
+            None,
+        ))
     }
 }
 
@@ -148,8 +155,16 @@ fn largest<T>(mut shares: Vec<(T, u64)>, describe: impl Fn(T, u64) -> String) ->
     shares.into_iter().take(NAMED).map(|(contributor, share)| describe(contributor, share)).chain(others).collect()
 }
 
-fn over_limit(subject: &str, resource: Resource, demand: u64, limit: u64, culprits: &[String], option: Option<&str>) -> Error {
-    let (unit, option) = (resource.unit(), option.map_or(format!("kerf-layout<{}=N>", resource.option()), str::to_owned));
+fn over_limit(
+    subject: &str,
+    resource: Resource,
+    demand: u64,
+    limit: u64,
+    culprits: &[String],
+    option: Option<&str>,
+) -> Error {
+    let (unit, option) =
+        (resource.unit(), option.map_or(format!("kerf-layout<{}=N>", resource.option()), str::to_owned));
     let culprits = if culprits.is_empty() { String::new() } else { format!(": {}", culprits.join(", ")) };
     Error::new(format!(
         "{subject} {demand} {unit}, over the limit of {limit}{culprits}; if the device has more, say so with {option}"

@@ -90,7 +90,10 @@ impl Analysis for Layout {
 pub fn first_over_limit(module: Module, kernels: &[Function], way_out: &str) -> Result<Option<(usize, Error)>> {
     let index = GridKernels::of(module);
     let layout = Layout::place(module, kernels.iter().filter_map(|&it| index.get(it)).collect(), &Settings::default())?;
-    Ok(kernels.iter().enumerate().find_map(|(place, it)| Some((place, layout.kernels.get(it)?.check(Some(way_out)).err()?))))
+    Ok(kernels
+        .iter()
+        .enumerate()
+        .find_map(|(place, it)| Some((place, layout.kernels.get(it)?.check(Some(way_out)).err()?))))
 }
 
 impl Layout {

@@ -8,8 +8,12 @@ const ALWAYS: &[&str] = &[
     "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_clang_storage_class_specifiers",
 ];
 
-const SUB_GROUPS: &[&str] =
-    &["cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_rotate", "cl_khr_subgroup_shuffle"];
+const SUB_GROUPS: &[&str] = &[
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_non_uniform_vote",
+    "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_shuffle",
+];
 
 /// clang knows these as macros only.
 #[rustfmt::skip]

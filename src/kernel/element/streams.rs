@@ -34,7 +34,10 @@ impl StreamRequest {
             let placeholder = placeholder.strip_casts().as_function().filter(|_| is_geometry)?;
             Some(StreamRequest { stub: call.function(), placeholder, geometry })
         };
-        module.functions().filter_map(|function| read(function.calls().find(|call| call.callee() == Some(marker))?)).collect()
+        module
+            .functions()
+            .filter_map(|function| read(function.calls().find(|call| call.callee() == Some(marker))?))
+            .collect()
     }
 
     /// Makes `entry` the kernel that the host launches, and tells the host these numbers.

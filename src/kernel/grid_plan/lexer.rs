@@ -21,7 +21,8 @@ pub fn tokens(text: &str, locate: impl Fn(u32, u32) -> Location) -> Result<Vec<T
     let (mut tokens, mut rest) = (Vec::new(), text);
     let (mut line, mut column, mut compares) = (1, 1, false);
     while !rest.is_empty() {
-        let (kind, length) = next(rest, compares).map_err(|problem| Error::new(problem).located(Some(locate(line, column))))?;
+        let (kind, length) =
+            next(rest, compares).map_err(|problem| Error::new(problem).located(Some(locate(line, column))))?;
         let (text, after) = rest.split_at(length);
         compares = text == "assume" || (compares && !matches!(text, ";" | "view"));
         tokens.extend(kind.map(|kind| Token { kind, text, location: locate(line, column) }));
@@ -53,9 +54,13 @@ fn next(text: &str, compares: bool) -> Result<(Option<TokenKind>, usize), String
         _ if text.starts_with("/*") => (None, text[2..].find("*/").ok_or("this comment has no closing '*/'")? + 4),
         _ if ["<=", ">=", "==", "!=", "&&"].iter().any(|sign| text.starts_with(sign)) => (Some(TokenKind::Sign), 2),
         '=' | '(' | ')' | '{' | '}' | ',' | ';' | '*' | '<' | '>' => (Some(TokenKind::Sign), 1),
-        '-' | '+' if !text[1..].starts_with(|next: char| next.is_ascii_digit() || next == '.') => (Some(TokenKind::Sign), 1),
+        '-' | '+' if !text[1..].starts_with(|next: char| next.is_ascii_digit() || next == '.') => {
+            (Some(TokenKind::Sign), 1)
+        }
         '0'..='9' | '-' | '+' | '.' => (Some(TokenKind::Number), number_length(text)),
-        _ if first.is_alphabetic() || first == '_' || first == '$' => (Some(TokenKind::Word), word_length(text, compares)?),
+        _ if first.is_alphabetic() || first == '_' || first == '$' => {
+            (Some(TokenKind::Word), word_length(text, compares)?)
+        }
         '/' | '%' => return Err(format!("a formula has no '{first}'; compute that on the host, and give it a name")),
         '\0' => return Err("the plan has a NUL character; save it as UTF-8".into()),
         _ => return Err(format!("unexpected {first:?} (U+{:04X}) in a plan", u32::from(first))),

@@ -42,7 +42,12 @@ impl Stub {
             return Ok(Vec::new());
         }
         let kernels = GridKernels::of(module);
-        module.functions().flat_map(Function::calls).filter(|&call| is_marker(call)).map(|call| read(call, &kernels)).collect()
+        module
+            .functions()
+            .flat_map(Function::calls)
+            .filter(|&call| is_marker(call))
+            .map(|call| read(call, &kernels))
+            .collect()
     }
 
     /// Gives each stub's name, linkage and uses to the kernel beside it, and removes what the header defined for it.
@@ -88,7 +93,8 @@ fn read(call: Call, kernels: &GridKernels) -> Result<(Plan, Stub)> {
     let parameters = parameters.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).ok_or_else(malformed)?;
     let mut parameters = split_list(parameters);
     parameters.retain(|parameter| parameter != "void");
-    let kernels = list.into_iter().flat_map(Function::calls).map(|call| call.args().first()?.strip_casts().as_function());
+    let kernels =
+        list.into_iter().flat_map(Function::calls).map(|call| call.args().first()?.strip_casts().as_function());
     let listed = split_list(&text(stages)?).into_iter().zip(kernels);
     let listed = listed.filter_map(|(spelling, kernel)| Some((spelling, kernel?))).collect();
     Ok((plans.remove(0), Stub { kernel, parameters, listed, stop, list }))

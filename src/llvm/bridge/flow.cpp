@@ -27,8 +27,7 @@ size_t kerf_describe_flow(LLVMValueRef Function, KerfNesting *Blocks) {
     Loop *Inner = Loops.getLoopFor(Block);
     Loop *Outer = Inner ? Inner->getParentLoop() : nullptr;
     Blocks[Count++] = {wrap(Block), wrap(Parent ? Parent->getBlock() : nullptr),
-                       wrap(Inner ? Inner->getHeader() : nullptr),
-                       wrap(Outer ? Outer->getHeader() : nullptr)};
+                       wrap(Inner ? Inner->getHeader() : nullptr), wrap(Outer ? Outer->getHeader() : nullptr)};
   }
   return Count;
 }

@@ -89,7 +89,14 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     let stream = |placeholder: Option<Function>| requests.get(&placeholder?).copied();
     for planned in &kernels {
         let kernel = planned.entry.kernel;
-        writer.define(kernel, stream(selection::placeholder_of(kernel)), planned.launch(), kernel.location(), &[planned], |frame| emit(frame, planned));
+        writer.define(
+            kernel,
+            stream(selection::placeholder_of(kernel)),
+            planned.launch(),
+            kernel.location(),
+            &[planned],
+            |frame| emit(frame, planned),
+        );
     }
     for (planned, tree, name, request) in &lines {
         writer.define(
@@ -110,9 +117,14 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
     }
     for entry in &graphs {
         let parts: Vec<_> = entry.reductions().iter().collect();
-        writer.define(&entry.graph.steps[0].kernel, stream(entry.graph.placeholder), entry.launch(), entry.graph.location.clone(), &parts, |frame| {
-            entry.emit(frame, &model)
-        });
+        writer.define(
+            &entry.graph.steps[0].kernel,
+            stream(entry.graph.placeholder),
+            entry.launch(),
+            entry.graph.location.clone(),
+            &parts,
+            |frame| entry.emit(frame, &model),
+        );
     }
     model.retire_kernels(&all_graphs);
     Ok(Changed::Yes)

@@ -42,21 +42,22 @@ impl<'a> Selection<'a> {
         let windowed: HashSet<_> =
             graphs.iter().flat_map(Graph::kernels).filter(|it| it.has_window()).map(|it| it.function).collect();
         // In CUDA and HIP, the launches on streams choose, and their entry points have the names of their stubs.
-        let requests: HashMap<_, _> = StreamRequest::all(model.module).into_iter().map(|it| (it.placeholder, it)).collect();
+        let requests: HashMap<_, _> =
+            StreamRequest::all(model.module).into_iter().map(|it| (it.placeholder, it)).collect();
         let is_requested = |placeholder: Option<Function>| placeholder.is_some_and(|it| requests.contains_key(&it));
-        let is_chosen = |name: &str, placeholder| if requests.is_empty() { is_wanted(name) } else { is_requested(placeholder) };
-        let kernels = model.kernels.iter().filter(|it| is_chosen(&it.name, placeholder_of(it)) && !windowed.contains(&it.function));
+        let is_chosen =
+            |name: &str, placeholder| if requests.is_empty() { is_wanted(name) } else { is_requested(placeholder) };
+        let kernels = model
+            .kernels
+            .iter()
+            .filter(|it| is_chosen(&it.name, placeholder_of(it)) && !windowed.contains(&it.function));
         let kernels: Vec<_> = kernels.collect();
         let graphs: Vec<_> = graphs.iter().filter(|it| is_chosen(&it.name, it.placeholder)).collect();
         let name_of = |lines: Lines| match is_requested(Some(lines.placeholder)) {
             true => Some(lines.kernel.name.clone()),
             false => lines.entry_name().filter(|name| is_wanted(name)),
         };
-        let lines: Vec<_> = model
-            .lines()
-            .into_iter()
-            .filter_map(|it| Some((name_of(it)?, it)))
-            .collect();
+        let lines: Vec<_> = model.lines().into_iter().filter_map(|it| Some((name_of(it)?, it))).collect();
 
         let mut entries: Vec<(&str, Vec<&Kernel>)> = kernels.iter().map(|&it| (it.name.as_str(), vec![it])).collect();
         entries.extend(graphs.iter().map(|it| (it.name.as_str(), it.kernels().collect())));
@@ -75,7 +76,8 @@ impl<'a> Selection<'a> {
             );
         };
 
-        let (needs, mut names, mut checked) = (Needs::new(model, gpu, !requests.is_empty()), HashSet::new(), HashSet::new());
+        let (needs, mut names, mut checked) =
+            (Needs::new(model, gpu, !requests.is_empty()), HashSet::new(), HashSet::new());
         for (name, parts) in &entries {
             if requests.is_empty() {
                 check_name(name, parts[0], model, names.insert(name)).map_err(refusal(name))?;

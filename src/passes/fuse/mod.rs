@@ -124,7 +124,8 @@ impl Work {
         {
             return Err(Error::new(format!("the name '{name}' is taken by another plan; choose a different one")));
         }
-        let grid = if names_a_chain(options) { None } else { Some(grid::Plans::build(module, !options.ignore_limits)?) };
+        let grid =
+            if names_a_chain(options) { None } else { Some(grid::Plans::build(module, !options.ignore_limits)?) };
         Ok(Work { model, chains, renames, grid })
     }
 

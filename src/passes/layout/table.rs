@@ -89,7 +89,14 @@ fn array_rows(arena: &Arena) -> impl Iterator<Item = [String; 6]> {
     });
     let (offset, align) = arena.dynamic_start().unwrap_or_default();
     fixed.chain(arena.dynamic.iter().map(move |&array| {
-        [array.source_name(), offset.to_string(), "dynamic".into(), align.to_string(), "hardware".into(), source_of(array)]
+        [
+            array.source_name(),
+            offset.to_string(),
+            "dynamic".into(),
+            align.to_string(),
+            "hardware".into(),
+            source_of(array),
+        ]
     }))
 }
 

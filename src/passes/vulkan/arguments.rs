@@ -11,8 +11,8 @@
 //! The last step decides whether the block is in the push constants or in a buffer.
 
 use super::bits::{self, Bits};
-use super::{packed, physical};
 use super::step::{each_kernel, refuse};
+use super::{packed, physical};
 use crate::analysis::origin::Origins;
 use crate::kernel::grid::{ArgumentKind, GridKernel};
 use crate::llvm::{Builder, Inst, Load, Opcode, Optimizer, Param, Result, Type};

@@ -56,14 +56,20 @@ pub fn lower(function: Function) -> Result<()> {
         _ => false,
     };
     let is_real = |pointer: Value| origins.roots([pointer]).iter().all(has_address);
-    let made_up: Vec<_> = function.instructions().filter_map(|inst| {
-        let pointer = inst.source_of(Opcode::PtrToInt).filter(|it| it.ty().is_pointer() && !is_real(*it))?;
-        Some((inst.value(), pointer))
-    }).collect();
-    let carriers = reach(made_up.iter().map(|&(integer, _)| integer), |it| it.users().filter(|&user| keeps_address(user)));
-    let makes_pointer = |it: Inst| matches!(it.op(), Opcode::Load | Opcode::IntToPtr) && may_be_address(it.ty(), module);
+    let made_up: Vec<_> = function
+        .instructions()
+        .filter_map(|inst| {
+            let pointer = inst.source_of(Opcode::PtrToInt).filter(|it| it.ty().is_pointer() && !is_real(*it))?;
+            Some((inst.value(), pointer))
+        })
+        .collect();
+    let carriers =
+        reach(made_up.iter().map(|&(integer, _)| integer), |it| it.users().filter(|&user| keeps_address(user)));
+    let makes_pointer =
+        |it: Inst| matches!(it.op(), Opcode::Load | Opcode::IntToPtr) && may_be_address(it.ty(), module);
     // A kernel may report where a variable of its own is. Another kernel could use the address of one at program scope.
-    let is_shared = |root: &Root| matches!(root, Root::Global(it) if Space::of(module, it.address_space()) == Space::Global);
+    let is_shared =
+        |root: &Root| matches!(root, Root::Global(it) if Space::of(module, it.address_space()) == Space::Global);
     let may_come_back = function.instructions().any(makes_pointer)
         || origins.roots(made_up.iter().map(|&(_, pointer)| pointer)).iter().any(is_shared);
 

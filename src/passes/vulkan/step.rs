@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use crate::kernel::grid::GridKernel;
 use crate::llvm::host::Changed;
-use crate::llvm::{self, Attr, Attributed, Builder, Error, Function, Inst, Module, Optimizer, Result, Type, TypeKind, Value};
+use crate::llvm::{
+    self, Attr, Attributed, Builder, Error, Function, Inst, Module, Optimizer, Result, Type, TypeKind, Value,
+};
 
 /// The attribute of a kernel that is ready to be written as SPIR-V. The steps before that leave it alone.
 pub const LOWERED: Attr = Attr::Named("kerf.vulkan.lowered");

@@ -38,8 +38,18 @@ def main(output: str, source: str, *flags: str) -> None:
     ir = run(*command, "--cuda-device-only", "-S", "-emit-llvm", "-o", "-")
     emulator.Module("\n".join([ir, *_adapters(ir)]), library)
     # clang registers the kernels only if there is some code to embed.
-    run(*command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", source, "-c", "-o", f"{output}.o")
-    runtime = [Path(__file__).with_name("runtime.cpp"), "-isystem", CUDA / "include"]
+    run(
+        *command,
+        "--cuda-host-only",
+        "-Xclang",
+        "-fcuda-include-gpubinary",
+        "-Xclang",
+        source,
+        "-c",
+        "-o",
+        f"{output}.o",
+    )
+    runtime = [str(Path(__file__).with_name("runtime.cpp")), f"-isystem{CUDA}/include"]
     run(llvm_tool("clang++"), *runtime, f"{output}.o", library, "-o", output)
 
 

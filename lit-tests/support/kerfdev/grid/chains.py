@@ -145,7 +145,11 @@ class Stage:
         stride = "LOCAL_SIZE({0}) * NUM_GROUPS({0})" if self.spelled_out else "GLOBAL_SIZE({0})"
         size = LAUNCHES[self.dimensions][0].size
         attribute = f"REQUIRE{size} " if self.requires_size else ""
-        parameters = [f"GLOBAL uint *{buffer}" for buffer in [*self.buffers, "d"]] + [f"{self.count_type} n", "int m", "int k"]
+        parameters = [f"GLOBAL uint *{buffer}" for buffer in [*self.buffers, "d"]] + [
+            f"{self.count_type} n",
+            "int m",
+            "int k",
+        ]
         inside = " && ".join(f"{name} < {bound}" for name, bound in zip(names, bounds, strict=True))
         lines = [
             f"{attribute}KERNEL void {self.name}({', '.join(parameters)}) {{",

@@ -14,13 +14,28 @@ from kerfdev.vulkan import tools
 FORM = os.environ.get("KERF_VULKAN_FORM", "").split(",")
 
 # What clvk asks for on lavapipe: of kerf-clspv, and in the pipeline's terms.
-CLVK_FLAGS = (
-    "-cl-single-precision-constant -cl-kernel-arg-info -rounding-mode-rte=16,32 -fp64=0 -rewrite-packed-structs "
-    "-std430-ubo-layout -decorate-nonuniform -hack-convert-to-float -arch=spir -cl-arm-integer-dot-product "
-    "--use-native-builtins=fabs,fma, -spv-version=1.6 -max-pushconstant-size=256 -max-ubo-size=65536 -global-offset "
-    "-long-vector -module-constants-in-storage-buffer -enable-printf -printf-buffer-size=1048576 "
-    "-cl-arm-non-uniform-work-group-size"
-).split()
+CLVK_FLAGS = [
+    "-cl-single-precision-constant",
+    "-cl-kernel-arg-info",
+    "-rounding-mode-rte=16,32",
+    "-fp64=0",
+    "-rewrite-packed-structs",
+    "-std430-ubo-layout",
+    "-decorate-nonuniform",
+    "-hack-convert-to-float",
+    "-arch=spir",
+    "-cl-arm-integer-dot-product",
+    "--use-native-builtins=fabs,fma,",
+    "-spv-version=1.6",
+    "-max-pushconstant-size=256",
+    "-max-ubo-size=65536",
+    "-global-offset",
+    "-long-vector",
+    "-module-constants-in-storage-buffer",
+    "-enable-printf",
+    "-printf-buffer-size=1048576",
+    "-cl-arm-non-uniform-work-group-size",
+]
 _CLVK_OPTIONS = ["global-offset", "non-uniform", "8bit-storage", "16bit-storage", "round-to-even=16+32+64"]
 
 

@@ -130,7 +130,9 @@ def expected_failures(device: str) -> set[tuple[str, Verdict]]:
 def unexpected_failures(device: str, results: Sequence[tuple[Prepared, list[Outcome]]]) -> list[str]:
     failures = {(short_name(file.name), each.verdict) for file, outcomes in results for each in outcomes}
     expected = expected_failures(device)
-    unexpected = sorted(it for it in failures if not any(fnmatch(it[0], name) and it[1] is kind for name, kind in expected))
+    unexpected = sorted(
+        it for it in failures if not any(fnmatch(it[0], name) and it[1] is kind for name, kind in expected)
+    )
     return [f"{name} ({verdict.name})" for name, verdict in unexpected if verdict is not Verdict.PASS]
 
 

@@ -35,11 +35,17 @@ impl Prover<'_> {
             Kind::Pure { operation, types, operands, range } => {
                 let operands: Vec<_> = operands.iter().map(|operand| self.resolve(operand)).collect();
                 // C's division is Euclid's where the dividend is not negative.
-                let is_euclidean = |a, b: &Poly| matches!(types[0].int_bits(), Some(2..=64)) && !b.is_zero() && self.non_negative(a);
+                let is_euclidean =
+                    |a, b: &Poly| matches!(types[0].int_bits(), Some(2..=64)) && !b.is_zero() && self.non_negative(a);
                 match (operation, &operands[..]) {
                     (Operation::Plain(Opcode::SDiv), [a, b]) if is_euclidean(a, b) => self.division(a, b).0,
                     (Operation::Plain(Opcode::SRem), [a, b]) if is_euclidean(a, b) => self.division(a, b).1,
-                    _ => self.atoms.poly(Kind::Pure { operation: *operation, types: types.clone(), operands, range: *range }),
+                    _ => self.atoms.poly(Kind::Pure {
+                        operation: *operation,
+                        types: types.clone(),
+                        operands,
+                        range: *range,
+                    }),
                 }
             }
             _ => return None,
@@ -108,7 +114,8 @@ impl Prover<'_> {
             Kind::Wrap { view: View::Unsigned, bits: bits @ ..32, value } => (value.clone(), (1i128 << bits).into()),
             _ => return None,
         };
-        let mut quotients = [Some(Kind::Quotient(a.clone(), b.clone())), self.as_one_quotient(a, b)].into_iter().flatten();
+        let mut quotients =
+            [Some(Kind::Quotient(a.clone(), b.clone())), self.as_one_quotient(a, b)].into_iter().flatten();
         quotients.find_map(|kind| {
             let quotient = self.atoms.atom(kind);
             let joined = poly.substitute(|each| (each == remainder).then(|| a - b * Poly::from(quotient)));

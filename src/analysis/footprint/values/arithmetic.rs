@@ -5,8 +5,8 @@ use crate::analysis::footprint::algebra::{Interval, Kind, Operation, Poly, View}
 use crate::analysis::origin::{ByteOffset, Step};
 use crate::builtins::{Builtin, Element};
 use crate::llvm::graph::reach;
-use crate::target::queries::Read;
 use crate::llvm::{Call, Inst, Opcode, Value};
+use crate::target::queries::Read;
 
 impl Values<'_> {
     pub(super) fn arithmetic(&self, inst: Inst) -> Option<Number> {
@@ -56,15 +56,18 @@ impl Values<'_> {
     /// Whether it is computed from ids, arguments and constants, with no `nsw` or `nuw` that might be broken.
     fn is_never_poison(&self, value: Value) -> bool {
         use Opcode::*;
-        let sources = |inst: Inst| inst.operands().filter_map(Value::as_inst).filter(move |_| Read::of(inst.value()).is_none());
+        let sources =
+            |inst: Inst| inst.operands().filter_map(Value::as_inst).filter(move |_| Read::of(inst.value()).is_none());
         let fits = |inst: Inst, view: View| {
             let range = self.bits(inst.ty()).filter(|_| self.is_known(inst.value())).map(|bits| view.range(bits));
             range.is_some_and(|range| self.prover.is_within(&self.view(inst.value(), view), range))
         };
         let is_safe = |inst: Inst| {
             let (flags, shift) = (inst.exactness(), inst.as_binary().and_then(|it| it.right().as_u64()));
-            let keeps_flags = || (!flags.signed || fits(inst, View::Signed)) && (!flags.unsigned || fits(inst, View::Unsigned));
-            let shifts_back = |first: Value| first.is(Shl) && first.as_binary().and_then(|it| it.right().as_u64()) == shift;
+            let keeps_flags =
+                || (!flags.signed || fits(inst, View::Signed)) && (!flags.unsigned || fits(inst, View::Unsigned));
+            let shifts_back =
+                |first: Value| first.is(Shl) && first.as_binary().and_then(|it| it.right().as_u64()) == shift;
             !inst.operands().any(Value::is_undefined)
                 && match inst.op() {
                     Phi | SExt | And => true,

@@ -29,7 +29,8 @@ impl Parser<'_> {
                     "<" | ">" => Relation::Below,
                     _ => Relation::AtMost,
                 };
-                let (lesser, greater) = if sign.starts_with('>') { (right.clone(), left) } else { (left, right.clone()) };
+                let (lesser, greater) =
+                    if sign.starts_with('>') { (right.clone(), left) } else { (left, right.clone()) };
                 all.push(Assumption { lesser, relation, greater, location: location.clone() });
                 left = right;
             }
@@ -124,7 +125,9 @@ impl Parser<'_> {
     }
 
     fn check_size(&self, formula: &Formula) -> Result<()> {
-        let is_large = |(coefficient, factors): &(i128, Vec<_>)| coefficient.unsigned_abs() >> 64 != 0 || factors.len() > MAX_DEGREE;
+        let is_large = |(coefficient, factors): &(i128, Vec<_>)| {
+            coefficient.unsigned_abs() >> 64 != 0 || factors.len() > MAX_DEGREE
+        };
         if formula.terms.len() > MAX_TERMS || formula.terms.iter().any(is_large) {
             return Err(self.error("this formula is too large; give a part of it a name".into()));
         }

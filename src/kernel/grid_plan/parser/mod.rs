@@ -170,7 +170,8 @@ impl<'a> Parser<'a> {
         let given = self.list(|parser| Ok(parser.take(TokenKind::Number, "a size after 'block'")?.into()))?;
         let mut size = [1; 3];
         for (dimension, text) in given.iter().enumerate() {
-            let problem = || self.error(format!("'block' takes one to three positive sizes, not '{}'", given.join(", ")));
+            let problem =
+                || self.error(format!("'block' takes one to three positive sizes, not '{}'", given.join(", ")));
             let parsed = text.parse().ok().filter(|&size| size > 0).ok_or_else(problem)?;
             *size.get_mut(dimension).ok_or_else(problem)? = parsed;
         }
@@ -181,11 +182,11 @@ impl<'a> Parser<'a> {
     }
 
     fn stage(&mut self) -> Result<StageCall> {
-        let kernel = self.take(TokenKind::Word, "a kernel's call, 'temp', 'view', 'block', 'assume' or 'coarsen'")?.to_owned();
+        let kernel =
+            self.take(TokenKind::Word, "a kernel's call, 'temp', 'view', 'block', 'assume' or 'coarsen'")?.to_owned();
         let location = self.location.clone();
         if !self.accept("(") {
-            let forms =
-                "a stage is 'kernel(arguments)', and the other items are 'temp a, b', 'view tex = a', 'block 256', \
+            let forms = "a stage is 'kernel(arguments)', and the other items are 'temp a, b', 'view tex = a', 'block 256', \
                  'assume w <= pitch' and 'coarsen 4'";
             return Err(self.error(format!("expected '(' after '{kernel}': {forms}")));
         }

@@ -101,7 +101,11 @@ pub enum Actual {
 impl Actual {
     /// With braces taken off.
     pub fn leaves(&self) -> Vec<&Actual> {
-        if let Actual::Members(_, members) = self { members.iter().flat_map(Actual::leaves).collect() } else { vec![self] }
+        if let Actual::Members(_, members) = self {
+            members.iter().flat_map(Actual::leaves).collect()
+        } else {
+            vec![self]
+        }
     }
 
     /// The name that it is, or is a part of.
@@ -193,7 +197,8 @@ impl Names {
         for member in types {
             // clang spells padding, and a member that is empty, as bytes.
             let is_bytes = matches!(member.kind(), TypeKind::Array { element, .. } if element == ty.context().i8());
-            let Some((position, operand)) = rest.next_if(|(_, next)| !is_bytes || matches!(next, Operand::Members(_))) else {
+            let Some((position, operand)) = rest.next_if(|(_, next)| !is_bytes || matches!(next, Operand::Members(_)))
+            else {
                 if !is_bytes {
                     return Err(format!("it has more members than the {} in braces", operands.len()));
                 }

@@ -51,8 +51,12 @@ impl<'a> Binding<'a> {
             return Err(Error::new("that name is taken; choose a different one"));
         }
         let (mut names, mut warnings) = (Names { all: IndexMap::new(), target }, Vec::new());
-        let mut bind = |call: &StageCall| bind_stage(kernels.find(&call.kernel, stub)?, call, &mut names, &mut warnings);
-        let stages = plan.stages.iter().map(|call| bind(call).map_err(|error: Error| error.located(Some(call.location.clone()))));
+        let mut bind =
+            |call: &StageCall| bind_stage(kernels.find(&call.kernel, stub)?, call, &mut names, &mut warnings);
+        let stages = plan
+            .stages
+            .iter()
+            .map(|call| bind(call).map_err(|error: Error| error.located(Some(call.location.clone()))));
         let stages = stages.collect::<Result<_>>()?;
         let (names, required_group_size, views) = (names.all, None, Views::new());
         let mut binding = Binding { plan, stub, module, target, names, stages, required_group_size, views, warnings };
@@ -86,13 +90,14 @@ impl<'a> Binding<'a> {
 
     /// The numbers of a formula's names.
     pub fn integers_in(&self, formula: &Expression) -> Result<Vec<usize>> {
-        let text = |factor| if let &Expression::Argument(ref text) = factor { Some(text) } else { None };
-        let number = |text: &String| match self.names.get_full(text) {
+        let number = |text: &str| match self.names.get_full(text) {
             Some((index, _, name)) if name.slot.count_bits().is_some() => Ok(index),
-            Some((.., name)) => Err(Error::new(format!("a formula takes integers of 32 or 64 bits, but '{text}' is {}", name.slot))),
+            Some((.., name)) => {
+                Err(Error::new(format!("a formula takes integers of 32 or 64 bits, but '{text}' is {}", name.slot)))
+            }
             None => Err(Error::new(format!("no stage takes '{text}'; write its value, or pass it to a stage"))),
         };
-        formula.factors().into_iter().filter_map(text).map(number).collect()
+        formula.factors().into_iter().filter_map(Expression::as_argument).map(number).collect()
     }
 
     /// `__launch_bounds__` counts, since the fused kernel takes over the tightest.
@@ -183,7 +188,12 @@ impl<'a> Binding<'a> {
     }
 }
 
-fn bind_stage(kernel: GridKernel, call: &StageCall, names: &mut Names, warnings: &mut Vec<Error>) -> Result<BoundStage> {
+fn bind_stage(
+    kernel: GridKernel,
+    call: &StageCall,
+    names: &mut Names,
+    warnings: &mut Vec<Error>,
+) -> Result<BoundStage> {
     let (formals, name) = (kernel.arguments(), &call.kernel);
     if formals.len() != call.arguments.len() {
         let (wanted, given) = (formals.len(), call.arguments.len());

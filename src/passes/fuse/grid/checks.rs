@@ -20,8 +20,8 @@ use super::binding::Binding;
 use super::evaluate::{Corner, Launch};
 use super::stages::Stages;
 use crate::analysis::footprint::Object;
-use crate::kernel::grid::ArgumentKind;
 use crate::kernel::fusion::Contract;
+use crate::kernel::grid::ArgumentKind;
 use crate::kernel::launch_condition::{Expression, LaunchCondition};
 use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Function, IntPredicate, Linkage, Opcode, Value};
 use crate::target::queries::{AXES, Query};
@@ -56,7 +56,8 @@ pub fn add(kernel: Function, binding: &Binding, contract: &Contract, buffers: &[
         Builder::before(last).br(builder.block());
         last.erase();
     }
-    let all_zero = |ids: Vec<Value>| builder.all(ids.into_iter().map(|id| builder.icmp(IntPredicate::EQ, id, builder.i32(0))));
+    let all_zero =
+        |ids: Vec<Value>| builder.all(ids.into_iter().map(|id| builder.icmp(IntPredicate::EQ, id, builder.i32(0))));
     let [report, failed, check] = ["check.report", "check.failed", "check"].map(|name| builder.new_block(name));
     let leave = kernel.append_block("check.leave");
     let is_first = all_zero(contract.dimensions.iter().map(|&axis| target.group_id(&builder, axis)).collect());
@@ -66,7 +67,8 @@ pub fn add(kernel: Function, binding: &Binding, contract: &Contract, buffers: &[
     let values = binding.parameters().zip(kernel.param_values());
     let arguments = values.map(|((_, name), value)| (name.text.as_str(), value)).collect();
     let launch = Launch { builder: &builder, target, arguments, coarsening: binding.plan.coarsening };
-    let checks = [shape(&launch, binding, contract), conditions(&launch, contract), distinct(&launch, binding, buffers)];
+    let checks =
+        [shape(&launch, binding, contract), conditions(&launch, contract), distinct(&launch, binding, buffers)];
     let checks = checks.concat();
     builder.cond_br(builder.all(checks.iter().map(|&(holds, _)| holds)), leave, failed);
 
@@ -139,13 +141,19 @@ fn distinct(launch: &Launch, binding: &Binding, buffers: &[BufferUse]) -> Vec<Ch
     let text = |buffer: &BufferUse| binding.names[buffer.name].text.as_str();
     let address = |buffer| builder.to_generic(launch.arguments[text(buffer)]);
     let addresses: HashMap<_, _> = buffers.iter().map(|buffer| (buffer.name, address(buffer))).collect();
-    let pairs = buffers.iter().enumerate().flat_map(|(end, second)| buffers[..end].iter().map(move |first| [first, second]));
+    let pairs =
+        buffers.iter().enumerate().flat_map(|(end, second)| buffers[..end].iter().map(move |first| [first, second]));
     let check = |pair: [&BufferUse; 2]| {
         let [first, second] = pair.map(|buffer| addresses[&buffer.name]);
         let is_null = builder.icmp(IntPredicate::EQ, first, first.ty().zero());
         let holds = builder.or(builder.icmp(IntPredicate::NE, first, second), is_null);
         let [first, second] = pair.map(text);
-        (holds, format!("'{first}' and '{second}' must be different buffers; to work in place, give both one name in the plan"))
+        (
+            holds,
+            format!(
+                "'{first}' and '{second}' must be different buffers; to work in place, give both one name in the plan"
+            ),
+        )
     };
     pairs.filter(|pair| pair.iter().any(|buffer| buffer.is_written)).take(MAX_PAIRS).map(check).collect()
 }

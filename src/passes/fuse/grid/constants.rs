@@ -43,8 +43,7 @@ pub fn convert(formal: &Slot, literal: &Operand) -> Result<Value, String> {
 
 /// A warning for a literal that [`convert`] took, but that fits only if the parameter is unsigned, which is not known.
 pub fn doubt(formal: &Slot, literal: &Operand) -> Option<String> {
-    let (&Operand::Integer { value, is_unsigned: false }, Some(bits @ ..=64)) = (literal, formal.ty.int_bits())
-    else {
+    let (&Operand::Integer { value, is_unsigned: false }, Some(bits @ ..=64)) = (literal, formal.ty.int_bits()) else {
         return None;
     };
     if signedness(formal).is_some() || View::Signed.range(bits).contains(Interval::point(value)) {

@@ -12,7 +12,10 @@ use super::{handles, hints, rounding};
 use crate::analysis::footprint::{Effects, Object};
 use crate::analysis::inlined_size;
 use crate::llvm::graph::reach;
-use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Error, Function, Linkage, Opcode, Optimizer, Param, Result, Type, TypeKind, Value};
+use crate::llvm::{
+    Attr, AttrIndex, Attributed, Builder, Error, Function, Linkage, Opcode, Optimizer, Param, Result, Type, TypeKind,
+    Value,
+};
 
 pub struct Copies<'a> {
     pub binding: &'a Binding<'a>,
@@ -70,8 +73,12 @@ fn lend_structs(standalone: Option<Function>, kernel: Function, optimizer: &Opti
 fn is_only_read(param: Param) -> bool {
     let derives = |user: &Value| matches!(user.opcode(), Some(Opcode::GetElementPtr | Opcode::AddrSpaceCast));
     let addresses = reach([param.value()], |address| address.users().filter(derives));
-    let copies_from = |user: Value| user.as_mem_intrinsic().is_some_and(|copy| !addresses.contains(&copy.destination()));
-    addresses.iter().flat_map(|address| address.users()).all(|user| derives(&user) || user.is(Opcode::Load) || copies_from(user))
+    let copies_from =
+        |user: Value| user.as_mem_intrinsic().is_some_and(|copy| !addresses.contains(&copy.destination()));
+    addresses
+        .iter()
+        .flat_map(|address| address.users())
+        .all(|user| derives(&user) || user.is(Opcode::Load) || copies_from(user))
 }
 
 /// A function that calls a stage's `body` with the plan's arguments, and the name that each of its parameters stands for.
@@ -94,8 +101,14 @@ fn bound_copy(binding: &Binding, position: usize, body: Function, kernel: Functi
     let builder = Builder::define(copy);
     let texts = names.iter().map(|&index| binding.names[index].text.as_str());
     let arguments: HashMap<_, _> = texts.zip(copy.param_values()).collect();
-    let mut caller = Caller { binding, position, launch: Launch { builder: &builder, target: binding.target, arguments, coarsening: 1 }, leaves: 0 };
-    let passed: Vec<_> = stage.arguments.iter().zip(body.param_types()).map(|(actual, ty)| caller.pass(actual, ty)).collect();
+    let mut caller = Caller {
+        binding,
+        position,
+        launch: Launch { builder: &builder, target: binding.target, arguments, coarsening: 1 },
+        leaves: 0,
+    };
+    let passed: Vec<_> =
+        stage.arguments.iter().zip(body.param_types()).map(|(actual, ty)| caller.pass(actual, ty)).collect();
     builder.call(body, &passed);
     builder.ret_void();
     Ok((copy, Vec::from_iter(names)))
@@ -135,7 +148,8 @@ impl Caller<'_> {
         let slot = builder.alloca(whole, 16.max(layout.align(whole)));
         for (index, member) in members.iter().enumerate() {
             let address = builder.gep_inbounds(whole, slot, &[i32.zero(), i32.const_int(index as u64)]);
-            let member_type = if let TypeKind::Array { element, .. } = whole.kind() { element } else { whole.field(index) };
+            let member_type =
+                if let TypeKind::Array { element, .. } = whole.kind() { element } else { whole.field(index) };
             builder.store(self.pass(member, member_type), address, 1);
         }
         if ty == whole { builder.load(whole, slot, 1) } else { convert(builder, slot, ty) }

@@ -35,7 +35,11 @@ impl Launch<'_> {
         let ty = builder.context().int(bits);
         let value = self.value(&condition.expression, corner, ty);
         let above = condition.least.map(|least| builder.icmp(IntPredicate::SGE, value, self.constant(least, ty)));
-        Some(builder.all(above.into_iter().chain([builder.icmp(IntPredicate::SLE, value, self.constant(condition.most, ty))])))
+        Some(builder.all(above.into_iter().chain([builder.icmp(
+            IntPredicate::SLE,
+            value,
+            self.constant(condition.most, ty),
+        )])))
     }
 
     /// A bound on the absolute value of the expression, and of each step towards it.
@@ -54,7 +58,9 @@ impl Launch<'_> {
                 sum.checked_add(factors.iter().try_fold(coefficient.unsigned_abs().max(1), times)?)
             }),
             Expression::Wrap { bits, value, .. } => Some(self.magnitude(value)?.max(1u128.checked_shl(*bits)?)),
-            Expression::Quotient(a, b) | Expression::Remainder(a, b) => self.magnitude(a)?.checked_add(self.magnitude(b)?),
+            Expression::Quotient(a, b) | Expression::Remainder(a, b) => {
+                self.magnitude(a)?.checked_add(self.magnitude(b)?)
+            }
             Expression::Minimum(a, b) => Some(self.magnitude(a)?.max(self.magnitude(b)?)),
             Expression::Launch(..) | Expression::Unknown => None,
         }
@@ -112,7 +118,8 @@ impl Launch<'_> {
     fn divide(&self, dividend: Value, divisor: Value) -> (Value, Value) {
         let (builder, ty) = (self.builder, dividend.ty());
         let is_zero = builder.icmp(IntPredicate::EQ, divisor, ty.zero());
-        let (dividend, divisor) = (builder.select(is_zero, ty.zero(), dividend), builder.select(is_zero, ty.const_int(1), divisor));
+        let (dividend, divisor) =
+            (builder.select(is_zero, ty.zero(), dividend), builder.select(is_zero, ty.const_int(1), divisor));
         let size = builder.intrinsic("llvm.abs", &[ty], &[divisor, ty.context().i1().zero()]);
         let truncated = builder.binary(Opcode::SRem, dividend, divisor);
         let is_negative = builder.icmp(IntPredicate::SLT, truncated, ty.zero());

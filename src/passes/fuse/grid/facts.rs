@@ -28,7 +28,8 @@ impl<'a> Facts<'a> {
     pub fn stated(copies: &Copies<'a>, plan: &Plan) -> Result<Facts<'a>> {
         let binding = copies.binding;
         let assumed: Vec<_> = plan.assumptions.iter().map(|assumption| (assumption, relation(assumption))).collect();
-        let formulas = assumed.iter().map(|(_, it)| &it.expression).chain(binding.actuals().filter_map(Actual::formula));
+        let formulas =
+            assumed.iter().map(|(_, it)| &it.expression).chain(binding.actuals().filter_map(Actual::formula));
         let factors: Vec<_> = formulas.flat_map(Expression::factors).collect();
         let dimensions = [0, 1, 2].map(|dimension| {
             dimension == 0
@@ -42,8 +43,12 @@ impl<'a> Facts<'a> {
         }
         facts.add_formulas()?;
         for (assumption, condition) in assumed {
-            let explain = |error: Error| error.context(format!("in '{assumption}'")).located(Some(assumption.location.clone()));
-            facts.add_signs(&condition.expression).and_then(|()| facts.add(facts.as_range(condition))).map_err(explain)?;
+            let explain =
+                |error: Error| error.context(format!("in '{assumption}'")).located(Some(assumption.location.clone()));
+            facts
+                .add_signs(&condition.expression)
+                .and_then(|()| facts.add(facts.as_range(condition)))
+                .map_err(explain)?;
         }
         for dimension in (1..3).filter(|&dimension| dimensions[dimension] && has_flat_groups(copies, dimension)) {
             // A clause that says otherwise stands.
@@ -60,8 +65,10 @@ impl<'a> Facts<'a> {
     /// in fewer bits, and for the order of `i / w` and `i % w`.
     pub fn with_counts(&self, stages: &Stages) -> Option<Facts<'a>> {
         let (names, mut more) = (&self.binding.names, self.clone());
-        let read = stages.footprints.iter().flat_map(|each| [each.unsigned_arguments(), each.divisor_arguments()]).flatten();
-        let mut counts: Vec<_> = read.chain((0..names.len()).filter(|&index| names[index].narrowed.is_some())).collect();
+        let read =
+            stages.footprints.iter().flat_map(|each| [each.unsigned_arguments(), each.divisor_arguments()]).flatten();
+        let mut counts: Vec<_> =
+            read.chain((0..names.len()).filter(|&index| names[index].narrowed.is_some())).collect();
         counts.sort_unstable();
         counts.dedup();
         for condition in counts.into_iter().filter_map(|index| count(&names[index])) {
@@ -79,7 +86,10 @@ impl<'a> Facts<'a> {
 
     /// Whether they rest on how the range is cut into work-groups, or on where it ends.
     pub fn concern_sizes(&self) -> bool {
-        self.conditions.iter().flat_map(|it| it.expression.factors()).any(|factor| matches!(factor, Expression::Launch(..)))
+        self.conditions
+            .iter()
+            .flat_map(|it| it.expression.factors())
+            .any(|factor| matches!(factor, Expression::Launch(..)))
     }
 
     /// Leaves out what is known already.
@@ -88,7 +98,9 @@ impl<'a> Facts<'a> {
         let (prover, wanted) = (Prover::new(&atoms, &[]), atoms.condition(&condition));
         if prover.refutes(&wanted) || condition.least.is_some_and(|least| least > condition.most) {
             let known = self.conditions.iter().map(|each| format!(" and with {each}")).collect::<String>();
-            return Err(Error::new(format!("no launch can keep {condition}, with the stages' types and limits{known}")));
+            return Err(Error::new(format!(
+                "no launch can keep {condition}, with the stages' types and limits{known}"
+            )));
         }
         if !prover.holds(&wanted) {
             self.conditions.insert(condition);
@@ -103,7 +115,9 @@ impl<'a> Facts<'a> {
             (_, Some(most)) if volume(size) > most => format!("the stages and the device allow {most} work-items"),
             _ => {
                 let dimensions = self.dimensions;
-                return (0..3).filter(|&each| dimensions[each]).try_for_each(|each| self.add(group_size(each, size[each])));
+                return (0..3)
+                    .filter(|&each| dimensions[each])
+                    .try_for_each(|each| self.add(group_size(each, size[each])));
             }
         };
         Err(Error::new(format!("no launch can keep 'block {x}, {y}, {z}': {limit}")))
@@ -137,7 +151,8 @@ impl<'a> Facts<'a> {
         let [expression] = &factors[..] else { return condition };
         let constant: i128 = constants.iter().map(|(constant, _)| constant).sum();
         let bound = sign * (condition.most - constant);
-        let bits = if let Expression::Argument(text) = expression { self.binding.names[text].slot.count_bits() } else { None };
+        let bits =
+            if let Expression::Argument(text) = expression { self.binding.names[text].slot.count_bits() } else { None };
         let (least, most) = match (condition.least, sign) {
             (Some(_), _) => (Some(bound), bound),
             (None, 1) => (None, bound),
@@ -148,7 +163,8 @@ impl<'a> Facts<'a> {
 }
 
 fn relation(assumption: &Assumption) -> LaunchCondition {
-    let expression = Expression::Sum([scaled(&assumption.lesser.terms, 1), scaled(&assumption.greater.terms, -1)].concat());
+    let expression =
+        Expression::Sum([scaled(&assumption.lesser.terms, 1), scaled(&assumption.greater.terms, -1)].concat());
     let (least, most) = match assumption.relation {
         Relation::Below => (None, -1),
         Relation::AtMost => (None, 0),
@@ -163,14 +179,21 @@ fn count(name: &Name) -> Option<LaunchCondition> {
 }
 
 fn group_size(dimension: usize, size: u32) -> LaunchCondition {
-    LaunchCondition { least: Some(size.into()), expression: Expression::Launch(Query::LocalSize, dimension), most: size.into() }
+    LaunchCondition {
+        least: Some(size.into()),
+        expression: Expression::Launch(Query::LocalSize, dimension),
+        most: size.into(),
+    }
 }
 
 /// Whether the stages tell work-groups apart in this dimension, but not work-items. A second work-item would then repeat
 /// every store of the first, which is a race within one stage.
 fn has_flat_groups(copies: &Copies, dimension: usize) -> bool {
-    let is_of_group = |read: &Read| matches!(read.query, Query::GroupId | Query::NumGroups | Query::FullGroups | Query::PartialGroupSize);
-    let is_elsewhere = |read: &Read| matches!(read.dimension, Dimension::Constant(other) if other as usize != dimension);
+    let is_of_group = |read: &Read| {
+        matches!(read.query, Query::GroupId | Query::NumGroups | Query::FullGroups | Query::PartialGroupSize)
+    };
+    let is_elsewhere =
+        |read: &Read| matches!(read.dimension, Dimension::Constant(other) if other as usize != dimension);
     let is_blind = |effects: &Effects| {
         effects.reads.iter().all(|(_, read)| is_of_group(read) || is_elsewhere(read))
             && effects.opaque_calls.is_empty()

@@ -77,7 +77,8 @@ impl Hazards {
                 None => Vec::from_iter(seen.values()),
             };
             for partners in lists.into_iter().map(|(all, writes)| if touch.writes() { all } else { writes }) {
-                pairs.extend(partners.iter().map(|&other| (other, site)).take_while(|&(other, _)| is_pair(other, site)));
+                pairs
+                    .extend(partners.iter().map(|&other| (other, site)).take_while(|&(other, _)| is_pair(other, site)));
             }
             if self.pairs + pairs.len() > MAX_PAIRS {
                 let problem = format!("it has over {MAX_PAIRS} pairs of accesses to compare; split the plan");
@@ -94,7 +95,9 @@ impl Hazards {
         for &site in sites.iter().filter(|&&site| !stages.touch(site).is_local) {
             by_object.entry(stages.touch(site).object).or_default().push(site);
         }
-        for (_, sites) in by_object.iter().filter(|(object, sites)| stages.written.contains(object) && sites.len() > FEW_SITES) {
+        for (_, sites) in
+            by_object.iter().filter(|(object, sites)| stages.written.contains(object) && sites.len() > FEW_SITES)
+        {
             let spans: Vec<_> = sites.iter().map(|&site| stages.span(site)).collect();
             for (&site, plane) in sites.iter().zip(planes(stages.atoms, &spans)) {
                 if let Some(plane) = plane {

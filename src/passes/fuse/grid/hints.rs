@@ -28,7 +28,8 @@ impl<'a> Uses<'a> {
         for (call, access) in Vec::from_iter(copy.calls().filter_map(|call| Some((call, HintedAccess::of(call)?)))) {
             let objects = call.arg(0).underlying_objects();
             let name = |object: &Value| object.as_param().map(|param| names[param.index()]);
-            let is_temp = objects.iter().all(|object| name(object).is_some_and(|name| self.binding.names[name].is_temp));
+            let is_temp =
+                objects.iter().all(|object| name(object).is_some_and(|name| self.binding.names[name].is_temp));
             let is_shared = objects.iter().any(|object| name(object).is_none_or(|name| self.counts[&name] > 1));
             // The compiler moves assembly that is not volatile and has no "memory" clobber past any store.
             let may_be_stale = access.is_read_only || !call.effects().elsewhere.writes;

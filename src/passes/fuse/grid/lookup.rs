@@ -52,7 +52,9 @@ impl Kernels {
         let candidates = exact.map_or(candidates, std::slice::from_ref);
         let function = self.module.function(&symbol).or(candidates.first().map(|kernel| kernel.function));
         Err(Error::new(match (candidates, function) {
-            ([] | [_], Some(function)) if is_fused(function) => format!("'{name}' is itself fused; list its stages instead"),
+            ([] | [_], Some(function)) if is_fused(function) => {
+                format!("'{name}' is itself fused; list its stages instead")
+            }
             ([only], _) => return Ok(only.clone()),
             ([], Some(function)) if function.is_defined() => format!("'{name}' is a function, not a kernel"),
             ([], _) => format!("there is no kernel '{name}'; {}", self.advice(&key, stub.is_some())),
@@ -80,7 +82,9 @@ impl Kernels {
         }
         advice.push(match (arguments.is_empty(), has_stub) {
             (true, false) => "if it is in another file, add that with -kerf-source".into(),
-            (true, true) => "list a template after the plan in KERF_FUSED, or add another file with -kerf-source".into(),
+            (true, true) => {
+                "list a template after the plan in KERF_FUSED, or add another file with -kerf-source".into()
+            }
             (false, true) => "to instantiate a template, list it after the plan in KERF_FUSED".into(),
             (false, false) => "a template must be instantiated, and named with all of its arguments".into(),
         });
@@ -94,11 +98,13 @@ fn is_fused(function: Function) -> bool {
 
 /// A name for each that a plan can use. Only their symbols tell overloads apart.
 fn offer(kernels: &[GridKernel]) -> Vec<String> {
-    let names: Vec<_> = kernels.iter().map(|it| it.function.source_name().replace("(anonymous namespace)::", "")).collect();
+    let names: Vec<_> =
+        kernels.iter().map(|it| it.function.source_name().replace("(anonymous namespace)::", "")).collect();
     let mut counts = HashMap::<_, usize>::new();
     for name in &names {
         *counts.entry(name).or_default() += 1;
     }
-    let choose = |(name, kernel): (&String, &GridKernel)| if counts[name] == 1 { name.clone() } else { kernel.function.name() };
+    let choose =
+        |(name, kernel): (&String, &GridKernel)| if counts[name] == 1 { name.clone() } else { kernel.function.name() };
     names.iter().zip(kernels).map(choose).collect()
 }

@@ -103,7 +103,8 @@ pub fn plan(stages: &Stages, hazards: &Hazards, partitions: &[Partition]) -> Res
 /// Merging moves a later stage's prologue ahead of an earlier stage's loop, and its iteration `k` ahead of that stage's
 /// iteration `k + 1`. No two accesses that depend on each other may change places that way, or need a barrier.
 fn check(stages: &Stages, hazards: &Hazards, Merge { stages: merge, depth }: &Merge) -> Result<()> {
-    let phases: HashMap<_, _> = merge.clone().map(|stage| (stage, Phases::nest(&stages.footprints[stage], *depth))).collect();
+    let phases: HashMap<_, _> =
+        merge.clone().map(|stage| (stage, Phases::nest(&stages.footprints[stage], *depth))).collect();
     let [first, last] = [merge.start(), merge.end()].map(|&stage| stages.binding.stage_name(stage));
     let problem = |why: &str| format!("a temporary needs the loops from {first} to {last} merged, but {why}");
     let way_out = "keep the temporary as a buffer";
@@ -118,7 +119,8 @@ fn check(stages: &Stages, hazards: &Hazards, Merge { stages: merge, depth }: &Me
         return Err(Error::new(problem(&why)).at(stages.binding.stages[stage].kernel.function.value()));
     }
     let is_reordered = |&Dependence { earlier, later, sharing }: &Dependence| {
-        let at = |level: usize| [earlier, later].map(|site| phases[&site.stage][level].at(stages.touch(site).inst.block()));
+        let at =
+            |level: usize| [earlier, later].map(|site| phases[&site.stage][level].at(stages.touch(site).inst.block()));
         let loops = (0..*depth).take_while(|&level| at(level) == [Phase::Body; 2]).count();
         (loops > 0 && !sharing.is_in_step(loops)) || (loops < *depth && at(loops)[0] > at(loops)[1])
     };

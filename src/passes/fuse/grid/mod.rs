@@ -149,7 +149,7 @@ fn fuse(kernels: &Kernels, plan: &Plan, stub: Option<&Stub>, optimizer: &Optimiz
     let finish = |stages: &Stages, legality: Legality| join(kernel, stages, &legality, optimizer);
     let fused = match prove(&copies, &Facts::stated(&copies, plan)?, true, &finish) {
         Ok(joined) => joined?,
-        Err((refusal, candidates)) => return Err(advise(refusal, &candidates, &copies)),
+        Err(refusal) => return Err(advise(*refusal, &copies)),
     };
     fused.fusion.record(Subject::Kernel(kernel));
     // `kerf-work-items` may have lowered some stage for a global offset, or for partial work-groups.
@@ -163,10 +163,18 @@ fn fuse(kernels: &Kernels, plan: &Plan, stub: Option<&Stub>, optimizer: &Optimiz
 }
 
 /// A refusal, and the clauses that might have prevented it.
-type Refusal = (Error, Vec<String>);
+struct Refusal {
+    error: Error,
+    candidates: Vec<String>,
+}
 
 /// If the proof fails, it is tried once more [with the counts](Facts::with_counts).
-fn prove<T>(copies: &Copies, facts: &Facts, may_retry: bool, then: &dyn Fn(&Stages, Legality) -> T) -> Result<T, Refusal> {
+fn prove<T>(
+    copies: &Copies,
+    facts: &Facts,
+    may_retry: bool,
+    then: &dyn Fn(&Stages, Legality) -> T,
+) -> Result<T, Box<Refusal>> {
     let atoms = facts.atoms(copies.binding.names.values());
     let stages = Stages::trace(copies, facts, &atoms);
     let refusal = match Legality::prove(&stages) {
@@ -177,19 +185,19 @@ fn prove<T>(copies: &Copies, facts: &Facts, may_retry: bool, then: &dyn Fn(&Stag
         log::debug!("refused; trying again with counts that are not negative");
         return prove(copies, &more, false, then);
     }
-    Err((refusal, advice::candidates(&stages)))
+    Err(Box::new(Refusal { error: refusal, candidates: advice::candidates(&stages) }))
 }
 
-fn advise(mut refusal: Error, candidates: &[String], copies: &Copies) -> Error {
+fn advise(Refusal { mut error, candidates }: Refusal, copies: &Copies) -> Error {
     let completes = |clause: &&String| {
         log::debug!("refused; trying whether '{clause}' would help");
         let facts = copies.binding.plan.extended(clause).and_then(|plan| Facts::stated(copies, &plan).ok());
         facts.is_some_and(|facts| prove(copies, &facts, true, &|_, _| ()).is_ok())
     };
     if let Some(clause) = candidates.iter().find(completes) {
-        refusal.message += &format!("\n  or, if it holds for every launch, add to the plan: {clause}");
+        error.message += &format!("\n  or, if it holds for every launch, add to the plan: {clause}");
     }
-    refusal
+    error
 }
 
 fn join(kernel: Function, stages: &Stages, legality: &Legality, optimizer: &Optimizer) -> Result<Fused> {

@@ -38,7 +38,10 @@ pub fn check(binding: &Binding, stub: &Stub) -> Result<()> {
         let (user, slot) = misfit.map_or(("the plan".into(), name.slot.clone()), |(stage, formal)| {
             (binding.stage_name(*stage), Slot::of(formal.clone()))
         });
-        return mismatch(format!("the prototype has '{text}', but {user} takes {}", slot.source_type().unwrap_or(slot.to_string())));
+        return mismatch(format!(
+            "the prototype has '{text}', but {user} takes {}",
+            slot.source_type().unwrap_or(slot.to_string())
+        ));
     }
     Ok(())
 }
@@ -57,7 +60,7 @@ fn uses(binding: &Binding, name: usize) -> Vec<(usize, Argument)> {
 /// `None` if it is not known. A template's symbol spells a type such as `typename T::value_type` without resolving it.
 fn known_type(argument: &Argument) -> Option<String> {
     let is_template = argument.param.function().source_name().ends_with('>');
-    source_type(argument).filter(|ty| !ty.contains("decltype") && !(is_template && ty.contains("::")))
+    source_type(argument).filter(|ty| !(ty.contains("decltype") || is_template && ty.contains("::")))
 }
 
 fn points_to_const(ty: &str) -> bool {
@@ -73,7 +76,8 @@ fn has_same_type(declared: &Argument, formal: &Argument) -> bool {
 }
 
 fn loses_const(declared: &Argument, formal: &Argument) -> bool {
-    known_type(declared).is_some_and(|ty| points_to_const(&ty)) && known_type(formal).is_some_and(|ty| !points_to_const(&ty))
+    known_type(declared).is_some_and(|ty| points_to_const(&ty))
+        && known_type(formal).is_some_and(|ty| !points_to_const(&ty))
 }
 
 /// As a prototype would declare it.

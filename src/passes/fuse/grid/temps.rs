@@ -158,7 +158,8 @@ impl Temp<'_, '_> {
                 let marks: HashSet<Inst> = covering.map(|(site, _)| stages.touch(*site).inst).collect();
                 let make = || Coverage::new(&stages.footprints[stage], facts);
                 let (coverage, goal) = (coverages.entry((stage, facts)).or_insert_with(make), Some(inst));
-                !marks.is_empty() && coverage.passes_in_iteration(partition.depth, &marks, goal.filter(|_| stage == read.stage))
+                !marks.is_empty()
+                    && coverage.passes_in_iteration(partition.depth, &marks, goal.filter(|_| stage == read.stage))
             };
             let mut starts = [bytes.start].into_iter().chain(cuts.range(bytes.start + 1..bytes.end).copied());
             let is_unwritten = |&byte: &u64| !writers.range(..=read.stage).any(|&stage| is_written_by(stage, byte));

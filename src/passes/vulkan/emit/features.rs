@@ -94,7 +94,8 @@ impl Needs {
         let (_, minor) = module.header.as_ref().expect("a header").version();
         let early = PROMOTED.iter().filter(|row| minor < row.1 && self.capabilities.contains(&row.0));
         let extensions: BTreeSet<_> = early.map(|row| row.2).chain(self.extensions.iter().copied()).collect();
-        module.capabilities = self.capabilities.iter().map(|&it| instruction(Op::Capability, vec![it.into()])).collect();
+        module.capabilities =
+            self.capabilities.iter().map(|&it| instruction(Op::Capability, vec![it.into()])).collect();
         module.extensions = extensions.into_iter().map(|it| instruction(Op::Extension, vec![it.into()])).collect();
 
         let is_physical = self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses);

@@ -188,7 +188,9 @@ impl Interface {
         match self.args[index as usize] {
             // Only a host that can pass null says whether it did.
             Parameter::Buffer { present_spec_id, .. } => present_spec_id.map_or(Source::Fixed(1), Source::SpecId),
-            Parameter::Image(ImageParameter { format: source, .. }) | Parameter::Sampler { flags: source, .. } => source,
+            Parameter::Image(ImageParameter { format: source, .. }) | Parameter::Sampler { flags: source, .. } => {
+                source
+            }
             _ => unreachable!("no other argument has a setting"),
         }
     }
@@ -199,7 +201,8 @@ impl Interface {
 
     /// Whether any argument is in a descriptor set.
     pub fn binds_arguments(&self) -> bool {
-        let is_bound = |it: &Parameter| matches!(it, Parameter::Buffer { .. } | Parameter::Image(_) | Parameter::Sampler { .. });
+        let is_bound =
+            |it: &Parameter| matches!(it, Parameter::Buffer { .. } | Parameter::Image(_) | Parameter::Sampler { .. });
         self.argument_buffer.is_some() || self.args.iter().any(is_bound)
     }
 }

@@ -62,7 +62,8 @@ fn run(session: &Session, options: &Options) -> Result<Changed> {
         (Some(_), Some(_)) => return Err(Error::new("out= and clspv= are two forms of the output; give one")),
         (Some(folder), None) => {
             let report = LayoutFile::read(session.module)?;
-            let compile = |it: &GridKernel| compile(it, &options.subnormals).map_err(|error| in_kernel(error, it.function));
+            let compile =
+                |it: &GridKernel| compile(it, &options.subnormals).map_err(|error| in_kernel(error, it.function));
             let shaders = kernels.iter().map(compile).collect::<Result<Vec<_>>>()?;
             folder::write(Path::new(folder), session.module, &shaders, report)?;
         }

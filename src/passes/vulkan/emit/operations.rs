@@ -32,12 +32,16 @@ impl<'a> Operations<'a> {
     /// Adds what leads up to the last instruction, and returns that. `args` are the call's, but for an object.
     pub fn spell(&mut self, operation: Operation, call: Call, args: &[Word]) -> Spelling {
         match operation {
-            Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_) => self.access(operation, call, args),
+            Operation::Load { .. } | Operation::Store { .. } | Operation::Atomic(_) => {
+                self.access(operation, call, args)
+            }
             Operation::Barrier(reach) => self.barrier(Scope::Workgroup, reach),
             Operation::SubGroupBarrier(reach) => self.barrier(Scope::Subgroup, reach),
             Operation::SubGroup(op, grouping) => (op, sub_groups::operands(self.editor, grouping, args)),
             Operation::Anchor => unreachable!("the allow-list has no anchors"),
-            Operation::PackedDot(op) => (op, [ids(args), vec![PackedVectorFormat::PackedVectorFormat4x8Bit.into()]].concat()),
+            Operation::PackedDot(op) => {
+                (op, [ids(args), vec![PackedVectorFormat::PackedVectorFormat4x8Bit.into()]].concat())
+            }
             Operation::Fence(reach) => {
                 // OpenCL 1 promises only the work-group, but its programs publish results to other groups this way.
                 let scope = if reach == Reach::Local { Scope::Workgroup } else { Scope::Device };

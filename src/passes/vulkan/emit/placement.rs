@@ -90,7 +90,9 @@ pub fn plan(kernel: &GridKernel, objects: &Objects, clvk: Option<&Clvk>) -> Resu
     let required_size = function.metadata("intel_reqd_sub_group_size");
     Ok(Interface {
         // clvk cuts a launch into regions instead.
-        slices: clvk.is_none().then(|| Slices { first_group_spec_ids: placer.spec_ids(), group_count_spec_ids: placer.spec_ids() }),
+        slices: clvk
+            .is_none()
+            .then(|| Slices { first_group_spec_ids: placer.spec_ids(), group_count_spec_ids: placer.spec_ids() }),
         required_sub_group_size: required_size.and_then(|node| node.as_tuple()?.first()?.as_u64()),
         variables,
         printf,

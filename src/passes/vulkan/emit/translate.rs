@@ -36,7 +36,12 @@ pub struct EntryPoint {
 }
 
 /// The kernel must have passed the allow-list.
-pub fn add_kernel(editor: &mut Editor, kernel: Function, objects: &Objects, interface: &Interface) -> Result<EntryPoint> {
+pub fn add_kernel(
+    editor: &mut Editor,
+    kernel: Function,
+    objects: &Objects,
+    interface: &Interface,
+) -> Result<EntryPoint> {
     let function = declare_entry_point(editor, &interface.entry_point, interface.fixed_group_size.unwrap_or([1; 3]));
     let mut translator = Translator { operations: Operations::new(editor, objects, interface), values: HashMap::new() };
     let mut blocks: Vec<_> = kernel.blocks().map(|block| translator.block(block)).collect();

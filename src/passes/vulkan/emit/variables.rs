@@ -148,7 +148,13 @@ impl<'a> Variables<'a> {
     }
 }
 
-fn buffer(editor: &mut Editor, [set, binding]: [u32; 2], element: Word, stride: u32, decorations: &[Decoration]) -> Variable {
+fn buffer(
+    editor: &mut Editor,
+    [set, binding]: [u32; 2],
+    element: Word,
+    stride: u32,
+    decorations: &[Decoration],
+) -> Variable {
     let array = editor.distinct(Op::TypeRuntimeArray, None, ids(&[element]));
     editor.decorate(array, Decoration::ArrayStride, [stride.into()]);
     let block = editor.block(&[array], 0);

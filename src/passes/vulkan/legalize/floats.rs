@@ -156,7 +156,8 @@ pub fn test_specials_on_bits(builder: &Builder, inst: Inst) -> Option<Value> {
     }
     // LLVM keeps a constant on the right. Any `x` is that infinity, NaN, or else on the near side of it.
     let is_below = y.as_f64().filter(|bound| bound.is_infinite())? > 0.0;
-    let (is_equal, is_unordered) = (builder.icmp(IntPredicate::EQ, pattern(builder, x), pattern(builder, y)), is_nan(x));
+    let (is_equal, is_unordered) =
+        (builder.icmp(IntPredicate::EQ, pattern(builder, x), pattern(builder, y)), is_nan(x));
     let near_side = if is_below { [OLT, OLE, ULT, ULE, ONE, UNE] } else { [OGT, OGE, UGT, UGE, ONE, UNE] };
     let outcomes = [
         (is_equal, [OEQ, OGE, OLE, UEQ, UGE, ULE]),

@@ -19,8 +19,8 @@ use std::collections::HashMap;
 
 use rspirv::spirv::Op;
 
-use super::step::{each_kernel, refuse, replace_together};
 use super::prepare::FOR_CLVK;
+use super::step::{each_kernel, refuse, replace_together};
 use super::{bits, physical, print};
 use crate::analysis::origin::{Access, Origins, Root};
 use crate::kernel::grid::{GridKernel, Space};
@@ -71,11 +71,13 @@ fn check_stays_inside(access: Inst, root: Root, storage: NarrowStorage) -> Resul
     let (module, (_, ty)) = (access.function().module(), access.access().expect("a load, store or atomic"));
     let Some(buffer) = root.as_argument().filter(|_| views::is_buffer(root, module)) else { return Ok(()) };
     let granule = buffer.attribute(Attr::Align).and_then(|it| it.int_value()).unwrap_or(1);
-    let may_cross = |piece: &ByteRange| Views::Buffer(storage).element(ty.context(), *piece).1 > piece.size.max(granule);
+    let may_cross =
+        |piece: &ByteRange| Views::Buffer(storage).element(ty.context(), *piece).1 > piece.size.max(granule);
     let Some(piece) = views::pieces(module.data_layout().store_size(ty), access.align()).find(may_cross) else {
         return Ok(());
     };
-    let problem = format!("the device has no {}-bit accesses to buffers, as to argument {}", 8 * piece.size, buffer.index());
+    let problem =
+        format!("the device has no {}-bit accesses to buffers, as to argument {}", 8 * piece.size, buffer.index());
     refuse(access.value(), format!("{problem}; declare it as a pointer to uint, and pad the buffer to whole words"))
 }
 

@@ -47,7 +47,13 @@ struct Strip {
 }
 
 /// Adds to the contract what the proof asks of the launch.
-pub fn coarsen(kernel: Function, binding: &Binding, facts: &Facts, contract: &mut Contract, optimizer: &Optimizer) -> Result<()> {
+pub fn coarsen(
+    kernel: Function,
+    binding: &Binding,
+    facts: &Facts,
+    contract: &mut Contract,
+    optimizer: &Optimizer,
+) -> Result<()> {
     let (context, target, factor) = (kernel.context(), binding.target, binding.plan.coarsening);
     let atoms = facts.atoms(binding.parameters().map(|(_, name)| name));
     simplify(kernel, optimizer);

@@ -45,7 +45,8 @@ pub fn standalone_copy(binding: &Binding, stage: usize, optimizer: &Optimizer) -
     // The stage alone does not know that two of its pointers are one.
     let (float_bits, leaves) = (float_bits(copy), leaves(arguments));
     let has_members = arguments.iter().any(|actual| matches!(actual, Actual::Members(..)));
-    let buffers = (0..leaves.len()).filter(|&leaf| leaves[leaf].name().is_some_and(|it| binding.names[it].slot.ty.is_pointer()));
+    let buffers =
+        (0..leaves.len()).filter(|&leaf| leaves[leaf].name().is_some_and(|it| binding.names[it].slot.ty.is_pointer()));
     let any_repeated = buffers.max_by_key(|&leaf| repetitions(&leaves, leaf));
     for load in copy.instructions().filter_map(|inst| inst.as_load()).collect::<Vec<_>>() {
         let param = load.address().underlying_objects().into_iter().find_map(Value::as_param);
@@ -76,7 +77,10 @@ pub fn hide_argument(builder: &Builder, binding: &Binding, stage: usize, index: 
 /// How many of the arguments before this one are the same, or parts of the same buffer.
 fn repetitions(arguments: &[&Actual], index: usize) -> usize {
     let own = arguments[index];
-    arguments[..index].iter().filter(|&&earlier| earlier == own || (own.name().is_some() && earlier.name() == own.name())).count()
+    arguments[..index]
+        .iter()
+        .filter(|&&earlier| earlier == own || (own.name().is_some() && earlier.name() == own.name()))
+        .count()
 }
 
 /// Differs between stages, and between the uses of one name or constant in a stage.

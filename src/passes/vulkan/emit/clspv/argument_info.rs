@@ -27,7 +27,11 @@ pub fn qualifiers(argument: &Argument) -> [u32; 3] {
 /// Such as `reqd_work_group_size(8,8,1) vec_type_hint(float4)`.
 pub fn attributes(kernel: &GridKernel) -> String {
     let operands = |name| kernel.function.metadata(name).and_then(Metadata::as_tuple);
-    let numbers = |name| Some(Vec::from_iter(operands(name)?.into_iter().filter_map(Metadata::as_u64).map(|it| it.to_string())).join(","));
+    let numbers = |name| {
+        Some(
+            Vec::from_iter(operands(name)?.into_iter().filter_map(Metadata::as_u64).map(|it| it.to_string())).join(","),
+        )
+    };
     let hinted_type = || match operands("vec_type_hint")?[..] {
         [value, is_signed] => type_name(value.as_value()?.ty(), is_signed.as_u64()? != 0),
         _ => None,

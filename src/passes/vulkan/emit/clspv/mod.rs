@@ -121,8 +121,12 @@ fn check(kernel: Function, editor: &Editor) -> Result<()> {
     }
     for call in kernel.calls() {
         let problem = match Operation::of(call) {
-            Some(Operation::Atomic(_)) if bits::width(element_of(call)) == 64 => "clvk allows no 64-bit atomics; use 32 bits",
-            Some(Operation::SubGroup(_, Some(Grouping::Clusters(_)))) => "clvk allows no clustered reductions; use shuffles",
+            Some(Operation::Atomic(_)) if bits::width(element_of(call)) == 64 => {
+                "clvk allows no 64-bit atomics; use 32 bits"
+            }
+            Some(Operation::SubGroup(_, Some(Grouping::Clusters(_)))) => {
+                "clvk allows no clustered reductions; use shuffles"
+            }
             Some(operation) if !editor.has_version(3) && is_of_sub_groups(operation) => {
                 "sub-groups need SPIR-V 1.3, which the device lacks; use local memory"
             }

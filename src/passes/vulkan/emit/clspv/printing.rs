@@ -28,4 +28,3 @@ impl Printing {
         prints.then_some(Printing { set: some.into(), needs_constants: some && !all })
     }
 }
-

@@ -52,7 +52,9 @@ impl<'a> Reflection<'a> {
             };
             match slot.delivery {
                 Delivery::Offset(offset) => self.add(record, &[], &[offset, 12], &[]),
-                Delivery::SpecIds([only, ..]) if slot.name == LaunchValue::WorkDim => self.add(record, &[], &[only], &[]),
+                Delivery::SpecIds([only, ..]) if slot.name == LaunchValue::WorkDim => {
+                    self.add(record, &[], &[only], &[])
+                }
                 Delivery::SpecIds(spec_ids) => self.add(record, &[], &spec_ids, &[]),
             };
         }
@@ -73,7 +75,8 @@ impl<'a> Reflection<'a> {
     }
 
     fn add_argument(&mut self, kernel: Word, argument: &Argument, parameter: Parameter, interface: &Interface) {
-        let texts = [&argument.name, &argument.type_name].map(|it| self.editor.string(it.as_deref().unwrap_or_default()));
+        let texts =
+            [&argument.name, &argument.type_name].map(|it| self.editor.string(it.as_deref().unwrap_or_default()));
         let info = self.add(Record::ArgumentInfo, &texts, &argument_info::qualifiers(argument), &[]);
         let ordinal = argument.param.index() as u32;
         let (record, numbers) = place(parameter, interface);
@@ -115,14 +118,19 @@ impl<'a> Reflection<'a> {
 fn place(parameter: Parameter, interface: &Interface) -> (Record, Vec<u32>) {
     let value = |offset, size, [pushed, uniform]: [Record; 2]| match &interface.argument_buffer {
         None => (pushed, vec![offset, size]),
-        Some(buffer) => {
-            (if buffer.is_uniform { uniform } else { Record::ArgumentPodStorageBuffer }, vec![0, buffer.binding, offset, size])
-        }
+        Some(buffer) => (
+            if buffer.is_uniform { uniform } else { Record::ArgumentPodStorageBuffer },
+            vec![0, buffer.binding, offset, size],
+        ),
     };
     match parameter {
         Parameter::Buffer { binding, .. } => (Record::ArgumentStorageBuffer, vec![0, binding]),
-        Parameter::Value { offset, size } => value(offset, size, [Record::ArgumentPodPushConstant, Record::ArgumentPodUniform]),
-        Parameter::Address { offset } => value(offset, 8, [Record::ArgumentPointerPushConstant, Record::ArgumentPointerUniform]),
+        Parameter::Value { offset, size } => {
+            value(offset, size, [Record::ArgumentPodPushConstant, Record::ArgumentPodUniform])
+        }
+        Parameter::Address { offset } => {
+            value(offset, 8, [Record::ArgumentPointerPushConstant, Record::ArgumentPointerUniform])
+        }
         Parameter::Local { spec_id, element_bytes } => (Record::ArgumentWorkgroup, vec![spec_id, element_bytes as u32]),
         Parameter::Sampler { binding, .. } => (Record::ArgumentSampler, vec![0, binding.expect("clvk binds samplers")]),
         Parameter::Image(image) => {
