@@ -46,7 +46,7 @@
 #define KERF_WORK_(...) &__VA_ARGS__
 #endif
 #if __cplusplus >= 201402L && ((defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) && CUDART_VERSION >= 11020) ||               \
-                               (defined(__HIP__) && defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H) && HIP_VERSION_MAJOR >= 6))
+                               (defined(__HIP__) && defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H) && HIP_VERSION >= 50200000))
 #define KERF_HAS_STREAMS_ 1
 #else
 #define KERF_HAS_STREAMS_ 0

@@ -5,9 +5,10 @@
 // RUN: %{compile} -O0 --cuda-device-only -S -o - | FileCheck %s
 // RUN: %{compile} -O2 --cuda-host-only -S -o - | FileCheck %s --check-prefix=HOST
 // RUN: %{compile} -O2 -fgpu-rdc -c -o %t.o
+
+#define __AMDGCN_WAVEFRONT_SIZE 64 // Older headers expect clang to define it.
 #include <hip/hip_runtime.h>
 
-#define KERF_NO_LAUNCH_CHECKS // Their messages need ROCm's device library.
 #include <kerf.hpp>
 
 static KERF_FUNCTION float twice(float v) { return 2 * v; }

@@ -1,12 +1,13 @@
 # shellcheck shell=bash
-# HIP's headers, for the tests that compile launches on a stream. Nothing else of ROCm is needed.
+# HIP's headers, for the tests that compile launches on a stream. The package is unpacked, not installed: the rest of
+# ROCm is large.
 
-if [ -e "$KERF_TOOLS/hip/include/hip/hip_runtime.h" ]; then
-  :
-elif command -v micromamba >/dev/null; then
-  echo "kerf: installing HIP's headers from conda-forge" >&2
-  micromamba create --quiet --yes --no-deps --prefix "$KERF_TOOLS/hip" --override-channels --channel conda-forge \
-    hip-runtime-amd=6.3 >/dev/null
-else
-  echo "kerf: no HIP headers; to run the tests that need them, install micromamba and run this again" >&2
+if [ ! -e "$KERF_TOOLS/hip/include/hip/hip_runtime.h" ] && command -v apt-get >/dev/null; then
+  echo "kerf: unpacking HIP's headers" >&2
+  apt_update
+  unpacked=$(mktemp -d)
+  (cd "$unpacked" && apt-get download -qq libamdhip64-dev && dpkg-deb --extract ./*.deb .)
+  mkdir -p "$KERF_TOOLS/hip"
+  cp -r "$unpacked/usr/include" "$KERF_TOOLS/hip"
+  rm -r "$unpacked"
 fi
