@@ -20,6 +20,7 @@
 #pragma clang system_header
 
 #include "preprocessor.h"
+#include "signature.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -351,6 +352,7 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #define KERF_OWN_NAME_(function) (function, function)
 #define KERF_KERNEL_OF_(...) KERF_KERNEL_WITH_(__VA_ARGS__)
 #define KERF_KERNEL_WITH_(result, name, function, ...) \
+  KERF_CHECK_NAME_(name); \
   KERF_REQUIRE_(KERF_HAS_TYPE_(function, result(KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__)))), \
                 "'" #name "' does not have the type that KERF_KERNEL lists (coordinates are uint32_t, " \
                 "and a window is a const array [height][width])"); \

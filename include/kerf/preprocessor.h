@@ -70,8 +70,6 @@
 #define KERF_IS_PLAIN_(type) __is_trivially_copyable(type)
 #define KERF_ELEMENT_(type) __remove_reference_t(type)
 #define KERF_EXTERN_ extern "C"
-/* A cast, since the name may be overloaded or noexcept. */
-#define KERF_HAS_TYPE_(function, ...) (sizeof(static_cast<__typeof__(__VA_ARGS__) *>(&function)) != 0)
 typedef decltype(nullptr) kerf_null_;
 #else
 #define KERF_REQUIRE_(condition, message) _Static_assert(condition, "kerf: " message)
@@ -79,7 +77,6 @@ typedef decltype(nullptr) kerf_null_;
 #define KERF_IS_PLAIN_(type) 1
 #define KERF_ELEMENT_(type) __typeof__(type)
 #define KERF_EXTERN_ extern
-#define KERF_HAS_TYPE_(function, ...) KERF_SAME_(__typeof__(function), __VA_ARGS__)
 typedef int kerf_null_;
 #endif
 /* clang-format on */

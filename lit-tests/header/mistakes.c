@@ -1,6 +1,6 @@
 // Each mistake is a compile error that names it, in C and in C++.
 // RUN: %clang -Wall -Wextra -Werror -fsyntax-only %s && %clang -x c++ -Wall -Wextra -Werror -fsyntax-only %s
-// RUN: not %clang -DWRONG -ferror-limit=0 -fsyntax-only %s 2>&1 | grep error: | FileCheck --check-prefixes=CHECK,C %s
+// RUN: not %clang -DWRONG -ferror-limit=0 -fsyntax-only %s 2>&1 | grep error: | FileCheck %s
 // RUN: not %clang -DWRONG -ferror-limit=0 -fsyntax-only -x c++ %s 2>&1 | grep error: | FileCheck %s
 
 // RUN: not clang -I %root/include -c %s -o %t.o 2>&1 | FileCheck --check-prefix=PLUGIN %s
@@ -37,13 +37,13 @@ KERF_FUSE(chain, twice, by_float, twice, sum);
 #ifdef WRONG
 static float halve(float v) { return v / 2; }
 KERF_KERNEL(float, halve, double);
-// C: 'halve' does not have the type that KERF_KERNEL lists
+// CHECK: 'halve' does not have the type that KERF_KERNEL lists
 
 KERF_REDUCTION(float, bare, KERF_ACCUMULATOR(add, float), add);
 // CHECK: 'add' needs its role around it
 
 KERF_REDUCTION(float, odd, KERF_ACCUMULATOR(add, float), KERF_COMBINER(add));
-// C: 'add' does not have the type that its role needs
+// CHECK: 'add' does not have the type that its role needs
 
 static float look_up(int v, const float *table) { return table[v]; }
 KERF_KERNEL(float, look_up, int, KERF_PARAMS(float));

@@ -10,7 +10,7 @@ apt_offers() {
   [ -n "$candidate" ] && dpkg --compare-versions "$candidate" ge "$2"
 }
 
-apt_install libvulkan1 pocl-opencl-icd
+apt_install libvulkan1 pocl-opencl-icd ocl-icd-libopencl1
 if [ -x "$KERF_TOOLS/vulkan/bin/spirv-val" ]; then
   :
 elif apt_offers mesa-vulkan-drivers 26 && apt_offers spirv-tools 2026; then

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from kerfdev import docs, toolchain
 
-CARGO = 'mkdir -p "$CARGO_TARGET_DIR/release" && ln -sf "$KERF_PLUGIN" "$CARGO_TARGET_DIR/release/libkerf.so"'
+CARGO = """mkdir -p "$CARGO_TARGET_DIR/release"
+ln -sf "$KERF_PLUGIN" "$(dirname "$KERF_PLUGIN")/kerf-clspv" "$CARGO_TARGET_DIR/release"
+"""
 MAKEFILE = "made: app.c; clang -O2 $(shell pkg-config --cflags kerf) app.c -o made\n"
 
 home = Path(sys.argv[1])

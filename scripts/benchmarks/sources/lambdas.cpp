@@ -18,7 +18,7 @@ template <class Run> static double seconds(Run run, int batch) {
 template <class C, class Cpp> static void compare(const char *name, size_t n, C c, Cpp cpp) {
   double best[] = {1e9, 1e9};
   int batch = (1 << 22) / n + 1;
-  for (int round = 0; round < 40; ++round)
+  for (int round = 0; round < 200; ++round)
     best[0] = std::min(best[0], seconds(c, batch)), best[1] = std::min(best[1], seconds(cpp, batch));
   printf("%s,%zu %g %g\n", name, n, best[0], best[1]);
 }

@@ -157,16 +157,26 @@ pub struct Atoms {
     pub(super) limits: HashMap<Kind, Interval>,
     /// What else holds throughout the launch.
     pub(super) facts: Vec<Condition>,
+    /// For each list of facts. Most stages of a plan have the same guards and indices.
+    verdicts: RefCell<HashMap<Vec<Poly>, Verdicts>>,
 }
+
+/// Which goals were proved from some facts, and which were given up.
+pub(super) type Verdicts = Rc<RefCell<HashMap<Poly, bool>>>;
 
 impl Atoms {
     pub fn new(groups: Groups, arguments: IndexMap<String, u32>, assumed: &[LaunchCondition]) -> Atoms {
         let any_size = Interval::new(1, groups.at_most.map_or(MAX_ITEMS, i128::from));
         let size = |dimension: usize| groups.required.map_or(any_size, |size| Interval::point(size[dimension].into()));
         let limits = (0..3).map(|dimension| (Kind::Launch(Id::GroupSize, dimension), size(dimension))).collect();
-        let mut atoms = Atoms { table: RefCell::default(), arguments, limits, facts: Vec::new() };
+        let (table, facts, verdicts) = Default::default();
+        let mut atoms = Atoms { table, arguments, limits, facts, verdicts };
         atoms.assume(assumed);
         atoms
+    }
+
+    pub(super) fn verdicts(&self, facts: &[Poly]) -> Verdicts {
+        self.verdicts.borrow_mut().entry(facts.to_vec()).or_default().clone()
     }
 
     pub fn kind(&self, atom: Atom) -> Rc<Kind> {

@@ -13,10 +13,10 @@
 //!
 //! Each step subtracts something that is not negative, so each line implies the one above it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 
-use super::atoms::{Atoms, Id, Kind};
+use super::atoms::{Atoms, Id, Kind, Verdicts};
 use super::condition::Condition;
 use super::interval::Interval;
 use super::poly::{Atom, Poly, Term};
@@ -33,13 +33,13 @@ pub struct Prover<'a> {
     /// Where the facts say more than the atom's own range.
     ranges: HashMap<Atom, Interval>,
     pub(super) resolved: RefCell<HashMap<Atom, Poly>>,
-    proved: RefCell<HashMap<Poly, bool>>,
+    verdicts: OnceCell<Verdicts>,
 }
 
 impl<'a> Prover<'a> {
     pub fn new(atoms: &'a Atoms, guards: &[Condition]) -> Prover<'a> {
-        let (facts, alternatives, ranges, resolved, proved) = Default::default();
-        let mut prover = Prover { atoms, facts, alternatives, ranges, resolved, proved };
+        let (facts, alternatives, ranges, resolved, verdicts) = Default::default();
+        let mut prover = Prover { atoms, facts, alternatives, ranges, resolved, verdicts };
         // A later guard can settle a wrap in an earlier one.
         for guard in atoms.facts.iter().chain(guards).chain(guards) {
             prover.assume(guard);
@@ -77,7 +77,7 @@ impl<'a> Prover<'a> {
         }
         self.facts.push(fact);
         self.resolved.get_mut().clear();
-        self.proved.get_mut().clear();
+        self.verdicts.take();
     }
 
     /// Narrows the ranges of a term's atoms, given `term + rest >= 0`. From `-4 * x + 10 >= 0` follows `x <= 2`. From
@@ -134,11 +134,13 @@ impl<'a> Prover<'a> {
     }
 
     pub fn non_negative(&self, goal: &Poly) -> bool {
-        if let Some(&known) = self.proved.borrow().get(goal) {
+        // The search reads only the facts, and the ranges that follow from them.
+        let verdicts = self.verdicts.get_or_init(|| self.atoms.verdicts(&self.facts));
+        if let Some(&known) = verdicts.borrow().get(goal) {
             return known;
         }
         let proved = self.search(goal, MAX_DEPTH, &Cell::new(MAX_STEPS));
-        self.proved.borrow_mut().insert(goal.clone(), proved);
+        verdicts.borrow_mut().insert(goal.clone(), proved);
         proved
     }
 

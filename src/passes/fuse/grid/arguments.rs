@@ -1,71 +1,16 @@
 //! Gives each operand of a plan the type of the parameter or the member that it is passed to.
 
-use std::fmt;
-
 use indexmap::IndexMap;
 
 use super::constants;
+use super::slot::{Slot, signedness};
 use crate::analysis::footprint::algebra::View;
-use crate::kernel::grid::{Argument, ArgumentKind, Space};
+use crate::kernel::grid::ArgumentKind;
 use crate::kernel::grid_plan::{Factor, Formula, Operand};
 use crate::kernel::launch_condition::Expression;
 use crate::llvm::{Type, TypeKind, Value};
 use crate::target::queries::Query;
-use crate::target::{Target, amdgpu};
-
-/// Where an operand goes.
-#[derive(Clone)]
-pub struct Slot {
-    pub ty: Type,
-    pub kind: ArgumentKind,
-    /// `None` for a member of a struct.
-    pub argument: Option<Argument>,
-}
-
-impl Slot {
-    pub fn of(argument: Argument) -> Slot {
-        Slot { ty: argument.param.ty(), kind: argument.kind, argument: Some(argument) }
-    }
-
-    fn for_value(ty: Type) -> Slot {
-        Slot { ty, kind: ArgumentKind::Value(ty), argument: None }
-    }
-
-    /// HIP passes a kernel global pointers, although a struct holds generic ones.
-    fn for_member(ty: Type, target: &Target) -> Slot {
-        let (spaces, context) = (target.spaces, ty.context());
-        let (space, number) = match ty.address_space() {
-            Some(number) if number == spaces.generic && target != &amdgpu::TARGET => (Space::Generic, number),
-            Some(number) if number == spaces.generic || number == spaces.global => (Space::Global, spaces.global),
-            _ => return Slot::for_value(ty),
-        };
-        Slot { ty: context.ptr_in(number), kind: ArgumentKind::Buffer(space), argument: None }
-    }
-
-    pub fn source_type(&self) -> Option<String> {
-        constants::source_type(self.argument.as_ref()?)
-    }
-
-    /// Its bits, if it is an integer that can count work-items.
-    pub fn count_bits(&self) -> Option<u32> {
-        self.ty.int_bits().filter(|bits| matches!(self.kind, ArgumentKind::Value(_)) && [32, 64].contains(bits))
-    }
-}
-
-impl fmt::Display for Slot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let type_name = self.argument.as_ref().and_then(|argument| argument.type_name.clone());
-        match self.kind {
-            ArgumentKind::Buffer(Space::Generic) => f.write_str("a buffer"),
-            ArgumentKind::Buffer(space) => write!(f, "a {space} buffer"),
-            ArgumentKind::Local => f.write_str("a local buffer"),
-            ArgumentKind::Value(ty) => {
-                write!(f, "a value of type {}", type_name.or_else(|| self.source_type()).unwrap_or(ty.to_string()))
-            }
-            _ => write!(f, "of type {}", type_name.unwrap_or(self.ty.to_string())),
-        }
-    }
-}
+use crate::target::Target;
 
 /// A word that the plan passes as an argument: a parameter of the fused kernel, or a temporary.
 pub struct Name {
@@ -81,7 +26,7 @@ pub struct Name {
 
 impl Name {
     pub fn is_known_signed(&self) -> bool {
-        self.is_free || constants::signedness(&self.slot) == Some(View::Signed)
+        self.is_free || signedness(&self.slot) == Some(View::Signed)
     }
 }
 
@@ -134,7 +79,7 @@ impl Names {
             (Operand::Formula(formula), ArgumentKind::Buffer(_)) => self.bind_part(slot, formula, element_size(slot)),
             (Operand::Formula(formula), _) => {
                 let bits = slot.count_bits().ok_or_else(|| format!("{operand} is an integer of 32 or 64 bits"))?;
-                let view = constants::signedness(slot).unwrap_or(View::Signed);
+                let view = signedness(slot).unwrap_or(View::Signed);
                 Ok(Actual::Formula(self.bind_terms(slot, &formula.terms, 1), view, bits))
             }
             _ => constants::convert(slot, operand).map(Actual::Constant),

@@ -1,12 +1,12 @@
 //! Moves the stages' copies into the fused kernel. Nothing is left here that could refuse.
 
 use super::hints;
+use super::interleave::{self, Outline};
 use super::legality::Legality;
-use super::loops::{self, Phases, StageBlocks};
 use super::normal_form::share_reads;
 use super::stages::Stages;
 use crate::analysis::footprint::Touch;
-use crate::llvm::{Builder, Function, Opcode, Optimizer, Value};
+use crate::llvm::{Builder, Function, Optimizer, Value};
 
 /// Enough to put temporaries into registers at `-O0` too.
 pub const TIDY: &str = "sroa,early-cse,simplifycfg,instsimplify,adce,simplifycfg";
@@ -25,17 +25,15 @@ pub fn join(kernel: Function, stages: &Stages, legality: &Legality, optimizer: &
     let mut merged = Vec::new();
     for (index, footprint) in stages.footprints.iter().enumerate() {
         let merge = merges.iter().find(|merge| merge.stages.contains(&index));
-        if merge.is_some() {
-            optimizer.run_on(footprint.function, "reg2mem");
-        }
         if hazards.barriers.contains(&index) {
             stages.binding.target.barrier(&builder);
         }
-        let phases = Phases::nest(footprint, merge.map_or(0, |merge| merge.depth));
+        merged.push(Outline::of(footprint, merge.map_or(0, |merge| merge.depth), optimizer));
         let own: Vec<_> = footprint.effects.numbers.iter().map(|&name| arguments[name]).collect();
-        merged.push(absorb(kernel, footprint.function, &own, phases));
+        kernel.absorb(footprint.function, &own);
         if merge.is_none_or(|merge| index == *merge.stages.end()) {
-            loops::run_in_turn(&builder, std::mem::take(&mut merged));
+            interleave::run_in_turn(&builder, &Vec::from_iter(&merged));
+            merged.clear();
         }
     }
     builder.ret_void();
@@ -49,18 +47,11 @@ pub fn join(kernel: Function, stages: &Stages, legality: &Legality, optimizer: &
     }
     share_reads(kernel);
     hints::join_launch_controls(kernel);
-    optimizer.run_on(kernel, TIDY);
-}
-
-fn absorb(kernel: Function, copy: Function, arguments: &[Value], phases: Vec<Phases>) -> StageBlocks {
-    let (entry, returns): (_, Vec<_>) = (copy.entry(), copy.instructions().filter(|i| i.is(Opcode::Return)).collect());
-    kernel.absorb(copy, arguments);
-    let done = kernel.append_block("stage.done");
-    for last in returns {
-        Builder::before(last).br(done);
-        last.erase();
+    if !merges.is_empty() {
+        // For each temporary, SROA visits every block of the merged loop, and most are empty.
+        optimizer.run_on(kernel, "simplifycfg");
     }
-    StageBlocks { entry, done, phases }
+    optimizer.run_on(kernel, TIDY);
 }
 
 /// Points a load or store at a place in a stack slot.

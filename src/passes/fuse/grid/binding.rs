@@ -2,7 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::arguments::{Actual, Name, Names, Slot};
+use super::arguments::{Actual, Name, Names};
+use super::slot::Slot;
 use super::constants;
 use super::lookup::Kernels;
 use crate::analysis::footprint::Object;

@@ -1,10 +1,10 @@
 //! Gives a plan's literals the types of the parameters that they are passed to.
 
-use super::arguments::Slot;
+use super::slot::{Slot, signedness};
 use crate::analysis::footprint::algebra::{Interval, View};
-use crate::kernel::grid::{Argument, ArgumentKind};
+use crate::kernel::grid::ArgumentKind;
 use crate::kernel::grid_plan::Operand;
-use crate::llvm::{Attr, Type, TypeKind, Value};
+use crate::llvm::{Type, TypeKind, Value};
 
 /// The error completes "the parameter is of this type, but ...".
 pub fn convert(formal: &Slot, literal: &Operand) -> Result<Value, String> {
@@ -51,34 +51,6 @@ pub fn doubt(formal: &Slot, literal: &Operand) -> Option<String> {
     }
     let wrapped = value - (1 << bits);
     Some(format!("if it is signed, {value} does not fit, and is read as {wrapped}; if it is unsigned, write {value}u"))
-}
-
-/// IR's integers have no sign, but OpenCL's metadata, a C++ symbol or the way that a small one is passed may tell.
-pub fn signedness(slot: &Slot) -> Option<View> {
-    let formal = slot.argument.as_ref()?;
-    let param = formal.param;
-    if param.has(Attr::SignExt) {
-        return Some(View::Signed);
-    }
-    if param.has(Attr::ZeroExt) || param.ty().int_bits() == Some(1) {
-        return Some(View::Unsigned);
-    }
-    match source_type(formal)?.as_str() {
-        "char" | "signed char" | "short" | "int" | "long" | "long long" => Some(View::Signed),
-        "uchar" | "ushort" | "uint" | "ulong" => Some(View::Unsigned),
-        name if name.starts_with("unsigned ") => Some(View::Unsigned),
-        _ => None,
-    }
-}
-
-/// With typedefs resolved.
-pub fn source_type(formal: &Argument) -> Option<String> {
-    let (kernel, index) = (formal.param.function(), formal.param.index());
-    if let Some(types) = kernel.metadata("kernel_arg_base_type") {
-        return types.as_tuple()?.get(index)?.as_string();
-    }
-    let types = kernel.source_parameters();
-    if types.len() == kernel.param_count() { types.into_iter().nth(index) } else { None }
 }
 
 /// `None` if the number is too large for the type, or so small that it would become zero.

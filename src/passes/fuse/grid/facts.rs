@@ -5,9 +5,8 @@ use indexmap::IndexSet;
 use super::arguments::{Actual, Name, scaled};
 use super::binding::Binding;
 use super::copies::Copies;
-use super::stages::Stages;
-use crate::analysis::footprint::Effects;
 use crate::analysis::footprint::algebra::{Atoms, Interval, Prover, View};
+use crate::analysis::footprint::{Effects, Footprint};
 use crate::analysis::origin::AccessKind;
 use crate::kernel::grid::volume;
 use crate::kernel::grid_plan::{Assumption, Plan, Relation};
@@ -63,10 +62,10 @@ impl<'a> Facts<'a> {
     ///
     /// `int i < n` and `size_t i < n` are the same guard only for such an `n`. Likewise for a count that one stage takes
     /// in fewer bits, and for the order of `i / w` and `i % w`.
-    pub fn with_counts(&self, stages: &Stages) -> Option<Facts<'a>> {
+    pub fn with_counts(&self, stages: &[Footprint]) -> Option<Facts<'a>> {
         let (names, mut more) = (&self.binding.names, self.clone());
         let read =
-            stages.footprints.iter().flat_map(|each| [each.unsigned_arguments(), each.divisor_arguments()]).flatten();
+            stages.iter().flat_map(|each| [each.unsigned_arguments(), each.divisor_arguments()]).flatten();
         let mut counts: Vec<_> =
             read.chain((0..names.len()).filter(|&index| names[index].narrowed.is_some())).collect();
         counts.sort_unstable();

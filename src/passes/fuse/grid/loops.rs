@@ -1,4 +1,4 @@
-//! Merges the grid-stride loops of neighbouring stages, so that a temporary's element lives for one iteration.
+//! Decides which grid-stride loops of neighbouring stages to merge, so that a temporary's element lives for one iteration.
 //!
 //! ```text
 //! before:  P1; loop { B1 }; E1;  P2; loop { B2 }; E2
@@ -6,19 +6,19 @@
 //! ```
 //!
 //! Each loop keeps its own counters and exits, so the bounds need not be equal, and a sum may be carried along. Loops
-//! within the bodies are merged in the same way.
+//! within the bodies are merged in the same way. [`super::interleave`] does the rewriting.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::hazards::{Dependence, Hazards};
 use super::stages::Stages;
 use super::temps::Partition;
 use crate::analysis::footprint::{Footprint, Sharing};
 use crate::llvm::graph::reach;
-use crate::llvm::{Block, Builder, Error, Flow, IntPredicate, Metadata, Result, Value};
+use crate::llvm::{Block, Error, Flow, Result};
 
 /// Stages whose main loops become one.
 #[derive(Debug)]
@@ -30,18 +30,18 @@ pub struct Merge {
 
 /// Where a block stands relative to a main loop. A stage without that loop is all prologue.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Phase {
+pub enum Phase {
     Prologue,
     Body,
     Epilogue,
 }
 
 pub struct Phases {
-    header: Option<Block>,
+    pub header: Option<Block>,
     /// Of the main loop around this one.
     outer_header: Option<Block>,
     /// Those of the outer loop's body, or of the whole stage, in layout order.
-    blocks: IndexMap<Block, Phase>,
+    pub blocks: IndexMap<Block, Phase>,
 }
 
 impl Phases {
@@ -72,7 +72,7 @@ impl Phases {
         next.any(|next| self.at(next) == Phase::Prologue && Some(next) != self.outer_header)
     }
 
-    fn at(&self, block: Block) -> Phase {
+    pub fn at(&self, block: Block) -> Phase {
         self.blocks.get(&block).copied().unwrap_or(Phase::Epilogue)
     }
 }
@@ -137,94 +137,4 @@ fn check(stages: &Stages, hazards: &Hazards, Merge { stages: merge, depth }: &Me
         return Err(stages.refusal(&problem(why), &[earlier, later], way_out));
     }
     Ok(())
-}
-
-/// A stage's blocks inside the fused kernel, with no phis and no values that cross blocks.
-pub struct StageBlocks {
-    pub entry: Block,
-    /// Empty and unfinished: where the stage's returns go.
-    pub done: Block,
-    /// From the loop that is to be merged next, inwards.
-    pub phases: Vec<Phases>,
-}
-
-/// A stage's state is this while its loop runs, and afterwards says where its epilogue starts.
-const RUNNING: u32 = 0;
-
-/// Goes on from the builder's block, and leaves the builder where the last stage ends.
-pub fn run_in_turn(builder: &Builder, stages: Vec<StageBlocks>) {
-    if stages.iter().any(|stage| !stage.phases.is_empty()) {
-        return interleave(builder, stages);
-    }
-    for stage in stages {
-        builder.br(stage.entry);
-        builder.move_to_end(stage.done);
-    }
-}
-
-fn interleave(builder: &Builder, mut stages: Vec<StageBlocks>) {
-    let (function, i32) = (builder.function(), builder.context().i32());
-    let states: Vec<_> = stages.iter().map(|_| builder.alloca(i32, 4)).collect();
-    let is_in = |state, wanted| builder.icmp(IntPredicate::EQ, builder.load(i32, state, 4), builder.i32(wanted));
-    let mut epilogues = vec![IndexSet::new(); stages.len()];
-
-    for ((stage, &state), epilogues) in stages.iter().zip(&states).zip(&mut epilogues) {
-        builder.br(stage.entry);
-        builder.move_to_end(function.append_block("prologue.done"));
-        stage.cut(Phase::Prologue, state, builder.block(), epilogues);
-    }
-    let [test, body, done] = ["loops", "loops.body", "loops.done"].map(|name| function.append_block(name));
-    builder.br(test);
-    builder.move_to_end(test);
-    let running = states.iter().map(|&state| is_in(state, RUNNING)).reduce(|a, b| builder.or(a, b));
-    builder.cond_br(running.expect("a stage"), body, done);
-
-    let mut bodies = Vec::new();
-    for ((stage, &state), epilogues) in stages.iter_mut().zip(&states).zip(&mut epilogues) {
-        let Some(header) = stage.phases[0].header else { continue };
-        let [entry, done] = ["iteration", "iteration.done"].map(|name| function.append_block(name));
-        builder.move_to_end(entry);
-        builder.cond_br(is_in(state, RUNNING), header, done);
-        stage.cut(Phase::Body, state, done, epilogues);
-        let mut phases = stage.phases.split_off(1);
-        if let Some(inner) = phases.first_mut() {
-            inner.blocks.insert(entry, Phase::Prologue);
-        }
-        bodies.push(StageBlocks { entry, done, phases });
-    }
-    builder.move_to_end(body);
-    run_in_turn(builder, bodies);
-    builder.br(test);
-
-    builder.move_to_end(done);
-    for ((stage, &state), epilogues) in stages.iter().zip(&states).zip(&epilogues) {
-        for (&start, number) in epilogues.iter().zip(RUNNING + 1..).skip(1) {
-            let otherwise = function.append_block("epilogue");
-            builder.cond_br(is_in(state, number), start, otherwise);
-            builder.move_to_end(otherwise);
-        }
-        builder.br(epilogues.first().copied().unwrap_or(stage.done));
-        builder.move_to_end(stage.done);
-    }
-}
-
-impl StageBlocks {
-    /// Sends the edges that end a phase to `next`, noting in `state` where they went.
-    fn cut(&self, phase: Phase, state: Value, next: Block, epilogues: &mut IndexSet<Block>) {
-        let phases = &self.phases[0];
-        for (&block, _) in phases.blocks.iter().filter(|(_, each)| **each == phase) {
-            for to in block.successors().collect::<IndexSet<_>>() {
-                let number = match phases.at(to) {
-                    _ if Some(to) == phases.header => RUNNING,
-                    Phase::Epilogue => RUNNING + 1 + epilogues.insert_full(to).0 as u32,
-                    _ => continue,
-                };
-                let builder = Builder::at_end(block.function().append_block(""));
-                builder.store(builder.i32(number), state, 4);
-                builder.br(next);
-                block.redirect(to, builder.block());
-                block.terminator().expect("a branch").set_metadata("llvm.loop", Metadata::NULL);
-            }
-        }
-    }
 }

@@ -9,8 +9,8 @@
 //! Between two launches every work-item waits for all others, and in the fused kernel none does. So each stage is copied
 //! with its arguments bound and its calls inlined, and the copies' footprints are compared before they are joined.
 //!
-//! The steps are [`binding`], [`copies`], [`facts`], [`stages`], [`legality`], [`assemble`] and, if the plan asks for it, [`coarsen`]. For
-//! `KERF_FUSED` there are two more: [`prototype`] before the proof, and [`checks`] at the end.
+//! The steps are [`binding`], [`copies`], [`facts`], [`stages`], [`legality`], [`assemble`] and, if the plan asks for
+//! it, [`coarsen`]. For `KERF_FUSED` there are two more: [`prototype`] before the proof, and [`checks`] at the end.
 //!
 //! Proves:  each byte that one stage writes and another touches belongs to one work-item, or else to one work-group, in
 //!          which case a barrier goes between them; each byte read from a temporary was written by the same work-item.
@@ -33,6 +33,7 @@ mod facts;
 mod handles;
 mod hazards;
 mod hints;
+mod interleave;
 mod legality;
 mod lookup;
 mod loops;
@@ -41,6 +42,7 @@ mod prototype;
 mod report;
 mod rounding;
 mod signature;
+mod slot;
 mod spelling;
 mod stack;
 mod stages;
@@ -181,7 +183,7 @@ fn prove<T>(
         Ok(legality) => return Ok(then(&stages, legality)),
         Err(refusal) => refusal,
     };
-    if may_retry && let Some(more) = facts.with_counts(&stages) {
+    if may_retry && let Some(more) = facts.with_counts(&stages.footprints) {
         log::debug!("refused; trying again with counts that are not negative");
         return prove(copies, &more, false, then);
     }

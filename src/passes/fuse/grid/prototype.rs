@@ -3,9 +3,9 @@
 //! The host passes what the prototype says, and the stages read what they declare. So names, order and types must agree.
 //! The types are those of the C++ symbols, which tell `int *` from `float *`, and of the IR, which `extern "C"` has too.
 
-use super::arguments::{Actual, Name, Slot};
+use super::arguments::{Actual, Name};
 use super::binding::Binding;
-use super::constants::source_type;
+use super::slot::{Slot, source_type};
 use super::spelling::canonical_type;
 use crate::kernel::grid::{Argument, ArgumentKind};
 use crate::kernel::grid_plan::Stub;
