@@ -46,8 +46,9 @@
 #define KERF_DEVICE_DATA_
 #define KERF_WORK_(...) &__VA_ARGS__
 #endif
-#if __cplusplus >= 201402L && ((defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) && CUDART_VERSION >= 11020) ||               \
-                               (defined(__HIP__) && defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H) && HIP_VERSION >= 50200000))
+#if __cplusplus >= 201402L &&                                                                                          \
+    ((defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) && CUDART_VERSION >= 11020) ||                                         \
+     (defined(__HIP__) && defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H) && HIP_VERSION >= 50200000))
 #define KERF_HAS_STREAMS_ 1
 #else
 #define KERF_HAS_STREAMS_ 0

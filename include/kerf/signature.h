@@ -28,7 +28,8 @@ template <class Result, class... Listed> struct kerf_signature_<Result(Listed...
   static kerf_verdict_<true> fits(Result (*)(typename kerf_passed_<Listed>::by_reference...), long);
   template <class... Own>
   static kerf_verdict_<__is_same(void(typename kerf_passed_<Own>::by_value...),
-                                 void(typename kerf_passed_<Listed>::by_value...))> fits(Result (*)(Own...), ...);
+                                 void(typename kerf_passed_<Listed>::by_value...))>
+  fits(Result (*)(Own...), ...);
   template <class Other> static kerf_verdict_<false> fits(Other, ...);
 };
 

@@ -9,8 +9,8 @@ use crate::kernel::grid::ArgumentKind;
 use crate::kernel::grid_plan::{Factor, Formula, Operand};
 use crate::kernel::launch_condition::Expression;
 use crate::llvm::{Type, TypeKind, Value};
-use crate::target::queries::Query;
 use crate::target::Target;
+use crate::target::queries::Query;
 
 /// A word that the plan passes as an argument: a parameter of the fused kernel, or a temporary.
 pub struct Name {

@@ -3,9 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::arguments::{Actual, Name, Names};
-use super::slot::Slot;
 use super::constants;
 use super::lookup::Kernels;
+use super::slot::Slot;
 use crate::analysis::footprint::Object;
 use crate::analysis::footprint::algebra::Groups;
 use crate::kernel::grid::{ArgumentKind, GridKernel, Space, volume};

@@ -64,8 +64,7 @@ impl<'a> Facts<'a> {
     /// in fewer bits, and for the order of `i / w` and `i % w`.
     pub fn with_counts(&self, stages: &[Footprint]) -> Option<Facts<'a>> {
         let (names, mut more) = (&self.binding.names, self.clone());
-        let read =
-            stages.iter().flat_map(|each| [each.unsigned_arguments(), each.divisor_arguments()]).flatten();
+        let read = stages.iter().flat_map(|each| [each.unsigned_arguments(), each.divisor_arguments()]).flatten();
         let mut counts: Vec<_> =
             read.chain((0..names.len()).filter(|&index| names[index].narrowed.is_some())).collect();
         counts.sort_unstable();
