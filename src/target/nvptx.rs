@@ -139,7 +139,8 @@ fn recognize_load(value: Value) -> Option<Read> {
 
 /// ptxas contracts across a `mov`, and across an addition or `or` of a literal zero. So the zero is the top bit of the
 /// grid's depth, which is below 2^16. That bit is spread over the whole register: ptxas sees through a half whose bits it
-/// knows to be zero, and a float may be packed there. With `xor`, two copies in a row would cancel.
+/// knows to be zero, and a float may be packed there. With `xor`, two copies in a row would cancel. With `add`, a sum of
+/// four stages is a tenth slower on an H200.
 fn copy_register(builder: &Builder, value: Value, tag: usize) -> Option<Value> {
     let bits = opaque::register_bits(value.ty())?;
     let class = match (bits, value.ty().is_float()) {
