@@ -354,9 +354,9 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
 #define KERF_KERNEL_OF_(...) KERF_KERNEL_WITH_(__VA_ARGS__)
 #define KERF_KERNEL_WITH_(result, name, function, ...) \
   KERF_CHECK_NAME_(name); \
-  KERF_REQUIRE_(KERF_HAS_TYPE_(function, result(KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__)))), \
-                "'" #name "' does not have the type that KERF_KERNEL lists (coordinates are uint32_t, " \
-                "and a window is a const array [height][width])"); \
+  KERF_CHECK_TYPE_(name, function, "'" #name "' does not have the type that KERF_KERNEL lists: the result, then each " \
+                   "parameter (coordinates are uint32_t, and a window is a const array [height][width])", \
+                   result, KERF_REST_(~ KERF_EACH_(KERF_TYPE_, __VA_ARGS__))); \
   KERF_BODY_(name, result, 0, __VA_ARGS__) { \
     name##_kerf_output0 kerf_value = function(KERF_REST_(~ KERF_EACH_(KERF_VALUE_, __VA_ARGS__))); \
     __builtin_memcpy(kerf_target, &kerf_value, sizeof kerf_value); \
@@ -420,8 +420,8 @@ KERF_EXTERN_ int kerf_describes_member(const char *, ...);
   typedef __typeof__(data) name##_kerf_data; \
   KERF_EACH_(KERF_CHECK_PART_, KERF_UNWRAP_ parts) \
   KERF_REQUIRE_(KERF_IS_PLAIN_(name##_kerf_data), "the data of '" #name "' must be trivially copyable"); \
-  KERF_REQUIRE_(KERF_HAS_TYPE_(function, void(name##_kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__))), \
-                "'" #function "' does not have the type that KERF_ACCUMULATOR lists (coordinates are uint32_t)"); \
+  KERF_CHECK_TYPE_(name, function, "'" #function "' does not have the type that KERF_ACCUMULATOR lists (coordinates are uint32_t)", \
+                   void, name##_kerf_data * KERF_EACH_(KERF_TYPE_, __VA_ARGS__)); \
   KERF_BODY_(name, KERF_PART_(KERF_RESULT_, data, KERF_UNWRAP_ parts), 1, __VA_ARGS__) { \
     function((name##_kerf_data *)kerf_target KERF_EACH_(KERF_VALUE_, __VA_ARGS__)); \
   } \

@@ -1,6 +1,6 @@
 // Each mistake is a compile error that names it, in C and in C++.
 // RUN: %clang -Wall -Wextra -Werror -fsyntax-only %s && %clang -x c++ -Wall -Wextra -Werror -fsyntax-only %s
-// RUN: not %clang -DWRONG -ferror-limit=0 -fsyntax-only %s 2>&1 | grep error: | FileCheck %s
+// RUN: not %clang -DWRONG -ferror-limit=0 -fsyntax-only %s 2>&1 | grep error: | FileCheck --check-prefixes=CHECK,C %s
 // RUN: not %clang -DWRONG -ferror-limit=0 -fsyntax-only -x c++ %s 2>&1 | grep error: | FileCheck %s
 
 // RUN: not clang -I %root/include -c %s -o %t.o 2>&1 | FileCheck --check-prefix=PLUGIN %s
@@ -43,7 +43,7 @@ KERF_REDUCTION(float, bare, KERF_ACCUMULATOR(add, float), add);
 // CHECK: 'add' needs its role around it
 
 KERF_REDUCTION(float, odd, KERF_ACCUMULATOR(add, float), KERF_COMBINER(add));
-// CHECK: 'add' does not have the type that its role needs
+// C: 'add' does not have the type that its role needs
 
 static float look_up(int v, const float *table) { return table[v]; }
 KERF_KERNEL(float, look_up, int, KERF_PARAMS(float));

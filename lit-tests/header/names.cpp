@@ -1,9 +1,10 @@
-// A function that cannot name its kernel gets a first error that gives the way out.
+// When a function cannot name its kernel, or has another type, the first error gives the cause.
 // DEFINE: %{first} = not %clang -fsyntax-only -ferror-limit=1 %s
 // RUN: %{first} -DTEMPLATE 2>&1 | FileCheck --check-prefix=TEMPLATE %s
 // RUN: %{first} -DQUALIFIED 2>&1 | FileCheck --check-prefix=QUALIFIED %s
 // RUN: %{first} -DTWICE 2>&1 | FileCheck --check-prefix=TWICE %s
 // RUN: %{first} -DWRITES 2>&1 | FileCheck --check-prefix=WRITES %s
+// RUN: %{first} -DNO_MATCH 2>&1 | FileCheck --check-prefix=NO_MATCH %s
 #include <kerf.h>
 
 template <int N> float times(float v) { return N * v; }
@@ -26,4 +27,7 @@ KERF_KERNEL(double, twice, double);
 #elif defined(WRITES)
 KERF_KERNEL(float, bump, float);
 // WRITES: error: {{.*}}'bump' does not have the type that KERF_KERNEL lists
+#elif defined(NO_MATCH)
+KERF_KERNEL(int, twice, float);
+// NO_MATCH: error: {{.*}}'twice' does not have the type that KERF_KERNEL lists
 #endif
