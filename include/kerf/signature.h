@@ -11,7 +11,7 @@ template <bool Holds> struct kerf_verdict_ {
   static constexpr bool holds = Holds;
 };
 
-/* An input is taken by value or by reference, whichever the mark lists. A pointer is no input. */
+/* An input is taken by value or by reference, whichever the mark lists. A pointer is taken as it is listed. */
 template <class T> struct kerf_other_way_ {
   typedef const T &type;
 };
