@@ -99,14 +99,14 @@ impl Model {
 
     /// Notes that `kerf-fuse` has checked a staged graph. One from an option keeps its text there too.
     pub fn record_staged(&self, name: &str, text: Option<&str>) {
-        let entry = text.map_or(format!("{CHECKED}{name}"), |text| format!("{STAGED}{name} = {text}"));
+        let entry = text.map_or(format!("{CHECKED}{name}"), |text| staged_entry(name, text));
         if !self.journal.has(&entry) {
             journal::record(self.module, &entry);
         }
     }
 
     pub fn has_staged(&self, name: &str, text: &str) -> bool {
-        self.journal.has(&format!("{STAGED}{name} = {text}"))
+        self.journal.has(&staged_entry(name, text))
     }
 
     /// Fails if `kerf-fuse` has yet to carry out some plan in the source. `is_done` names the options' graphs to leave out.
@@ -241,4 +241,8 @@ fn check_roles(model: &Model) -> Result<()> {
     let Some(function) = declarations.into_iter().find(|function| taken.contains(function)) else { return Ok(()) };
     let message = format!("'{}' has the name of a function that kerf generates; rename it", function.name());
     Err(Error::new(message).at(function.value()))
+}
+
+fn staged_entry(name: &str, text: &str) -> String {
+    format!("{STAGED}{name} = {text}")
 }

@@ -38,6 +38,11 @@ impl Parts {
     pub fn is_exact_type(context: Context) -> Type {
         context.i32().function(&[context.ptr(), context.i64()])
     }
+
+    /// Whether the combiner alone cannot join parts whose elements are interleaved.
+    pub fn is_ranked(&self) -> bool {
+        self.merge.is_some() || self.is_exact.is_some()
+    }
 }
 
 /// The fields of `struct kerf_parts_`, in order.

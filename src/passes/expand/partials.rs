@@ -138,7 +138,7 @@ impl<'a> LanePartials<'a> {
     }
 
     fn ranked_parts(&self) -> Option<&Parts> {
-        self.reduction.parts().filter(|parts| parts.merge.or(parts.is_exact).is_some())
+        self.reduction.parts().filter(|parts| parts.is_ranked())
     }
 
     /// Whether there are enough elements to pay for starting and joining the lanes.

@@ -167,7 +167,7 @@ fn plan_partials<'a>(
             )
             .map(Partials::Lanes)
         }
-        None if reduction.parts().is_some_and(|parts| parts.merge.or(parts.is_exact).is_some()) => {
+        None if reduction.parts().is_some_and(|parts| parts.is_ranked()) => {
             Err(Obstacle::new("it must take its elements in order, and is too large for vector lanes"))
         }
         None => Ok(Partials::Copies(combiner)),
@@ -181,8 +181,7 @@ pub fn lanes_for_short_rows<'a>(
     most: u64,
     setting: &Setting,
 ) -> Option<LanePartials<'a>> {
-    let reduction =
-        kernel.reduction().filter(|it| it.parts().is_none_or(|parts| parts.merge.or(parts.is_exact).is_none()))?;
+    let reduction = kernel.reduction().filter(|it| it.parts().is_none_or(|parts| !parts.is_ranked()))?;
     let combiner = usable_combiner(reduction, setting.model).ok()?;
     tuning::check_reorderable(&body.effects(), 1).ok().filter(|()| !is_native(kernel, body, setting))?;
     let fields = partials::fields_of(kernel, body, setting)?;
