@@ -49,6 +49,16 @@ impl Function {
     pub fn is_irreducible(self) -> bool {
         unsafe { kerf_is_irreducible(self.raw()) }
     }
+
+    /// Turns each return into a branch to a new block, which is left empty. The function must return nothing.
+    pub fn join_returns(self, name: &str) -> Block {
+        let exit = self.append_block(name);
+        for last in Vec::from_iter(self.instructions().filter(|inst| inst.is(Opcode::Return))) {
+            Builder::before(last).br(exit);
+            last.erase();
+        }
+        exit
+    }
 }
 
 impl Inst {

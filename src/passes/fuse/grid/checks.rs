@@ -23,7 +23,7 @@ use crate::analysis::footprint::Object;
 use crate::kernel::fusion::Contract;
 use crate::kernel::grid::ArgumentKind;
 use crate::kernel::launch_condition::{Expression, LaunchCondition};
-use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Function, IntPredicate, Linkage, Opcode, Value};
+use crate::llvm::{Attr, AttrIndex, Attributed, Builder, Function, IntPredicate, Linkage, Value};
 use crate::target::queries::{AXES, Query};
 
 /// The number of pairs grows with the square of the number of buffers. No real plan has this many.
@@ -51,11 +51,7 @@ type Check = (Value, String);
 /// `kernel` takes [`Binding::parameters`], and `stop` is the [stub's](crate::kernel::grid_plan::Stub::stop).
 pub fn add(kernel: Function, binding: &Binding, contract: &Contract, buffers: &[BufferUse], stop: Function) {
     forget_unread_inputs(kernel);
-    let (target, builder) = (binding.target, Builder::at_end(kernel.append_block("fused.done")));
-    for last in Vec::from_iter(kernel.instructions().filter(|inst| inst.is(Opcode::Return))) {
-        Builder::before(last).br(builder.block());
-        last.erase();
-    }
+    let (target, builder) = (binding.target, Builder::at_end(kernel.join_returns("fused.done")));
     let all_zero =
         |ids: Vec<Value>| builder.all(ids.into_iter().map(|id| builder.icmp(IntPredicate::EQ, id, builder.i32(0))));
     let [report, failed, check] = ["check.report", "check.failed", "check"].map(|name| builder.new_block(name));

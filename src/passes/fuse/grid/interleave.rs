@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 
 use super::loops::{Phase, Phases};
 use crate::analysis::footprint::Footprint;
-use crate::llvm::{Block, Builder, Inst, IntPredicate, Metadata, Opcode, Optimizer, Value};
+use crate::llvm::{Block, Builder, Inst, IntPredicate, Metadata, Optimizer, Value};
 
 /// A stage's state is this while its loop runs, and afterwards says where its epilogue starts.
 const RUNNING: u32 = 0;
@@ -57,13 +57,8 @@ impl Outline {
             optimizer.run_on(copy, "reg2mem");
         }
         let phases = Phases::nest(stage, depth);
-        let returns: Vec<_> = copy.instructions().filter(|inst| inst.is(Opcode::Return)).collect();
-        let exit = copy.append_block("stage.done");
+        let exit = copy.join_returns("stage.done");
         Builder::at_end(exit).ret_void();
-        for last in returns {
-            Builder::before(last).br(exit);
-            last.erase();
-        }
         let outline = Outline::reshape(Stretch { entry: copy.entry(), exit }, phases);
         if depth > 0 {
             optimizer.run_on(copy, "mem2reg");
